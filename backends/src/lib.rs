@@ -1,0 +1,1 @@
+//! Internal to Pyrolith: machine IR to objects, and linking.

@@ -1,0 +1,11 @@
+//! Source text to a checked tree: lexer, parser, visitors, directives, scopes and the ordered transforms.
+//!
+//! This crate is internal to Pyrolith and has no stable API. It knows nothing of the IR.
+
+pub mod analysis;
+pub mod diagnostic;
+pub mod source;
+pub mod tree;
+mod version;
+
+pub use version::PythonVersion;

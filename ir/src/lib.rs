@@ -1,0 +1,1 @@
+//! Internal to Pyrolith: the SSA intermediate representation.

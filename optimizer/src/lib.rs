@@ -1,0 +1,1 @@
+//! Internal to Pyrolith: passes from IR to IR.

@@ -1,0 +1,1 @@
+//! Internal to Pyrolith: the C support library of compiled modules.

@@ -1,0 +1,1 @@
+//! Pyrolith compiles Python source into CPython extension modules.
