@@ -4,8 +4,11 @@
 
 pub mod analysis;
 pub mod diagnostic;
+pub mod directives;
+mod pipeline;
 pub mod source;
 pub mod tree;
 mod version;
 
+pub use pipeline::{Checked, Options, check, pass_names, print_tree};
 pub use version::PythonVersion;
