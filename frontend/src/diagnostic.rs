@@ -1,6 +1,13 @@
 //! The one type in which every stage reports a fault in the user's source.
 
-use crate::source::Span;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use crate::source::{Source, Span};
+
+/// How many bytes of a line are shown on each side of a fault's start.
+const CONTEXT: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -27,4 +34,30 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+}
+
+/// Shows each diagnostic with its cause, `file:line:column` and its first source line. Columns count characters from 1.
+pub fn render(diagnostics: &[Diagnostic], source: &Source, path: &Path, color: bool) -> String {
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() }.term_width(4 * CONTEXT);
+    let path = path.to_string_lossy();
+    diagnostics.iter().map(|diagnostic| render_one(diagnostic, source, &path, &renderer) + "\n").collect()
+}
+
+fn render_one(diagnostic: &Diagnostic, source: &Source, path: &str, renderer: &Renderer) -> String {
+    let Span { start, end } = diagnostic.span;
+    // A fault at the end of the file is shown at the end of the last line.
+    let location = source.locate(start.min(source.text().trim_end_matches('\n').len() as u32));
+    let line = source.line(location.line);
+    let first = line.floor_char_boundary(location.column as usize);
+    let from = line.floor_char_boundary(first.saturating_sub(CONTEXT));
+    let to = line.floor_char_boundary(first + CONTEXT);
+    let last = line.floor_char_boundary((first + end.saturating_sub(start) as usize).min(to));
+    let before = if from > 0 { "..." } else { "" };
+    let after = if to < line.len() { "..." } else { "" };
+    let shown = format!("{before}{}{after}\n", &line[from..to]);
+    let marked = AnnotationKind::Primary.span(before.len() + first - from..before.len() + last - from);
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let origin = Origin::path(path).line(location.line as usize).char_column(line[..first].chars().count() + 1);
+    let snippet = Snippet::source(shown).line_start(location.line as usize).annotation(marked);
+    renderer.render(&[level.primary_title(&diagnostic.message).element(origin).element(snippet)])
 }

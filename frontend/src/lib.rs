@@ -5,6 +5,8 @@
 pub mod analysis;
 pub mod diagnostic;
 pub mod directives;
+pub mod limits;
+pub mod parser;
 mod pipeline;
 pub mod source;
 pub mod tree;

@@ -1,5 +1,10 @@
 //! Decoded source text, and positions in it.
 
+use std::borrow::Cow;
+
+use crate::diagnostic::Diagnostic;
+use crate::limits::MAX_FILE_SIZE;
+
 /// A range of bytes in [`Source::text`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -21,6 +26,9 @@ pub struct Location {
     pub column: u32,
 }
 
+/// Decodes bytes with the Python codec of the given name, or says why it cannot.
+pub type Transcode<'a> = &'a dyn Fn(&str, &[u8]) -> Result<String, String>;
+
 /// The text of one file, in which every line ends with `\n`.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -35,6 +43,48 @@ impl Source {
         Self { text, line_starts }
     }
 
+    /// Reads a file's bytes as CPython does. `transcode` decodes the codecs other than UTF-8, ASCII and Latin-1.
+    /// An error comes with a lossy source, in which its line can be shown.
+    pub fn decode(bytes: &[u8], transcode: Transcode<'_>) -> Result<Source, (Source, Diagnostic)> {
+        check_size(bytes.len())?;
+        let after_bom = bytes.strip_prefix(b"\xef\xbb\xbf");
+        let bytes = normalize_newlines(after_bom.unwrap_or(bytes));
+        let refuse = |at: usize, message: String| refusal(&bytes, at, message);
+        if let Some(at) = bytes.iter().position(|&byte| byte == 0) {
+            let looks_like_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+            let advice = if looks_like_utf16 { "; this file looks like UTF-16, so save it as UTF-8" } else { "" };
+            return Err(refuse(at, format!("source code cannot contain null bytes{advice}")));
+        }
+        let (declared_at, codec) = coding_comment(&bytes).unwrap_or((0, "utf-8"));
+        let folded = codec.to_ascii_lowercase().replace('_', "-");
+        let is_family = |family: &&str| folded.strip_prefix(family).is_some_and(|r| r.is_empty() || r.starts_with('-'));
+        if after_bom.is_some() && !is_family(&"utf-8") {
+            return Err(refuse(declared_at, format!("encoding problem: {codec} with BOM")));
+        }
+        let mut text = if is_family(&"utf-8") || folded == "utf8" {
+            let text = str::from_utf8(&bytes).map_err(|error| {
+                let at = error.valid_up_to();
+                let advice = "save the file as UTF-8, or name its encoding in a coding comment";
+                refuse(at, format!("byte 0x{:02x} is not valid UTF-8; {advice}", bytes[at]))
+            })?;
+            text.to_owned()
+        } else if ["latin-1", "iso-8859-1", "iso-latin-1"].iter().any(is_family) || folded == "latin1" {
+            bytes.iter().copied().map(char::from).collect()
+        } else if folded == "ascii" || folded == "us-ascii" {
+            if let Some(at) = bytes.iter().position(|byte| !byte.is_ascii()) {
+                return Err(refuse(at, format!("byte 0x{:02x} is not ASCII, the declared encoding", bytes[at])));
+            }
+            bytes.iter().copied().map(char::from).collect()
+        } else {
+            transcode(codec, &bytes).map_err(|message| refuse(declared_at, message))?
+        };
+        check_size(text.len())?;
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        Ok(Source::new(text))
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -43,4 +93,64 @@ impl Source {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         Location { line: line as u32, column: offset - self.line_starts[line - 1] }
     }
+
+    /// The text of a line, counted from 1, without its newline.
+    pub fn line(&self, line: u32) -> &str {
+        let start = self.line_starts[line as usize - 1] as usize;
+        let end = self.line_starts.get(line as usize).map_or(self.text.len(), |&next| next as usize - 1);
+        &self.text[start..end]
+    }
+}
+
+fn check_size(size: usize) -> Result<(), (Source, Diagnostic)> {
+    if size > MAX_FILE_SIZE {
+        return Err(refusal(b"", 0, format!("the file is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+    }
+    Ok(())
+}
+
+fn refusal(bytes: &[u8], at: usize, message: String) -> (Source, Diagnostic) {
+    let start = String::from_utf8_lossy(&bytes[..at]).len() as u32;
+    let source = Source::new(String::from_utf8_lossy(bytes).into_owned());
+    (source, Diagnostic::error(Span { start, end: start }, message))
+}
+
+fn normalize_newlines(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !bytes.contains(&b'\r') {
+        return Cow::Borrowed(bytes);
+    }
+    let mut normal = Vec::with_capacity(bytes.len());
+    let mut previous = 0;
+    for &byte in bytes {
+        match byte {
+            b'\r' => normal.push(b'\n'),
+            b'\n' if previous == b'\r' => {}
+            _ => normal.push(byte),
+        }
+        previous = byte;
+    }
+    Cow::Owned(normal)
+}
+
+/// The codec that a PEP 263 comment names, and its offset. The second line counts only if the first has no code.
+fn coding_comment(bytes: &[u8]) -> Option<(usize, &str)> {
+    let run = |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| test(byte)).count();
+    let mut start = 0;
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').take(2) {
+        let first = run(start, |byte| b" \t\x0c".contains(byte));
+        if !matches!(bytes.get(first), Some(b'#' | b'\n')) {
+            return None;
+        }
+        start += line.len();
+        for at in first..start {
+            if bytes[at..].starts_with(b"coding:") || bytes[at..].starts_with(b"coding=") {
+                let name = run(at + "coding:".len(), |byte| b" \t".contains(byte));
+                let end = run(name, |byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
+                if end > name {
+                    return Some((name, str::from_utf8(&bytes[name..end]).ok()?));
+                }
+            }
+        }
+    }
+    None
 }
