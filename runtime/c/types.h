@@ -1,0 +1,79 @@
+/* The types that generated code shares with the runtime. `layout.def` exports their fields to native builds. */
+#ifndef PYL_TYPES_H
+#define PYL_TYPES_H
+
+typedef struct _PyInterpreterFrame PylFrame;
+
+/* Holds what outlives a statement: the state of a `for`, a kept exception, a pending action. An empty slot's
+ * `object` is NULL in a generator, which the collector traverses, and undefined on the C stack.
+ *
+ * In a loop, `object` is an exact list, tuple or str with `index` the next position; or NULL for a range, with `index`
+ * the next value, `remaining` the number of values left and `step`; or else an iterator. */
+typedef struct {
+    PyObject *object;
+    PyObject *item; /* Owned, but only between pyl_loop_advance and the next operation. */
+    Py_ssize_t index;
+    Py_ssize_t remaining;
+    Py_ssize_t step;
+} PylSlot;
+
+#define PYL_FINISHED (-1)
+
+/* The part of a generator, coroutine or async generator that its body uses. */
+typedef struct {
+    int32_t point;      /* 0 at first. The body stores where to resume before it yields, or PYL_FINISHED. */
+    PyObject *delegate; /* What `yield from` or `await` is suspended in, or NULL. */
+    PylSlot slots[];
+} PylResumable;
+
+/* A compiled body. It steals `function` and `arguments`, which are already bound: one for each parameter, in the
+ * order of the frame. A body without CO_OPTIMIZED takes one argument, its namespace. The caller has checked the C
+ * stack. The body pushes and pops its own frame. */
+typedef PyObject *(*PylBody)(PyThreadState *thread, PyObject *function, PyObject **arguments);
+
+/* The body of a generator, coroutine or async generator. The runtime has linked the frame and the exception state.
+ * It steals `sent`, which is NULL to raise the exception in flight at the point of suspension. It gives what it yields,
+ * or, with `point` set to PYL_FINISHED, what it returns or NULL. The runtime then clears the frame. */
+typedef PyObject *(*PylResume)(PyThreadState *thread, PylFrame *frame, PylResumable *state, PyObject *sent);
+
+/* What one global name means in one pair of globals and builtins. A non-NULL `value` is current, and borrowed from
+ * the dict. On 3.11 it is current only while both version tags are those of the dicts. */
+typedef struct {
+    PyObject *value;
+    PyObject *name;
+#if !PYL_SINCE_312
+    uint64_t globals_version;
+    uint64_t builtins_version;
+#endif
+} PylGlobal;
+
+/* One place in the source that reads, writes or calls an attribute. Generated code may use it inline, when
+ * `version == Py_TYPE(object)->tp_version_tag` and the byte at `object + guard` is not zero:
+ *
+ *   to read:  the word at `object + offset` is the value, unless it is NULL;
+ *   to write: that word may be replaced if it is not NULL and `(word at object + dict_offset) & dict_mask` is zero;
+ *   to call:  `method` is the unbound method, if `*key_count == expected_keys`.
+ *
+ * A `version` that matches no type turns all three off. A type without a guard byte of its own names any byte that is
+ * never zero, such as one of `ob_type`. */
+typedef struct {
+    uint32_t version;
+    int32_t guard;
+    int32_t offset;
+    int32_t dict_offset;
+    intptr_t dict_mask;
+    PyObject *method;
+    const Py_ssize_t *key_count;
+    Py_ssize_t expected_keys;
+    PyObject *name;
+} PylAttribute;
+
+/* One compiled module. It is zeroed static data of the generated code. */
+typedef struct {
+    /* `globals` is the array for frames that have these two dicts. pyl_globals_bind changes all three. */
+    PyObject *bound_globals;
+    PyObject *bound_builtins;
+    PylGlobal *globals;
+} PylModule;
+
+#endif
