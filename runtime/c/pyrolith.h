@@ -1,0 +1,85 @@
+/* What generated code and the runtime both include: CPython's headers, the version macros and the runtime's API. */
+#ifndef PYL_PYROLITH_H
+#define PYL_PYROLITH_H
+
+#ifndef Py_BUILD_CORE_MODULE
+#define Py_BUILD_CORE_MODULE 1
+#endif
+#define PY_SSIZE_T_CLEAN
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wpedantic"
+
+#include <Python.h>
+
+#if PY_VERSION_HEX < 0x030B0000
+#error "Pyrolith needs CPython 3.11 or later"
+#endif
+#ifdef Py_GIL_DISABLED
+#error "Pyrolith does not support free-threaded builds of CPython"
+#endif
+
+#define PYL_SINCE_312 (PY_VERSION_HEX >= 0x030C0000)
+#define PYL_SINCE_313 (PY_VERSION_HEX >= 0x030D0000)
+#define PYL_SINCE_314 (PY_VERSION_HEX >= 0x030E0000)
+#define PYL_SINCE_315 (PY_VERSION_HEX >= 0x030F0000)
+
+#ifdef Py_REF_DEBUG
+#define PYL_COUNTS_REFERENCES 1
+#else
+#define PYL_COUNTS_REFERENCES 0
+#endif
+
+#include <frameobject.h>
+#include <marshal.h>
+#include <opcode.h>
+#include <structmember.h>
+
+#include <internal/pycore_code.h>
+#include <internal/pycore_frame.h>
+#include <internal/pycore_interp.h>
+#include <internal/pycore_dict.h>
+#include <internal/pycore_object.h>
+#include <internal/pycore_long.h>
+#include <internal/pycore_moduleobject.h>
+#include <internal/pycore_ceval.h>
+#include <internal/pycore_pyerrors.h>
+#if PYL_SINCE_312
+#include <internal/pycore_intrinsics.h>
+#endif
+#if PYL_SINCE_313
+#include <internal/pycore_genobject.h>
+#include <internal/pycore_setobject.h>
+#endif
+
+#pragma GCC diagnostic pop
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Emitted C defines these as `static`. */
+#ifndef PYL_API
+#define PYL_API __attribute__((visibility("hidden")))
+#endif
+#ifndef PYL_QUIET
+#define PYL_QUIET PYL_API
+#endif
+#ifndef PYL_DATA
+#define PYL_DATA extern __attribute__((visibility("hidden")))
+#endif
+
+/* The code units that a stub's trampoline takes. */
+#define PYL_FIRST_POSITION 16
+
+/* Stands in for the receiver of a method call whose callable takes none. */
+PYL_DATA PyObject pyl_no_receiver;
+
+#include "types.h"
+#include "api.h"
+
+#endif
