@@ -12,6 +12,11 @@ impl PythonVersion {
     pub const V3_13: Self = Self(13);
     pub const V3_14: Self = Self(14);
     pub const V3_15: Self = Self(15);
+
+    /// The message that refuses a `feature` of a later version.
+    pub(crate) fn lacks(self, feature: &str, needed: Self) -> String {
+        format!("{feature} needs Python {needed} or later, but the target is Python {self}")
+    }
 }
 
 impl fmt::Display for PythonVersion {

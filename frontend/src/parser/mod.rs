@@ -1,12 +1,73 @@
-//! Source text to a tree.
+//! Tokens to a tree, by recursive descent. It accepts what the target's `ast.parse` accepts, with the same spans.
+//!
+//! A rule is a method named after the grammar's, and fails with the first error. Statements recover (`recovery`).
+//! Only the items of a `with` are ever read twice, and they hold no statements, so the time is linear.
+
+mod arguments;
+mod assignment;
+mod compound;
+mod cursor;
+mod definition;
+mod display;
+mod expression;
+mod import;
+mod literal;
+mod pattern;
+mod recovery;
+mod statement;
+mod string;
 
 use crate::PythonVersion;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Source, Span};
+use crate::lexer::{Token, tokenize};
+use crate::limits::MAX_ERRORS;
+use crate::source::Source;
 use crate::tree::{Module, NodeIds};
 
-/// Parses a module. This build has no grammar, so it refuses every source.
-pub fn parse(_source: &Source, version: PythonVersion) -> (Module, Vec<Diagnostic>) {
-    let refusal = Diagnostic::error(Span::default(), format!("this build cannot parse Python {version}"));
-    (Module { body: Vec::new(), ids: NodeIds::default() }, vec![refusal])
+type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+/// Parses a module. The diagnostics are in source order, and if one is an error the tree lacks statements.
+///
+/// A source at the limit of depth takes tens of megabytes of stack.
+pub fn parse(source: &Source, version: PythonVersion) -> (Module, Vec<Diagnostic>) {
+    let (tokens, lexical_errors) = tokenize(source.text(), version);
+    let mut parser = Parser {
+        text: source.text(),
+        version,
+        tokens,
+        position: 0,
+        end: 0,
+        ids: NodeIds::default(),
+        errors: Vec::new(),
+        warnings: Vec::new(),
+        recursion: 0,
+        subtrees: Vec::new(),
+        has_diamond_operator: false,
+    };
+    let body = parser.statements();
+    let mut diagnostics = parser.errors;
+    diagnostics.extend(lexical_errors);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    diagnostics.truncate(MAX_ERRORS);
+    diagnostics.extend(parser.warnings);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    (Module { body, ids: parser.ids }, diagnostics)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    version: PythonVersion,
+    tokens: Vec<Token>,
+    position: usize,
+    /// Where the last token that was read ends, layout aside.
+    end: u32,
+    ids: NodeIds,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// How many operators are waiting for their last operand.
+    recursion: u32,
+    /// The expressions of this statement that have no parent yet, in source order.
+    subtrees: Vec<cursor::Subtree>,
+    /// Whether `from __future__ import barry_as_FLUFL` has replaced `!=` by `<>`.
+    has_diamond_operator: bool,
 }
