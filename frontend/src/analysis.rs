@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::directives::Directives;
 use crate::tree::{Name, NodeId};
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,7 @@ pub struct Analysis {
     pub inlined: FxHashMap<NodeId, Vec<Isolated>>,
     /// By the id of the identifier.
     pub bindings: FxHashMap<NodeId, Binding>,
+    pub directives: Directives,
 }
 
 /// A body that has a code object and a frame. The fields mirror CPython's code object.
@@ -44,6 +46,12 @@ pub mod flags {
     pub const GENERATOR: u32 = 0x20;
     pub const COROUTINE: u32 = 0x80;
     pub const ASYNC_GENERATOR: u32 = 0x200;
+    pub const FUTURE_BARRY_AS_FLUFL: u32 = 0x40_0000;
+    pub const FUTURE_ANNOTATIONS: u32 = 0x100_0000;
+    /// From Python 3.14.
+    pub const HAS_DOCSTRING: u32 = 0x400_0000;
+    /// From Python 3.14.
+    pub const METHOD: u32 = 0x800_0000;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,8 +10,12 @@ pub mod limits;
 pub mod parser;
 mod pipeline;
 pub mod source;
+mod text;
+mod transforms;
 pub mod tree;
 mod version;
+pub mod visit;
 
-pub use pipeline::{Checked, Options, check, pass_names, print_tree};
+pub use pipeline::{Checked, Options, check, pass_names};
+pub use text::print::print_tree;
 pub use version::PythonVersion;

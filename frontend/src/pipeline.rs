@@ -1,10 +1,19 @@
 //! Runs the parser and then the transforms, in order.
 
-use crate::PythonVersion;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::analysis::Analysis;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Source, Span};
-use crate::tree::Module;
+use crate::source::Source;
+use crate::transforms::{TRANSFORMS, Transform};
+use crate::tree::{Module, Stmt};
+use crate::visit::Context;
+use crate::{PythonVersion, parser};
+
+const PARSE: &str = "parse";
+
+/// How many of the innermost nodes an internal error names.
+const SHOWN_STEPS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -23,14 +32,78 @@ pub struct Checked {
 }
 
 /// Gives no module when one of the diagnostics, which are in source order, is an error.
-pub fn check(_source: &Source, _options: &Options) -> (Option<Checked>, Vec<Diagnostic>) {
-    (None, vec![Diagnostic::error(Span::default(), "this build has no parser")])
+///
+/// Like the parser, it recurses as deep as the tree, so the caller provides a large stack.
+pub fn check(source: &Source, options: &Options) -> (Option<Checked>, Vec<Diagnostic>) {
+    let (Module { mut body, ids }, diagnostics) = parser::parse(source, options.version);
+    let mut cx = Context::new(source, options, ids);
+    cx.diagnostics = diagnostics;
+    let has_errors = |cx: &Context| cx.diagnostics.iter().any(Diagnostic::is_error);
+    if !has_errors(&cx) {
+        let last = pass_names().position(|name| Some(name) == options.stop_after.as_deref());
+        for transform in &TRANSFORMS[..last.unwrap_or(TRANSFORMS.len())] {
+            if (transform.needs_valid_source && has_errors(&cx)) || !run(transform, &mut cx, &mut body) {
+                break;
+            }
+        }
+    }
+    let is_valid = !has_errors(&cx);
+    cx.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    cx.diagnostics.dedup();
+    let checked = Checked { module: Module { body, ids: cx.ids.into_inner() }, analysis: cx.analysis };
+    (is_valid.then_some(checked), cx.diagnostics)
 }
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    std::iter::once("parse")
+    std::iter::once(PARSE).chain(TRANSFORMS.iter().map(|transform| transform.name))
 }
 
-pub fn print_tree(checked: &Checked) -> String {
-    format!("{:#?}\n", checked.module.body)
+/// Gives false after a panic, which it reports as an error at the node that was being visited.
+fn run(transform: &Transform, cx: &mut Context, body: &mut Vec<Stmt>) -> bool {
+    let Err(panic) = catch_unwind(AssertUnwindSafe(|| (transform.run)(cx, body))) else { return true };
+    let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    let path = cx.trail.path();
+    let hidden = path.len().saturating_sub(SHOWN_STEPS);
+    let root = if hidden == 0 { "Module" } else { "..." };
+    let kinds: Vec<_> = std::iter::once(root).chain(path[hidden..].iter().map(|step| step.kind)).collect();
+    let message = format!(
+        "internal error in the transform '{}', at {}: {}",
+        transform.name,
+        kinds.join(" > "),
+        cause.unwrap_or("no cause was given")
+    );
+    cx.error(path.last().map(|step| step.span).unwrap_or_default(), message);
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tree::Identifier;
+    use crate::visit::{Access, Visitor};
+
+    struct Broken;
+
+    impl Visitor<'_> for Broken {
+        fn identifier(&mut self, _: &mut Context, identifier: &Identifier, _: Access) {
+            assert!(identifier.name != "bad", "a bad name");
+        }
+    }
+
+    #[test]
+    fn a_panic_names_the_transform_the_path_and_the_position() {
+        let source = Source::new("def f():\n    return 1 + bad\n".into());
+        let options = Options { version: PythonVersion::V3_13, directives: Vec::new(), stop_after: None };
+        let (Module { mut body, ids }, _) = parser::parse(&source, options.version);
+        let mut cx = Context::new(&source, &options, ids);
+        let broken =
+            Transform { name: "broken", needs_valid_source: true, run: |cx, body| Broken.visit_body(cx, body) };
+        assert!(!run(&broken, &mut cx, &mut body));
+        assert_eq!(
+            cx.diagnostics[0].message,
+            "internal error in the transform 'broken', at Module > FunctionDef > Return > Binary > Name: a bad name"
+        );
+        let location = source.locate(cx.diagnostics[0].span.start);
+        assert_eq!((location.line, location.column), (2, 15));
+    }
 }

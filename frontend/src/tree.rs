@@ -403,6 +403,10 @@ pub enum Intrinsic {
     SubscriptGeneric,
     /// `(name, parameters or None, function)`.
     TypeAlias,
+    /// `(iterable)`: its one item, as `[item] = iterable` would find it.
+    SoleItem,
+    /// `()`: the class `NotImplementedError`, whatever the builtins hold.
+    NotImplementedError,
 }
 
 /// A replacement field of an f-string or a t-string.

@@ -1,0 +1,206 @@
+//! Reads the directives of the command line, the header comments, decorators and `with` blocks.
+//!
+//! The `cython` module exists only at compile time, so its imports and its directives are taken out of the tree.
+
+use rustc_hash::FxHashMap;
+
+use crate::directives::{self, Extent, Setting, Value};
+use crate::source::Span;
+use crate::text::unparse;
+use crate::tree::{Constant, Expr, ExprKind, Name, Stmt, StmtKind};
+use crate::visit::{Context, Edit, Rewriter, take_stmt};
+
+const MODULE: &str = "cython";
+
+pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
+    read_header(cx);
+    // The command line overrides the header.
+    for (name, value) in &cx.options.directives {
+        set_for_module(cx, Span::default(), name, value);
+    }
+    let mut imports = Imports::default();
+    imports.visit_body(cx, body);
+    if !imports.paths.is_empty() {
+        Uses { paths: imports.paths }.visit_body(cx, body);
+    }
+}
+
+fn read_header(cx: &mut Context) {
+    let mut start = 0;
+    for line in cx.source.text().split_inclusive('\n') {
+        let span = Span { start, end: start + line.trim_end().len() as u32 };
+        start += line.len() as u32;
+        let comment = match line.trim().strip_prefix('#') {
+            Some(comment) => comment.trim_start(),
+            None if line.trim().is_empty() => continue,
+            None => break,
+        };
+        let Some(list) = comment.strip_prefix(MODULE).and_then(|rest| rest.trim_start().strip_prefix(':')) else {
+            continue;
+        };
+        // Without a `name=` it is prose.
+        let is_name = |text: &str| text.trim().chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
+        if !list.split_once('=').is_some_and(|(name, _)| is_name(name)) {
+            continue;
+        }
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            match item.split_once('=') {
+                Some((name, value)) => set_for_module(cx, span, name.trim(), value.trim()),
+                None => cx.error(span, format!("expected name=value in a directive comment, not '{item}'")),
+            }
+        }
+    }
+}
+
+fn set_for_module(cx: &mut Context, span: Span, name: &str, text: &str) {
+    match directives::parse(name, text, Extent::Module) {
+        Ok(setting) => setting.into_iter().for_each(|setting| cx.analysis.directives.set(None, setting)),
+        Err(message) => cx.error(span, message),
+    }
+}
+
+/// Removes the imports of `cython`.
+#[derive(Default)]
+struct Imports {
+    /// For each name that they bind, its dotted path.
+    paths: FxHashMap<Name, String>,
+}
+
+fn is_in_module(path: &str) -> bool {
+    path.split('.').next() == Some(MODULE)
+}
+
+fn refuse(cx: &mut Context, span: Span, path: &str) {
+    let hint = path.strip_prefix("cython.").and_then(directives::suggest);
+    let hint = hint.map(|name| format!("; did you mean the directive '{name}'?")).unwrap_or_default();
+    let message = format!(
+        "'{path}' needs the Cython language, which Pyrolith does not compile yet: \
+         only directives and 'cython.compiled' can be used{hint}"
+    );
+    cx.error(span, message);
+}
+
+impl Rewriter for Imports {
+    fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
+        match &mut stmt.kind {
+            StmtKind::Import { names, .. } => {
+                for alias in names.extract_if(.., |alias| is_in_module(&alias.name)) {
+                    if alias.name != MODULE {
+                        refuse(cx, alias.span, &alias.name);
+                    }
+                    self.paths.insert(alias.target.name, MODULE.into());
+                }
+                if names.is_empty() {
+                    stmt.kind = StmtKind::Pass;
+                }
+            }
+            StmtKind::ImportFrom { module: Some(module), names, level: 0, .. } if is_in_module(module) => {
+                for alias in names {
+                    let path = format!("{module}.{}", alias.name);
+                    if *module == MODULE && (alias.name == "compiled" || directives::is_known_prefix(&alias.name)) {
+                        self.paths.insert(alias.target.name, path);
+                    } else {
+                        refuse(cx, alias.span, &path);
+                    }
+                }
+                stmt.kind = StmtKind::Pass;
+            }
+            _ => self.walk_stmt(cx, stmt),
+        }
+        Edit::Keep
+    }
+
+    fn expr(&mut self, _: &mut Context, _: &mut Expr) {}
+}
+
+struct Uses {
+    paths: FxHashMap<Name, String>,
+}
+
+impl Uses {
+    fn path(&self, expr: &Expr) -> Option<String> {
+        match &expr.kind {
+            ExprKind::Name(name) => self.paths.get(&name.name).cloned(),
+            ExprKind::Attribute { object, name, .. } => Some(format!("{}.{name}", self.path(object)?)),
+            _ => None,
+        }
+    }
+
+    /// Puts `expr` in force over `region`, if it is a directive.
+    fn apply(&self, cx: &mut Context, expr: &Expr, extent: Extent, region: Span) -> bool {
+        let (callee, arguments, keywords) = match &expr.kind {
+            ExprKind::Call { callee, arguments, keywords } => (&**callee, &arguments[..], &keywords[..]),
+            _ => (expr, &[][..], &[][..]),
+        };
+        let Some(path) = self.path(callee) else { return false };
+        let Some(name) = path.strip_prefix("cython.").filter(|name| directives::is_known_prefix(name)) else {
+            return false;
+        };
+        let mut settings = Vec::new();
+        match arguments {
+            _ if directives::is_ignored(name) => {}
+            [] if keywords.is_empty() => settings.push(directives::parse(name, &Value::Bool(true).to_string(), extent)),
+            [] => {}
+            [argument] => settings.push(setting(name, argument, extent)),
+            _ => settings.push(Err(format!("the directive '{name}' takes one value"))),
+        }
+        // `cython.warn(unused=True)` stands for `cython.warn.unused(True)`.
+        for keyword in keywords.iter().filter(|_| !directives::is_ignored(name)) {
+            let member = keyword.name.map_or("**", |member| member.as_str());
+            settings.push(setting(&format!("{name}.{member}"), &keyword.value, extent));
+        }
+        for setting in settings {
+            match setting {
+                Ok(setting) => {
+                    setting.into_iter().for_each(|setting| cx.analysis.directives.set(Some(region), setting))
+                }
+                Err(message) => cx.error(expr.span, message),
+            }
+        }
+        true
+    }
+}
+
+fn setting(name: &str, argument: &Expr, extent: Extent) -> Result<Option<Setting>, String> {
+    let text = match &argument.kind {
+        ExprKind::Constant(Constant::Str { text, .. }) if directives::takes_text(name) => {
+            String::from_utf8_lossy(&text.0).into_owned()
+        }
+        ExprKind::Constant(_) => unparse::annotation(argument, &FxHashMap::default()),
+        _ => return Err(format!("the value of the directive '{name}' must be a literal")),
+    };
+    directives::parse(name, &text, extent)
+}
+
+impl Rewriter for Uses {
+    fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
+        let span = stmt.span;
+        match &mut stmt.kind {
+            StmtKind::FunctionDef(def) => def.decorators.retain(|it| !self.apply(cx, it, Extent::Function, span)),
+            StmtKind::ClassDef(def) => def.decorators.retain(|it| !self.apply(cx, it, Extent::Class, span)),
+            StmtKind::With { is_async: false, items, .. } => {
+                items.retain(|item| item.target.is_some() || !self.apply(cx, &item.manager, Extent::With, span));
+            }
+            _ => {}
+        }
+        self.walk_stmt(cx, stmt);
+        if !matches!(&stmt.kind, StmtKind::With { items, .. } if items.is_empty()) {
+            return Edit::Keep;
+        }
+        let StmtKind::With { mut body, .. } = take_stmt(stmt) else { unreachable!() };
+        // A string at the start of the block must not become a docstring.
+        body.insert(0, cx.stmt(span, StmtKind::Pass));
+        Edit::Splice(body)
+    }
+
+    fn expr(&mut self, cx: &mut Context, expr: &mut Expr) {
+        let Some(path) = self.path(expr) else { return self.walk_expr(cx, expr) };
+        match path.strip_prefix("cython.") {
+            Some("compiled") => expr.kind = ExprKind::Constant(Constant::Bool(true)),
+            Some(name) if directives::is_known_prefix(name) => {
+                cx.error(expr.span, format!("the directive '{name}' can only be a decorator or head a 'with' block"));
+            }
+            _ => refuse(cx, expr.span, &path),
+        }
+    }
+}
