@@ -1,1 +1,3 @@
-//! Internal to Pyrolith: the tree to object IR, and object IR to machine IR.
+//! The checked tree to object IR, and then the late passes to machine IR.
+//!
+//! This crate is internal to Pyrolith and has no stable API. It knows nothing of any back end.

@@ -1,0 +1,170 @@
+//! A module: its functions, its symbols, and its tables of constants and of code objects.
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use indexmap::{IndexMap, IndexSet};
+use num_bigint::BigInt;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Function, Name, Position, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConstantId(u32);
+entity_impl!(ConstantId, "$");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CodeId(u32);
+entity_impl!(CodeId, "");
+
+/// Symbols are plain C identifiers, and functions, data and externs share one namespace.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The dotted name.
+    pub name: Name,
+    /// The source's file name, with no folder.
+    pub file_name: Name,
+    pub constants: Constants,
+    /// The first is the module's body.
+    pub codes: PrimaryMap<CodeId, Code>,
+    pub externs: IndexMap<Name, Extern, FxBuildHasher>,
+    pub data: IndexMap<Name, Data, FxBuildHasher>,
+    pub functions: Vec<Function>,
+}
+
+/// A symbol that is defined elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extern {
+    /// `None` for a variable.
+    pub signature: Option<Signature>,
+    /// Whether it is linked into the same library, so that it needs no indirection.
+    pub is_hidden: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    pub parameters: Vec<Type>,
+    pub result: Option<Type>,
+}
+
+/// Static data, private to the module and aligned for any element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    /// Read-only.
+    Bytes(Vec<u8>),
+    Zeroed(Array),
+    /// A read-only array of the addresses of the module's functions.
+    Functions(Vec<Name>),
+}
+
+/// At least one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Array {
+    pub element: Element,
+    pub count: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Pointer,
+    /// A C type of the runtime, whose size is in the [`crate::Layout`].
+    Named(Name),
+}
+
+/// Floats are kept as bits, so that `0.0` and `-0.0` stay apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    None,
+    Ellipsis,
+    Bool(bool),
+    Int(BigInt),
+    Float(u64),
+    Complex(u64, u64),
+    /// UTF-8, in which surrogates may stand too.
+    Str(Vec<u8>),
+    Bytes(Vec<u8>),
+    Tuple(Vec<ConstantId>),
+    FrozenSet(Vec<ConstantId>),
+}
+
+/// Each constant stands once, after its members.
+#[derive(Clone, Debug, Default)]
+pub struct Constants(IndexSet<Constant, FxBuildHasher>);
+
+impl Constants {
+    pub fn intern(&mut self, constant: Constant) -> ConstantId {
+        ConstantId::new(self.0.insert_full(constant).0)
+    }
+
+    pub fn text(&mut self, text: &str) -> ConstantId {
+        self.intern(Constant::Str(text.as_bytes().to_vec()))
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ConstantId, &Constant)> {
+        self.0.iter().enumerate().map(|(index, constant)| (ConstantId::new(index), constant))
+    }
+}
+
+impl std::ops::Index<ConstantId> for Constants {
+    type Output = Constant;
+
+    fn index(&self, id: ConstantId) -> &Constant {
+        &self.0[id.index()]
+    }
+}
+
+/// What a code object says of a body, which is also the description of its frame.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub name: Name,
+    pub qualified_name: Name,
+    pub docstring: Option<ConstantId>,
+    /// `co_flags`.
+    pub flags: u32,
+    pub argument_count: u32,
+    pub positional_only_count: u32,
+    pub keyword_only_count: u32,
+    pub first_line: u32,
+    pub variables: Vec<Variable>,
+    /// `co_names`.
+    pub names: Vec<ConstantId>,
+    /// The first is where a new frame stands.
+    pub positions: PrimaryMap<Position, SourceRange>,
+}
+
+impl Code {
+    const OPTIMIZED: u32 = 0x1;
+    const VARIADIC_AND_KEYWORDS: u32 = 0x4 | 0x8;
+    const GENERATOR_KINDS: u32 = 0x20 | 0x80 | 0x200;
+
+    /// Whether it is a function's, and not a module's or a class body's.
+    pub fn is_function(&self) -> bool {
+        self.flags & Self::OPTIMIZED != 0
+    }
+
+    /// Whether it is a generator's, a coroutine's or an async generator's.
+    pub fn is_resumable(&self) -> bool {
+        self.flags & Self::GENERATOR_KINDS != 0
+    }
+
+    /// How many of the first variables are parameters.
+    pub fn parameter_count(&self) -> u32 {
+        self.argument_count + self.keyword_only_count + (self.flags & Self::VARIADIC_AND_KEYWORDS).count_ones()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variable {
+    pub name: Name,
+    pub is_local: bool,
+    pub is_cell: bool,
+    pub is_free: bool,
+    pub is_hidden: bool,
+}
+
+/// Lines count from 1, and columns are UTF-8 bytes from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SourceRange {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}

@@ -1,0 +1,302 @@
+//! The table of object-level operations: what each takes and gives, and what else it may do.
+
+use crate::Type;
+
+/// What a slot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Object,
+    Keeper,
+    Loop,
+}
+
+/// How an operation uses an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A reference that the caller keeps alive.
+    Borrow,
+    /// A reference that the operation keeps alive itself, if it runs unknown code.
+    Shield,
+    /// An owned reference, which is given up even on failure.
+    Steal,
+    Frame,
+    /// The frame, for the last time.
+    EndFrame,
+    Keeper,
+    /// A keeper, for the last time.
+    EndKeeper,
+    Bool,
+    /// An integer literal, or a named constant.
+    Literal,
+    /// An integer literal that indexes the frame.
+    Variable,
+    /// A constant name, which gets an inline cache of its own.
+    Attribute,
+    /// A constant name, which shares one cache with the rest of the module.
+    Global,
+    /// An empty slot, which is filled unless the operation fails.
+    Fill(Holds),
+    Read(Holds),
+    Empty(Holds),
+}
+
+impl Role {
+    pub fn consumes(self) -> bool {
+        matches!(self, Self::Steal | Self::EndFrame | Self::EndKeeper)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effects {
+    /// It has an error edge.
+    pub fails: bool,
+    /// When it succeeds, anything may have changed: variables, globals, classes, containers.
+    pub runs_unknown_code: bool,
+    /// The frame is left, and resumed later.
+    pub suspends: bool,
+}
+
+const QUIET: Effects = Effects { fails: false, runs_unknown_code: false, suspends: false };
+const FAILS: Effects = Effects { fails: true, ..QUIET };
+const RUNS: Effects = Effects { runs_unknown_code: true, ..QUIET };
+const ANY: Effects = Effects { fails: true, ..RUNS };
+const SUSPENDS: Effects = Effects { suspends: true, ..ANY };
+
+#[derive(Debug)]
+pub struct OpInfo {
+    pub roles: &'static [Role],
+    /// The role of any number of further operands.
+    pub more_roles: Option<Role>,
+    pub results: &'static [Type],
+    /// The type of any number of further results.
+    pub more_results: Option<Type>,
+    pub effects: Effects,
+}
+
+impl OpInfo {
+    pub fn role(&self, index: usize) -> Option<Role> {
+        self.roles.get(index).copied().or(self.more_roles)
+    }
+
+    pub fn result(&self, index: usize) -> Option<Type> {
+        self.results.get(index).copied().or(self.more_results)
+    }
+}
+
+macro_rules! python_ops {
+    (@option) => { None };
+    (@option $some:expr) => { Some($some) };
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident $text:literal ($($role:expr),* $(; $more_roles:expr)?)
+            -> ($($result:ident),* $(; $more_results:ident)?) $effects:ident;
+    )*) => {
+        crate::op::spelled! {
+            /// One without a comment does what the runtime's function of the same name does.
+            PythonOp { $($(#[$doc])* $variant $text,)* }
+        }
+
+        impl PythonOp {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn info(self) -> &'static OpInfo {
+                use Role::*;
+                match self {$(
+                    Self::$variant => &OpInfo {
+                        roles: &[$($role),*],
+                        more_roles: python_ops!(@option $($more_roles)?),
+                        results: &[$(Type::$result),*],
+                        more_results: python_ops!(@option $(Type::$more_results)?),
+                        effects: $effects,
+                    },
+                )*}
+            }
+        }
+    };
+}
+
+// Allocating a collected object counts as running unknown code, since it can start a collection on Python 3.11.
+python_ops! {
+    Retain "retain" (Borrow) -> (Owned) QUIET;
+    Release "release" (Steal) -> () RUNS;
+    /// `True` or `False`.
+    FromBool "from_bool" (Bool) -> (Owned) QUIET;
+    /// Identity.
+    Is "is" (Borrow, Borrow) -> (Bool) QUIET;
+
+    /// The first operation of a body that is not resumable.
+    FramePush "frame_push" () -> (Frame) ANY;
+    /// The first operation of a resumable body, whose frame the runtime links.
+    FrameResume "frame_resume" () -> (Frame) QUIET;
+    FramePop "frame_pop" (EndFrame) -> () RUNS;
+    /// Moves the frame to this instruction's position. Any other operation does so only if someone could look.
+    FrameAt "frame_at" (Frame) -> () QUIET;
+    /// Notes the frame's position beside a kept exception.
+    FrameRemember "frame_remember" (Frame, Read(Holds::Keeper)) -> () QUIET;
+    /// Moves the frame back to the position that was noted.
+    FrameRewind "frame_rewind" (Frame, Read(Holds::Keeper)) -> () QUIET;
+    Traceback "traceback" (Frame) -> () RUNS;
+    Poll "poll" () -> () ANY;
+
+    /// Fails if the variable is unbound.
+    LocalCheck "local_check" (Frame, Variable) -> () FAILS;
+    /// Reads a bound variable. The result may be `borrowed` instead.
+    LocalGet "local_get" (Frame, Variable) -> (Owned) QUIET;
+    /// Binds a variable, and releases what it held.
+    LocalSet "local_set" (Frame, Variable, Steal) -> () RUNS;
+    LocalDelete "local_delete" (Frame, Variable) -> () ANY;
+    LocalClear "local_clear" (Frame, Variable) -> () RUNS;
+    LocalStash "local_stash" (Frame, Variable, Fill(Holds::Object)) -> () QUIET;
+    LocalUnstash "local_unstash" (Frame, Variable, Empty(Holds::Object)) -> () RUNS;
+    CellNew "cell_new" () -> (Owned) ANY;
+    /// Reads the cell in a variable, and fails if it is empty. The result may be `borrowed` instead.
+    CellGet "cell_get" (Frame, Variable) -> (Owned) FAILS;
+    /// Fills the cell in a variable, and releases what it held.
+    CellSet "cell_set" (Frame, Variable, Steal) -> () RUNS;
+    /// Empties the cell in a variable, which may be empty already.
+    CellClear "cell_clear" (Frame, Variable) -> () RUNS;
+    CellDelete "cell_delete" (Frame, Variable) -> () ANY;
+    GlobalGet "global_get" (Frame, Global) -> (Owned) ANY;
+    GlobalSet "global_set" (Frame, Global, Steal) -> () ANY;
+    GlobalDelete "global_delete" (Frame, Global) -> () ANY;
+    Namespace "namespace" (Frame) -> (Owned) FAILS;
+    NameGet "name_get" (Frame, Borrow, Borrow) -> (Owned) ANY;
+    NameOrCellGet "name_or_cell_get" (Frame, Borrow, Variable) -> (Owned) ANY;
+    NameSet "name_set" (Frame, Borrow, Borrow) -> () ANY;
+    NameDelete "name_delete" (Frame, Borrow) -> () ANY;
+    SetUpAnnotations "set_up_annotations" (Frame) -> () ANY;
+    IsDebug "is_debug" () -> (Bool) QUIET;
+
+    /// Moves a reference into a slot.
+    SlotPut "slot_put" (Fill(Holds::Object), Steal) -> () QUIET;
+    /// A new reference to what a slot holds.
+    SlotGet "slot_get" (Read(Holds::Object)) -> (Owned) QUIET;
+    /// Moves a reference out of a slot.
+    SlotTake "slot_take" (Empty(Holds::Object)) -> (Owned) QUIET;
+    /// Moves a keeper into a slot.
+    SlotPutKeeper "slot_put_keeper" (Fill(Holds::Keeper), EndKeeper) -> () QUIET;
+    /// Moves a keeper out of a slot.
+    SlotTakeKeeper "slot_take_keeper" (Empty(Holds::Keeper)) -> (Keeper) QUIET;
+    /// Notes, beside a reference, which action is pending after a `finally`.
+    SlotSetAction "slot_set_action" (Read(Holds::Object), Literal) -> () QUIET;
+    /// The action that was noted.
+    SlotAction "slot_action" (Read(Holds::Object)) -> (I32) QUIET;
+
+    GetAttr "get_attr" (Shield, Attribute) -> (Owned) ANY;
+    SetAttr "set_attr" (Shield, Attribute, Steal) -> () ANY;
+    DeleteAttr "delete_attr" (Shield, Borrow) -> () ANY;
+    GetMethod "get_method" (Steal, Attribute) -> (Owned, Owned) ANY;
+    GetSuperMethod "get_super_method" (Frame, Steal, Variable, Attribute) -> (Owned, Owned) ANY;
+
+    Call "call" (Steal; Steal) -> (Owned) ANY;
+    CallMethod "call_method" (Steal; Steal) -> (Owned) ANY;
+    CallKeywords "call_keywords" (Steal, Borrow; Steal) -> (Owned) ANY;
+    CallMethodKeywords "call_method_keywords" (Steal, Borrow; Steal) -> (Owned) ANY;
+    CallUnpacked "call_unpacked" (Steal, Steal, Steal) -> (Owned) ANY;
+    MergeKeywords "merge_keywords" (Borrow, Borrow, Borrow) -> () ANY;
+
+    MakeFunction "make_function" (Frame, Literal, Steal, Steal, Steal, Steal) -> (Owned) ANY;
+    BuildClass "build_class" (Frame) -> (Owned) ANY;
+    TypeVar "type_var" (Borrow) -> (Owned) ANY;
+    TypeVarWithBound "type_var_with_bound" (Borrow, Borrow) -> (Owned) ANY;
+    TypeVarWithConstraints "type_var_with_constraints" (Borrow, Borrow) -> (Owned) ANY;
+    ParamSpec "param_spec" (Borrow) -> (Owned) ANY;
+    TypeVarTuple "type_var_tuple" (Borrow) -> (Owned) ANY;
+    SetTypeParamDefault "set_type_param_default" (Borrow, Borrow) -> (Owned) ANY;
+    SetFunctionTypeParams "set_function_type_params" (Borrow, Borrow) -> (Owned) ANY;
+    SubscriptGeneric "subscript_generic" (Borrow) -> (Owned) ANY;
+    TypeAlias "type_alias" (Borrow, Borrow, Borrow) -> (Owned) ANY;
+
+    Binary "binary" (Literal, Shield, Shield) -> (Owned) ANY;
+    Negative "negative" (Shield) -> (Owned) ANY;
+    Positive "positive" (Shield) -> (Owned) ANY;
+    Invert "invert" (Shield) -> (Owned) ANY;
+    Compare "compare" (Literal, Shield, Shield) -> (Owned) ANY;
+    TestCompare "test_compare" (Literal, Shield, Shield) -> (Bool) ANY;
+    Test "test" (Shield) -> (Bool) ANY;
+    Contains "contains" (Shield, Shield) -> (Bool) ANY;
+    GetItem "get_item" (Shield, Shield) -> (Owned) ANY;
+    SetItem "set_item" (Shield, Shield, Steal) -> () ANY;
+    DeleteItem "delete_item" (Shield, Shield) -> () ANY;
+    GetSlice "get_slice" (Shield, Shield, Shield, Shield) -> (Owned) ANY;
+
+    MakeTuple "make_tuple" (; Steal) -> (Owned) ANY;
+    MakeList "make_list" (; Steal) -> (Owned) ANY;
+    MakeSet "make_set" (; Steal) -> (Owned) ANY;
+    MakeDict "make_dict" (; Steal) -> (Owned) ANY;
+    MakeConstantDict "make_constant_dict" (Borrow) -> (Owned) ANY;
+    MakeSlice "make_slice" (Borrow, Borrow, Borrow) -> (Owned) ANY;
+    ListAppend "list_append" (Borrow, Steal) -> () FAILS;
+    ListExtend "list_extend" (Borrow, Borrow) -> () ANY;
+    ListToTuple "list_to_tuple" (Borrow) -> (Owned) ANY;
+    SetAdd "set_add" (Borrow, Steal) -> () ANY;
+    SetUpdate "set_update" (Borrow, Borrow) -> () ANY;
+    DictAdd "dict_add" (Borrow, Steal, Steal) -> () ANY;
+    DictUpdate "dict_update" (Borrow, Borrow) -> () ANY;
+    Convert "convert" (Borrow, Literal) -> (Owned) ANY;
+    Format "format" (Borrow, Borrow) -> (Owned) ANY;
+    JoinStrings "join_strings" (; Steal) -> (Owned) ANY;
+
+    GetIter "get_iter" (Borrow) -> (Owned) ANY;
+    LoopStart "loop_start" (Fill(Holds::Loop), Steal) -> () ANY;
+    LoopStartCall "loop_start_call" (Fill(Holds::Loop), Steal; Steal) -> () ANY;
+    LoopStartIterator "loop_start_iterator" (Fill(Holds::Loop), Steal) -> () ANY;
+    LoopAdvance "loop_advance" (Read(Holds::Loop)) -> (Bool) ANY;
+    /// Takes the value that `loop_advance` has just found.
+    LoopItem "loop_item" (Read(Holds::Loop)) -> (Owned) QUIET;
+    /// Releases what was iterated.
+    LoopEnd "loop_end" (Empty(Holds::Loop)) -> () RUNS;
+    Unpack "unpack" (Steal) -> (; Owned) ANY;
+    UnpackStarred "unpack_starred" (Steal, Literal) -> (; Owned) ANY;
+
+    Raise "raise" (Steal) -> () RUNS;
+    RaiseFrom "raise_from" (Steal, Steal) -> () RUNS;
+    Reraise "reraise" (Frame) -> () RUNS;
+    AssertionError "assertion_error" () -> (Owned) QUIET;
+    ExceptionKeep "exception_keep" () -> (Keeper) RUNS;
+    ExceptionRestore "exception_restore" (EndKeeper) -> () QUIET;
+    ExceptionPublish "exception_publish" (Keeper) -> (Keeper) QUIET;
+    ExceptionReinstate "exception_reinstate" (EndKeeper) -> () RUNS;
+    /// Lets go of a kept exception.
+    ExceptionDrop "exception_drop" (EndKeeper) -> () RUNS;
+    /// A new reference to a kept exception.
+    ExceptionValue "exception_value" (Keeper) -> (Owned) QUIET;
+    /// Keeps an exception object, so that it can be put in flight with no new context.
+    ExceptionAdopt "exception_adopt" (Steal) -> (Keeper) QUIET;
+    ExceptionMatches "exception_matches" (Keeper, Borrow) -> (Bool) ANY;
+    ExceptionSplit "exception_split" (Frame, Read(Holds::Object), Borrow) -> (Owned) ANY;
+    ExceptionRegroup "exception_regroup" (Borrow, Borrow) -> (Owned) ANY;
+    WithEnter "with_enter" (Fill(Holds::Object), Steal, Literal) -> (Owned) ANY;
+    WithExit "with_exit" (Steal, Borrow) -> (Owned) ANY;
+
+    /// Follows `frame_resume`, and fails if an exception was thrown in before the body started.
+    Start "start" (Frame) -> () FAILS;
+    /// Gives what is sent in, and fails with what is thrown in.
+    Yield "yield" (Frame, Steal) -> (Owned) SUSPENDS;
+    /// Runs an iterator to its end, as `yield from` and `await` do, and gives its result.
+    Delegate "delegate" (Frame, Steal) -> (Owned) SUSPENDS;
+    GetYieldFromIter "get_yield_from_iter" (Frame, Steal) -> (Owned) ANY;
+    GetAwaitable "get_awaitable" (Steal, Literal) -> (Owned) ANY;
+    GetAsyncIter "get_async_iter" (Steal) -> (Owned) ANY;
+    GetAsyncNext "get_async_next" (Borrow) -> (Owned) ANY;
+    TakeAsyncStop "take_async_stop" () -> (Bool) RUNS;
+
+    ImportName "import_name" (Frame, Borrow, Borrow, Borrow) -> (Owned) ANY;
+    ImportFrom "import_from" (Borrow, Borrow) -> (Owned) ANY;
+    ImportStar "import_star" (Frame, Borrow) -> () ANY;
+
+    IsSequence "is_sequence" (Borrow) -> (Bool) QUIET;
+    IsMapping "is_mapping" (Borrow) -> (Bool) QUIET;
+    HasLength "has_length" (Borrow, Literal, Literal) -> (Bool) ANY;
+    GetFromEnd "get_from_end" (Borrow, Literal) -> (Owned) ANY;
+    MatchKeys "match_keys" (Borrow, Borrow) -> (Owned) ANY;
+    MatchRest "match_rest" (Borrow, Borrow) -> (Owned) ANY;
+    MatchClass "match_class" (Borrow, Borrow, Literal, Borrow) -> (Owned) ANY;
+}
+
+impl PythonOp {
+    /// Whether the result may have the type `borrowed`.
+    pub fn can_lend(self) -> bool {
+        matches!(self, Self::LocalGet | Self::CellGet)
+    }
+}
