@@ -1,1 +1,55 @@
-//! Internal to Pyrolith: machine IR to objects, and linking.
+//! Turns machine-level IR into object code through LLVM or Cranelift, or into C text, and links shared libraries.
+//!
+//! This crate is internal to Pyrolith and has no stable API. It knows nothing of Python's semantics: the IR that it is
+//! given has no object-level operation and no error edge.
+
+pub mod c;
+pub mod link;
+mod target;
+
+use anyhow::{Result, bail};
+use pyrolith_ir::{Layout, Module};
+pub use target::Architecture;
+pub use target_lexicon::Triple;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Backend {
+    Llvm,
+    Cranelift,
+    /// Text from [`c::print`], which the caller hands to a C compiler.
+    C,
+}
+
+impl Backend {
+    pub const DEFAULT: Self = if cfg!(feature = "inkwell") { Self::Llvm } else { Self::Cranelift };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// A position-independent ELF object.
+    Object,
+    Assembly,
+    /// LLVM IR or CLIF, after that back end's own optimizations.
+    Intermediate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub triple: Triple,
+    /// From 0 to 3.
+    pub opt_level: u8,
+    /// Whether to keep symbols, and to map machine code to source lines.
+    pub debug: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { triple: Triple::host(), opt_level: 2, debug: false }
+    }
+}
+
+/// Compiles a module with one of the two native back ends. The same input always gives the same bytes.
+pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<u8>> {
+    let _ = (format, module, layout, Architecture::of(&options.triple)?);
+    bail!("the {backend:?} back end emits no machine code")
+}

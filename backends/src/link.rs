@@ -1,0 +1,86 @@
+//! Links objects into a shared library, in this process.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::{Architecture, Options};
+
+/// What a library needs besides its objects.
+#[derive(Clone, Debug, Default)]
+pub struct Libraries {
+    /// Searched first, as by `-L`.
+    pub folders: Vec<PathBuf>,
+    /// As by `-l`.
+    pub names: Vec<String>,
+    /// Searched for the target's C library before this machine's own folders are.
+    pub sysroot: Option<PathBuf>,
+}
+
+/// Gives the bytes of a library that exports only `PyInit*`, and holds only what that can reach. What no object
+/// defines is left for the process that loads it. It has no symbol table unless [`Options::debug`] is set.
+pub fn shared_library(objects: &[&[u8]], libraries: &Libraries, options: &Options) -> Result<Vec<u8>> {
+    let architecture = Architecture::of(&options.triple)?;
+    let scratch = tempfile::tempdir().context("cannot make a folder to link in")?;
+    let write = |name: &str, bytes: &[u8]| {
+        let path = scratch.path().join(name);
+        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        text(&path)
+    };
+    let output = scratch.path().join("module.so");
+    let emulation = match architecture {
+        Architecture::X86_64 => "elf_x86_64",
+        Architecture::Aarch64 => "aarch64linux",
+    };
+    let fixed = ["ld", "-m", emulation, "-shared", "--gc-sections", "--eh-frame-hdr", "--hash-style=gnu"];
+    let mut arguments = Vec::from(fixed.map(String::from));
+    arguments.extend(["-z", "now", "-z", "noexecstack", "--threads=1", "-o"].map(String::from));
+    arguments.push(text(&output)?);
+    arguments.push(format!("--version-script={}", write("exports", b"{ global: PyInit*; local: *; };")?));
+    if !options.debug {
+        arguments.push("--strip-all".into());
+    }
+    for (index, object) in objects.iter().enumerate() {
+        arguments.push(write(&format!("{index}.o"), object)?);
+    }
+    let system = system_folders(architecture, libraries.sysroot.as_deref());
+    for folder in libraries.folders.iter().chain(&system) {
+        arguments.push(format!("-L{}", text(folder)?));
+    }
+    arguments.extend(libraries.names.iter().map(|name| format!("-l{name}")));
+    // Without these, a call to `pow` or `memcpy` would bind to the oldest version of that symbol. They may be missing
+    // when cross-compiling, and the library still loads then.
+    arguments.push("--as-needed".into());
+    for name in ["libm.so.6", "libc.so.6"] {
+        if let Some(path) = system.iter().map(|folder| folder.join(name)).find(|path| path.is_file()) {
+            arguments.push(text(&path)?);
+        }
+    }
+    run(&arguments).map_err(|error| anyhow!("cannot link: {}", error.to_string()))?;
+    fs::read(&output).context("cannot read the linked library")
+}
+
+fn run(arguments: &[String]) -> libwild::error::Result {
+    let mut parsed = libwild::Args::new(|| arguments.iter())?;
+    parsed.parse(|| arguments.iter())?;
+    libwild::run(parsed)
+}
+
+fn text(path: &Path) -> Result<String> {
+    Ok(path.to_str().with_context(|| format!("the linker cannot use {}, which is not UTF-8", path.display()))?.into())
+}
+
+/// Where distributions keep the C library of a target, whether it is the machine's own or not.
+fn system_folders(architecture: Architecture, sysroot: Option<&Path>) -> Vec<PathBuf> {
+    let multiarch = format!("{}-linux-gnu", architecture.name());
+    let named = [format!("lib/{multiarch}"), format!("usr/lib/{multiarch}"), format!("usr/{multiarch}/lib")];
+    let plain = ["lib64", "usr/lib64", "lib", "usr/lib"];
+    let is_native = architecture.name() == std::env::consts::ARCH;
+    let mut folders = Vec::new();
+    for (root, is_targets) in sysroot.map(|root| (root, true)).into_iter().chain([(Path::new("/"), is_native)]) {
+        folders.extend(named.iter().map(|folder| root.join(folder)));
+        folders.extend(plain.iter().filter(|_| is_targets).map(|folder| root.join(folder)));
+    }
+    folders
+}
