@@ -4,7 +4,11 @@
 //! given has no object-level operation and no error edge.
 
 pub mod c;
+mod cranelift;
 pub mod link;
+#[cfg(feature = "inkwell")]
+mod llvm;
+mod program;
 mod target;
 
 use anyhow::{Result, bail};
@@ -50,6 +54,13 @@ impl Default for Options {
 
 /// Compiles a module with one of the two native back ends. The same input always gives the same bytes.
 pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<u8>> {
-    let _ = (format, module, layout, Architecture::of(&options.triple)?);
-    bail!("the {backend:?} back end emits no machine code")
+    let program = program::Program::new(module, layout);
+    match backend {
+        #[cfg(feature = "inkwell")]
+        Backend::Llvm => llvm::emit(format, &program, options),
+        #[cfg(not(feature = "inkwell"))]
+        Backend::Llvm => bail!("this program was built without LLVM: use the Cranelift or the C back end"),
+        Backend::Cranelift => cranelift::emit(format, &program, options),
+        Backend::C => bail!("the C back end emits only C text"),
+    }
 }
