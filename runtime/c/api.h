@@ -100,6 +100,8 @@ PYL_API PyObject *pyl_call_keywords(PyThreadState *thread, PyObject *callable, P
                                     Py_ssize_t count);
 PYL_API PyObject *pyl_call_method_keywords(PyThreadState *thread, PyObject *callable, PyObject *names, PyObject **items,
                                            Py_ssize_t count);
+/* Calls a PylBody where the C stack may be short: when the test of `pyl_stack` has failed, or was not made. */
+PYL_API PyObject *pyl_call_body(PyThreadState *thread, PyObject *function, PyObject **arguments, void *body);
 /* `callable(*positional, **keywords)`, which steals all three. `positional` is any object; `keywords` a dict or None. */
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
                                     PyObject *keywords);
@@ -127,6 +129,10 @@ PYL_API PyObject *pyl_type_alias(PyObject *name, PyObject *parameters, PyObject 
  * `comparison` one of Py_LT to Py_GE. */
 
 PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *left, PyObject *right);
+/* `variable = left + right`, or `+=`, where `left` was read from that plain local. A str grows in place when it can.
+ * Steals `left`. */
+PYL_API int pyl_add_to_local(PyThreadState *thread, PylFrame *frame, int variable, int operation, PyObject *left,
+                             PyObject *right);
 PYL_API PyObject *pyl_negative(PyObject *operand);
 PYL_API PyObject *pyl_positive(PyObject *operand);
 PYL_API PyObject *pyl_invert(PyObject *operand);

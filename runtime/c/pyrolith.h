@@ -55,6 +55,13 @@
 #if PYL_SINCE_313
 #include <internal/pycore_genobject.h>
 #include <internal/pycore_setobject.h>
+#include <internal/pycore_tuple.h>
+#endif
+#if PYL_SINCE_314
+#include <internal/pycore_interpframe.h>
+#include <internal/pycore_list.h>
+#include <internal/pycore_stackref.h>
+#include <internal/pycore_unicodeobject.h>
 #endif
 
 #pragma GCC diagnostic pop
@@ -69,7 +76,10 @@
 #ifndef PYL_QUIET
 #define PYL_QUIET PYL_API
 #endif
-#ifndef PYL_DATA
+#ifdef PYL_DATA
+#define PYL_DEFINE PYL_DATA
+#else
+#define PYL_DEFINE
 #define PYL_DATA extern __attribute__((visibility("hidden")))
 #endif
 
@@ -80,6 +90,14 @@
 PYL_DATA PyObject pyl_no_receiver;
 
 #include "types.h"
+
+/* Exact floats, and exact ints of one digit. Builds of CPython that count every reference leave both without room. */
+PYL_DATA PylFreeList pyl_free_floats;
+PYL_DATA PylFreeList pyl_free_ints;
+/* The int 0, in the array of the interpreter's small ints. */
+PYL_DATA PyLongObject *pyl_zero;
+PYL_DATA PylStack *pyl_stack;
+
 #include "api.h"
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
 /* The part of a generator, coroutine or async generator that its body uses. */
 typedef struct {
     int32_t point;      /* 0 at first. The body stores where to resume before it yields, or PYL_FINISHED. */
+    int32_t is_bare;    /* The body may set it while no `try` or `with` is open, so that closing need not resume it. */
     PyObject *delegate; /* What `yield from` or `await` is suspended in, or NULL. */
     PylSlot slots[];
 } PylResumable;
@@ -38,10 +39,13 @@ typedef PyObject *(*PylResume)(PyThreadState *thread, PylFrame *frame, PylResuma
 
 /* What one global name means in one pair of globals and builtins. A non-NULL `value` is current, and borrowed from
  * the dict. On 3.11 it is current only while both version tags are those of the dicts. */
-typedef struct {
+typedef struct PylGlobal {
     PyObject *value;
     PyObject *name;
-#if !PYL_SINCE_312
+#if PYL_SINCE_312
+    struct PylBinding *binding; /* NULL where the dicts are not watched. */
+    struct PylGlobal *next;     /* Of those whose names hash alike. */
+#else
     uint64_t globals_version;
     uint64_t builtins_version;
 #endif
@@ -66,14 +70,43 @@ typedef struct {
     const Py_ssize_t *key_count;
     Py_ssize_t expected_keys;
     PyObject *name;
+    int32_t patience; /* The misses left before another type replaces this one. */
+    uint32_t hint;    /* Where the name last was in a dict; for `super()`, the version of the receiver's type. */
 } PylAttribute;
 
-/* One compiled module. It is zeroed static data of the generated code. */
+/* Dead objects of one type and size, linked through their `ob_refcnt` and otherwise intact. `room` more fit. */
 typedef struct {
+    PyObject *first;
+    Py_ssize_t room;
+} PylFreeList;
+
+/* An address `a` on the C stack leaves room for a compiled body if `a - low < span`, unsigned. */
+typedef struct {
+    uintptr_t low;
+    uintptr_t span;
+} PylStack;
+
+/* One compiled module. It is zeroed static data of the generated code. */
+typedef struct PylModule {
     /* `globals` is the array for frames that have these two dicts. pyl_globals_bind changes all three. */
     PyObject *bound_globals;
     PyObject *bound_builtins;
     PylGlobal *globals;
+    /* The stub of each body, or NULL until a function is made from it. */
+    PyObject **codes;
+
+    /* The rest is the runtime's own. */
+    PyModuleDef definition;
+    const char *data;
+    Py_ssize_t data_size;
+    PyObject **constants;
+    void *const *bodies;
+    PylAttribute *attributes;
+    PyObject **known;
+    PyObject *tables; /* The unmarshalled data. */
+    PyObject *file_name;
+    PylGlobal *unwatched_globals;
+    struct PylModule *next_incomplete; /* Of those with known names whose modules are not loaded yet. */
 } PylModule;
 
 #endif
