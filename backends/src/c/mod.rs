@@ -1,6 +1,21 @@
 //! Prints machine IR as C11. Fields, sizes and constants stay symbolic, so the text serves any target.
 
-use pyrolith_ir::Module;
+mod conditions;
+mod expression;
+mod function;
+mod lines;
+mod runtime;
+mod symbols;
+mod text;
+
+use indexmap::IndexMap;
+use pyrolith_ir::{Module, Name};
+
+use self::lines::{Line, Merged};
+use self::symbols::Symbols;
+
+const PREAMBLE: &str = include_str!("preamble.h");
+const PRELUDE: &str = include_str!("prelude.h");
 
 /// Where the C file gets the runtime from.
 #[derive(Clone, Copy, Debug)]
@@ -13,12 +28,44 @@ pub enum Runtime<'a> {
 
 /// Prints a module. Lines of `source`, which may be empty, stand as comments beside their code.
 pub fn print(module: &Module, source: &str, runtime: Runtime) -> String {
-    print_versions(&[(0, module)], source, runtime)
+    file(module, &merged_code(&[(0, module)], source), runtime)
 }
 
 /// Prints one file from the modules that were lowered for several versions of Python 3, each with its minor version,
 /// in ascending order.
 pub fn print_versions(versions: &[(u8, &Module)], source: &str, runtime: Runtime) -> String {
-    let _ = (versions, source, runtime);
-    "#error \"the C back end prints nothing yet\"\n".into()
+    let (_, module) = versions.first().expect("there is a version");
+    let others: Vec<_> = versions.iter().map(|(minor, _)| format!("PY_MINOR_VERSION != {minor}")).collect();
+    let served: Vec<_> = versions.iter().map(|(minor, _)| format!("3.{minor}")).collect();
+    let check =
+        format!("#if {}\n#error \"This file serves Python {}\"\n#endif\n\n", others.join(" && "), served.join(", "));
+    file(module, &(check + &merged_code(versions, source)), runtime)
+}
+
+fn file(module: &Module, code: &str, runtime: Runtime) -> String {
+    let title = text::comment(&format!("The module {}, compiled by Pyrolith from {}.", module.name, module.file_name));
+    let runtime = match runtime {
+        Runtime::Linked => "#include \"pyrolith.h\"\n".into(),
+        Runtime::Embedded(files) => {
+            format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts(files, code))
+        }
+    };
+    format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{code}")
+}
+
+fn merged_code(versions: &[(u8, &Module)], source: &str) -> String {
+    let source: Vec<&str> = source.lines().collect();
+    let mut declarations = Merged::default();
+    let mut functions = IndexMap::<Name, Merged>::new();
+    for (index, (_, module)) in versions.iter().enumerate() {
+        let symbols = Symbols::new(module);
+        declarations.add(index, symbols.declarations().into_iter().map(Line::from).collect());
+        for function in symbols.functions() {
+            functions.entry(function.name).or_default().add(index, function::print(&symbols, function, &source));
+        }
+    }
+    let minors: Vec<u8> = versions.iter().map(|&(minor, _)| minor).collect();
+    let mut code = String::new();
+    [&declarations].into_iter().chain(functions.values()).for_each(|part| part.write(&minors, &mut code));
+    code
 }

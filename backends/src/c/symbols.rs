@@ -1,0 +1,196 @@
+//! Names and defines a module's data, and declares its functions.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use pyrolith_ir::{
+    Array, Constant, ConstantId, Data, Element, EntityRef, Function, Module, Name, Operand, Purpose, Signature,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::text::{c_type, declaration, literals};
+use crate::program::reachable_symbols;
+
+/// The data whose elements are the module's constants.
+const CONSTANTS: &str = "constants";
+
+/// The types through which the runtime calls the functions of a table, by the number of parameters. C leaves a call
+/// through any other type than the function's own undefined.
+const TABLE_RESULT: &str = "PyObject *";
+const TABLE_PARAMETERS: [&[&str]; 2] = [
+    &["PyThreadState *", "PyObject *", "PyObject **"],
+    &["PyThreadState *", "PylFrame *", "PylResumable *", "PyObject *"],
+];
+
+pub struct Symbols<'a> {
+    pub module: &'a Module,
+    pub signatures: FxHashMap<Name, Signature>,
+    reachable: FxHashSet<Name>,
+    exported: FxHashSet<Name>,
+    in_tables: FxHashSet<Name>,
+    /// A name made from its value, for each constant that the code uses. Unlike the index, it is the same for every
+    /// version of Python.
+    constants: BTreeMap<u32, String>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let externs = module.externs.iter().filter_map(|(&name, symbol)| Some((name, symbol.signature.clone()?)));
+        let functions = module.functions.iter();
+        let exported = functions.clone().filter(|function| function.purpose == Purpose::Exported);
+        let tables =
+            module.data.values().flat_map(|data| if let Data::Functions(names) = data { &names[..] } else { &[] });
+        Self {
+            module,
+            signatures: externs
+                .chain(functions.clone().map(|function| (function.name, function.signature())))
+                .collect(),
+            reachable: reachable_symbols(module, functions),
+            exported: exported.map(|function| function.name).collect(),
+            in_tables: tables.copied().collect(),
+            constants: constant_names(module),
+        }
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &'a Function> {
+        self.module.functions.iter().filter(|function| self.reachable.contains(&function.name))
+    }
+
+    /// The module's own symbols get a prefix, which keeps them apart from those of the headers and the runtime.
+    pub fn name(&self, symbol: Name) -> String {
+        let is_public = self.module.externs.contains_key(&symbol) || self.exported.contains(&symbol);
+        if is_public { symbol.to_string() } else { format!("m_{symbol}") }
+    }
+
+    /// An element of the module's data.
+    pub fn element(&self, symbol: Name, index: u32) -> String {
+        match self.constants.get(&index).filter(|_| symbol == CONSTANTS) {
+            Some(constant) => format!("{}[{constant}]", self.name(symbol)),
+            None => format!("{}[{index}]", self.name(symbol)),
+        }
+    }
+
+    /// The types of the parameters, where they are more exact than the IR's.
+    pub fn table_parameters(&self, function: &Function) -> Option<&'static [&'static str]> {
+        let types = TABLE_PARAMETERS.into_iter().find(|types| types.len() == function.parameters().len());
+        types.filter(|_| self.in_tables.contains(&function.name))
+    }
+
+    /// The start of a definition, or of a declaration if there are no `parameter_names`.
+    pub fn prototype(&self, function: &Function, parameter_names: &[String]) -> String {
+        let exact = self.table_parameters(function);
+        let mut parameters = Vec::new();
+        for (index, &value) in function.parameters().iter().enumerate() {
+            let ty = exact.map_or(c_type(function.values[value]), |types| types[index]);
+            parameters.push(parameter_names.get(index).map_or(ty.into(), |name| declaration(ty, name)));
+        }
+        let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
+        let result = exact.map(|_| TABLE_RESULT).or(function.result.map(c_type)).unwrap_or("void");
+        let storage = match function.purpose {
+            Purpose::Exported => "__attribute__((visibility(\"default\")))",
+            // What deserves inlining has been inlined.
+            Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
+            Purpose::RunsOnce => "IR_UNUSED __attribute__((cold)) static",
+            Purpose::Ordinary => "IR_UNUSED static",
+        };
+        format!("{storage} {}({parameters})", declaration(result, &self.name(function.name)))
+    }
+
+    /// Everything that must come before the functions.
+    pub fn declarations(&self) -> Vec<String> {
+        let mut lines: Vec<_> = self.functions().map(|function| self.prototype(function, &[]) + ";").collect();
+        lines.push(String::new());
+        if !self.constants.is_empty() {
+            lines.push("enum {".into());
+            let mut previous: Option<(u32, &String)> = None;
+            for (&index, name) in &self.constants {
+                lines.push(match previous.replace((index, name)) {
+                    None => format!("    {name} = {index},"),
+                    Some((last, _)) if last + 1 == index => format!("    {name},"),
+                    Some((last, last_name)) => format!("    {name} = {last_name} + {},", index - last),
+                });
+            }
+            lines.extend(["};".into(), String::new()]);
+        }
+        for (&symbol, data) in self.module.data.iter().filter(|(symbol, _)| self.reachable.contains(symbol)) {
+            let name = self.name(symbol);
+            match data {
+                Data::Zeroed(array) => lines.push(format!("IR_UNUSED static {};", array_declaration(*array, &name))),
+                Data::Bytes(bytes) => {
+                    lines.push(format!("IR_UNUSED static const _Alignas(16) char {name}[] ="));
+                    lines.extend(literals(bytes).into_iter().map(|literal| format!("    {literal}")));
+                    lines.last_mut().expect("there is a literal").push(';');
+                }
+                Data::Functions(functions) => {
+                    lines.push(format!("IR_UNUSED static void *const {name}[] = {{"));
+                    lines.extend(functions.iter().map(|&function| format!("    (void *){},", self.name(function))));
+                    lines.push(if functions.is_empty() { "    NULL};" } else { "};" }.into());
+                }
+            }
+        }
+        lines
+    }
+}
+
+pub fn array_declaration(array: Array, name: &str) -> String {
+    match array.element {
+        Element::Pointer => format!("ir_ptr {name}[{}]", array.count),
+        Element::Named(ty) => format!("{ty} {name}[{}]", array.count),
+    }
+}
+
+fn constant_names(module: &Module) -> BTreeMap<u32, String> {
+    let table = Name::from(CONSTANTS);
+    let mut is_used = vec![false; module.constants.iter().len()];
+    for block in module.functions.iter().flat_map(|function| function.blocks.values()) {
+        let operands = block.insts.iter().flat_map(|inst| inst.operands.iter().copied());
+        for operand in operands.chain(block.terminator.operands()) {
+            if let Operand::Address(symbol, index) = operand
+                && symbol == table
+                && let Some(is_used) = is_used.get_mut(index as usize)
+            {
+                *is_used = true;
+            }
+        }
+    }
+    let mut digests: Vec<u64> = Vec::new();
+    let mut taken = FxHashSet::default();
+    let mut names = BTreeMap::new();
+    for (id, constant) in module.constants.iter() {
+        let of_members = |members: &[ConstantId]| members.iter().map(|id| digests[id.index()]).collect::<Vec<_>>();
+        let digest = match constant {
+            Constant::Tuple(members) | Constant::FrozenSet(members) => FxBuildHasher.hash_one(of_members(members)),
+            _ => FxBuildHasher.hash_one(constant),
+        };
+        digests.push(digest);
+        if is_used[id.index()] {
+            let name = constant_name(constant, digest);
+            let name = if taken.insert(name.clone()) { format!("K_{name}") } else { format!("K{}_{name}", id.index()) };
+            names.insert(id.as_u32(), name);
+        }
+    }
+    names
+}
+
+fn constant_name(constant: &Constant, digest: u64) -> String {
+    const LONGEST: usize = 32;
+    let (kind, spelling) = match constant {
+        Constant::None => return "None".into(),
+        Constant::Ellipsis => return "Ellipsis".into(),
+        Constant::Bool(truth) => return if *truth { "True" } else { "False" }.into(),
+        Constant::Int(number) if number.bits() <= 64 => ("int", number.to_string().replace('-', "minus_").into_bytes()),
+        Constant::Int(_) => ("int", vec![0]),
+        Constant::Float(bits) => ("float", format!("{:?}", f64::from_bits(*bits)).into_bytes()),
+        Constant::Complex(..) => ("complex", vec![0]),
+        Constant::Str(text) => ("str", text.clone()),
+        Constant::Bytes(bytes) => ("bytes", bytes.clone()),
+        Constant::Tuple(_) => ("tuple", vec![0]),
+        Constant::FrozenSet(_) => ("frozenset", vec![0]),
+    };
+    let plain = |&byte: &u8| if byte.is_ascii_alphanumeric() { char::from(byte) } else { '_' };
+    let word: String = spelling.iter().take(LONGEST).map(plain).collect();
+    if word.as_bytes() == spelling {
+        return format!("{kind}_{word}");
+    }
+    format!("{}_{:06x}", format!("{kind}_{word}").trim_end_matches('_'), digest >> 40)
+}
