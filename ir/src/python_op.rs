@@ -235,6 +235,8 @@ python_ops! {
     DictUpdate "dict_update" (Borrow, Borrow) -> () ANY;
     Convert "convert" (Borrow, Literal) -> (Owned) ANY;
     Format "format" (Borrow, Borrow) -> (Owned) ANY;
+    MakeInterpolation "make_interpolation" (Borrow, Borrow, Literal, Borrow) -> (Owned) ANY;
+    MakeTemplate "make_template" (Borrow, Borrow) -> (Owned) ANY;
     JoinStrings "join_strings" (; Steal) -> (Owned) ANY;
 
     GetIter "get_iter" (Borrow) -> (Owned) ANY;
@@ -253,6 +255,7 @@ python_ops! {
     RaiseFrom "raise_from" (Steal, Steal) -> () RUNS;
     Reraise "reraise" (Frame) -> () RUNS;
     AssertionError "assertion_error" () -> (Owned) QUIET;
+    NotImplementedError "not_implemented_error" () -> (Owned) QUIET;
     ExceptionKeep "exception_keep" () -> (Keeper) RUNS;
     ExceptionRestore "exception_restore" (EndKeeper) -> () QUIET;
     ExceptionPublish "exception_publish" (Keeper) -> (Keeper) QUIET;
@@ -279,9 +282,11 @@ python_ops! {
     GetAwaitable "get_awaitable" (Steal, Literal) -> (Owned) ANY;
     GetAsyncIter "get_async_iter" (Steal) -> (Owned) ANY;
     GetAsyncNext "get_async_next" (Borrow) -> (Owned) ANY;
-    TakeAsyncStop "take_async_stop" () -> (Bool) RUNS;
+    /// Clears the exception in flight if it is a `StopAsyncIteration`, and else fails with it.
+    TakeAsyncStop "take_async_stop" () -> () ANY;
 
     ImportName "import_name" (Frame, Borrow, Borrow, Borrow) -> (Owned) ANY;
+    ImportLazily "import_lazily" (Frame, Borrow, Borrow, Borrow) -> (Owned) ANY;
     ImportFrom "import_from" (Borrow, Borrow) -> (Owned) ANY;
     ImportStar "import_star" (Frame, Borrow) -> () ANY;
 

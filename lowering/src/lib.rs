@@ -1,3 +1,8 @@
 //! The checked tree to object IR, and then the late passes to machine IR.
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of any back end.
+
+pub mod late;
+mod tree;
+
+pub use tree::{Options, lower};

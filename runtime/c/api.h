@@ -169,6 +169,10 @@ PYL_API PyObject *pyl_convert(PyObject *value, int conversion);
 /* `specification` is None where there is none. */
 PYL_API PyObject *pyl_format(PyObject *value, PyObject *specification);
 PYL_API PyObject *pyl_join_strings(PyObject **items, Py_ssize_t count);
+/* From 3.14: a field of a t-string, whose `conversion` may be 0 and whose `specification` is a str; and the whole,
+ * from a tuple of strings and a tuple of fields that is shorter by one. */
+PYL_API PyObject *pyl_make_interpolation(PyObject *value, PyObject *text, int conversion, PyObject *specification);
+PYL_API PyObject *pyl_make_template(PyObject *strings, PyObject *interpolations);
 
 /* Iteration. */
 
@@ -193,8 +197,9 @@ PYL_API void pyl_raise(PyThreadState *thread, PyObject *exception);
 PYL_API void pyl_raise_from(PyThreadState *thread, PyObject *exception, PyObject *cause);
 /* A bare `raise`. It adds the frame to the traceback only when there is nothing to raise again. */
 PYL_API void pyl_reraise(PyThreadState *thread, PylFrame *frame);
-/* The builtin AssertionError. */
+/* The builtin classes. */
 PYL_QUIET PyObject *pyl_assertion_error(void);
+PYL_QUIET PyObject *pyl_not_implemented_error(void);
 /* Takes the exception in flight, normalised and holding its traceback. Never fails. */
 PYL_API PyObject *pyl_exception_keep(PyThreadState *thread);
 /* Steals the exception and puts it in flight again, with no new context. */
@@ -237,6 +242,9 @@ PYL_API PyObject *pyl_delegate(PyThreadState *thread, PylResumable *state, PyObj
 
 PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
                                   PyObject *level);
+/* From 3.15: the same after the keyword `lazy`. */
+PYL_API PyObject *pyl_import_lazily(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
+                                    PyObject *level);
 PYL_API PyObject *pyl_import_from(PyObject *source, PyObject *name);
 PYL_API int pyl_import_star(PylFrame *frame, PyObject *source);
 

@@ -1,0 +1,129 @@
+//! The checked tree to object IR, with one [`body::Body`] for each code object.
+
+mod body;
+mod calls;
+mod comprehensions;
+mod conditions;
+mod displays;
+mod exceptions;
+mod expressions;
+mod imports;
+mod loops;
+mod patterns;
+mod regions;
+mod statements;
+mod strings;
+mod suspensions;
+mod variables;
+mod with_blocks;
+
+use pyrolith_frontend::analysis::{Analysis, Scope};
+use pyrolith_frontend::source::{Source, Span};
+use pyrolith_frontend::tree::{self, NodeId};
+use pyrolith_frontend::{Checked, PythonVersion};
+use pyrolith_ir::{Code, CodeId, Constant, ConstantId, Module, SourceRange, Variable};
+use rustc_hash::FxHashMap;
+
+use body::Body;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The dotted name.
+    pub module_name: String,
+    /// The source's file name, with no folder.
+    pub file_name: String,
+    pub version: PythonVersion,
+}
+
+/// It recurses as deep as the tree, so the caller provides a large stack.
+pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
+    let module = Module {
+        name: options.module_name.as_str().into(),
+        file_name: options.file_name.as_str().into(),
+        ..Module::default()
+    };
+    let mut unit =
+        Unit { analysis: &checked.analysis, source, version: options.version, module, lowered: FxHashMap::default() };
+    unit.body(&checked.analysis.module_scope, None, |body| body.statements_and_return(&checked.module.body));
+    unit.module.functions.sort_by_key(|function| function.code);
+    unit.module
+}
+
+/// What the bodies of a module share.
+struct Unit<'a> {
+    analysis: &'a Analysis,
+    source: &'a Source,
+    version: PythonVersion,
+    module: Module,
+    /// A function in a `finally` is met more than once.
+    lowered: FxHashMap<NodeId, CodeId>,
+}
+
+impl<'a> Unit<'a> {
+    fn body(
+        &mut self,
+        scope: &'a Scope,
+        docstring: Option<ConstantId>,
+        fill: impl FnOnce(&mut Body<'_, 'a>),
+    ) -> CodeId {
+        let variables = scope.variables.iter().map(|it| Variable {
+            name: it.name,
+            is_local: it.is_local,
+            is_cell: it.is_cell,
+            is_free: it.is_free,
+            is_hidden: it.is_hidden,
+        });
+        let code = self.module.codes.push(Code {
+            name: scope.name,
+            qualified_name: scope.qualified_name,
+            docstring,
+            flags: scope.flags,
+            argument_count: scope.argument_count,
+            positional_only_count: scope.positional_only_count,
+            keyword_only_count: scope.keyword_only_count,
+            first_line: scope.first_line,
+            variables: variables.collect(),
+            ..Code::default()
+        });
+        let mut body = Body::open(self, scope, code);
+        fill(&mut body);
+        body.close();
+        code
+    }
+
+    /// Lowers the body that the expression `id` defines, unless that is done.
+    fn nested_body(
+        &mut self,
+        id: NodeId,
+        docstring: Option<ConstantId>,
+        fill: impl FnOnce(&mut Body<'_, 'a>),
+    ) -> CodeId {
+        if let Some(&code) = self.lowered.get(&id) {
+            return code;
+        }
+        let code = self.body(&self.analysis.scopes[&id], docstring, fill);
+        self.lowered.insert(id, code);
+        code
+    }
+
+    fn range(&self, span: Span) -> SourceRange {
+        let (start, end) = (self.source.locate(span.start), self.source.locate(span.end));
+        SourceRange { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    }
+
+    fn constant(&mut self, constant: &tree::Constant) -> ConstantId {
+        let converted = match constant {
+            tree::Constant::None => Constant::None,
+            tree::Constant::Ellipsis => Constant::Ellipsis,
+            tree::Constant::Bool(value) => Constant::Bool(*value),
+            tree::Constant::Int(value) => Constant::Int(value.clone()),
+            tree::Constant::Float(value) => Constant::Float(value.to_bits()),
+            tree::Constant::Complex { real, imaginary } => Constant::Complex(real.to_bits(), imaginary.to_bits()),
+            tree::Constant::Str { text, .. } => Constant::Str(text.0.clone()),
+            tree::Constant::Bytes(bytes) => Constant::Bytes(bytes.clone()),
+            tree::Constant::Tuple(items) => Constant::Tuple(items.iter().map(|it| self.constant(it)).collect()),
+            tree::Constant::FrozenSet(items) => Constant::FrozenSet(items.iter().map(|it| self.constant(it)).collect()),
+        };
+        self.module.constants.intern(converted)
+    }
+}
