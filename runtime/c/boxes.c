@@ -1,0 +1,99 @@
+/* Reference counts, and the boxes of ints and floats. */
+
+#define PYL_FREE_LIST_ROOM (PYL_COUNTS_REFERENCES ? 0 : 256)
+
+PYL_DEFINE PylFreeList pyl_free_floats = {NULL, PYL_FREE_LIST_ROOM};
+PYL_DEFINE PylFreeList pyl_free_ints = {NULL, PYL_FREE_LIST_ROOM};
+static PylFreeList pyl_free_wide_ints = {NULL, PYL_FREE_LIST_ROOM};
+PYL_DEFINE PyLongObject *pyl_zero = NULL;
+
+/* Its count is too high ever to reach zero, and too low to mean that it is immortal. */
+PYL_DEFINE PyObject pyl_no_receiver = {.ob_refcnt = 1 << 29, .ob_type = &PyBaseObject_Type};
+
+PYL_INLINE int pyl_free_list_push(PylFreeList *list, PyObject *object) {
+    if (list->room == 0)
+        return 0;
+    list->room--;
+    memcpy(object, &list->first, sizeof list->first);
+    list->first = object;
+    return 1;
+}
+
+PYL_INLINE PyObject *pyl_free_list_pop(PylFreeList *list) {
+    PyObject *object = list->first;
+    if (object) {
+        const Py_ssize_t one_reference = 1;
+        memcpy(&list->first, object, sizeof list->first);
+        memcpy(object, &one_reference, sizeof one_reference);
+        list->room++;
+    }
+    return object;
+}
+
+PYL_API void pyl_dealloc(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    if (type == &PyFloat_Type) {
+        if (pyl_free_list_push(&pyl_free_floats, object))
+            return;
+    } else if (type == &PyLong_Type) {
+        size_t count = pyl_digit_count(object);
+        if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
+            return;
+    }
+#if PYL_COUNTS_REFERENCES || PYL_SINCE_314
+    /* From 3.14 this is also what defers the freeing of deeply nested objects. */
+    _Py_Dealloc(object);
+#else
+    type->tp_dealloc(object);
+#endif
+}
+
+/* Py_DECREF, for what may well be a number: it feeds the free lists. */
+PYL_INLINE void pyl_discard(PyObject *object) {
+#if PYL_COUNTS_REFERENCES
+    Py_DECREF(object);
+#else
+#if PYL_SINCE_312
+    if (_Py_IsImmortal(object))
+        return;
+#endif
+    if (--object->ob_refcnt == 0)
+        pyl_dealloc(object);
+#endif
+}
+
+PYL_QUIET void pyl_retain(PyObject *object) {
+    Py_INCREF(object);
+}
+
+PYL_API void pyl_release(PyObject *object) {
+    pyl_discard(object);
+}
+
+PYL_QUIET PyObject *pyl_box_int(int64_t value) {
+    if ((uint64_t)value + _PY_NSMALLNEGINTS < _PY_NSMALLNEGINTS + _PY_NSMALLPOSINTS)
+        return Py_NewRef(pyl_zero + value);
+    uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    PyObject *number;
+    if (size < PyLong_BASE) {
+        if (!(number = pyl_free_list_pop(&pyl_free_ints)))
+            return PyLong_FromLong(value);
+        pyl_set_int_shape(number, value < 0, 1);
+        PYL_DIGITS(number)[0] = (digit)size;
+        return number;
+    }
+    if (size >> 2 * PyLong_SHIFT || !(number = pyl_free_list_pop(&pyl_free_wide_ints)))
+        return PyLong_FromLong(value);
+    const digit digits[] = {(digit)(size & PyLong_MASK), (digit)(size >> PyLong_SHIFT)};
+    pyl_set_int_shape(number, value < 0, 2);
+    memcpy((char *)number + PyLong_Type.tp_basicsize, digits, sizeof digits);
+    return number;
+}
+
+PYL_QUIET PyObject *pyl_box_float(double value) {
+    PyObject *number = pyl_free_list_pop(&pyl_free_floats);
+    if (!number)
+        return PyFloat_FromDouble(value);
+    ((PyFloatObject *)number)->ob_fval = value;
+    return number;
+}

@@ -1,0 +1,292 @@
+/* Calls. Each steals the callable and the arguments, as the interpreter does, so that a callee can free them. */
+
+PYL_INLINE Py_ssize_t pyl_keyword_count(PyObject *names) {
+    return names ? PyTuple_GET_SIZE(names) : 0;
+}
+
+PYL_COLD PyObject *pyl_poll_after_call(PyThreadState *thread, PyObject *result) {
+    if (result && pyl_poll(thread) < 0)
+        Py_CLEAR(result);
+    return result;
+}
+
+PYL_INLINE PyObject *pyl_finish_call(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                     PyObject *result) {
+    Py_DECREF(callable);
+    for (Py_ssize_t i = 0; i < count; i++)
+        pyl_discard(items[i]);
+    return PYL_UNLIKELY(pyl_is_poll_due(thread)) ? pyl_poll_after_call(thread, result) : result;
+}
+
+/* `spare` is PY_VECTORCALL_ARGUMENTS_OFFSET if `items[-1]` may be overwritten, and else 0. */
+PYL_OUTLINE PyObject *pyl_call_generic(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                       PyObject *names, size_t spare) {
+    size_t positional_count = (size_t)(count - pyl_keyword_count(names));
+    PyObject *result = PyObject_Vectorcall(callable, items, positional_count | spare, names);
+    return pyl_finish_call(thread, callable, items, count, result);
+}
+
+PYL_OUTLINE PyObject *pyl_call_interpreted(PyThreadState *thread, PyObject *function, PyObject **items,
+                                           Py_ssize_t count, PyObject *names) {
+    /* The interpreter would not count a call between Python functions against its limit on C recursion. Each compiled
+     * function in such a recursion checks the C stack instead. */
+#if PYL_SINCE_312 && !PYL_SINCE_314
+    const int refund = 2;
+    thread->c_recursion_remaining += refund;
+#endif
+    size_t positional_count = (size_t)(count - pyl_keyword_count(names));
+    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, items, positional_count, names);
+#if PYL_SINCE_312 && !PYL_SINCE_314
+    thread->c_recursion_remaining -= refund;
+#endif
+    return pyl_finish_call(thread, function, items, count, result);
+}
+
+PYL_OUTLINE PyObject *pyl_call_binding(PyThreadState *thread, PyObject *function, PyObject **items, Py_ssize_t count,
+                                       PyObject *names, PylEntry *entry) {
+    PyObject *bound[entry->parameter_count + 1];
+    PyObject *defaults = ((PyFunctionObject *)function)->func_defaults;
+    Py_ssize_t missing = entry->plain_count - count;
+    if (!names && missing > 0 && defaults && missing <= PyTuple_GET_SIZE(defaults)) {
+        Py_ssize_t first_default = entry->plain_count - PyTuple_GET_SIZE(defaults);
+        for (Py_ssize_t i = 0; i < entry->plain_count; i++)
+            bound[i] = i < count ? items[i] : Py_NewRef(PyTuple_GET_ITEM(defaults, i - first_default));
+        return pyl_enter(thread, function, bound, entry->body);
+    }
+    int outcome = pyl_bind(function, entry->code, items, count - pyl_keyword_count(names), names, bound);
+    if (outcome == 0)
+        return pyl_call_interpreted(thread, function, items, count, names);
+    if (outcome < 0)
+        return pyl_finish_call(thread, function, items, count, NULL);
+    pyl_release_all(items, count);
+    return pyl_enter(thread, function, bound, entry->body);
+}
+
+/* For an exact Python function, compiled or not. It leaves `items[-1]` alone. */
+PYL_INLINE PyObject *pyl_call_function(PyThreadState *thread, PyObject *function, PyObject **items, Py_ssize_t count,
+                                       PyObject *names) {
+    PylEntry *entry = pyl_direct_entry(function);
+    if (PYL_UNLIKELY(!entry))
+        return pyl_call_interpreted(thread, function, items, count, names);
+    if (PYL_LIKELY(count == entry->plain_count && !names))
+        return pyl_enter(thread, function, items, entry->body);
+    return pyl_call_binding(thread, function, items, count, names, entry);
+}
+
+/* Calls a Python function with one to three arguments, the unused ones NULL. It borrows everything. */
+PYL_OUTLINE PyObject *pyl_call_special(PyThreadState *thread, PyObject *function, PyObject *first, PyObject *second,
+                                       PyObject *third) {
+    PyObject *items[] = {Py_NewRef(first), Py_XNewRef(second), Py_XNewRef(third)};
+    return pyl_call_function(thread, Py_NewRef(function), items, third ? 3 : second ? 2 : 1, NULL);
+}
+
+/* For a builtin function, where `skipped` is 0, or a method descriptor, whose receiver is the first item. */
+PYL_INLINE PyObject *pyl_call_native(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                     PyObject *names, PyMethodDef *method, PyObject *self, int skipped) {
+    void (*native)(void) = (void (*)(void))method->ml_meth;
+    int flags = method->ml_flags & ~(METH_COEXIST | METH_CLASS);
+    Py_ssize_t given = count - skipped;
+    PyObject *result;
+    if (flags == METH_O && given == 1 && !names)
+        result = method->ml_meth(self, items[skipped]);
+    else if (flags == METH_FASTCALL && !names)
+        result = ((_PyCFunctionFast)native)(self, items + skipped, given);
+    else if (flags == METH_NOARGS && given == 0)
+        result = method->ml_meth(self, NULL);
+    else if (flags == (METH_FASTCALL | METH_KEYWORDS))
+        result = ((_PyCFunctionFastWithKeywords)native)(self, items + skipped, given - pyl_keyword_count(names), names);
+    else
+        return pyl_call_generic(thread, callable, items, count, names, 0);
+    return pyl_finish_call(thread, callable, items, count, result);
+}
+
+PYL_OUTLINE PyObject *pyl_call_builtin(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                       PyObject *names) {
+    PyCFunctionObject *builtin = (PyCFunctionObject *)callable;
+    return pyl_call_native(thread, callable, items, count, names, builtin->m_ml, builtin->m_self, 0);
+}
+
+PYL_OUTLINE PyObject *pyl_call_descriptor(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                          PyObject *names) {
+    if (count == pyl_keyword_count(names) || !PyObject_TypeCheck(items[0], PyDescr_TYPE(callable)))
+        return pyl_call_generic(thread, callable, items, count, names, 0);
+    PyMethodDef *method = ((PyMethodDescrObject *)callable)->d_method;
+    return pyl_call_native(thread, callable, items, count, names, method, items[0], 1);
+}
+
+PYL_COLD PyObject *pyl_reject_init_result(PyObject *instance, PyObject *result) {
+    if (result) {
+        PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
+        Py_DECREF(result);
+    }
+    Py_DECREF(instance);
+    return NULL;
+}
+
+/* For a class whose metaclass leaves calls to `type`. */
+PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                     PyObject *names) {
+    PyTypeObject *type = (PyTypeObject *)callable;
+    if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
+        PyObject *result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
+        return pyl_finish_call(thread, callable, items, count, result);
+    }
+    PyObject *init;
+    if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_NAME(__init__))))
+        return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
+    Py_INCREF(init);
+    PyObject *instance = PYL_SINCE_313 && !(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT)
+                             ? type->tp_alloc(type, 0)
+                             : type->tp_new(type, pyl.empty_tuple, NULL);
+    Py_DECREF(callable);
+    if (PYL_UNLIKELY(!instance)) {
+        Py_DECREF(init);
+        pyl_release_all(items, count);
+        return NULL;
+    }
+    items[-1] = Py_NewRef(instance);
+    PyObject *result = pyl_call_function(thread, init, items - 1, count + 1, names);
+    if (PYL_UNLIKELY(result != Py_None))
+        return pyl_reject_init_result(instance, result);
+    Py_DECREF(result);
+    return instance;
+}
+
+/* For what is not a Python function. */
+PYL_OUTLINE PyObject *pyl_call_other(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                     PyObject *names) {
+    PyTypeObject *type = Py_TYPE(callable);
+    if (type == &PyCFunction_Type)
+        return pyl_call_builtin(thread, callable, items, count, names);
+    if (type == &PyMethodDescr_Type)
+        return pyl_call_descriptor(thread, callable, items, count, names);
+    if (type->tp_call == PyType_Type.tp_call && PyType_Check(callable))
+        return pyl_call_class(thread, callable, items, count, names);
+    PyObject *function;
+    if (type == &PyMethod_Type && PyFunction_Check(function = PyMethod_GET_FUNCTION(callable))) {
+        items[-1] = Py_NewRef(PyMethod_GET_SELF(callable));
+        Py_INCREF(function);
+        Py_DECREF(callable);
+    } else if (!(type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL) &&
+               (function = pyl_special_function(type, PYL_NAME(__call__)))) {
+        items[-1] = callable;
+        Py_INCREF(function);
+    } else {
+        return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
+    }
+    return pyl_call_function(thread, function, items - 1, count + 1, names);
+}
+
+PYL_INLINE PyObject *pyl_call_any(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                  PyObject *names) {
+    if (PyFunction_Check(callable))
+        return pyl_call_function(thread, callable, items, count, names);
+    return pyl_call_other(thread, callable, items, count, names);
+}
+
+/* 1 if the first item stands for no receiver, which it then releases, and else 0. */
+PYL_INLINE int pyl_skip_receiver(PyObject **items) {
+    if (items[0] != &pyl_no_receiver)
+        return 0;
+#if PYL_COUNTS_REFERENCES
+    Py_DECREF(items[0]);
+#else
+    pyl_no_receiver.ob_refcnt--;
+#endif
+    return 1;
+}
+
+PYL_API PyObject *pyl_call(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
+    return pyl_call_any(thread, callable, items, count, NULL);
+}
+
+PYL_API PyObject *pyl_call_method(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
+    if (Py_IS_TYPE(callable, &PyMethodDescr_Type) && items[0] != &pyl_no_receiver)
+        return pyl_call_descriptor(thread, callable, items, count, NULL);
+    int skipped = pyl_skip_receiver(items);
+    return pyl_call_any(thread, callable, items + skipped, count - skipped, NULL);
+}
+
+PYL_API PyObject *pyl_call_keywords(PyThreadState *thread, PyObject *callable, PyObject *names, PyObject **items,
+                                    Py_ssize_t count) {
+    return pyl_call_any(thread, callable, items, count, names);
+}
+
+PYL_API PyObject *pyl_call_method_keywords(PyThreadState *thread, PyObject *callable, PyObject *names, PyObject **items,
+                                           Py_ssize_t count) {
+    int skipped = pyl_skip_receiver(items);
+    return pyl_call_any(thread, callable, items + skipped, count - skipped, names);
+}
+
+/* Raises a TypeError that starts with the callable's name. `format` takes that, and then `detail`. */
+PYL_COLD void pyl_raise_about_callable(PyObject *callable, const char *format, const void *detail) {
+    PyObject *description = _PyObject_FunctionStr(callable);
+    if (description) {
+        PyErr_Format(PyExc_TypeError, format, description, detail);
+        Py_DECREF(description);
+    }
+}
+
+PYL_INLINE int pyl_is_iterable(PyObject *object) {
+    return Py_TYPE(object)->tp_iter || PySequence_Check(object);
+}
+
+#define PYL_MOST_SPREAD_ARGUMENTS 16
+
+PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
+                                    PyObject *keywords) {
+    int has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) != 0;
+    if (!has_keywords && (PyTuple_CheckExact(positional) || PyList_CheckExact(positional)) &&
+        Py_SIZE(positional) <= PYL_MOST_SPREAD_ARGUMENTS &&
+        (PyFunction_Check(callable) || PyMethod_Check(callable))) {
+        PyObject *items[1 + PYL_MOST_SPREAD_ARGUMENTS];
+        Py_ssize_t count = Py_SIZE(positional);
+        for (Py_ssize_t i = 0; i < count; i++)
+            items[1 + i] = Py_NewRef(PySequence_Fast_ITEMS(positional)[i]);
+        Py_DECREF(positional);
+        Py_DECREF(keywords);
+        return pyl_call(thread, callable, items + 1, count);
+    }
+    PyObject *result = NULL;
+    if (!PyTuple_CheckExact(positional)) {
+        if (pyl_is_iterable(positional)) {
+            Py_SETREF(positional, PySequence_Tuple(positional));
+        } else {
+            const char *type_name = Py_TYPE(positional)->tp_name;
+            if (PYL_SINCE_315)
+                PyErr_Format(PyExc_TypeError, "Value after * must be an iterable, not %.200s", type_name);
+            else
+                pyl_raise_about_callable(callable, "%U argument after * must be an iterable, not %.200s", type_name);
+            Py_CLEAR(positional);
+        }
+    }
+    if (positional)
+        result = PyObject_Call(callable, positional, keywords == Py_None ? NULL : keywords);
+    PyObject *parts[] = {positional ? positional : Py_NewRef(Py_None), keywords};
+    return pyl_finish_call(thread, callable, parts, 2, result);
+}
+
+PYL_COLD void pyl_explain_merge_failure(PyObject *mapping, PyObject *callable) {
+    if (pyl_swallow(PyExc_AttributeError)) {
+        pyl_raise_about_callable(callable, "%U argument after ** must be a mapping, not %.200s",
+                                 Py_TYPE(mapping)->tp_name);
+    } else if (PyErr_ExceptionMatches(PyExc_KeyError)) {
+        PyThreadState *thread = pyl_current_thread();
+        PyObject *exception = pyl_take_exception(thread), *arguments = ((PyBaseExceptionObject *)exception)->args;
+        if (arguments && PyTuple_GET_SIZE(arguments) == 1) {
+            pyl_raise_about_callable(callable, "%U got multiple values for keyword argument '%S'",
+                                     PyTuple_GET_ITEM(arguments, 0));
+            Py_DECREF(exception);
+        } else {
+            pyl_put_exception(thread, exception);
+        }
+    }
+}
+
+PYL_API int pyl_merge_keywords(PyObject *keywords, PyObject *mapping, PyObject *callable) {
+    const int refuse_duplicates = 2;
+    if (_PyDict_MergeEx(keywords, mapping, refuse_duplicates) == 0)
+        return 0;
+    pyl_explain_merge_failure(mapping, callable);
+    return -1;
+}

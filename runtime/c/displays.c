@@ -1,0 +1,154 @@
+/* Tuple, list, set and dict displays, and formatted strings. */
+
+PYL_INLINE void pyl_move_items(PyObject **target, PyObject **items, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *item = items[i];
+        __asm__("" : "+r"(item)); /* Too few words to be worth a call of memcpy. */
+        target[i] = item;
+    }
+}
+
+PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count) {
+#if PYL_SINCE_313 && !PYL_SINCE_314
+    return _PyTuple_FromArraySteal(items, count);
+#else
+    PyObject *tuple = PyTuple_New(count);
+    if (tuple)
+        pyl_move_items(((PyTupleObject *)tuple)->ob_item, items, count);
+    else
+        pyl_release_all(items, count);
+    return tuple;
+#endif
+}
+
+PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count) {
+    PyObject *list = PyList_New(count);
+    if (list)
+        pyl_move_items(((PyListObject *)list)->ob_item, items, count);
+    else
+        pyl_release_all(items, count);
+    return list;
+}
+
+PYL_API PyObject *pyl_make_set(PyObject **items, Py_ssize_t count) {
+    PyObject *set = PySet_New(NULL);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (set && PySet_Add(set, items[i]) < 0)
+            Py_CLEAR(set);
+        Py_DECREF(items[i]);
+    }
+    return set;
+}
+
+PYL_OUTLINE PyObject *pyl_dict_from_pairs(PyObject **items, Py_ssize_t count) {
+#if PYL_SINCE_313
+    return _PyDict_FromItems(items, 2, items + 1, 2, count / 2);
+#else
+    /* A presized dict would not get the compact table for str keys. */
+    PyObject *dict = PyDict_New();
+    for (Py_ssize_t i = 0; dict && i < count; i += 2) {
+        if (PyDict_SetItem(dict, items[i], items[i + 1]) < 0)
+            Py_CLEAR(dict);
+    }
+    return dict;
+#endif
+}
+
+PYL_API PyObject *pyl_make_dict(PyObject **items, Py_ssize_t count) {
+    if (count == 0)
+        return PyDict_New();
+    PyObject *dict = pyl_dict_from_pairs(items, count);
+    pyl_release_all(items, count);
+    return dict;
+}
+
+PYL_API PyObject *pyl_make_constant_dict(PyObject *pairs) {
+    return pyl_dict_from_pairs(((PyTupleObject *)pairs)->ob_item, PyTuple_GET_SIZE(pairs));
+}
+
+PYL_API PyObject *pyl_make_slice(PyObject *lower, PyObject *upper, PyObject *step) {
+    return PySlice_New(lower, upper, step);
+}
+
+PYL_API int pyl_list_append(PyObject *list, PyObject *item) {
+    Py_ssize_t length = PyList_GET_SIZE(list);
+    if (length < ((PyListObject *)list)->allocated) {
+        ((PyListObject *)list)->ob_item[length] = item;
+        Py_SET_SIZE(list, length + 1);
+        return 0;
+    }
+    int status = PyList_Append(list, item);
+    Py_DECREF(item);
+    return status;
+}
+
+PYL_API int pyl_list_extend(PyObject *list, PyObject *iterable) {
+    if (pyl_is_iterable(iterable))
+        return pyl_status_of(PyList_Type.tp_as_sequence->sq_inplace_concat(list, iterable));
+    PyErr_Format(PyExc_TypeError, "Value after * must be an iterable, not %.200s", Py_TYPE(iterable)->tp_name);
+    return -1;
+}
+
+PYL_API PyObject *pyl_list_to_tuple(PyObject *list) {
+    return PyList_AsTuple(list);
+}
+
+PYL_API int pyl_set_add(PyObject *set, PyObject *item) {
+    int status = PySet_Add(set, item);
+    Py_DECREF(item);
+    return status;
+}
+
+PYL_API int pyl_set_update(PyObject *set, PyObject *iterable) {
+    return _PySet_Update(set, iterable);
+}
+
+PYL_API int pyl_dict_add(PyObject *dict, PyObject *key, PyObject *value) {
+    int status = PyDict_SetItem(dict, key, value);
+    Py_DECREF(key);
+    Py_DECREF(value);
+    return status;
+}
+
+PYL_API int pyl_dict_update(PyObject *dict, PyObject *mapping) {
+    if (PyDict_Update(dict, mapping) == 0)
+        return 0;
+    if (pyl_swallow(PyExc_AttributeError))
+        PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+    return -1;
+}
+
+PYL_API PyObject *pyl_convert(PyObject *value, int conversion) {
+    return conversion == 's' ? PyObject_Str(value) : conversion == 'r' ? PyObject_Repr(value) : PyObject_ASCII(value);
+}
+
+PYL_OUTLINE PyObject *pyl_decimal_string(int64_t value) {
+    char text[sizeof "-9223372036854775808"], *end = text + sizeof text, *start = end;
+    uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do {
+        *--start = (char)('0' + size % 10);
+    } while (size /= 10);
+    if (value < 0)
+        *--start = '-';
+    if (end - start == 1)
+        return Py_NewRef(pyl.characters[(int)*start]);
+    PyObject *string = PyUnicode_New(end - start, 127);
+    if (string)
+        memcpy(PyUnicode_1BYTE_DATA(string), start, (size_t)(end - start));
+    return string;
+}
+
+PYL_API PyObject *pyl_format(PyObject *value, PyObject *specification) {
+    int64_t whole;
+    if (specification != Py_None)
+        return PyObject_Format(value, specification);
+    if (PyUnicode_CheckExact(value))
+        return Py_NewRef(value);
+    return pyl_read_int(value, &whole) ? pyl_decimal_string(whole) : PyObject_Format(value, NULL);
+}
+
+PYL_API PyObject *pyl_join_strings(PyObject **items, Py_ssize_t count) {
+    PyObject *string = _PyUnicode_JoinArray(pyl.empty_string, items, count);
+    pyl_release_all(items, count);
+    return string;
+}

@@ -1,0 +1,160 @@
+/* Function objects, and the binding of their arguments. */
+
+PYL_INLINE int pyl_find_parameter(PyCodeObject *code, PyObject *keyword) {
+    PyObject **names = ((PyTupleObject *)code->co_localsplusnames)->ob_item;
+    int end = code->co_argcount + code->co_kwonlyargcount;
+    for (int i = code->co_posonlyargcount; i < end; i++) {
+        if (names[i] == keyword)
+            return i;
+    }
+    for (int i = code->co_posonlyargcount; !PyUnicode_CHECK_INTERNED(keyword) && i < end; i++) {
+        if (PyUnicode_Compare(names[i], keyword) == 0)
+            return i;
+    }
+    return -1;
+}
+
+/* Lends the defaults to the parameters from `first` on that are still unbound, and tells whether that bound all. */
+PYL_INLINE int pyl_bind_defaults(PyFunctionObject *function, PyCodeObject *code, Py_ssize_t first, PyObject **bound) {
+    PyObject *defaults = function->func_defaults, *keyword_defaults = function->func_kwdefaults;
+    Py_ssize_t first_default = code->co_argcount - (defaults ? PyTuple_GET_SIZE(defaults) : 0);
+    for (Py_ssize_t i = first; i < code->co_argcount + code->co_kwonlyargcount; i++) {
+        if (bound[i])
+            continue;
+        if (i < code->co_argcount) {
+            if (i < first_default)
+                return 0;
+            bound[i] = PyTuple_GET_ITEM(defaults, i - first_default);
+        } else if (!keyword_defaults || !DK_IS_UNICODE(((PyDictObject *)keyword_defaults)->ma_keys) ||
+                   !(bound[i] = pyl_dict_find(keyword_defaults, PyTuple_GET_ITEM(code->co_localsplusnames, i)))) {
+            return 0;
+        }
+    }
+    return 1;
+}
+
+/* Fills `bound` with a new reference for each parameter and gives 1, or gives -1 with an exception. It gives 0 for a
+ * call that is wrong or unusual. That goes to the interpreter's own binding, which words the error or else runs the
+ * trampoline. `count` leaves out the keyword arguments. */
+PYL_OUTLINE int pyl_bind(PyObject *function, PyCodeObject *code, PyObject *const *items, Py_ssize_t count,
+                         PyObject *names, PyObject **bound) {
+    int flags = code->co_flags, named_count = code->co_argcount + code->co_kwonlyargcount;
+    Py_ssize_t given = Py_MIN(count, code->co_argcount), keyword_count = names ? PyTuple_GET_SIZE(names) : 0;
+    if (!(flags & CO_OPTIMIZED) || (count > given && !(flags & CO_VARARGS)))
+        return 0;
+    for (int i = 0; i < named_count; i++) {
+        PyObject *argument = i < given ? items[i] : NULL;
+        __asm__("" : "+r"(argument)); /* Too few words to be worth calls of memcpy and memset. */
+        bound[i] = argument;
+    }
+    /* These come first because making them can run a finalizer, which could free a default that is only lent. */
+    PyObject *rest = NULL, *options = NULL;
+    int outcome = -1;
+    if (flags & CO_VARARGS) {
+        if (!(rest = PyTuple_New(count - given)))
+            return -1;
+        for (Py_ssize_t i = given; i < count; i++)
+            PyTuple_SET_ITEM(rest, i - given, Py_NewRef(items[i]));
+    }
+    if (flags & CO_VARKEYWORDS && !(options = PyDict_New()))
+        goto give_up;
+    outcome = 0;
+    for (Py_ssize_t i = 0; i < keyword_count; i++) {
+        PyObject *keyword = PyTuple_GET_ITEM(names, i);
+        if (!PyUnicode_CheckExact(keyword))
+            goto give_up;
+        int parameter = pyl_find_parameter(code, keyword);
+        if (parameter < 0 ? !options : bound[parameter] != NULL)
+            goto give_up;
+        if (parameter >= 0) {
+            bound[parameter] = items[count + i];
+        } else if (PyDict_SetItem(options, keyword, items[count + i]) < 0) {
+            outcome = -1;
+            goto give_up;
+        }
+    }
+    if (PyFunction_GET_CODE(function) != (PyObject *)code ||
+        !pyl_bind_defaults((PyFunctionObject *)function, code, given, bound))
+        goto give_up;
+    for (int i = 0; i < named_count; i++)
+        Py_INCREF(bound[i]);
+    if (rest)
+        bound[named_count++] = rest;
+    if (options)
+        bound[named_count] = options;
+    return 1;
+
+give_up:
+    Py_XDECREF(rest);
+    Py_XDECREF(options);
+    return outcome;
+}
+
+/* How the interpreter and C code call a compiled function. */
+static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *items, size_t flagged_count,
+                                         PyObject *names) {
+    PylEntry *entry = pyl_direct_entry(function);
+    if (PYL_LIKELY(entry)) {
+        Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+        PyObject *bound[entry->parameter_count + 1];
+        int outcome = 1;
+        if (count == entry->plain_count && !names) {
+            for (Py_ssize_t i = 0; i < count; i++)
+                bound[i] = Py_NewRef(items[i]);
+        } else if ((outcome = pyl_bind(function, entry->code, items, count, names, bound)) < 0) {
+            return NULL;
+        }
+        if (outcome)
+            return pyl_enter(pyl_current_thread(), Py_NewRef(function), bound, entry->body);
+    }
+    return pyl.interpreted_vectorcall(function, items, flagged_count, names);
+}
+
+/* PyFunction_New, for the usual case in which the function's builtins are those of the frame that defines it. */
+PYL_INLINE PyFunctionObject *pyl_function_new(PyCodeObject *code, PylFrame *frame) {
+    PyObject *globals = frame->f_globals;
+    if (!DK_IS_UNICODE(((PyDictObject *)globals)->ma_keys) ||
+        pyl_dict_find(globals, PYL_NAME(__builtins__)) != frame->f_builtins)
+        return (PyFunctionObject *)PyFunction_New((PyObject *)code, globals);
+    PyFunctionObject *function = PyObject_GC_New(PyFunctionObject, &PyFunction_Type);
+    if (!function)
+        return NULL;
+    memset((char *)function + sizeof(PyObject), 0, sizeof *function - sizeof(PyObject));
+    function->func_globals = Py_NewRef(globals);
+    function->func_builtins = Py_NewRef(frame->f_builtins);
+    function->func_name = Py_NewRef(code->co_name);
+    function->func_qualname = Py_NewRef(code->co_qualname);
+    function->func_code = Py_NewRef(code);
+    function->func_doc = Py_NewRef(PyTuple_GET_ITEM(code->co_consts, 0));
+    function->func_module = Py_XNewRef(pyl_dict_find(globals, PYL_NAME(__name__)));
+    PyObject_GC_Track(function);
+    return function;
+}
+
+PYL_INLINE PyObject *pyl_unless_none(PyObject *object) {
+    if (object != Py_None)
+        return object;
+    Py_DECREF(object);
+    return NULL;
+}
+
+PYL_API PyObject *pyl_make_function(PylModule *module, PylFrame *frame, int code, PyObject *defaults,
+                                    PyObject *keyword_defaults, PyObject *annotations, PyObject *closure) {
+    PyObject *stub = module->codes[code] ? module->codes[code] : pyl_stub_new(module, code);
+    PyFunctionObject *function = stub ? pyl_function_new((PyCodeObject *)stub, frame) : NULL;
+    if (!function) {
+        PyObject *parts[] = {defaults, keyword_defaults, annotations, closure};
+        pyl_release_all(parts, 4);
+        return NULL;
+    }
+    function->vectorcall = pyl.compiled_vectorcall;
+    function->func_defaults = pyl_unless_none(defaults);
+    function->func_kwdefaults = pyl_unless_none(keyword_defaults);
+    function->func_closure = pyl_unless_none(closure);
+#if PYL_SINCE_314
+    function->func_annotate = pyl_unless_none(annotations);
+#else
+    function->func_annotations = pyl_unless_none(annotations);
+#endif
+    return (PyObject *)function;
+}

@@ -1,0 +1,258 @@
+/* The type of compiled generators, and the slots and attributes that coroutines and async generators share with it.
+ * Each type has the name of the interpreter's own, and gives that as its instances' `__class__`. */
+
+#define PYL_METHOD(function) ((PyCFunction)(void (*)(void))(function))
+
+static int pyl_generator_traverse(PyObject *self, visitproc visit, void *arg) {
+    PylGenerator *generator = (PylGenerator *)self;
+    PylResumable *state = pyl_generator_state(generator);
+    PylFrame *frame = &generator->frame;
+    Py_VISIT(generator->name);
+    Py_VISIT(generator->qualname);
+    Py_VISIT(generator->origin_or_finalizer);
+    Py_VISIT(generator->handled.exc_value);
+    if (generator->phase != FRAME_CLEARED) {
+        Py_VISIT(frame->frame_obj);
+        Py_VISIT(frame->f_locals);
+        Py_VISIT(pyl_peek(frame->PYL_FRAME_FUNCTION));
+        for (int i = 0; i < pyl_variable_count(frame); i++)
+            Py_VISIT(pyl_local_peek(frame, i));
+    }
+    /* A running body may have moved a reference out of a slot without clearing the slot yet. */
+    if (generator->phase != FRAME_EXECUTING && state->point != PYL_FINISHED) {
+        Py_VISIT(state->delegate);
+        for (int i = 0; i < pyl_generator_entry(generator)->slot_count; i++)
+            Py_VISIT(state->slots[i].object);
+    }
+    return 0;
+}
+
+PYL_COLD int pyl_warn_unawaited(PyObject *coroutine) {
+    PyObject *warnings = PyImport_ImportModule("warnings");
+    if (warnings) {
+        int status = pyl_status_of(PyObject_CallMethod(warnings, "_warn_unawaited_coroutine", "(O)", coroutine));
+        Py_DECREF(warnings);
+        if (status == 0 || PyErr_ExceptionMatches(PyExc_RuntimeWarning))
+            return status;
+        if (!pyl_swallow(PyExc_AttributeError))
+            PyErr_WriteUnraisable(coroutine);
+    }
+    PyErr_Clear();
+    return PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "coroutine '%S' was never awaited",
+                            ((PylGenerator *)coroutine)->qualname);
+}
+
+static void pyl_generator_finalize(PyObject *self) {
+    PylGenerator *generator = (PylGenerator *)self;
+    if (pyl_is_finished(generator))
+        return;
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *in_flight = pyl_take_exception(thread);
+    int status, was_closed = 0;
+    if (Py_IS_TYPE(self, pyl.async_generator_type) && generator->origin_or_finalizer && !generator->is_closed) {
+        status = pyl_status_of(PyObject_CallOneArg(generator->origin_or_finalizer, self));
+    } else if (pyl_is_coroutine(self) && generator->phase == FRAME_CREATED) {
+        status = pyl_warn_unawaited(self);
+    } else {
+        status = pyl_status_of(pyl_generator_close(thread, generator));
+        was_closed = 1;
+    }
+    if (status < 0) {
+#if PYL_SINCE_314
+        PyErr_FormatUnraisable(was_closed               ? "Exception ignored while closing generator %R"
+                               : pyl_is_coroutine(self) ? "Exception ignored while finalizing coroutine %R"
+                                                        : "Exception ignored while finalizing generator %R",
+                               self);
+#else
+        (void)was_closed;
+        PyErr_WriteUnraisable(self);
+#endif
+    }
+    pyl_put_exception(thread, in_flight);
+}
+
+static void pyl_generator_dealloc(PyObject *self) {
+    PylGenerator *generator = (PylGenerator *)self;
+    PyObject_GC_UnTrack(self);
+    if (generator->weak_references)
+        PyObject_ClearWeakRefs(self);
+    if (!pyl_is_finished(generator)) {
+        PyObject_GC_Track(self);
+        if (PyObject_CallFinalizerFromDealloc(self) < 0)
+            return;
+        PyObject_GC_UnTrack(self);
+    }
+    /* `frame.clear()` may have had the interpreter finish the frame, which leaves the slots. */
+    if (generator->phase == FRAME_CLEARED)
+        pyl_generator_abandon(generator);
+    else
+        pyl_generator_finish(generator);
+    Py_XDECREF(generator->origin_or_finalizer);
+    Py_XDECREF(generator->handled.exc_value);
+    Py_DECREF(generator->name);
+    Py_DECREF(generator->qualname);
+    Py_DECREF(pyl_generator_code(generator));
+    PyObject_GC_Del(self);
+}
+
+static PyObject *pyl_generator_repr(PyObject *self) {
+    return PyUnicode_FromFormat("<%s object %S at %p>", Py_TYPE(self)->tp_name, ((PylGenerator *)self)->qualname, self);
+}
+
+static PyObject *pyl_generator_next(PyObject *self) {
+    PyObject *result;
+    PySendResult outcome = pyl_generator_send(pyl_current_thread(), (PylGenerator *)self, Py_None, &result);
+    if (PYL_LIKELY(outcome == PYGEN_NEXT))
+        return result;
+    if (result != Py_None)
+        return pyl_yield_or_stop(outcome, result);
+    Py_DECREF(result);
+    return NULL;
+}
+
+static PySendResult pyl_generator_send_slot(PyObject *self, PyObject *sent, PyObject **result) {
+    return pyl_generator_send(pyl_current_thread(), (PylGenerator *)self, sent ? sent : Py_None, result);
+}
+
+static PyObject *pyl_generator_send_method(PyObject *self, PyObject *sent) {
+    PyObject *result;
+    PySendResult outcome = pyl_generator_send_slot(self, sent, &result);
+    return pyl_yield_or_stop(outcome, result);
+}
+
+/* Checks the number of arguments of `throw` or `athrow`. */
+PYL_COLD int pyl_check_throw(const char *method, Py_ssize_t count) {
+    if (count < 1 || count > 3) {
+        PyErr_Format(PyExc_TypeError, "%s expected at %s, got %zd", method,
+                     count < 1 ? "least 1 argument" : "most 3 arguments", count);
+        return -1;
+    }
+    if (!PYL_SINCE_312 || count == 1)
+        return 0;
+    return PyErr_WarnFormat(PyExc_DeprecationWarning, 1,
+                            "the (type, exc, tb) signature of %s() is deprecated, use the single-arg signature instead.",
+                            method);
+}
+
+static PyObject *pyl_generator_throw_method(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    if (pyl_check_throw("throw", count) < 0)
+        return NULL;
+    PyObject *result;
+    PySendResult outcome = pyl_generator_throw(pyl_current_thread(), (PylGenerator *)self, 1, arguments, count, &result);
+    return pyl_yield_or_stop(outcome, result);
+}
+
+static PyObject *pyl_generator_close_method(PyObject *self, PyObject *Py_UNUSED(nothing)) {
+    return pyl_generator_close(pyl_current_thread(), (PylGenerator *)self);
+}
+
+typedef enum {
+    PYL_FIELD_NAME,
+    PYL_FIELD_QUALNAME,
+    PYL_FIELD_CLASS,
+    PYL_FIELD_CODE,
+    PYL_FIELD_FRAME,
+    PYL_FIELD_DELEGATE,
+    PYL_FIELD_RUNNING,
+    PYL_FIELD_SUSPENDED,
+    PYL_FIELD_AWAITED,
+    PYL_FIELD_ORIGIN,
+} PylGeneratorField;
+
+PYL_COLD int pyl_audit_field(PyObject *self, const char *field) {
+    char name[sizeof "gi_frame"];
+    const char *prefix = pyl_is_coroutine(self) ? "cr" : Py_IS_TYPE(self, pyl.generator_type) ? "gi" : "ag";
+    PyOS_snprintf(name, sizeof name, "%s_%s", prefix, field);
+    return PySys_Audit("object.__getattr__", "Os", self, name);
+}
+
+PYL_COLD PyObject *pyl_generator_get(PyObject *self, void *field) {
+    PylGenerator *generator = (PylGenerator *)self;
+    PyObject *value = NULL;
+    switch ((PylGeneratorField)(uintptr_t)field) {
+    case PYL_FIELD_NAME:
+        return Py_NewRef(generator->name);
+    case PYL_FIELD_QUALNAME:
+        return Py_NewRef(generator->qualname);
+    case PYL_FIELD_CLASS:
+        return Py_NewRef(pyl_is_coroutine(self)                 ? &PyCoro_Type
+                         : Py_IS_TYPE(self, pyl.generator_type) ? &PyGen_Type
+                                                                : &PyAsyncGen_Type);
+    case PYL_FIELD_CODE:
+        return pyl_audit_field(self, "code") < 0 ? NULL : Py_NewRef(pyl_generator_code(generator));
+    case PYL_FIELD_FRAME:
+        if (pyl_audit_field(self, "frame") < 0)
+            return NULL;
+        if (!pyl_is_finished(generator))
+            return (PyObject *)pyl_frame_object(pyl_current_thread(), &generator->frame);
+        break;
+    case PYL_FIELD_DELEGATE:
+        value = pyl_suspended_delegate(generator);
+        break;
+    case PYL_FIELD_RUNNING:
+        return pyl_boolean(generator->phase == FRAME_EXECUTING);
+    case PYL_FIELD_SUSPENDED:
+        return pyl_boolean(generator->phase == FRAME_SUSPENDED);
+    case PYL_FIELD_AWAITED:
+        return pyl_boolean(generator->is_awaited);
+    case PYL_FIELD_ORIGIN:
+        value = generator->origin_or_finalizer;
+        break;
+    }
+    return Py_NewRef(value ? value : Py_None);
+}
+
+PYL_COLD int pyl_generator_rename(PyObject *self, PyObject *value, void *field) {
+    PylGenerator *generator = (PylGenerator *)self;
+    int is_qualname = (uintptr_t)field == PYL_FIELD_QUALNAME;
+    if (!value || !PyUnicode_Check(value)) {
+        PyErr_Format(PyExc_TypeError, "__%sname__ must be set to a string object", is_qualname ? "qual" : "");
+        return -1;
+    }
+    return pyl_replace_word(is_qualname ? &generator->qualname : &generator->name, Py_NewRef(value));
+}
+
+#define PYL_FIELD(name, field) {name, pyl_generator_get, NULL, NULL, (void *)PYL_FIELD_##field}
+#define PYL_COMMON_FIELDS(prefix, kind)                                                                                \
+    {"__name__", pyl_generator_get, pyl_generator_rename, "name of the " kind, (void *)PYL_FIELD_NAME},                \
+        {"__qualname__", pyl_generator_get, pyl_generator_rename, "qualified name of the " kind,                       \
+         (void *)PYL_FIELD_QUALNAME},                                                                                  \
+        PYL_FIELD("__class__", CLASS), PYL_FIELD(prefix "_code", CODE), PYL_FIELD(prefix "_frame", FRAME)
+
+#define PYL_SEND_METHODS(send, throw, close)                                                                           \
+    {"send", send, METH_O, NULL}, {"throw", PYL_METHOD(throw), METH_FASTCALL, NULL}, {"close", close, METH_NOARGS, NULL}
+#define PYL_CLASS_GETITEM {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL}
+
+#define PYL_COMMON_SLOTS(name)                                                                                         \
+    .ob_base = {PyObject_HEAD_INIT(NULL) 0}, .tp_name = name, .tp_basicsize = sizeof(PylGenerator),                    \
+    .tp_itemsize = sizeof(PyObject *), .tp_dealloc = pyl_generator_dealloc, .tp_repr = pyl_generator_repr,             \
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,                           \
+    .tp_traverse = pyl_generator_traverse, .tp_weaklistoffset = offsetof(PylGenerator, weak_references),               \
+    .tp_finalize = pyl_generator_finalize
+
+static PyGetSetDef pyl_generator_fields[] = {
+    PYL_COMMON_FIELDS("gi", "generator"),
+    PYL_FIELD("gi_yieldfrom", DELEGATE),
+    PYL_FIELD("gi_running", RUNNING),
+    PYL_FIELD("gi_suspended", SUSPENDED),
+    {0},
+};
+
+static PyMethodDef pyl_generator_methods[] = {
+    PYL_SEND_METHODS(pyl_generator_send_method, pyl_generator_throw_method, pyl_generator_close_method),
+#if PYL_SINCE_313
+    PYL_CLASS_GETITEM,
+#endif
+    {0},
+};
+
+static PyAsyncMethods pyl_generator_as_async = {.am_send = pyl_generator_send_slot};
+
+static PyTypeObject pyl_generator_type = {
+    PYL_COMMON_SLOTS("generator"),
+    .tp_as_async = &pyl_generator_as_async,
+    .tp_iternext = pyl_generator_next,
+    .tp_iter = PyObject_SelfIter,
+    .tp_methods = pyl_generator_methods,
+    .tp_getset = pyl_generator_fields,
+};

@@ -1,0 +1,166 @@
+/* What the runtime's files share with each other, and generated code never sees. */
+#ifndef PYL_INTERNAL_H
+#define PYL_INTERNAL_H
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+/* Modules share their state only with those whose runtime has the same name. */
+#ifndef PYL_RUNTIME_ID
+#define PYL_RUNTIME_ID "unreleased"
+#endif
+
+_Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-bit CPython with 30-bit digits");
+
+/* clang-format off */
+/* The names of the operators stand in the order of the NB_ numbers, and of Py_LT to Py_GE. */
+#define PYL_NAMES(X) \
+    X(__add__) X(__and__) X(__floordiv__) X(__lshift__) X(__matmul__) X(__mul__) X(__mod__) X(__or__) X(__pow__) \
+    X(__rshift__) X(__sub__) X(__truediv__) X(__xor__) \
+    X(__lt__) X(__le__) X(__eq__) X(__ne__) X(__gt__) X(__ge__) \
+    X(__aenter__) X(__aexit__) X(__all__) X(__annotations__) X(__build_class__) X(__builtins__) X(__call__) \
+    X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
+    X(__init__) X(__match_args__) X(__name__) X(__next__) X(__setitem__) X(__spec__) \
+    X(_initializing) X(close) X(get) X(keys) X(name) X(send) X(throw)
+/* clang-format on */
+
+#define PYL_NAME_INDEX(name) PYL_NAME_##name,
+enum { PYL_NAMES(PYL_NAME_INDEX) PYL_NAME_COUNT };
+#define PYL_NAME(name) (pyl.names[PYL_NAME_##name])
+
+/* The last constant of a stub code object, which leads to the compiled body. It is never freed. */
+typedef struct {
+    PyObject ob_base;
+    PyCodeObject *code;     /* The stub as it was made. Copies of it share the entry. */
+    Py_ssize_t plain_count; /* The number of parameters if all are positional, or else -1. */
+    PylBody body;           /* For a generator, what makes the generator. */
+    PylResume resume;
+    int parameter_count;
+    int slot_count;
+} PylEntry;
+
+/* How instances of one type treat one attribute name. */
+typedef struct {
+    uint32_t version;
+    uint8_t read;  /* A PylAccess. */
+    uint8_t write; /* A PylAccess. */
+    int8_t index;  /* Among the type's shared keys, or -1. */
+    int8_t key_count; /* Of the shared keys when `index` was sought, or -1 if the type has none. */
+    PyObject *name;
+    PyObject *found;     /* The class attribute, borrowed, or NULL. */
+    int32_t slot_offset; /* Of a member of `__slots__`. */
+    int32_t dict_offset; /* Or 0 if instances have no dict. */
+} PylLookup;
+
+#define PYL_LOOKUP_COUNT 4096
+#define PYL_GLOBAL_BUCKET_COUNT 4096
+
+/* What changes, of the state that all modules share. The GIL guards it. */
+typedef struct {
+    PylStack stack;
+    pthread_key_t stack_key;
+    _PyStackChunk *spare_chunk;
+    int watcher; /* Or -1. */
+    struct PylBinding *bindings;
+    PylGlobal *global_buckets[PYL_GLOBAL_BUCKET_COUNT];
+    PylLookup lookups[PYL_LOOKUP_COUNT];
+} PylShared;
+
+/* What does not change. The first module fills it, and the others copy it. */
+typedef struct {
+    PylShared *shared;
+    PyTypeObject *entry_type;
+    PyTypeObject *generator_type;
+    PyTypeObject *coroutine_type;
+    PyTypeObject *async_generator_type;
+    PyTypeObject *coroutine_wrapper_type;
+    PyTypeObject *async_step_type;
+    PyTypeObject *async_throw_type;
+    vectorcallfunc compiled_vectorcall;
+    vectorcallfunc interpreted_vectorcall;
+    getattrofunc getattr_hook; /* The `tp_getattro` of a class with `__getattr__`. */
+    PyObject *empty_tuple;
+    PyObject *empty_string;
+    PyObject *characters[128];
+    PyObject *names[PYL_NAME_COUNT];
+} PylRuntime;
+
+static PylRuntime pyl;
+
+/* The first fields of `property`, `classmethod` and `staticmethod`, whose layouts no header gives. */
+typedef struct {
+    PyObject ob_base;
+    PyObject *function;
+    PyObject *setter;
+} PylWrapper;
+
+/* The entry of a stub or of a copy of one, or NULL for any other code. */
+PYL_INLINE PylEntry *pyl_any_entry(PyCodeObject *code) {
+    PyTupleObject *constants = (PyTupleObject *)code->co_consts;
+    if (constants->ob_base.ob_size != 2)
+        return NULL;
+    PyObject **items = constants->ob_item;
+    return Py_IS_TYPE(items[1], pyl.entry_type) ? (PylEntry *)items[1] : NULL;
+}
+
+/* The entry of a function that can be called without the trampoline, or NULL. */
+PYL_INLINE PylEntry *pyl_direct_entry(PyObject *function) {
+    PyCodeObject *code = (PyCodeObject *)((PyFunctionObject *)function)->func_code;
+    PylEntry *entry = pyl_any_entry(code);
+    return entry && entry->code == code ? entry : NULL;
+}
+
+/* Whether this is an exact int of at most two digits, and so below 2**60 in size. */
+PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
+    if (!PyLong_CheckExact(object))
+        return 0;
+    size_t count = pyl_digit_count(object);
+    const digit *digits = PYL_DIGITS(object);
+    if (PYL_LIKELY(count <= 1))
+        *value = pyl_sign(object) * (int64_t)digits[0];
+    else if (count == 2)
+        *value = pyl_sign(object) * (int64_t)(digits[0] | (uint64_t)digits[1] << PyLong_SHIFT);
+    else
+        return 0;
+    return 1;
+}
+
+/* The hash of an exact str, or -1 if it has not been worked out yet. */
+PYL_INLINE Py_hash_t pyl_string_hash(PyObject *string) {
+    return ((PyASCIIObject *)string)->hash;
+}
+
+/* A borrowed value, or NULL with or without an exception. `name` is interned. */
+PYL_INLINE PyObject *pyl_dict_find(PyObject *dict, PyObject *name) {
+    return _PyDict_GetItem_KnownHash(dict, name, pyl_string_hash(name));
+}
+
+PYL_INLINE PyObject *pyl_boolean(int truth) {
+    return Py_NewRef(truth ? Py_True : Py_False);
+}
+
+PYL_OUTLINE void pyl_release_all(PyObject **items, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++)
+        Py_DECREF(items[i]);
+}
+
+/* Releases `result` and tells whether there was one, as 0 or -1. */
+static inline int pyl_status_of(PyObject *result) {
+    if (!result)
+        return -1;
+    Py_DECREF(result);
+    return 0;
+}
+
+/* Clears the exception in flight if it is a `type`, and tells whether it was. */
+static inline int pyl_swallow(PyObject *type) {
+    if (!PyErr_ExceptionMatches(type))
+        return 0;
+    PyErr_Clear();
+    return 1;
+}
+
+static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments);
+
+#endif

@@ -1,0 +1,140 @@
+/* Subscripts, slices and membership. */
+
+/* Whether `index` is a plain int that lies within `length`, from either end. */
+PYL_INLINE int pyl_read_index(PyObject *index, Py_ssize_t length, Py_ssize_t *position) {
+    int64_t value;
+    if (!pyl_read_int(index, &value))
+        return 0;
+    *position = value < 0 ? value + length : value;
+    return (size_t)*position < (size_t)length;
+}
+
+PYL_INLINE PyObject *pyl_character_at(PyObject *string, Py_ssize_t position) {
+    Py_UCS4 character = PyUnicode_READ_CHAR(string, position);
+    return character < 128 ? Py_NewRef(pyl.characters[character]) : PyUnicode_FromOrdinal((int)character);
+}
+
+PYL_OUTLINE PyObject *pyl_get_item_generic(PyThreadState *thread, PyObject *container, PyObject *index) {
+    PyTypeObject *type = Py_TYPE(container);
+    PyObject *method = pyl_special_function(type, PYL_NAME(__getitem__));
+    if (method)
+        return pyl_call_special(thread, method, container, index, NULL);
+    binaryfunc subscript = type->tp_as_mapping ? type->tp_as_mapping->mp_subscript : NULL;
+    Py_INCREF(container);
+    Py_INCREF(index);
+    PyObject *item = (subscript ? subscript : PyObject_GetItem)(container, index);
+    Py_DECREF(container);
+    Py_DECREF(index);
+    return item;
+}
+
+PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObject *index) {
+    PyTypeObject *type = Py_TYPE(container);
+    Py_ssize_t position;
+    if (type == &PyList_Type) {
+        if (pyl_read_index(index, PyList_GET_SIZE(container), &position))
+            return Py_NewRef(PyList_GET_ITEM(container, position));
+    } else if (type == &PyTuple_Type) {
+        if (pyl_read_index(index, PyTuple_GET_SIZE(container), &position))
+            return Py_NewRef(PyTuple_GET_ITEM(container, position));
+    } else if (pyl_is_ready_string(container)) {
+        if (pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position))
+            return pyl_character_at(container, position);
+    } else if (type == &PyBytes_Type) {
+        if (pyl_read_index(index, PyBytes_GET_SIZE(container), &position))
+            return Py_NewRef(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[position]);
+    } else if (type == &PyByteArray_Type) {
+        if (pyl_read_index(index, PyByteArray_GET_SIZE(container), &position))
+            return Py_NewRef(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[position]);
+    }
+    return pyl_get_item_generic(thread, container, index);
+}
+
+/* Steals `value`, which is NULL to delete the item. */
+PYL_OUTLINE int pyl_set_item_generic(PyObject *container, PyObject *index, PyObject *value) {
+    Py_INCREF(container);
+    Py_INCREF(index);
+    int status = !value                          ? PyObject_DelItem(container, index)
+                 : PyDict_CheckExact(container) ? PyDict_SetItem(container, index, value)
+                                                 : PyObject_SetItem(container, index, value);
+    Py_XDECREF(value);
+    Py_DECREF(container);
+    Py_DECREF(index);
+    return status;
+}
+
+PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value) {
+    Py_ssize_t position;
+    if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
+        return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
+    PyObject *method = pyl_special_function(Py_TYPE(container), PYL_NAME(__setitem__));
+    if (!method)
+        return pyl_set_item_generic(container, index, value);
+    int status = pyl_status_of(pyl_call_special(thread, method, container, index, value));
+    pyl_discard(value);
+    return status;
+}
+
+PYL_API int pyl_delete_item(PyObject *container, PyObject *index) {
+    return pyl_set_item_generic(container, index, NULL);
+}
+
+/* Whether a slice's bound is None, which leaves `*position` alone, or a plain int, which is clamped. */
+PYL_INLINE int pyl_read_bound(PyObject *bound, Py_ssize_t length, Py_ssize_t *position) {
+    int64_t value;
+    if (!pyl_read_int(bound, &value))
+        return bound == Py_None;
+    *position = value < 0 ? Py_MAX(value + length, 0) : Py_MIN(value, length);
+    return 1;
+}
+
+PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step) {
+    int is_string = pyl_is_ready_string(container);
+    PyObject *part;
+    Py_INCREF(container);
+    if (step == Py_None && (is_string || PyList_CheckExact(container) || PyTuple_CheckExact(container))) {
+        Py_ssize_t length = is_string ? PyUnicode_GET_LENGTH(container) : Py_SIZE(container);
+        Py_ssize_t start = 0, stop = length;
+        if (pyl_read_bound(lower, length, &start) && pyl_read_bound(upper, length, &stop)) {
+            part = is_string                      ? PyUnicode_Substring(container, start, stop)
+                   : PyList_CheckExact(container) ? PyList_GetSlice(container, start, stop)
+                                                  : PyTuple_GetSlice(container, start, stop);
+            Py_DECREF(container);
+            return part;
+        }
+    }
+    /* On 3.11, making the slice can start a collection. */
+    PyObject *bounds[] = {Py_NewRef(lower), Py_NewRef(upper), Py_NewRef(step)};
+    PyObject *slice = PySlice_New(lower, upper, step);
+    pyl_release_all(bounds, 3);
+    part = slice ? PyObject_GetItem(container, slice) : NULL;
+    Py_XDECREF(slice);
+    Py_DECREF(container);
+    return part;
+}
+
+/* Whether a str is among items that are all strs up to the one that matches, or else -1. */
+PYL_INLINE int pyl_find_string(PyObject *string, PyObject **items, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!pyl_is_ready_string(items[i]))
+            return -1;
+        if (pyl_strings_are_equal(items[i], string))
+            return 1;
+    }
+    return 0;
+}
+
+PYL_API int pyl_contains(PyObject *item, PyObject *container) {
+    PyTypeObject *type = Py_TYPE(container);
+    int truth;
+    if ((type == &PyTuple_Type || type == &PyList_Type) && pyl_is_ready_string(item) &&
+        (truth = pyl_find_string(item, PySequence_Fast_ITEMS(container), Py_SIZE(container))) >= 0)
+        return truth;
+    objobjproc contains = type->tp_as_sequence ? type->tp_as_sequence->sq_contains : NULL;
+    Py_INCREF(item);
+    Py_INCREF(container);
+    truth = (contains ? contains : PySequence_Contains)(container, item);
+    Py_DECREF(item);
+    Py_DECREF(container);
+    return truth;
+}

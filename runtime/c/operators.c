@@ -1,0 +1,333 @@
+/* Arithmetic, comparisons and truth. */
+
+#define PYL_OPERATOR_COUNT (NB_INPLACE_ADD - NB_ADD)
+/* Every int up to this size converts to a float exactly. */
+#define PYL_EXACT_IN_FLOAT (INT64_C(1) << 53)
+
+static PyObject *pyl_power(PyObject *left, PyObject *right) {
+    return PyNumber_Power(left, right, Py_None);
+}
+
+static PyObject *pyl_power_in_place(PyObject *left, PyObject *right) {
+    return PyNumber_InPlacePower(left, right, Py_None);
+}
+
+typedef struct {
+    binaryfunc plain;
+    binaryfunc in_place;
+    uint16_t slot;
+    uint16_t in_place_slot;
+    char symbol[4];
+} PylOperator;
+
+#define PYL_OPERATOR(name, slot, symbol)                                                                               \
+    {PyNumber_##name, PyNumber_InPlace##name, offsetof(PyNumberMethods, nb_##slot),                                    \
+     offsetof(PyNumberMethods, nb_inplace_##slot), symbol}
+
+static const PylOperator pyl_operators[PYL_OPERATOR_COUNT] = {
+    [NB_ADD] = PYL_OPERATOR(Add, add, "+"),
+    [NB_AND] = PYL_OPERATOR(And, and, "&"),
+    [NB_FLOOR_DIVIDE] = PYL_OPERATOR(FloorDivide, floor_divide, "//"),
+    [NB_LSHIFT] = PYL_OPERATOR(Lshift, lshift, "<<"),
+    [NB_MATRIX_MULTIPLY] = PYL_OPERATOR(MatrixMultiply, matrix_multiply, "@"),
+    [NB_MULTIPLY] = PYL_OPERATOR(Multiply, multiply, "*"),
+    [NB_REMAINDER] = PYL_OPERATOR(Remainder, remainder, "%"),
+    [NB_OR] = PYL_OPERATOR(Or, or, "|"),
+    [NB_POWER] = {pyl_power, pyl_power_in_place, 0, 0, "**"},
+    [NB_RSHIFT] = PYL_OPERATOR(Rshift, rshift, ">>"),
+    [NB_SUBTRACT] = PYL_OPERATOR(Subtract, subtract, "-"),
+    [NB_TRUE_DIVIDE] = PYL_OPERATOR(TrueDivide, true_divide, "/"),
+    [NB_XOR] = PYL_OPERATOR(Xor, xor, "^"),
+};
+
+PYL_INLINE int pyl_fits_float(int64_t value) {
+    return value >= -PYL_EXACT_IN_FLOAT && value <= PYL_EXACT_IN_FLOAT;
+}
+
+/* Whether this is an exact float, or an exact int that converts to one exactly. */
+PYL_INLINE int pyl_read_float(PyObject *object, double *value) {
+    int64_t whole;
+    if (PyFloat_CheckExact(object))
+        *value = PyFloat_AS_DOUBLE(object);
+    else if (pyl_read_int(object, &whole) && pyl_fits_float(whole))
+        *value = (double)whole;
+    else
+        return 0;
+    return 1;
+}
+
+/* Both operands are below 2**60 in size. Gives 0 where the result is not an int that fits, or is an error. */
+PYL_INLINE int pyl_int_operation(int operation, int64_t left, int64_t right, int64_t *result) {
+    switch (operation) {
+    case NB_ADD:
+        *result = left + right;
+        return 1;
+    case NB_SUBTRACT:
+        *result = left - right;
+        return 1;
+    case NB_MULTIPLY:
+        return !__builtin_mul_overflow(left, right, result);
+    case NB_AND:
+        *result = left & right;
+        return 1;
+    case NB_OR:
+        *result = left | right;
+        return 1;
+    case NB_XOR:
+        *result = left ^ right;
+        return 1;
+    case NB_LSHIFT:
+        return right >= 0 && right < 63 && !__builtin_mul_overflow(left, INT64_C(1) << right, result);
+    case NB_RSHIFT:
+        *result = left >> (right >= 0 && right < 63 ? right : 63);
+        return right >= 0;
+    case NB_FLOOR_DIVIDE:
+    case NB_REMAINDER: {
+        if (right == 0)
+            return 0;
+        int64_t quotient = left / right, remainder = left % right;
+        int rounds_down = remainder != 0 && (remainder ^ right) < 0;
+        *result = operation == NB_REMAINDER ? remainder + (rounds_down ? right : 0) : quotient - rounds_down;
+        return 1;
+    }
+    case NB_POWER:
+        return right == 2 && !__builtin_mul_overflow(left, left, result);
+    default:
+        return 0;
+    }
+}
+
+PYL_INLINE int pyl_float_operation(int operation, double left, double right, double *result) {
+    if (operation == NB_ADD)
+        *result = left + right;
+    else if (operation == NB_SUBTRACT)
+        *result = left - right;
+    else if (operation == NB_MULTIPLY)
+        *result = left * right;
+    else if (operation == NB_TRUE_DIVIDE && right != 0)
+        *result = left / right;
+    else
+        return 0;
+    return 1;
+}
+
+PYL_INLINE binaryfunc pyl_number_slot(PyTypeObject *type, size_t offset) {
+    binaryfunc slot = NULL;
+    if (type->tp_as_number)
+        memcpy(&slot, (char *)type->tp_as_number + offset, sizeof slot);
+    return slot;
+}
+
+/* Lends the left operand's method if it is written in Python, is the first to be asked, and leaves little to do if it
+ * declines: the right operand is of the same class or is a plain number, and neither is a sequence. */
+PYL_INLINE PyObject *pyl_operator_method(int operation, int is_in_place, PyObject *left, PyObject *right) {
+    PyTypeObject *type = Py_TYPE(left);
+    PySequenceMethods *sequence = type->tp_as_sequence;
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE) || operation == NB_POWER || !sequence ||
+        (Py_TYPE(right) != type && !PyFloat_CheckExact(right) && !PyLong_CheckExact(right)) || sequence->sq_concat ||
+        sequence->sq_repeat || sequence->sq_inplace_concat || sequence->sq_inplace_repeat ||
+        (is_in_place && pyl_number_slot(type, pyl_operators[operation].in_place_slot)))
+        return NULL;
+    return pyl_special_function(type, pyl.names[PYL_NAME___add__ + operation]);
+}
+
+PYL_COLD PyObject *pyl_binary_declined(const PylOperator *operator, int is_in_place, PyObject *left, PyObject *right) {
+    int is_number = PyFloat_CheckExact(right) || PyLong_CheckExact(right);
+    binaryfunc slot = is_number ? pyl_number_slot(Py_TYPE(right), operator->slot) : NULL;
+    PyObject *result = slot ? slot(left, right) : Py_NewRef(Py_NotImplemented);
+    if (result != Py_NotImplemented)
+        return result;
+    Py_DECREF(result);
+    return PyErr_Format(PyExc_TypeError, "unsupported operand type(s) for %s%s: '%.100s' and '%.100s'",
+                        operator->symbol, is_in_place ? "=" : "", Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
+}
+
+PYL_OUTLINE PyObject *pyl_binary_generic(PyThreadState *thread, int operation, int is_in_place, PyObject *left,
+                                         PyObject *right) {
+    const PylOperator *operator = &pyl_operators[operation];
+    PyObject *method = pyl_operator_method(operation, is_in_place, left, right), *result;
+    Py_INCREF(left);
+    Py_INCREF(right);
+    if (!method) {
+        result = (is_in_place ? operator->in_place : operator->plain)(left, right);
+    } else if ((result = pyl_call_special(thread, method, left, right, NULL)) == Py_NotImplemented) {
+        Py_DECREF(result);
+        result = pyl_binary_declined(operator, is_in_place, left, right);
+    }
+    Py_DECREF(left);
+    Py_DECREF(right);
+    return result;
+}
+
+PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *left, PyObject *right) {
+    int is_in_place = operation >= NB_INPLACE_ADD;
+    operation -= is_in_place ? PYL_OPERATOR_COUNT : 0;
+    int64_t left_int, right_int, whole;
+    double left_float, right_float, real;
+    if (operation != NB_TRUE_DIVIDE && pyl_read_int(left, &left_int) && pyl_read_int(right, &right_int)) {
+        if (pyl_int_operation(operation, left_int, right_int, &whole))
+            return pyl_box_int(whole);
+    } else if (pyl_read_float(left, &left_float) && pyl_read_float(right, &right_float)) {
+        if (pyl_float_operation(operation, left_float, right_float, &real))
+            return pyl_box_float(real);
+    } else if (operation == NB_ADD && PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right)) {
+        return PyUnicode_Concat(left, right);
+    }
+    return pyl_binary_generic(thread, operation, is_in_place, left, right);
+}
+
+PYL_API int pyl_add_to_local(PyThreadState *thread, PylFrame *frame, int variable, int operation, PyObject *left,
+                             PyObject *right) {
+    PyObject *sum = left;
+    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right) && left != right &&
+        pyl_local_peek(frame, variable) == left) {
+        pyl_local_replace(frame, variable, NULL);
+        PyUnicode_Append(&sum, right);
+    } else {
+        sum = pyl_binary(thread, operation, left, right);
+        pyl_discard(left);
+    }
+    if (!sum)
+        return -1;
+    pyl_local_replace(frame, variable, sum);
+    return 0;
+}
+
+PYL_OUTLINE PyObject *pyl_unary_generic(unaryfunc operation, PyObject *operand) {
+    Py_INCREF(operand);
+    PyObject *result = operation(operand);
+    Py_DECREF(operand);
+    return result;
+}
+
+PYL_API PyObject *pyl_negative(PyObject *operand) {
+    int64_t whole;
+    if (PyFloat_CheckExact(operand))
+        return pyl_box_float(-PyFloat_AS_DOUBLE(operand));
+    return pyl_read_int(operand, &whole) ? pyl_box_int(-whole) : pyl_unary_generic(PyNumber_Negative, operand);
+}
+
+PYL_API PyObject *pyl_positive(PyObject *operand) {
+    return pyl_unary_generic(PyNumber_Positive, operand);
+}
+
+PYL_API PyObject *pyl_invert(PyObject *operand) {
+    int64_t whole;
+    return pyl_read_int(operand, &whole) ? pyl_box_int(~whole) : pyl_unary_generic(PyNumber_Invert, operand);
+}
+
+PYL_INLINE int pyl_is_ready_string(PyObject *object) {
+#if PYL_SINCE_312
+    return PyUnicode_CheckExact(object);
+#else
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_READY(object);
+#endif
+}
+
+PYL_INLINE int pyl_strings_are_equal(PyObject *left, PyObject *right) {
+    size_t length = (size_t)PyUnicode_GET_LENGTH(left), width = PyUnicode_KIND(left);
+    if (left == right)
+        return 1;
+    if (length != (size_t)PyUnicode_GET_LENGTH(right) || width != PyUnicode_KIND(right))
+        return 0;
+    const char *left_data = PyUnicode_DATA(left), *right_data = PyUnicode_DATA(right);
+    return left_data[0] == right_data[0] && memcmp(left_data, right_data, length * width) == 0;
+}
+
+/* Whether a comparison holds, given which one of less, equal and greater does. None does for a NaN. */
+PYL_INLINE int pyl_holds(int comparison, int is_less, int is_equal, int is_greater) {
+    unsigned truths = (is_less ? 1u << Py_LT | 1u << Py_LE : 0) | (is_greater ? 1u << Py_GT | 1u << Py_GE : 0) |
+                      (is_equal ? 1u << Py_LE | 1u << Py_EQ | 1u << Py_GE : 1u << Py_NE);
+    return truths >> comparison & 1;
+}
+
+/* The truth of a comparison of plain numbers or strs, or else -1. */
+PYL_INLINE int pyl_compare_plain(int comparison, PyObject *left, PyObject *right) {
+    int64_t left_int, right_int;
+    double left_float, right_float;
+    if (pyl_is_ready_string(left) && pyl_is_ready_string(right)) {
+        if (comparison == Py_EQ || comparison == Py_NE)
+            return pyl_strings_are_equal(left, right) == (comparison == Py_EQ);
+        int order = PyUnicode_Compare(left, right);
+        return pyl_holds(comparison, (order < 0), order == 0, (order > 0));
+    }
+    if (pyl_read_int(left, &left_int) && pyl_read_int(right, &right_int))
+        return pyl_holds(comparison, (left_int < right_int), left_int == right_int, (left_int > right_int));
+    if (pyl_read_float(left, &left_float) && pyl_read_float(right, &right_float))
+        return pyl_holds(comparison, (left_float < right_float), left_float == right_float, (left_float > right_float));
+    return -1;
+}
+
+PYL_COLD PyObject *pyl_compare_declined(int comparison, PyObject *left, PyObject *right) {
+    static const char symbols[][3] = {"<", "<=", "==", "!=", ">", ">="};
+    static const uint8_t mirrored[] = {Py_GT, Py_GE, Py_EQ, Py_NE, Py_LT, Py_LE};
+    richcmpfunc slot = Py_TYPE(right)->tp_richcompare;
+    PyObject *result = slot ? slot(right, left, mirrored[comparison]) : Py_NewRef(Py_NotImplemented);
+    if (result != Py_NotImplemented)
+        return result;
+    Py_DECREF(result);
+    if (comparison == Py_EQ || comparison == Py_NE)
+        return pyl_boolean((left == right) == (comparison == Py_EQ));
+    return PyErr_Format(PyExc_TypeError, "'%s' not supported between instances of '%.100s' and '%.100s'",
+                        symbols[comparison], Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
+}
+
+PYL_OUTLINE PyObject *pyl_compare_generic(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
+    PyTypeObject *type = Py_TYPE(left);
+    PyObject *method = NULL, *result;
+    if (type == Py_TYPE(right)) {
+        if (type->tp_richcompare == PyBaseObject_Type.tp_richcompare && (comparison == Py_EQ || comparison == Py_NE))
+            return pyl_boolean((left == right) == (comparison == Py_EQ));
+        method = pyl_special_function(type, pyl.names[PYL_NAME___lt__ + comparison]);
+    }
+    Py_INCREF(left);
+    Py_INCREF(right);
+    if (!method) {
+        result = PyObject_RichCompare(left, right, comparison);
+    } else if ((result = pyl_call_special(thread, method, left, right, NULL)) == Py_NotImplemented) {
+        Py_DECREF(result);
+        result = pyl_compare_declined(comparison, left, right);
+    }
+    Py_DECREF(left);
+    Py_DECREF(right);
+    return result;
+}
+
+PYL_API PyObject *pyl_compare(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
+    int truth = pyl_compare_plain(comparison, left, right);
+    return truth >= 0 ? pyl_boolean(truth) : pyl_compare_generic(thread, comparison, left, right);
+}
+
+PYL_OUTLINE int pyl_test_generic(PyObject *operand) {
+    Py_INCREF(operand);
+    int truth = PyObject_IsTrue(operand);
+    Py_DECREF(operand);
+    return truth;
+}
+
+PYL_API int pyl_test(PyObject *operand) {
+    PyTypeObject *type = Py_TYPE(operand);
+    if (type == &PyBool_Type || operand == Py_None)
+        return operand == Py_True;
+    if (type == &PyList_Type || type == &PyTuple_Type)
+        return Py_SIZE(operand) != 0;
+    if (type == &PyLong_Type)
+        return pyl_digit_count(operand) != 0;
+    if (pyl_is_ready_string(operand))
+        return PyUnicode_GET_LENGTH(operand) != 0;
+    if (type == &PyDict_Type)
+        return PyDict_GET_SIZE(operand) != 0;
+    return pyl_test_generic(operand);
+}
+
+PYL_API int pyl_test_compare(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
+    int truth = pyl_compare_plain(comparison, left, right);
+    if (truth >= 0)
+        return truth;
+    PyObject *result = pyl_compare_generic(thread, comparison, left, right);
+    if (!result)
+        return -1;
+    truth = PyBool_Check(result) ? result == Py_True : PyObject_IsTrue(result);
+    Py_DECREF(result);
+    return truth;
+}

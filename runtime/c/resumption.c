@@ -1,0 +1,410 @@
+/* What generators, coroutines and async generators have in common: their storage, and running their bodies. */
+
+/* CPython finds the generator that owns a frame by subtracting an offset, so this has the layout of its own. The
+ * frame's variables follow, and then the PylResumable. */
+typedef struct {
+    PyObject ob_base;
+#if !PYL_SINCE_312
+    PyCodeObject *code;
+#endif
+    PyObject *weak_references;
+    PyObject *name;
+    PyObject *qualname;
+    _PyErr_StackItem handled;
+    PyObject *origin_or_finalizer;
+    char has_run_hooks;
+    char is_closed;
+    char is_awaited;
+    int8_t phase;          /* A PyFrameState. */
+    uint32_t state_offset; /* In what is padding to CPython. */
+    PylFrame frame;
+} PylGenerator;
+
+_Static_assert(offsetof(PylGenerator, frame) == offsetof(PyGenObject, gi_iframe), "the layout of generators changed");
+_Static_assert(offsetof(PylGenerator, phase) == offsetof(PyGenObject, gi_frame_state),
+               "the layout of generators changed");
+
+/* The code outlives the rest of the frame. */
+PYL_INLINE PyCodeObject *pyl_generator_code(PylGenerator *generator) {
+#if PYL_SINCE_312
+    return pyl_code_of(&generator->frame);
+#else
+    return generator->code;
+#endif
+}
+
+PYL_INLINE PylEntry *pyl_generator_entry(PylGenerator *generator) {
+    return (PylEntry *)PyTuple_GET_ITEM(pyl_generator_code(generator)->co_consts, 1);
+}
+
+PYL_INLINE PylResumable *pyl_generator_state(PylGenerator *generator) {
+    return (PylResumable *)((char *)generator + generator->state_offset);
+}
+
+PYL_INLINE int pyl_is_finished(PylGenerator *generator) {
+    return generator->phase > FRAME_EXECUTING;
+}
+
+PYL_INLINE int pyl_is_coroutine(const void *object) {
+    return Py_IS_TYPE((PyObject *)object, pyl.coroutine_type);
+}
+
+/* Whether this is a compiled generator or coroutine. */
+PYL_INLINE int pyl_is_sendable(PyObject *object) {
+    return Py_IS_TYPE(object, pyl.generator_type) || pyl_is_coroutine(object);
+}
+
+PYL_COLD const char *pyl_kind_name(PylGenerator *generator) {
+    return Py_IS_TYPE(generator, pyl.async_generator_type) ? "async generator" : Py_TYPE(generator)->tp_name;
+}
+
+PYL_COLD PyObject *pyl_coroutine_origin(PyThreadState *thread) {
+    PyObject *origin = PyList_New(0);
+    PyFrameObject *frame = PyThreadState_GetFrame(thread);
+    for (int depth = thread->coroutine_origin_tracking_depth; origin && frame && depth > 0; depth--) {
+        PyCodeObject *code = pyl_code_of(frame->f_frame);
+        PyObject *place = Py_BuildValue("OiO", code->co_filename, PyFrame_GetLineNumber(frame), code->co_name);
+        if (!place || pyl_list_append(origin, place) < 0)
+            Py_CLEAR(origin);
+        else
+            Py_SETREF(frame, PyFrame_GetBack(frame));
+    }
+    Py_XDECREF(frame);
+    if (origin)
+        Py_SETREF(origin, PyList_AsTuple(origin));
+    return origin;
+}
+
+/* The PylBody of every function whose own body is a PylResume. */
+static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
+    PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
+    PylEntry *entry = (PylEntry *)PyTuple_GET_ITEM(code->co_consts, 1);
+    PyTypeObject *type = code->co_flags & CO_GENERATOR   ? pyl.generator_type
+                         : code->co_flags & CO_COROUTINE ? pyl.coroutine_type
+                                                         : pyl.async_generator_type;
+    size_t state_offset = offsetof(PylGenerator, frame) + pyl_frame_size(code) * sizeof(PyObject *);
+    size_t size = state_offset + sizeof(PylResumable) + (size_t)entry->slot_count * sizeof(PylSlot);
+    Py_ssize_t words = (Py_ssize_t)((size - sizeof(PylGenerator)) / sizeof(PyObject *));
+    PylGenerator *generator = PyObject_GC_NewVar(PylGenerator, type, words);
+    if (!generator) {
+        pyl_abandon_call(function, arguments);
+        return NULL;
+    }
+    memset((char *)generator + sizeof(PyObject), 0, offsetof(PylGenerator, frame) - sizeof(PyObject));
+#if !PYL_SINCE_312
+    generator->code = (PyCodeObject *)Py_NewRef(code);
+#endif
+    generator->name = Py_NewRef(((PyFunctionObject *)function)->func_name);
+    generator->qualname = Py_NewRef(((PyFunctionObject *)function)->func_qualname);
+    generator->phase = FRAME_CREATED;
+    generator->state_offset = (uint32_t)state_offset;
+    PylResumable *state = pyl_generator_state(generator);
+    memset(state, 0, sizeof *state);
+    for (int i = 0; i < entry->slot_count; i++)
+        state->slots[i].object = NULL;
+    pyl_frame_fill(&generator->frame, function, code, arguments, FRAME_OWNED_BY_GENERATOR);
+    generator->frame.previous = NULL;
+    int status = code->co_ncellvars | code->co_nfreevars ? pyl_frame_enclose(&generator->frame, code) : 0;
+    PyObject_GC_Track(generator);
+    if (PYL_UNLIKELY(thread->coroutine_origin_tracking_depth) && status == 0 && type == pyl.coroutine_type)
+        status = (generator->origin_or_finalizer = pyl_coroutine_origin(thread)) ? 0 : -1;
+    if (status < 0)
+        Py_CLEAR(generator);
+    return (PyObject *)generator;
+}
+
+/* Releases what a body that will not be resumed was in the middle of, innermost first. */
+PYL_OUTLINE void pyl_generator_abandon(PylGenerator *generator) {
+    PylResumable *state = pyl_generator_state(generator);
+    if (state->point == PYL_FINISHED)
+        return;
+    state->point = PYL_FINISHED;
+    Py_CLEAR(state->delegate);
+    for (int i = pyl_generator_entry(generator)->slot_count; i-- > 0;)
+        Py_CLEAR(state->slots[i].object);
+}
+
+/* The generator is not running, and its frame is not cleared yet. */
+PYL_OUTLINE void pyl_generator_finish(PylGenerator *generator) {
+    generator->phase = FRAME_CLEARED;
+    pyl_generator_abandon(generator);
+    if (!PYL_SINCE_312)
+        generator->frame.previous = NULL;
+    pyl_frame_clear(&generator->frame);
+    generator->frame.previous = NULL;
+    Py_CLEAR(generator->handled.exc_value);
+#if !PYL_SINCE_312
+    Py_DECREF(generator->frame.f_code);
+#endif
+}
+
+/* Makes the exception in flight the cause of a new one. */
+PYL_COLD void pyl_raise_caused(PyThreadState *thread, PyObject *type, const char *format, const char *detail) {
+    PyObject *cause = pyl_take_exception(thread);
+    PyErr_Format(type, format, detail);
+    PyObject *exception = pyl_take_exception(thread);
+    PyException_SetCause(exception, Py_NewRef(cause));
+    PyException_SetContext(exception, cause);
+    pyl_put_exception(thread, exception);
+}
+
+PYL_COLD void pyl_convert_stop(PyThreadState *thread, PylGenerator *generator) {
+    if (PyErr_ExceptionMatches(PyExc_StopIteration))
+        pyl_raise_caused(thread, PyExc_RuntimeError, "%s raised StopIteration", pyl_kind_name(generator));
+    else if (Py_IS_TYPE(generator, pyl.async_generator_type) && PyErr_ExceptionMatches(PyExc_StopAsyncIteration))
+        pyl_raise_caused(thread, PyExc_RuntimeError, "%s raised StopAsyncIteration", pyl_kind_name(generator));
+}
+
+/* An exception that is thrown in takes the one that the generator is handling as its context. */
+PYL_COLD void pyl_chain_thrown(PyThreadState *thread, PylGenerator *generator) {
+    if (!generator->handled.exc_value || generator->handled.exc_value == Py_None)
+        return;
+    PyObject *exception = pyl_take_exception(thread);
+    PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    Py_DECREF(exception);
+}
+
+static PySendResult pyl_generator_send(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
+                                       PyObject **result);
+
+PYL_INLINE PySendResult pyl_send(PyThreadState *thread, PyObject *iterator, PyObject *sent, PyObject **result) {
+    if (pyl_is_sendable(iterator))
+        return pyl_generator_send(thread, (PylGenerator *)iterator, sent, result);
+    return PyIter_Send(iterator, sent, result);
+}
+
+/* Runs a generator that is neither running nor finished. `sent` is borrowed, or NULL to raise the exception in flight
+ * in the body, which must then have no delegate. */
+PYL_INLINE PySendResult pyl_generator_run(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
+                                          PyObject **result) {
+    PylFrame *frame = &generator->frame;
+    PylResumable *state = pyl_generator_state(generator);
+    if (PYL_UNLIKELY(pyl_descend(thread) < 0)) {
+        pyl_generator_finish(generator);
+        *result = NULL;
+        return PYGEN_ERROR;
+    }
+    generator->phase = FRAME_EXECUTING;
+    generator->handled.previous_item = thread->exc_info;
+    thread->exc_info = &generator->handled;
+    pyl_frame_link(thread, frame);
+    PyObject *value = sent;
+    if (PYL_UNLIKELY(!sent)) {
+        pyl_chain_thrown(thread, generator);
+    } else if (!state->delegate) {
+        Py_INCREF(value);
+    } else if (pyl_send(thread, state->delegate, sent, result) == PYGEN_NEXT) {
+        value = *result;
+        goto leave;
+    } else {
+        value = *result;
+        Py_CLEAR(state->delegate);
+    }
+    *result = value = pyl_generator_entry(generator)->resume(thread, frame, state, value);
+leave:
+    pyl_frame_unlink(thread, frame);
+    thread->exc_info = generator->handled.previous_item;
+    generator->handled.previous_item = NULL;
+    PYL_DEPTH_LEFT(thread)++;
+    if (PYL_LIKELY(state->point != PYL_FINISHED)) {
+        frame->previous = NULL;
+        generator->phase = FRAME_SUSPENDED;
+        return PYGEN_NEXT;
+    }
+    if (!value)
+        pyl_convert_stop(thread, generator);
+    pyl_generator_finish(generator);
+    return value ? PYGEN_RETURN : PYGEN_ERROR;
+}
+
+typedef struct {
+    PyThreadState *thread;
+    PylGenerator *generator;
+    PyObject *sent;
+    PyObject **result;
+    PySendResult outcome;
+} PylPendingSend;
+
+PYL_COLD void pyl_pending_send_run(void *context) {
+    PylPendingSend *send = context;
+    send->outcome = pyl_generator_run(send->thread, send->generator, send->sent, send->result);
+}
+
+PYL_COLD PySendResult pyl_generator_send_unusual(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
+                                                 PyObject **result) {
+    *result = NULL;
+    if (generator->phase == FRAME_EXECUTING) {
+        PyErr_Format(PyExc_ValueError, "%s already executing", pyl_kind_name(generator));
+    } else if (!pyl_is_finished(generator)) {
+        PylPendingSend send = {thread, generator, sent, result, PYGEN_ERROR};
+        if (generator->phase == FRAME_CREATED && sent && sent != Py_None)
+            PyErr_Format(PyExc_TypeError, "can't send non-None value to a just-started %s", pyl_kind_name(generator));
+        else
+            pyl_run_with_stack(thread, pyl_pending_send_run, &send);
+        return send.outcome;
+    } else if (pyl_is_coroutine(generator)) {
+        PyErr_SetString(PyExc_RuntimeError, "cannot reuse already awaited coroutine");
+    } else if (sent) {
+        *result = Py_NewRef(Py_None);
+        return PYGEN_RETURN;
+    }
+    return PYGEN_ERROR;
+}
+
+PYL_INLINE int pyl_can_run(PylGenerator *generator, PyObject *sent) {
+    return (generator->phase == FRAME_SUSPENDED || (generator->phase == FRAME_CREATED && sent == Py_None)) &&
+           pyl_has_stack();
+}
+
+/* As `am_send` does. `sent` is borrowed, or NULL to raise the exception in flight. */
+static PySendResult pyl_generator_send(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
+                                       PyObject **result) {
+    if (PYL_LIKELY(pyl_can_run(generator, sent)))
+        return pyl_generator_run(thread, generator, sent, result);
+    return pyl_generator_send_unusual(thread, generator, sent, result);
+}
+
+PYL_API PyObject *pyl_delegate(PyThreadState *thread, PylResumable *state, PyObject *iterator) {
+    PyObject *result;
+    if (pyl_send(thread, iterator, Py_None, &result) == PYGEN_NEXT)
+        state->delegate = iterator;
+    else
+        Py_DECREF(iterator);
+    return result;
+}
+
+/* Turns the outcome of a send into that of the method `send`. Steals `result`. */
+PYL_OUTLINE PyObject *pyl_yield_or_stop(PySendResult outcome, PyObject *result) {
+    if (outcome != PYGEN_RETURN)
+        return result;
+    PyObject *stop = result == Py_None ? PyObject_CallNoArgs(PyExc_StopIteration)
+                                       : PyObject_CallOneArg(PyExc_StopIteration, result);
+    Py_DECREF(result);
+    if (stop) {
+        PyErr_SetObject(PyExc_StopIteration, stop);
+        Py_DECREF(stop);
+    }
+    return NULL;
+}
+
+/* Lends what a suspended generator is delegating to, or gives NULL. */
+PYL_INLINE PyObject *pyl_suspended_delegate(PylGenerator *generator) {
+    return generator->phase == FRAME_SUSPENDED ? pyl_generator_state(generator)->delegate : NULL;
+}
+
+PYL_COLD void pyl_drop_delegate(PylGenerator *generator) {
+    generator->phase = FRAME_EXECUTING;
+    Py_CLEAR(pyl_generator_state(generator)->delegate);
+    generator->phase = FRAME_SUSPENDED;
+}
+
+/* Closes the delegate of a suspended generator, and drops it. */
+PYL_COLD int pyl_close_delegate(PylGenerator *generator) {
+    PyObject *delegate = pyl_generator_state(generator)->delegate, *close;
+    int status = 0;
+    generator->phase = FRAME_EXECUTING;
+    if (pyl_get_optional_attr(delegate, PYL_NAME(close), &close) < 0)
+        PyErr_WriteUnraisable(delegate);
+    if (close) {
+        status = pyl_status_of(PyObject_CallNoArgs(close));
+        Py_DECREF(close);
+    }
+    pyl_drop_delegate(generator);
+    return status;
+}
+
+/* Puts in flight the exception that the arguments of `throw` describe. Gives -1 if they describe none. */
+PYL_COLD int pyl_raise_thrown(PyObject *const *arguments, Py_ssize_t count) {
+    PyObject *type = arguments[0], *value = count > 1 ? arguments[1] : NULL;
+    PyObject *traceback = count > 2 && arguments[2] != Py_None ? arguments[2] : NULL;
+    if (traceback && !PyTraceBack_Check(traceback)) {
+        PyErr_SetString(PyExc_TypeError, "throw() third argument must be a traceback object");
+        return -1;
+    }
+    if (PyExceptionClass_Check(type)) {
+        Py_INCREF(type);
+        Py_XINCREF(value);
+        Py_XINCREF(traceback);
+        PyErr_NormalizeException(&type, &value, &traceback);
+        PyErr_Restore(type, value, traceback);
+        return 0;
+    }
+    if (!PyExceptionInstance_Check(type)) {
+        PyErr_Format(PyExc_TypeError, "exceptions must be classes or instances deriving from BaseException, not %s",
+                     Py_TYPE(type)->tp_name);
+        return -1;
+    }
+    if (value && value != Py_None) {
+        PyErr_SetString(PyExc_TypeError, "instance exception may not have a separate value");
+        return -1;
+    }
+    PyErr_Restore(Py_NewRef(Py_TYPE(type)), Py_NewRef(type),
+                  traceback ? Py_NewRef(traceback) : PyException_GetTraceback(type));
+    return 0;
+}
+
+/* The method `throw`. With `closes`, a GeneratorExit closes the delegate instead of being thrown into it. */
+PYL_COLD PySendResult pyl_generator_throw(PyThreadState *thread, PylGenerator *generator, int closes,
+                                          PyObject *const *arguments, Py_ssize_t count, PyObject **result) {
+    PyObject *delegate = pyl_suspended_delegate(generator), *method = NULL, *value = NULL;
+    *result = NULL;
+    if (delegate && closes && PyErr_GivenExceptionMatches(arguments[0], PyExc_GeneratorExit)) {
+        if (pyl_close_delegate(generator) < 0)
+            return pyl_generator_send(thread, generator, NULL, result);
+    } else if (delegate) {
+        generator->phase = FRAME_EXECUTING;
+        int has_throw = pyl_is_sendable(delegate) ? 1 : pyl_get_optional_attr(delegate, PYL_NAME(throw), &method);
+        PySendResult outcome = PYGEN_ERROR;
+        if (has_throw > 0) {
+            pyl_frame_link(thread, &generator->frame);
+            if (!method)
+                outcome = pyl_generator_throw(thread, (PylGenerator *)delegate, closes, arguments, count, &value);
+            else if ((value = PyObject_Vectorcall(method, arguments, (size_t)count, NULL)))
+                outcome = PYGEN_NEXT;
+            else
+                _PyGen_FetchStopIterationValue(&value);
+            pyl_frame_unlink(thread, &generator->frame);
+            generator->frame.previous = NULL;
+            Py_XDECREF(method);
+        }
+        generator->phase = FRAME_SUSPENDED;
+        if (has_throw < 0 || outcome == PYGEN_NEXT) {
+            *result = value;
+            return outcome;
+        }
+        if (has_throw) {
+            pyl_drop_delegate(generator);
+            outcome = pyl_generator_send(thread, generator, value, result);
+            Py_XDECREF(value);
+            return outcome;
+        }
+    }
+    if (pyl_raise_thrown(arguments, count) < 0)
+        return PYGEN_ERROR;
+    if (pyl_suspended_delegate(generator))
+        pyl_drop_delegate(generator);
+    return pyl_generator_send(thread, generator, NULL, result);
+}
+
+/* The method `close`. */
+PYL_OUTLINE PyObject *pyl_generator_close(PyThreadState *thread, PylGenerator *generator) {
+    if (pyl_is_finished(generator))
+        Py_RETURN_NONE;
+    int status = pyl_suspended_delegate(generator) ? pyl_close_delegate(generator) : 0;
+    if (status == 0) {
+        if (generator->phase == FRAME_CREATED ||
+            (generator->phase == FRAME_SUSPENDED && pyl_generator_state(generator)->is_bare)) {
+            pyl_generator_finish(generator);
+            Py_RETURN_NONE;
+        }
+        PyErr_SetNone(PyExc_GeneratorExit);
+    }
+    PyObject *result;
+    PySendResult outcome = pyl_generator_send(thread, generator, NULL, &result);
+    if (outcome == PYGEN_RETURN && PYL_SINCE_313)
+        return result;
+    Py_XDECREF(result);
+    if (outcome == PYGEN_NEXT)
+        return PyErr_Format(PyExc_RuntimeError, "%s ignored GeneratorExit", pyl_kind_name(generator));
+    return outcome == PYGEN_RETURN || pyl_swallow(PyExc_GeneratorExit) ? Py_NewRef(Py_None) : NULL;
+}

@@ -1,0 +1,220 @@
+/* Stub code objects. A stub has a compiled body's names, signature and positions, but none of its instructions:
+ *
+ *   the trampoline   PYL_FIRST_POSITION units, for when the interpreter runs the code itself. It negates the entry,
+ *                    which calls the compiled body.
+ *   a MAKE_CELL      for each cell. It never runs, but up to 3.12 `locals()` looks for it before the frame's position.
+ *   a NOP            for each position, and one more, since CPython reads past a suspended frame's position. */
+
+enum {
+    PYL_CODE_NAME,
+    PYL_CODE_QUALNAME,
+    PYL_CODE_DOCSTRING,
+    PYL_CODE_FLAGS,
+    PYL_CODE_ARGCOUNT,
+    PYL_CODE_POSONLYARGCOUNT,
+    PYL_CODE_KWONLYARGCOUNT,
+    PYL_CODE_FIRST_LINE,
+    PYL_CODE_VARIABLE_NAMES,
+    PYL_CODE_VARIABLE_KINDS,
+    PYL_CODE_NAMES,
+    PYL_CODE_POSITION_COUNT,
+    PYL_CODE_LINE_TABLE,
+    PYL_CODE_SLOT_COUNT,
+};
+
+enum {
+    PYL_TABLE_FILE_NAME,
+    PYL_TABLE_CONSTANTS,
+    PYL_TABLE_CODES,
+    PYL_TABLE_GLOBAL_NAMES,
+    PYL_TABLE_ATTRIBUTE_NAMES,
+    PYL_TABLE_KNOWN_NAMES,
+};
+
+#define PYL_RESUMABLE_FLAGS (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
+#define PYL_STUB_STACK_SIZE 2
+
+PYL_INLINE PyObject *pyl_table(PylModule *module, int table) {
+    return PyTuple_GET_ITEM(module->tables, table);
+}
+
+/* Whether a copy of the stub, made by `code.replace`, still has the frame that the body expects. */
+PYL_COLD int pyl_fits_entry(PyCodeObject *copy, PylEntry *entry) {
+    PyCodeObject *stub = entry->code;
+    return copy->co_nlocalsplus == stub->co_nlocalsplus && copy->co_nlocals == stub->co_nlocals &&
+           copy->co_ncellvars == stub->co_ncellvars && copy->co_nfreevars == stub->co_nfreevars &&
+           Py_SIZE(copy) == Py_SIZE(stub) && pyl_parameter_count(copy) == entry->parameter_count &&
+           !((copy->co_flags ^ stub->co_flags) & (CO_OPTIMIZED | PYL_RESUMABLE_FLAGS));
+}
+
+/* Calls the body with the arguments in the trampoline's frame, which is out of sight meanwhile. The outcome replaces
+ * the bottom of that frame's stack, and the result tells whether to return it or to raise it: an exception that left
+ * this function directly would gain a second entry in its traceback. */
+static PyObject *pyl_entry_negative(PyObject *self) {
+    PylEntry *entry = (PylEntry *)self;
+    PyThreadState *thread = pyl_current_thread();
+    PylFrame *frame = PYL_CURRENT_FRAME(thread);
+    PyCodeObject *code = frame ? pyl_code_of(frame) : NULL;
+    if (!code || !PyCode_Check(code) || pyl_any_entry(code) != entry ||
+        frame->PYL_FRAME_POSITION >= pyl_instructions(code) + PYL_FIRST_POSITION ||
+        (code != entry->code && !pyl_fits_entry(code, entry)))
+        return PyErr_Format(PyExc_TypeError, "this code object does not fit the compiled body of %U()",
+                            entry->code->co_qualname);
+    PyObject *arguments[entry->parameter_count + 1];
+    for (int i = 0; i < entry->parameter_count; i++) {
+        /* A debugger may have unbound it. */
+        PyObject *argument = pyl_take(&frame->localsplus[i]);
+        arguments[i] = argument ? argument : Py_NewRef(Py_None);
+    }
+    if (!(code->co_flags & CO_OPTIMIZED))
+        arguments[0] = Py_NewRef(frame->f_locals ? frame->f_locals : frame->f_globals);
+    PyObject *function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
+    PYL_CURRENT_FRAME(thread) = frame->previous;
+    PYL_DEPTH_LEFT(thread)++;
+    PyObject *result = pyl_enter(thread, function, arguments, entry->body);
+    PYL_DEPTH_LEFT(thread)--;
+    PYL_CURRENT_FRAME(thread) = frame;
+    PylReference *outcome = frame->localsplus + code->co_nlocalsplus;
+    pyl_drop(*outcome);
+    *outcome = pyl_hold(result ? result : pyl_take_exception(thread));
+    return Py_NewRef(result ? Py_None : self);
+}
+
+static PyNumberMethods pyl_entry_as_number = {.nb_negative = pyl_entry_negative};
+
+static PyTypeObject pyl_entry_type = {
+    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
+    .tp_name = "pyrolith.compiled_body",
+    .tp_basicsize = sizeof(PylEntry),
+    .tp_as_number = &pyl_entry_as_number,
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+};
+
+PYL_COLD void pyl_emit_trampoline(PylAssembler *assembler, Py_ssize_t free_count) {
+    if (free_count > UINT8_MAX)
+        pyl_emit(assembler, EXTENDED_ARG, (int)(free_count >> 8));
+    if (free_count)
+        pyl_emit(assembler, COPY_FREE_VARS, (int)free_count);
+    pyl_emit(assembler, RESUME, 0);
+    if (PYL_SINCE_315)
+        pyl_emit(assembler, CACHE, 0);
+    pyl_emit(assembler, LOAD_CONST, 1);
+    pyl_emit(assembler, LOAD_CONST, 1);
+    pyl_emit(assembler, UNARY_NEGATIVE, 0);
+#if PYL_SINCE_312
+    pyl_emit(assembler, POP_JUMP_IF_NOT_NONE, 1 + PYL_SINCE_314);
+#else
+    pyl_emit(assembler, POP_JUMP_FORWARD_IF_NOT_NONE, 1);
+#endif
+    if (PYL_SINCE_313)
+        pyl_emit(assembler, CACHE, 0);
+#if PYL_SINCE_314
+    pyl_emit(assembler, NOT_TAKEN, 0);
+#endif
+    pyl_emit(assembler, RETURN_VALUE, 0);
+    pyl_emit(assembler, RERAISE, 0);
+}
+
+PYL_COLD PyObject *pyl_stub_instructions(PyObject *kinds, Py_ssize_t free_count, Py_ssize_t unit_count) {
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, 2 * unit_count);
+    if (!bytes)
+        return NULL;
+    uint8_t *start = (uint8_t *)PyBytes_AS_STRING(bytes);
+    PylAssembler assembler = {start};
+    for (Py_ssize_t i = 0; i < unit_count; i++)
+        pyl_emit(&assembler, NOP, 0);
+    assembler.next = start;
+    pyl_emit_trampoline(&assembler, free_count);
+    assembler.next = start + 2 * PYL_FIRST_POSITION;
+    for (int i = 0; i < PyBytes_GET_SIZE(kinds); i++) {
+        if (PyBytes_AS_STRING(kinds)[i] & CO_FAST_CELL) {
+            pyl_emit(&assembler, i > UINT8_MAX ? EXTENDED_ARG : NOP, i >> 8);
+            pyl_emit(&assembler, MAKE_CELL, i);
+        }
+    }
+    return bytes;
+}
+
+PYL_COLD PyObject *pyl_stub_lines(PyObject *positions, Py_ssize_t first_position) {
+    Py_ssize_t size = PyBytes_GET_SIZE(positions);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (first_position + 7) / 8 * 2 + size + 2);
+    if (bytes) {
+        uint8_t *next = pyl_emit_lines((uint8_t *)PyBytes_AS_STRING(bytes), first_position);
+        memcpy(next, PyBytes_AS_STRING(positions), (size_t)size);
+        pyl_emit_lines(next + size, 1);
+    }
+    return bytes;
+}
+
+PYL_COLD PyObject *pyl_names_of_kind(PyObject *names, PyObject *kinds, int kind) {
+    Py_ssize_t count = 0, total = PyTuple_GET_SIZE(names);
+    for (Py_ssize_t i = 0; i < total; i++)
+        count += (PyBytes_AS_STRING(kinds)[i] & kind) != 0;
+    PyObject *chosen = PyTuple_New(count);
+    for (Py_ssize_t i = 0, next = 0; chosen && i < total; i++) {
+        if (PyBytes_AS_STRING(kinds)[i] & kind)
+            PyTuple_SET_ITEM(chosen, next++, Py_NewRef(PyTuple_GET_ITEM(names, i)));
+    }
+    return chosen;
+}
+
+PYL_COLD int pyl_code_number(PyObject **fields, int field) {
+    return (int)PyLong_AsLong(fields[field]);
+}
+
+PYL_COLD PyCodeObject *pyl_stub_assemble(PyObject **fields, PyObject *file_name, PylEntry *entry) {
+    PyObject *names = fields[PYL_CODE_VARIABLE_NAMES], *kinds = fields[PYL_CODE_VARIABLE_KINDS];
+    PyObject *locals = NULL, *cells = NULL, *frees = NULL, *constants = NULL, *units = NULL, *lines = NULL;
+    PyObject *no_handlers = NULL;
+    PyCodeObject *code = NULL;
+    if ((locals = pyl_names_of_kind(names, kinds, CO_FAST_LOCAL)) &&
+        (cells = pyl_names_of_kind(names, kinds, CO_FAST_CELL)) &&
+        (frees = pyl_names_of_kind(names, kinds, CO_FAST_FREE))) {
+        Py_ssize_t first_position = PYL_FIRST_POSITION + 2 * PyTuple_GET_SIZE(cells);
+        Py_ssize_t unit_count = first_position + pyl_code_number(fields, PYL_CODE_POSITION_COUNT) + 1;
+        int flags = pyl_code_number(fields, PYL_CODE_FLAGS);
+#if PYL_SINCE_314
+        if (fields[PYL_CODE_DOCSTRING] != Py_None)
+            flags |= CO_HAS_DOCSTRING;
+#endif
+        if ((constants = PyTuple_Pack(2, fields[PYL_CODE_DOCSTRING], entry)) &&
+            (units = pyl_stub_instructions(kinds, PyTuple_GET_SIZE(frees), unit_count)) &&
+            (lines = pyl_stub_lines(fields[PYL_CODE_LINE_TABLE], first_position)) &&
+            (no_handlers = PyBytes_FromStringAndSize(NULL, 0)))
+            code = pyl_new_code(pyl_code_number(fields, PYL_CODE_ARGCOUNT),
+                                pyl_code_number(fields, PYL_CODE_POSONLYARGCOUNT),
+                                pyl_code_number(fields, PYL_CODE_KWONLYARGCOUNT), (int)PyTuple_GET_SIZE(locals),
+                                PYL_STUB_STACK_SIZE, flags, units, constants, fields[PYL_CODE_NAMES], locals, frees,
+                                cells, file_name, fields[PYL_CODE_NAME], fields[PYL_CODE_QUALNAME],
+                                pyl_code_number(fields, PYL_CODE_FIRST_LINE), lines, no_handlers);
+    }
+    PyObject *parts[] = {locals, cells, frees, constants, units, lines, no_handlers};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        Py_DecRef(parts[i]);
+    /* The constructor cannot be told which variables belong to inlined comprehensions. */
+    if (code)
+        Py_SETREF(code->co_localspluskinds, Py_NewRef(kinds));
+    return code;
+}
+
+/* Fills `module->codes[index]`, and lends it. */
+PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
+    PyObject **fields = ((PyTupleObject *)PyTuple_GET_ITEM(pyl_table(module, PYL_TABLE_CODES), index))->ob_item;
+    PylEntry *entry = PyObject_New(PylEntry, pyl.entry_type);
+    if (!entry)
+        return NULL;
+    PyCodeObject *code = pyl_stub_assemble(fields, module->file_name, entry);
+    if (code) {
+        int is_resumable = code->co_flags & PYL_RESUMABLE_FLAGS;
+        entry->code = code;
+        entry->parameter_count = pyl_parameter_count(code);
+        entry->plain_count =
+            entry->parameter_count == code->co_argcount && code->co_flags & CO_OPTIMIZED ? code->co_argcount : -1;
+        entry->body = is_resumable ? pyl_generator_new : (PylBody)module->bodies[index];
+        entry->resume = is_resumable ? (PylResume)module->bodies[index] : NULL;
+        entry->slot_count = pyl_code_number(fields, PYL_CODE_SLOT_COUNT);
+        module->codes[index] = (PyObject *)code;
+    }
+    Py_DECREF(entry);
+    return (PyObject *)code;
+}

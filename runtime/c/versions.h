@@ -1,0 +1,230 @@
+/* One spelling for what the versions of CPython lay out or name differently. */
+#ifndef PYL_VERSIONS_H
+#define PYL_VERSIONS_H
+
+#define PYL_INLINE static inline __attribute__((always_inline, unused))
+#define PYL_OUTLINE static __attribute__((noinline))
+#define PYL_COLD static __attribute__((noinline, cold))
+#define PYL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PYL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Threads. */
+
+#if PYL_SINCE_313
+#define PYL_CURRENT_FRAME(thread) ((thread)->current_frame)
+#define pyl_current_thread PyThreadState_GetUnchecked
+#else
+#define PYL_CURRENT_FRAME(thread) ((thread)->cframe->current_frame)
+#define pyl_current_thread _PyThreadState_UncheckedGet
+#endif
+
+#if PYL_SINCE_312
+#define PYL_DEPTH_LEFT(thread) ((thread)->py_recursion_remaining)
+#define PYL_DEPTH_LIMIT(thread) ((thread)->py_recursion_limit)
+#define PYL_IS_RAISING(thread) ((thread)->current_exception != NULL)
+#else
+#define PYL_DEPTH_LEFT(thread) ((thread)->recursion_remaining)
+#define PYL_DEPTH_LIMIT(thread) ((thread)->recursion_limit)
+#define PYL_IS_RAISING(thread) ((thread)->curexc_type != NULL)
+#endif
+
+PYL_INLINE int pyl_is_poll_due(PyThreadState *thread) {
+#if PYL_SINCE_313
+    return (__atomic_load_n(&thread->eval_breaker, __ATOMIC_RELAXED) & _PY_EVAL_EVENTS_MASK) != 0;
+#else
+    return _Py_atomic_load_relaxed(&thread->interp->ceval.eval_breaker);
+#endif
+}
+
+/* The exception in flight, normalised and holding its traceback, or NULL. */
+static inline PyObject *pyl_take_exception(PyThreadState *thread) {
+#if PYL_SINCE_312
+    PyObject *exception = thread->current_exception;
+    thread->current_exception = NULL;
+    return exception;
+#else
+    PyObject *type, *exception, *traceback;
+    _PyErr_Fetch(thread, &type, &exception, &traceback);
+    if (!type)
+        return NULL;
+    _PyErr_NormalizeException(thread, &type, &exception, &traceback);
+    PyException_SetTraceback(exception, traceback ? traceback : Py_None);
+    Py_DECREF(type);
+    Py_XDECREF(traceback);
+    return exception;
+#endif
+}
+
+/* Steals `exception`, which may be NULL. */
+static inline void pyl_put_exception(PyThreadState *thread, PyObject *exception) {
+#if PYL_SINCE_312
+    Py_XSETREF(thread->current_exception, exception);
+#else
+    if (exception)
+        _PyErr_Restore(thread, Py_NewRef(Py_TYPE(exception)), exception, PyException_GetTraceback(exception));
+    else
+        _PyErr_Clear(thread);
+#endif
+}
+
+/* The references that a frame holds. */
+
+#if PYL_SINCE_314
+typedef _PyStackRef PylReference;
+#define PYL_UNBOUND PyStackRef_NULL
+#define pyl_peek(reference) PyStackRef_AsPyObjectBorrow(reference)
+#define pyl_hold(object) PyStackRef_FromPyObjectSteal((PyObject *)(object))
+#define pyl_drop(reference) PyStackRef_XCLOSE(reference)
+#else
+typedef PyObject *PylReference;
+#define PYL_UNBOUND NULL
+#define pyl_peek(reference) ((PyObject *)(reference))
+#define pyl_hold(object) ((void *)(object))
+#define pyl_drop(reference) Py_XDECREF(reference)
+#endif
+
+/* Moves the object out of a variable, or gives NULL. */
+PYL_INLINE PyObject *pyl_take(PylReference *variable) {
+    PylReference reference = *variable;
+    *variable = PYL_UNBOUND;
+#if PYL_SINCE_314
+    return PyStackRef_IsNull(reference) ? NULL : PyStackRef_AsPyObjectSteal(reference);
+#else
+    return reference;
+#endif
+}
+
+/* Frames. */
+
+#if PYL_SINCE_313
+#define PYL_FRAME_CODE f_executable
+#define PYL_FRAME_POSITION instr_ptr
+#else
+#define PYL_FRAME_CODE f_code
+#define PYL_FRAME_POSITION prev_instr
+#endif
+#if PYL_SINCE_312
+#define PYL_FRAME_FUNCTION f_funcobj
+#else
+#define PYL_FRAME_FUNCTION f_func
+#endif
+
+PYL_INLINE PyCodeObject *pyl_code_of(PylFrame *frame) {
+    return (PyCodeObject *)pyl_peek(frame->PYL_FRAME_CODE);
+}
+
+PYL_INLINE _Py_CODEUNIT *pyl_instructions(PyCodeObject *code) {
+    return (_Py_CODEUNIT *)code->co_code_adaptive;
+}
+
+/* In words. */
+PYL_INLINE size_t pyl_frame_size(PyCodeObject *code) {
+#if PYL_SINCE_312
+    return (size_t)code->co_framesize;
+#else
+    return (size_t)(code->co_nlocalsplus + code->co_stacksize) + FRAME_SPECIALS_SIZE;
+#endif
+}
+
+/* The number of variables that the frame holds references in. */
+PYL_INLINE Py_ssize_t pyl_variable_count(PylFrame *frame) {
+#if PYL_SINCE_314
+    return frame->stackpointer - frame->localsplus;
+#else
+    return frame->stacktop;
+#endif
+}
+
+PYL_INLINE void pyl_set_variable_count(PylFrame *frame, int count) {
+#if PYL_SINCE_314
+    frame->stackpointer = frame->localsplus + count;
+#else
+    frame->stacktop = count;
+#endif
+}
+
+/* Ints. */
+
+#if PYL_SINCE_312
+#define PYL_DIGITS(object) (((PyLongObject *)(object))->long_value.ob_digit)
+#else
+#define PYL_DIGITS(object) (((PyLongObject *)(object))->ob_digit)
+#endif
+
+PYL_INLINE size_t pyl_digit_count(PyObject *number) {
+#if PYL_SINCE_312
+    return ((PyLongObject *)number)->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+#else
+    return (size_t)Py_ABS(Py_SIZE(number));
+#endif
+}
+
+PYL_INLINE int64_t pyl_sign(PyObject *number) {
+#if PYL_SINCE_312
+    return 1 - (int64_t)(((PyLongObject *)number)->long_value.lv_tag & _PyLong_SIGN_MASK);
+#else
+    return (Py_SIZE(number) > 0) - (Py_SIZE(number) < 0);
+#endif
+}
+
+PYL_INLINE void pyl_set_int_shape(PyObject *number, int is_negative, size_t digit_count) {
+#if PYL_SINCE_312
+    ((PyLongObject *)number)->long_value.lv_tag = digit_count << _PyLong_NON_SIZE_BITS | (is_negative ? 2 : 0);
+#else
+    ((PyVarObject *)number)->ob_size = is_negative ? -(Py_ssize_t)digit_count : (Py_ssize_t)digit_count;
+#endif
+}
+
+/* Types and instances. */
+
+/* 0 for a type that has none. */
+PYL_INLINE uint32_t pyl_type_version(PyTypeObject *type) {
+#if !PYL_SINCE_313
+    if (!(type->tp_flags & Py_TPFLAGS_VALID_VERSION_TAG))
+        return 0;
+#endif
+    return type->tp_version_tag;
+}
+
+/* From an instance of a type with Py_TPFLAGS_MANAGED_DICT to the word for its dict. */
+#define PYL_MANAGED_DICT_OFFSET (-3 * (int)sizeof(PyObject *))
+
+/* Whether instances may keep their attributes in an array that the type's shared keys index. */
+PYL_INLINE int pyl_has_shared_keys(PyTypeObject *type) {
+#if PYL_SINCE_313
+    return (type->tp_flags & Py_TPFLAGS_INLINE_VALUES) != 0;
+#else
+    return (type->tp_flags & Py_TPFLAGS_MANAGED_DICT) && (type->tp_flags & Py_TPFLAGS_HEAPTYPE) &&
+           ((PyHeapTypeObject *)type)->ht_cached_keys;
+#endif
+}
+
+/* That array, or NULL if this instance has moved its attributes to a dict. */
+PYL_INLINE PyDictValues *pyl_instance_values(PyObject *object) {
+#if PYL_SINCE_313
+    PyDictValues *values = _PyObject_InlineValues(object);
+    return values->valid ? values : NULL;
+#elif PYL_SINCE_312
+    PyDictOrValues word = *_PyObject_DictOrValuesPointer(object);
+    return _PyDictOrValues_IsValues(word) ? _PyDictOrValues_GetValues(word) : NULL;
+#else
+    return *_PyObject_ValuesPointer(object);
+#endif
+}
+
+/* Functions that were renamed. */
+
+#if PYL_SINCE_313
+#define pyl_get_optional_attr PyObject_GetOptionalAttr
+#else
+#define pyl_get_optional_attr _PyObject_LookupAttr
+#endif
+#if PYL_SINCE_312
+#define pyl_new_code PyUnstable_Code_NewWithPosOnlyArgs
+#define pyl_type_dict PyType_GetDict
+#else
+#define pyl_new_code PyCode_NewWithPosOnlyArgs
+#define pyl_type_dict(type) Py_NewRef((type)->tp_dict)
+#endif
+
+#endif
