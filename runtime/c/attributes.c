@@ -117,7 +117,7 @@ PYL_INLINE int pyl_find_own(PylLookup *lookup, PyObject *object, PylAttribute *s
         return 0;
     if (dict)
         *own = pyl_hinted_find(dict, site);
-    return 1;
+    return !*own || !pyl_is_lazy(*own);
 }
 
 PYL_OUTLINE PyObject *pyl_get_generic(PyObject *object, PyObject *name) {

@@ -266,6 +266,7 @@ PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, P
     return pyl_finish_call(thread, callable, parts, 2, result);
 }
 
+#if !PYL_SINCE_313
 PYL_COLD void pyl_explain_merge_failure(PyObject *mapping, PyObject *callable) {
     if (pyl_swallow(PyExc_AttributeError)) {
         pyl_raise_about_callable(callable, "%U argument after ** must be a mapping, not %.200s",
@@ -282,11 +283,24 @@ PYL_COLD void pyl_explain_merge_failure(PyObject *mapping, PyObject *callable) {
         }
     }
 }
+#endif
 
 PYL_API int pyl_merge_keywords(PyObject *keywords, PyObject *mapping, PyObject *callable) {
+#if PYL_SINCE_315
+    PyObject *duplicate = NULL;
+    if (_PyDict_MergeUniq(keywords, mapping, &duplicate) == 0)
+        return 0;
+    _PyEval_FormatKwargsError(pyl_current_thread(), callable, mapping, duplicate);
+    Py_XDECREF(duplicate);
+#else
     const int refuse_duplicates = 2;
     if (_PyDict_MergeEx(keywords, mapping, refuse_duplicates) == 0)
         return 0;
+#if PYL_SINCE_313
+    _PyEval_FormatKwargsError(pyl_current_thread(), callable, mapping);
+#else
     pyl_explain_merge_failure(mapping, callable);
+#endif
+#endif
     return -1;
 }

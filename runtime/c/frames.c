@@ -176,8 +176,7 @@ PYL_INLINE void pyl_frame_link(PyThreadState *thread, PylFrame *frame) {
 PYL_INLINE void pyl_frame_unlink(PyThreadState *thread, PylFrame *frame) {
     PYL_CURRENT_FRAME(thread) = frame->previous;
 #if PYL_SINCE_315
-    if (PYL_UNLIKELY(thread->last_profiled_frame == frame))
-        thread->last_profiled_frame = frame->previous;
+    _PyThreadState_UpdateLastProfiledFrame(thread, frame, frame->previous);
 #endif
 }
 

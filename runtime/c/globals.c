@@ -71,7 +71,7 @@ static int pyl_dict_changes(PyDict_WatchEvent event, PyObject *dict, PyObject *k
         if (!global->value || pyl_string_hash(global->name) != hash)
             continue;
         if (global->binding->globals == dict)
-            global->value = event == PyDict_EVENT_MODIFIED && global->name == key ? value : NULL;
+            global->value = event == PyDict_EVENT_MODIFIED && global->name == key && !pyl_is_lazy(value) ? value : NULL;
         else if (global->binding->builtins == dict)
             global->value = NULL;
     }
@@ -154,11 +154,11 @@ PYL_QUIET PylGlobal *pyl_globals_bind(PylModule *module, PylFrame *frame) {
 PYL_OUTLINE PyObject *pyl_global_find(PylFrame *frame, PylGlobal *global) {
     PyObject *value, *name = global->name;
     if (pyl_is_plain_namespace(frame->f_globals) && pyl_is_plain_namespace(frame->f_builtins) &&
-        ((value = pyl_dict_find(frame->f_globals, name)) || (value = pyl_dict_find(frame->f_builtins, name)))) {
+        ((value = pyl_dict_find(frame->f_globals, name)) || (value = pyl_dict_find(frame->f_builtins, name))) && !pyl_is_lazy(value)) {
         pyl_global_remember(frame, global, value);
         return Py_NewRef(value);
     }
-    return pyl_mapping_find(frame->f_globals, name, &value) != 0 ? value : pyl_builtin_get(frame, name);
+    return pyl_mapping_find(frame->f_globals, name, &value) != 0 ? pyl_loaded(value, name, frame->f_globals) : pyl_builtin_get(frame, name);
 }
 
 PYL_API PyObject *pyl_global_get(PylFrame *frame, PylGlobal *global) {

@@ -18,10 +18,10 @@ PYL_COLD uint8_t *pyl_emit_lines(uint8_t *table, Py_ssize_t count) {
     return table;
 }
 
-#if !PYL_SINCE_313
+#if !PYL_SINCE_314
 /* A function that applies one instruction to its arguments. Its RESUME comes last and never runs, so its frame counts
- * as incomplete: no traceback and no `sys._getframe` shows it. */
-PYL_COLD PyObject *pyl_instruction_function(int opcode, int argument, int count) {
+ * as incomplete: no traceback and no `sys._getframe` shows it. `name` is its one entry of `co_names`. */
+PYL_COLD PyObject *pyl_instruction_function(int opcode, int argument, int count, PyObject *name) {
     uint8_t units[16], lines[2];
     PylAssembler assembler = {units};
     for (int i = 0; i < count; i++)
@@ -31,21 +31,36 @@ PYL_COLD PyObject *pyl_instruction_function(int opcode, int argument, int count)
         pyl_emit(&assembler, RETURN_VALUE, 0);
     }
     pyl_emit(&assembler, opcode, argument);
+    if (opcode == IMPORT_FROM) {
+        pyl_emit(&assembler, SWAP, 2);
+        pyl_emit(&assembler, POP_TOP, 0);
+    }
     pyl_emit(&assembler, RETURN_VALUE, 0);
     pyl_emit(&assembler, RESUME, 0);
     Py_ssize_t size = assembler.next - units;
     pyl_emit_lines(lines, size / 2);
     PyObject *parts =
-        Py_BuildValue("y#y#y(ss){}", units, size, lines, (Py_ssize_t)sizeof lines, "", "first", "second");
+        Py_BuildValue("y#y#y#(ss){}(O)", units, size, lines, (Py_ssize_t)sizeof lines, "", (Py_ssize_t)0, "first", "second", name);
     if (!parts)
         return NULL;
-    PyObject **part = ((PyTupleObject *)parts)->ob_item, *none = pyl.empty_tuple, *name = pyl.empty_string;
-    PyObject *code = (PyObject *)pyl_new_code(count, 0, 0, 2, 2, CO_OPTIMIZED | CO_NEWLOCALS, part[0], none, none,
-                                              part[3], none, none, name, name, name, 1, part[1], part[2]);
+    PyObject **part = ((PyTupleObject *)parts)->ob_item, *none = pyl.empty_tuple, *blank = pyl.empty_string;
+    PyObject *code = (PyObject *)pyl_new_code(count, 0, 0, 2, 2, CO_OPTIMIZED | CO_NEWLOCALS, part[0], none, part[5],
+                                              part[3], none, none, blank, blank, blank, 1, part[1], part[2]);
     PyObject *function = code ? PyFunction_New(code, part[4]) : NULL;
     Py_XDECREF(code);
     Py_DECREF(parts);
     return function;
+}
+
+PYL_COLD PyObject *pyl_call_unseen(PyObject *function, PyObject **arguments, int count) {
+    PyThreadState *thread = pyl_current_thread();
+    /* A profiler must not be told that a frame returns which it never saw start. */
+    PyThreadState_EnterTracing(thread);
+    PYL_DEPTH_LEFT(thread)++;
+    PyObject *result = PyObject_Vectorcall(function, arguments, (size_t)count, NULL);
+    PYL_DEPTH_LEFT(thread)--;
+    PyThreadState_LeaveTracing(thread);
+    return result;
 }
 
 /* `second` may be NULL. `*function` caches the function. */
@@ -53,16 +68,9 @@ PYL_COLD PyObject *pyl_run_instruction(PyObject **function, int opcode, int argu
                                        PyObject *second) {
     PyObject *arguments[] = {first, second};
     int count = second ? 2 : 1;
-    if (!*function && !(*function = pyl_instruction_function(opcode, argument, count)))
+    if (!*function && !(*function = pyl_instruction_function(opcode, argument, count, pyl.empty_string)))
         return NULL;
-    PyThreadState *thread = pyl_current_thread();
-    /* A profiler must not be told that a frame returns which it never saw start. */
-    PyThreadState_EnterTracing(thread);
-    PYL_DEPTH_LEFT(thread)++;
-    PyObject *result = PyObject_Vectorcall(*function, arguments, (size_t)count, NULL);
-    PYL_DEPTH_LEFT(thread)--;
-    PyThreadState_LeaveTracing(thread);
-    return result;
+    return pyl_call_unseen(*function, arguments, count);
 }
 #endif
 

@@ -161,6 +161,13 @@ static inline int pyl_swallow(PyObject *type) {
     return 1;
 }
 
+/* For what the front end refuses when it is told of this version, but which portable C must still link against. */
+PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
+    (void)first;
+    (void)second;
+    return PyErr_Format(PyExc_SyntaxError, "this syntax needs a later version of Python than " PY_VERSION);
+}
+
 static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments);
 
 #endif

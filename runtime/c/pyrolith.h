@@ -59,9 +59,14 @@
 #endif
 #if PYL_SINCE_314
 #include <internal/pycore_interpframe.h>
+#include <internal/pycore_interpolation.h>
 #include <internal/pycore_list.h>
 #include <internal/pycore_stackref.h>
+#include <internal/pycore_template.h>
 #include <internal/pycore_unicodeobject.h>
+#endif
+#if PYL_SINCE_315
+#include <internal/pycore_lazyimportobject.h>
 #endif
 
 #pragma GCC diagnostic pop

@@ -17,13 +17,6 @@
 #define PYL_BINARY(intrinsic, first, second) return pyl_reject_syntax(first, second)
 #endif
 
-/* For what the front end refuses when it is told of this version, but which portable C must still link against. */
-PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
-    (void)first;
-    (void)second;
-    return PyErr_Format(PyExc_SyntaxError, "this syntax needs a later version of Python than " PY_VERSION);
-}
-
 PYL_API PyObject *pyl_type_var(PyObject *name) {
     PYL_UNARY(TYPEVAR, name);
 }

@@ -100,7 +100,7 @@ PYL_OUTLINE PyObject *pyl_builtin_get(PylFrame *frame, PyObject *name) {
     PyObject *value;
     if (pyl_mapping_find(frame->f_builtins, name, &value) == 0)
         pyl_raise_name_error(PyExc_NameError, PYL_UNDEFINED_NAME, name);
-    return value;
+    return pyl_loaded(value, name, frame->f_builtins);
 }
 
 /* Lends the frame's namespace. */
@@ -117,9 +117,9 @@ PYL_API PyObject *pyl_namespace(PylFrame *frame) {
 PYL_API PyObject *pyl_name_get(PylFrame *frame, PyObject *mapping, PyObject *name) {
     PyObject *value;
     if (pyl_mapping_find(mapping, name, &value) != 0)
-        return value;
+        return pyl_loaded(value, name, mapping);
     if ((value = PyDict_GetItemWithError(frame->f_globals, name)) || PyErr_Occurred())
-        return Py_XNewRef(value);
+        return pyl_loaded(Py_XNewRef(value), name, frame->f_globals);
     return pyl_builtin_get(frame, name);
 }
 

@@ -3,8 +3,8 @@
 #define PYL_VERSIONS_H
 
 #define PYL_INLINE static inline __attribute__((always_inline, unused))
-#define PYL_OUTLINE static __attribute__((noinline))
-#define PYL_COLD static __attribute__((noinline, cold))
+#define PYL_OUTLINE static __attribute__((noinline, unused))
+#define PYL_COLD static __attribute__((noinline, cold, unused))
 #define PYL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PYL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -210,6 +210,25 @@ PYL_INLINE PyDictValues *pyl_instance_values(PyObject *object) {
 #else
     return *_PyObject_ValuesPointer(object);
 #endif
+}
+
+/* Whether this stands in a namespace for what a lazy import has yet to load. */
+#if PYL_SINCE_315
+#define pyl_is_lazy(value) PyLazyImport_CheckExact(value)
+#else
+#define pyl_is_lazy(value) ((void)(value), 0)
+#endif
+
+/* Steals `value`, which was found in `namespace` or is NULL, and loads it if it is a lazy import. */
+PYL_INLINE PyObject *pyl_loaded(PyObject *value, PyObject *name, PyObject *namespace) {
+#if PYL_SINCE_315
+    if (value && pyl_is_lazy(value))
+        Py_SETREF(value, _PyLazyImport_Reify(pyl_current_thread(), value, name, namespace));
+#else
+    (void)name;
+    (void)namespace;
+#endif
+    return value;
 }
 
 /* Functions that were renamed. */
