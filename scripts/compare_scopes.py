@@ -5,6 +5,7 @@
 
 files        every file of the standard library: accepted or refused alike, with the same code objects and bindings
 snippets     the same for the programs that the library's tests hold in strings and doctests, with the same errors
+programs     the same for random programs that nest every kind of scope over a few names
 annotations  the text that `from __future__ import annotations` keeps, for the library's expressions
 folding      the values of random constant expressions
 """
@@ -28,7 +29,6 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-LIBRARY = Path(sysconfig.get_path("stdlib"))
 PROGRAM = Path(__file__).parent.parent / "target/release/examples/describe_scopes"
 FIELDS = "name qualname firstlineno flags argcount posonlyargcount kwonlyargcount varnames cellvars freevars".split()
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -39,9 +39,10 @@ IMPLICIT_NAMES = {".0", "__classdict__"}
 class Comparison:
     """A running front end, and the tally of how its answers compare."""
 
-    def __init__(self, program: Path, stride: int) -> None:
+    def __init__(self, program: Path, library: Path, stride: int) -> None:
         command = [str(program), str(sys.version_info.minor)]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.library = library
         self.stride = stride
         self.counts: Counter[str] = Counter()
 
@@ -56,8 +57,8 @@ class Comparison:
             self.counts["differences"] += 1
             print(ascii(f"{where}: {difference}")[1:-1])
 
-    def sources(self, folder: Path) -> Iterator[tuple[str, str]]:
-        paths = [path for path in sorted(folder.rglob("*.py")) if "site-packages" not in path.parts]
+    def sources(self, folder: str = ".") -> Iterator[tuple[str, str]]:
+        paths = [path for path in sorted((self.library / folder).rglob("*.py")) if "site-packages" not in path.parts]
         for path in paths[:: self.stride]:
             try:
                 with tokenize.open(path) as file:
@@ -65,7 +66,7 @@ class Comparison:
                 ast.parse(source)
             except NOT_PYTHON:
                 continue
-            yield str(path.relative_to(LIBRARY)), source
+            yield str(path.relative_to(self.library)), source
 
     def compare(self, where: str, source: str) -> None:
         answer = self.ask(source)
@@ -125,13 +126,13 @@ def uses(code: CodeType) -> Iterator[str]:
 
 
 def check_files(comparison: Comparison) -> None:
-    for name, source in comparison.sources(LIBRARY):
+    for name, source in comparison.sources():
         comparison.compare(name, source)
 
 
 def check_snippets(comparison: Comparison) -> None:
     snippets: set[str] = set()
-    for _, source in comparison.sources(LIBRARY / "test"):
+    for _, source in comparison.sources("test"):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value:
                 snippets.add(textwrap.dedent(node.value))
@@ -143,8 +144,40 @@ def check_snippets(comparison: Comparison) -> None:
                 comparison.compare(repr(snippet[:300]), snippet)
 
 
+def check_programs(comparison: Comparison) -> None:
+    generator = random.Random(1)
+    names = ["a", "b", "c", "__d"] * 4 + ["__class__", "super"]
+    expressions = ["(lambda N=E: E)", "(lambda: E)", "[E for N in E]", "{E for N in E for N in E if E}", "(E for N in E)"]
+    expressions += ["(N := E)", "(E, E)"]
+    statements = ["N = E", "E", "N += E", "N: E", "N: E = E", "del N", "global N", "nonlocal N", "import N"]
+    headers = ["def N(N):", "def N():", "def N(*, N: E = E):", "class N:", "class N(E):", "for N in E:"]
+    if sys.version_info >= (3, 12):
+        statements += ["type N = E", "type N[N] = E"]
+        headers += ["def N[N: E](N: E):", "class N[N](E):"]
+
+    def fill(template: str, depth: int) -> str:
+        def part(letter: str) -> str:
+            if letter == "E" and depth > 0 and generator.random() < 0.5:
+                return fill(generator.choice(expressions), depth - 1)
+            return generator.choice(names) if letter in "NE" else letter
+
+        return "".join(map(part, template))
+
+    def block(depth: int) -> Iterator[str]:
+        for _ in range(generator.randint(1, 2)):
+            is_compound = depth > 0 and generator.random() < 0.7
+            yield fill(generator.choice(headers if is_compound else statements), 2)
+            yield from (f" {line}" for line in (block(depth - 1) if is_compound else ()))
+
+    for _ in range(10_000 // comparison.stride):
+        source = "\n".join(block(generator.randint(1, 3)))
+        # CPython itself fails on a few, with a SystemError.
+        with suppress(SystemError):
+            comparison.compare(repr(source), source)
+
+
 def check_annotations(comparison: Comparison) -> None:
-    for name, source in comparison.sources(LIBRARY):
+    for name, source in comparison.sources():
         statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt)]
         for node in statements:
             for child in ast.iter_child_nodes(node):
@@ -194,6 +227,7 @@ def check_folding(comparison: Comparison) -> None:
 CHECKS: dict[str, Callable[[Comparison], None]] = {
     "files": check_files,
     "snippets": check_snippets,
+    "programs": check_programs,
     "annotations": check_annotations,
     "folding": check_folding,
 }
@@ -203,12 +237,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("checks", nargs="*", metavar="CHECK", default=list(CHECKS))
     parser.add_argument("--program", type=Path, default=PROGRAM, help="the built describe_scopes example")
+    parser.add_argument("--library", type=Path, default=sysconfig.get_path("stdlib"), help="another folder of sources")
     parser.add_argument("--stride", type=int, default=1, help="take only every Nth file")
     arguments = parser.parse_args()
     if unknown := set(arguments.checks) - set(CHECKS):
         parser.error(f"unknown check: {', '.join(sorted(unknown))}")
     warnings.simplefilter("ignore")
-    comparison = Comparison(arguments.program, arguments.stride)
+    comparison = Comparison(arguments.program, arguments.library, arguments.stride)
     for check in arguments.checks:
         CHECKS[check](comparison)
     different = comparison.counts.pop("differences", 0)

@@ -59,5 +59,11 @@ fn render_one(diagnostic: &Diagnostic, source: &Source, path: &str, renderer: &R
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let origin = Origin::path(path).line(location.line as usize).char_column(line[..first].chars().count() + 1);
     let snippet = Snippet::source(shown).line_start(location.line as usize).annotation(marked);
-    renderer.render(&[level.primary_title(&diagnostic.message).element(origin).element(snippet)])
+    let title = level.primary_title(&diagnostic.message);
+    // A snippet works its column out itself, which is wrong when the line's start is left off.
+    renderer.render(&[if from == 0 {
+        title.element(snippet.path(path))
+    } else {
+        title.element(origin).element(snippet)
+    }])
 }

@@ -5,6 +5,7 @@
 pub mod analysis;
 pub mod diagnostic;
 pub mod directives;
+pub mod dump;
 mod lexer;
 pub mod limits;
 pub mod parser;

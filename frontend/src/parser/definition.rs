@@ -11,13 +11,13 @@ impl Parser<'_> {
     pub(super) fn decorators(&mut self) -> Parsed<Vec<Expr>> {
         let mut decorators = Vec::new();
         while self.eat(At) {
-            if decorators.len() >= MAX_DECORATORS {
-                return self.fail_here(format!("too many decorators (the limit is {MAX_DECORATORS})"));
-            }
             decorators.push(self.named_expression()?);
             self.expect(Newline)?;
         }
-        Ok(decorators)
+        match decorators.get(MAX_DECORATORS) {
+            Some(extra) => fail(extra.span, format!("too many decorators (the limit is {MAX_DECORATORS})")),
+            None => Ok(decorators),
+        }
     }
 
     pub(super) fn function_def(&mut self, is_async: bool, decorators: Vec<Expr>) -> Parsed<StmtKind> {

@@ -136,8 +136,10 @@ impl Visitor<'_> for ControlFlow {
     fn expr(&mut self, cx: &mut Context, expr: &Expr) {
         let ExprKind::Comprehension(comprehension) = &expr.kind else { return self.walk_expr(cx, expr) };
         // An `async for` clause has a handler for StopAsyncIteration.
-        let blocks = vec![Block::Other; comprehension.clauses.iter().filter(|clause| clause.is_async).count()];
-        let body = if cx.symbols.body(expr.id).is_inlined { self } else { &mut Self::for_body(cx, expr.id) };
+        let async_count = comprehension.clauses.iter().filter(|clause| clause.is_async).count();
+        let is_inlined = cx.symbols.body(expr.id).is_inlined;
+        let blocks = vec![Block::Other; async_count + usize::from(is_inlined && cx.version >= PythonVersion::V3_14)];
+        let body = if is_inlined { self } else { &mut Self::default() };
         body.inside(cx, expr.span, &blocks, |this, cx| this.walk_expr(cx, expr));
     }
 }

@@ -10,6 +10,8 @@ use crate::visit::{Access, Context, ScopeKind, Visitor};
 /// How many targets may stand before a starred one.
 pub const MOST_BEFORE_STAR: usize = 255;
 
+const STRAY_STAR: &str = "can't use starred expression here";
+
 pub fn run(cx: &mut Context, body: &[Stmt]) {
     Misuse::default().visit_body(cx, body);
 }
@@ -58,7 +60,12 @@ impl Visitor<'_> for Misuse {
                 check_keywords(cx, &def.keywords);
             }
             StmtKind::TypeAlias { type_params, .. } => self.check_type_params(cx, type_params),
-            StmtKind::AnnAssign { annotation, simple, .. } => {
+            StmtKind::AnnAssign { target, annotation, value, simple } => {
+                match &target.kind {
+                    ExprKind::Name(_) if value.is_none() && !simple && cx.defers_annotations() => return,
+                    ExprKind::Subscript { index, .. } if value.is_none() => check_unbuilt_index(cx, index),
+                    _ => {}
+                }
                 let is_local = cx.trail.scope().kind == ScopeKind::Function;
                 if is_local || cx.keeps_annotations_as_text() || (cx.defers_annotations() && !simple) {
                     self.uncompiled.insert(annotation.id);
@@ -76,7 +83,7 @@ impl Visitor<'_> for Misuse {
         }
         match &expr.kind {
             ExprKind::Starred(_) if !self.allowed_stars.remove(&expr.id) => {
-                cx.error(expr.span, "can't use starred expression here");
+                cx.error(expr.span, STRAY_STAR);
             }
             ExprKind::Tuple(items) | ExprKind::List(items) | ExprKind::Set(items) => self.allow_stars(items),
             ExprKind::Call { arguments, keywords, .. } => {
@@ -127,6 +134,15 @@ pub fn check_not_debug(cx: &mut Context, span: Span, name: &str, access: Access)
         Access::Load => {}
         Access::Delete => cx.error(span, "cannot delete __debug__"),
         Access::Store | Access::Update | Access::Declare => cx.error(span, "cannot assign to __debug__"),
+    }
+}
+
+/// The index in `a[b, c]: int` is evaluated part by part, so there is no tuple to unpack into.
+fn check_unbuilt_index(cx: &mut Context, index: &Expr) {
+    match &index.kind {
+        ExprKind::Tuple(items) => items.iter().for_each(|item| check_unbuilt_index(cx, item)),
+        ExprKind::Starred(_) => cx.error(index.span, STRAY_STAR),
+        _ => {}
     }
 }
 

@@ -11,23 +11,32 @@ pub fn run(cx: &mut Context) {
     for id in cx.symbols.ids().skip(1) {
         let block = &cx.symbols[id];
         let mut name = block.name.to_string();
-        if let Some(function) = block.annotated_function.filter(|_| cx.version >= PythonVersion::V3_15) {
-            name = format!("{function}.{name}");
-        }
         let mut parent = frame_around(cx, id);
-        if cx.symbols[parent].kind.is_annotation_scope() {
+        let kind = cx.symbols[parent].kind;
+        let is_skipped = kind.is_annotation_scope() && !is_function(cx, kind);
+        if is_skipped {
             parent = frame_around(cx, parent);
         }
         let parent = &cx.symbols[parent];
+        // CPython leaves the function's name out for a generic function at the top level.
+        let names_function = cx.version >= PythonVersion::V3_15 && !(is_skipped && parent.kind == BlockKind::Module);
+        if let Some(function) = block.annotated_function.filter(|_| names_function) {
+            name = format!("{function}.{name}");
+        }
         let is_global = |name| parent.symbol(name).resolution == Resolution::DeclaredGlobal;
         let qualified = match parent.kind {
             _ if block.defined_name.is_some_and(is_global) => name,
             BlockKind::Module => name,
-            BlockKind::Function { .. } => format!("{}.<locals>.{name}", parent.qualified_name),
+            kind if is_function(cx, kind) => format!("{}.<locals>.{name}", parent.qualified_name),
             _ => format!("{}.{name}", parent.qualified_name),
         };
         cx.symbols[id].qualified_name = qualified.into();
     }
+}
+
+/// Before 3.14 the value of an alias counts as one.
+fn is_function(cx: &Context, kind: BlockKind) -> bool {
+    matches!(kind, BlockKind::Function { .. }) || (kind == BlockKind::TypeAlias && cx.version < PythonVersion::V3_14)
 }
 
 /// The nearest block around `id` that is not inlined.

@@ -153,6 +153,11 @@ impl Frame {
                 isolated
                     .push((if borrows_free { Slot::Free(name) } else { Slot::Own(name) }, inner == Resolution::Cell));
             }
+            // Before 3.14 a class body keeps a place for every name of the comprehension, and leaves the others empty.
+            if leaves_class && cx.version < PythonVersion::V3_14 && !CLASS_CELLS.contains(&name.as_str()) {
+                self.locals.insert(name);
+                self.hidden.insert(name);
+            }
             outside.push((name, self.inlined_meanings.insert(name, meaning)));
         }
         self.isolated.push((id, isolated));

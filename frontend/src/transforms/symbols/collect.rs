@@ -233,7 +233,7 @@ impl Collector {
         self.add(cx, name, Usage::ASSIGNED | Usage::ANNOTATED);
     }
 
-    fn variable_annotation(&mut self, cx: &mut Context, annotation: &Expr) {
+    fn variable_annotation(&mut self, cx: &mut Context, annotation: &Expr, is_stored: bool) {
         let scope = cx.trail.scope();
         self.block().has_annotations = true;
         self.is_unevaluated = scope.kind == ScopeKind::Function;
@@ -241,7 +241,7 @@ impl Collector {
             let is_conditional = cx.defers_annotations() && !self.is_unevaluated && cx.may_be_skipped();
             self.block().has_conditional_annotations |= is_conditional;
             self.enter(cx, scope.id, Role::Annotations, BlockKind::Annotation, ANNOTATE);
-            if is_conditional && scope.kind == ScopeKind::Class {
+            if is_conditional && is_stored && scope.kind == ScopeKind::Class {
                 self.add_implicit(CONDITIONAL_ANNOTATIONS, Usage::READ);
             }
             self.visit_expr(cx, annotation);
@@ -309,7 +309,7 @@ impl Visitor<'_> for Collector {
                     ExprKind::Name(_) if value.is_none() => {}
                     _ => self.visit_target(cx, target, Access::Store),
                 }
-                self.variable_annotation(cx, annotation);
+                self.variable_annotation(cx, annotation, *simple);
                 return self.visit_boxed(cx, value);
             }
             StmtKind::Global(names) => {
