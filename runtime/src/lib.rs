@@ -1,1 +1,12 @@
-//! Internal to Pyrolith: the C support library of compiled modules.
+//! The C support library of compiled modules: its sources, the table that describes its functions, and building it.
+//!
+//! This crate is internal to Pyrolith and has no stable API. It knows nothing of the syntax tree.
+
+mod c_compiler;
+mod compiled;
+mod layout;
+
+pub use c_compiler::{CCompiler, cpu_of};
+pub use compiled::{Compiled, compile, write_sources};
+
+include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -1,0 +1,68 @@
+//! Runs the user's C compiler against one interpreter's headers.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail, ensure};
+use object::{Architecture, Object};
+
+/// How many lines of a failing compiler's output are passed on.
+const SHOWN_LINES: usize = 40;
+
+#[derive(Clone, Debug, Hash)]
+pub struct CCompiler {
+    /// The program, and the arguments that it always gets. Never empty.
+    pub command: Vec<String>,
+    /// Where `Python.h` and `pyconfig.h` are.
+    pub include_folders: Vec<PathBuf>,
+    /// Whether the interpreter is a debug build, whose assertions are then kept.
+    pub keeps_assertions: bool,
+    /// What the objects must be made for: `x86_64` or `aarch64`.
+    pub cpu: &'static str,
+}
+
+impl CCompiler {
+    /// Compiles the file `name` of `folder` into a position-independent object, in which that folder leaves no trace.
+    pub fn compile(&self, folder: &Path, name: &str, flags: &[&str]) -> Result<Vec<u8>> {
+        let program = self.command.join(" ");
+        let output = Path::new(name).with_extension("o");
+        let mut command = Command::new(&self.command[0]);
+        command.args(&self.command[1..]).current_dir(folder).stdin(Stdio::null());
+        command.args(["-c", "-fPIC", "-ffunction-sections", "-fdata-sections", "-fvisibility=hidden", "-fno-plt"]);
+        // Nothing links libgcc, which holds the outlined atomics.
+        command.args((self.cpu == "aarch64").then_some("-mno-outline-atomics"));
+        // Python's arithmetic rounds after every operation, and CPython's macros pun types.
+        command.args(["-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv"]);
+        command.arg(format!("-ffile-prefix-map={}=.", folder.display()));
+        command.args((!self.keeps_assertions).then_some("-DNDEBUG"));
+        for include in &self.include_folders {
+            command.arg("-I").arg(include);
+        }
+        let done = match command.args(flags).arg(name).arg("-o").arg(&output).output() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                bail!("the C compiler '{program}' was not found; install one, or name it in CC")
+            }
+            done => done.with_context(|| format!("cannot run the C compiler '{program}'"))?,
+        };
+        let said = String::from_utf8_lossy(&done.stderr);
+        let said: String = said.lines().take(SHOWN_LINES).flat_map(|line| ["\n", line]).collect();
+        ensure!(done.status.success(), "the C compiler '{program}' failed on {name} ({}){said}", done.status);
+        let object = fs::read(folder.join(output));
+        let object = object.with_context(|| format!("the C compiler '{program}' wrote no object file"))?;
+        let made = object::File::parse(&*object);
+        let made = made.with_context(|| format!("the C compiler '{program}' wrote no ELF object file"))?;
+        let cpu = cpu_name(made.architecture());
+        ensure!(cpu == self.cpu, "the C compiler '{program}' makes code for {cpu}, but the target is {}", self.cpu);
+        Ok(object)
+    }
+}
+
+/// The CPU of an ELF file, as the first part of a target triple.
+pub fn cpu_of(file: &[u8]) -> Option<String> {
+    object::File::parse(file).ok().map(|file| cpu_name(file.architecture()))
+}
+
+fn cpu_name(architecture: Architecture) -> String {
+    format!("{architecture:?}").to_lowercase()
+}
