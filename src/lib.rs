@@ -1,1 +1,28 @@
 //! Pyrolith compiles Python source into CPython extension modules.
+//!
+//! ```no_run
+//! use std::path::Path;
+//!
+//! let compiler = pyrolith::Compiler::new(pyrolith::Options::default())?;
+//! let built = compiler.build(Path::new("module.py"), None)?;
+//! println!("wrote {}", built.value.display());
+//! # Ok::<(), pyrolith::Error>(())
+//! ```
+
+mod cache;
+#[doc(hidden)]
+pub mod cli;
+mod codegen;
+mod compiler;
+mod error;
+mod files;
+mod interpreter;
+mod modules;
+mod options;
+mod pipeline;
+mod runtime;
+mod target;
+
+pub use compiler::{Compiler, Output};
+pub use error::{Error, Report};
+pub use options::{Backend, Format, Options};

@@ -1,0 +1,1 @@
+"""Pyrolith compiles Python source into CPython extension modules. `python -m pyrolith` runs its command line."""

@@ -1,0 +1,44 @@
+//! From machine IR to an object, to C text, and to a shared library.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use pyrolith_backends::{self as backends, c, link};
+use pyrolith_frontend::source::Source;
+use pyrolith_ir::Module;
+use pyrolith_runtime::{CCompiler, ID, SOURCES};
+
+use crate::Options;
+use crate::target::Target;
+
+pub fn backend_options(options: &Options, target: Target) -> backends::Options {
+    let triple = target.triple().parse().expect("every known target has a valid triple");
+    backends::Options { triple, opt_level: options.opt_level, debug: options.debug_info }
+}
+
+/// One file that holds the runtime too, and serves each of the minor versions.
+pub fn portable_c(versions: &[(u8, Module)], source: &Source) -> String {
+    let versions: Vec<_> = versions.iter().map(|(minor, module)| (*minor, module)).collect();
+    let text = c::print_versions(&versions, source.text(), c::Runtime::Embedded(SOURCES));
+    format!("#define PYL_RUNTIME_ID \"{ID}\"\n{text}")
+}
+
+/// Runs the C compiler on the module alone. The object is linked with the same runtime as those of the other back ends.
+pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, options: &Options) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let text = c::print(module, source.text(), c::Runtime::Linked);
+    let written = pyrolith_runtime::write_sources(&folder.path().join("runtime"));
+    written.and_then(|()| fs::write(folder.path().join("module.c"), text)).context("cannot write a temporary file")?;
+    let mut flags = vec![format!("-O{}", options.opt_level), "-Iruntime".into()];
+    flags.extend(options.debug_info.then(|| "-g".into()));
+    for include in &options.include_folders {
+        flags.push(format!("-I{}", std::path::absolute(include)?.display()));
+    }
+    compiler.compile(folder.path(), "module.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+pub fn link(objects: &[&[u8]], options: &Options, target: Target) -> Result<Vec<u8>> {
+    let (folders, names) = (options.library_folders.clone(), options.libraries.clone());
+    let libraries = link::Libraries { folders, names, sysroot: options.sysroot.clone() };
+    link::shared_library(objects, &libraries, &backend_options(options, target))
+}

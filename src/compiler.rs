@@ -1,0 +1,246 @@
+//! The compiler as a whole: options in, files out.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Context;
+use pyrolith_backends as backends;
+use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
+use pyrolith_ir::Layout;
+use pyrolith_runtime::{CCompiler, Compiled};
+
+use crate::cache::{Cache, Key, Kind};
+use crate::error::usage;
+use crate::interpreter::{Interpreter, SUPPORTED_MINORS};
+use crate::modules::Unit;
+use crate::pipeline::{self, Pipeline, guarded};
+use crate::target::Target;
+use crate::{Backend, Error, Format, Options, Report, codegen, files, runtime};
+
+/// What a command made, and the warnings about the source.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output<T> {
+    pub value: T,
+    pub warnings: Report,
+}
+
+/// Compiles any number of sources with one set of options, from any number of threads.
+pub struct Compiler {
+    options: Options,
+    target: Target,
+    cache: Cache,
+    interpreter: OnceLock<Result<Interpreter, Error>>,
+    runtime: OnceLock<Result<Compiled, Error>>,
+}
+
+impl Compiler {
+    /// Checks the options. The interpreter and the runtime are looked for when they are first needed.
+    pub fn new(options: Options) -> Result<Self, Error> {
+        if options.opt_level > 3 {
+            return Err(Error::Usage(format!("there is no -O{}; the levels are 0 to 3", options.opt_level)));
+        }
+        require(options.backend)?;
+        for (name, value) in &options.directives {
+            frontend::directives::validate_option(name, value).map_err(Error::Usage)?;
+        }
+        let target = Target::new(options.target.as_deref()).map_err(usage)?;
+        let cache = Cache::from_environment();
+        Ok(Self { options, target, cache, interpreter: OnceLock::new(), runtime: OnceLock::new() })
+    }
+
+    /// Gives the warnings about a source, or its errors.
+    pub fn check(&self, source: &Path) -> Result<Report, Error> {
+        let unit = Unit::script(source).map_err(usage)?;
+        self.with_pipeline(&unit, |pipeline| Ok(pipeline.check(None)?.1))
+    }
+
+    /// Writes the extension module into `folder`, or else beside the source, and gives its path.
+    /// If it fails, a module that was there stays as it was.
+    pub fn build(&self, source: &Path, folder: Option<&Path>) -> Result<Output<PathBuf>, Error> {
+        let Output { value: library, warnings } = self.compile(&Unit::module(source).map_err(usage)?)?;
+        let path = self.destination(source, folder)?;
+        let written = files::replace(&path, &library, 0o777);
+        written.with_context(|| format!("cannot write {}", path.display())).map_err(usage)?;
+        Ok(Output { value: path, warnings })
+    }
+
+    /// Gives one stage of the compilation. For the tree and the IR, `after` names the last pass to run.
+    pub fn emit(&self, source: &Path, format: Format, after: Option<&str>) -> Result<Output<Vec<u8>>, Error> {
+        check_pass(format, after)?;
+        let unit = Unit::module(source).map_err(usage)?;
+        if format == Format::C && self.options.python.is_none() && self.options.sysroot.is_none() {
+            return guarded(source, || self.c_for_every_version(&unit));
+        }
+        self.with_pipeline(&unit, |pipeline| {
+            let (checked, warnings) = pipeline.check(after.filter(|_| format == Format::Tree))?;
+            let native = |backend, format| self.native(pipeline, &checked, backend, format);
+            let value = match format {
+                Format::Tree => frontend::print_tree(&checked).into_bytes(),
+                Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
+                Format::C => {
+                    let module = pipeline.lower(&checked, None, None)?;
+                    codegen::portable_c(&[(pipeline.version.0, module)], pipeline.source).into_bytes()
+                }
+                Format::Llvm => native(Backend::Llvm, backends::Format::Intermediate)?,
+                Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
+                Format::Asm => native(self.options.backend, backends::Format::Assembly)?,
+                Format::Obj => self.object(pipeline, &checked)?,
+            };
+            Ok(Output { value, warnings })
+        })
+    }
+
+    pub(crate) fn destination(&self, source: &Path, folder: Option<&Path>) -> Result<PathBuf, Error> {
+        let mut name = source.file_stem().unwrap_or_default().to_owned();
+        name.push(&self.interpreter()?.suffix);
+        Ok(folder.map_or_else(|| source.with_file_name(&name), |folder| folder.join(&name)))
+    }
+
+    /// Gives the bytes of the extension module.
+    pub(crate) fn compile(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
+        let key = self.module_key(unit)?;
+        // An entry ends with whether the source had warnings, which are then found again.
+        if let Some(mut library) = key.and_then(|key| self.cache.get(key)) {
+            let warnings = match library.pop() {
+                Some(0) => Report::default(),
+                _ => self.with_pipeline(unit, |pipeline| Ok(pipeline.check(None)?.1))?,
+            };
+            return Ok(Output { value: library, warnings });
+        }
+        let output = self.with_pipeline(unit, |pipeline| {
+            let (checked, warnings) = pipeline.check(None)?;
+            let object = self.object(pipeline, &checked)?;
+            pipeline::enter("link");
+            let value =
+                codegen::link(&[&object, &self.runtime()?.object], &self.options, self.target).map_err(usage)?;
+            Ok(Output { value, warnings })
+        })?;
+        if let Some(key) = key {
+            self.cache.put(key, &[&output.value[..], &[u8::from(!output.warnings.is_empty())]].concat());
+        }
+        Ok(output)
+    }
+
+    /// `None` if the module is not to be cached.
+    fn module_key(&self, unit: &Unit) -> Result<Option<Key>, Error> {
+        // Libraries are found by the linker, and can change unseen.
+        if !self.options.cache_modules || !self.options.libraries.is_empty() {
+            return Ok(None);
+        }
+        let Some(compiler) = env::current_exe().ok().and_then(|program| files::identity(&program)) else {
+            return Ok(None);
+        };
+        let tools = (compiler, self.interpreter()?, self.c_compiler()?, &self.options);
+        Ok(Some(Key::new(Kind::Module, (tools, &unit.name, &unit.file_name, &unit.bytes))))
+    }
+
+    pub(crate) fn interpreter(&self) -> Result<&Interpreter, Error> {
+        let find = || Interpreter::find(&self.options, self.target, &self.cache).map_err(usage);
+        self.interpreter.get_or_init(find).as_ref().map_err(Error::clone)
+    }
+
+    pub(crate) fn runtime_bundle(&self) -> Result<Vec<u8>, Error> {
+        runtime::bundle(self.interpreter()?, self.target, &self.cache).map_err(usage)
+    }
+
+    pub(crate) fn runtime(&self) -> Result<&Compiled, Error> {
+        let load = || Compiled::unpack(&self.runtime_bundle()?).map_err(usage);
+        self.runtime.get_or_init(load).as_ref().map_err(Error::clone)
+    }
+
+    fn c_compiler(&self) -> Result<CCompiler, Error> {
+        runtime::c_compiler(self.interpreter()?, self.target).map_err(usage)
+    }
+
+    /// The layout that the IR up to a pass needs. The passes before the late ones need no runtime.
+    fn layout_for(&self, after: Option<&str>) -> Result<Option<&Layout>, Error> {
+        let is_late = after.is_none_or(|name| pyrolith_lowering::late::PASSES.iter().any(|pass| pass.name == name));
+        Ok(if is_late && self.options.backend != Backend::C { Some(&self.runtime()?.layout) } else { None })
+    }
+
+    fn with_pipeline<T: Send>(
+        &self,
+        unit: &Unit,
+        work: impl FnOnce(&Pipeline) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let version = self.interpreter()?.language();
+        guarded(&unit.path, || {
+            let source = &pipeline::decode(unit, &self.options)?;
+            work(&Pipeline { unit, source, version, options: &self.options })
+        })
+    }
+
+    fn object(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<u8>, Error> {
+        if self.options.backend != Backend::C {
+            return self.native(pipeline, checked, self.options.backend, backends::Format::Object);
+        }
+        self.interpreter()?.require_headers().map_err(usage)?;
+        let module = pipeline.lower(checked, None, None)?;
+        pipeline::enter("C back end");
+        codegen::object_through_c(&module, pipeline.source, &self.c_compiler()?, &self.options).map_err(usage)
+    }
+
+    fn native(
+        &self,
+        pipeline: &Pipeline,
+        checked: &Checked,
+        backend: Backend,
+        format: backends::Format,
+    ) -> Result<Vec<u8>, Error> {
+        require(backend)?;
+        let (backend, stage) = match backend {
+            Backend::Llvm => (backends::Backend::Llvm, "LLVM back end"),
+            Backend::Cranelift => (backends::Backend::Cranelift, "Cranelift back end"),
+            Backend::C => return Err(Error::Usage("the C back end makes no assembly; use --format c".into())),
+        };
+        let layout = &self.runtime()?.layout;
+        let module = pipeline.lower(checked, Some(layout), None)?;
+        pipeline::enter(stage);
+        let options = codegen::backend_options(&self.options, self.target);
+        backends::emit(backend, format, &module, layout, &options)
+            .map_err(|error| pipeline::internal(&pipeline.unit.path, error))
+    }
+
+    /// Leaves out the versions that refuse the source. If all do, the errors are those of the latest.
+    fn c_for_every_version(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
+        let source = &pipeline::decode(unit, &self.options)?;
+        let (mut versions, mut report) = (Vec::new(), Report::default());
+        for minor in SUPPORTED_MINORS {
+            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), options: &self.options };
+            match pipeline.check(None) {
+                Ok((checked, warnings)) => {
+                    versions.push((minor, pipeline.lower(&checked, None, None)?));
+                    report = warnings;
+                }
+                Err(Error::Source(errors)) if versions.is_empty() => report = errors,
+                Err(Error::Source(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        if versions.is_empty() {
+            return Err(Error::Source(report));
+        }
+        pipeline::enter("C back end");
+        Ok(Output { value: codegen::portable_c(&versions, source).into_bytes(), warnings: report })
+    }
+}
+
+fn require(backend: Backend) -> Result<(), Error> {
+    let message = "this pyrolith was built without LLVM; use --backend cranelift, or build it with --features llvm";
+    if backend.is_available() { Ok(()) } else { Err(Error::Usage(message.into())) }
+}
+
+fn check_pass(format: Format, after: Option<&str>) -> Result<(), Error> {
+    let Some(after) = after else { return Ok(()) };
+    let names: Vec<_> = match format {
+        Format::Tree => frontend::pass_names().collect(),
+        Format::Ir => pipeline::ir_pass_names().collect(),
+        _ => return Err(Error::Usage("--after applies only to --format tree and --format ir".into())),
+    };
+    if names.contains(&after) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("there is no pass '{after}' for this format; the passes are {}", names.join(", "))))
+}

@@ -1,0 +1,102 @@
+//! Which files are modules, and what they are called.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use pyrolith_frontend::limits::MAX_FILE_SIZE;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::files::folder_of;
+
+/// One source file, read.
+pub struct Unit {
+    pub path: PathBuf,
+    /// The dotted name.
+    pub name: String,
+    pub file_name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Unit {
+    /// The file as a module of the packages that enclose it.
+    pub fn module(path: &Path) -> Result<Self> {
+        let mut unit = Self::script(path)?;
+        let shown = path.display();
+        ensure!(is_source(path), "{shown} is not a Python module, whose name ends in .py");
+        let stem = path.file_stem().and_then(OsStr::to_str).filter(|stem| !stem.contains('.'));
+        let stem =
+            stem.with_context(|| format!("{shown} cannot be imported, because its name has a dot before .py"))?;
+        // Python knows a folder by the name of a link to it, but `..` has no name until it is resolved.
+        let folder = std::path::absolute(folder_of(path))?;
+        let folder = if folder.iter().any(|part| part == "..") { folder.canonicalize()? } else { folder };
+        let packages =
+            folder.ancestors().map_while(|folder| folder.file_name()?.to_str().filter(|_| is_package(folder)));
+        let mut parts: Vec<_> = packages.take_while(|name| !name.contains('.')).collect();
+        parts.reverse();
+        if stem != "__init__" || parts.is_empty() {
+            parts.push(stem);
+        }
+        unit.name = parts.join(".");
+        Ok(unit)
+    }
+
+    /// The file as `__main__`.
+    pub fn script(path: &Path) -> Result<Self> {
+        let shown = path.display();
+        let is_cython = path.extension().is_some_and(|extension| extension == "pyx" || extension == "pxd");
+        ensure!(!is_cython, "{shown} is Cython source, which this release does not compile");
+        let mut bytes = Vec::new();
+        // One byte past the limit is enough for the front end to refuse the file.
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
+        read.with_context(|| format!("cannot read {shown}"))?;
+        let file_name = path.file_name().and_then(OsStr::to_str);
+        let file_name = file_name.with_context(|| format!("the name of {shown} is not valid UTF-8"))?.to_owned();
+        Ok(Self { path: path.to_owned(), name: "__main__".into(), file_name, bytes })
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "py")
+}
+
+/// A package stays one when its `__init__.py` has been compiled and removed.
+fn is_package(folder: &Path) -> bool {
+    let is_compiled_init = |name: &str| name.starts_with("__init__.") && name.ends_with(".so");
+    let files = || fs::read_dir(folder).into_iter().flatten().flatten();
+    folder.join("__init__.py").is_file() || files().any(|file| file.file_name().to_str().is_some_and(is_compiled_init))
+}
+
+pub struct Found {
+    pub path: PathBuf,
+    /// Where its module belongs within an output folder.
+    pub subfolder: PathBuf,
+}
+
+/// A file stands for itself, and a folder for every module in it but `__main__.py`.
+pub fn find(argument: &Path) -> Result<Vec<Found>> {
+    if !argument.is_dir() {
+        return Ok(vec![Found { path: argument.to_owned(), subfolder: PathBuf::new() }]);
+    }
+    let package = argument.canonicalize()?.file_name().filter(|_| is_package(argument)).map(PathBuf::from);
+    let package = package.unwrap_or_default();
+    let mut found = Vec::new();
+    for entry in WalkDir::new(argument).sort_by_file_name().into_iter().filter_entry(is_importable) {
+        let path = entry?.into_path();
+        if is_source(&path) && path.is_file() {
+            let subfolder = package.join(path.strip_prefix(argument)?.parent().unwrap_or(Path::new("")));
+            found.push(Found { path, subfolder });
+        }
+    }
+    ensure!(!found.is_empty(), "the folder {} holds no Python modules", argument.display());
+    Ok(found)
+}
+
+/// Leaves out hidden files, virtual environments, and whatever has a dot in its name, which no import can reach.
+fn is_importable(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let stem = name.strip_suffix(".py").unwrap_or(&name);
+    entry.depth() == 0 || !(stem.contains('.') || stem == "__main__" || entry.path().join("pyvenv.cfg").exists())
+}

@@ -1,0 +1,101 @@
+//! What a user can choose about a build.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The fastest code
+    Llvm,
+    /// The fastest builds
+    Cranelift,
+    /// C text, compiled by $CC
+    C,
+}
+
+impl Backend {
+    /// Whether this build of Pyrolith has it. LLVM needs the `llvm` feature.
+    pub fn is_available(self) -> bool {
+        self != Self::Llvm || cfg!(any(feature = "llvm", feature = "llvm-static"))
+    }
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        if Self::Llvm.is_available() { Self::Llvm } else { Self::Cranelift }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Llvm => "llvm",
+            Self::Cranelift => "cranelift",
+            Self::C => "c",
+        })
+    }
+}
+
+/// The stages that [`crate::Compiler::emit`] can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Format {
+    /// The syntax tree
+    Tree,
+    /// Pyrolith's own IR
+    Ir,
+    /// One self-contained C file
+    C,
+    /// LLVM IR
+    Llvm,
+    /// Cranelift IR
+    Clif,
+    /// Assembly
+    Asm,
+    /// An object file, without the runtime
+    Obj,
+}
+
+/// Start from [`Options::default`], and set the fields that differ.
+#[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// The interpreter to build for. The default is the active environment's `python3`.
+    pub python: Option<PathBuf>,
+    pub backend: Backend,
+    /// From 0 to 3.
+    pub opt_level: u8,
+    pub debug_info: bool,
+    /// A triple such as `aarch64-unknown-linux-gnu`. The default is this machine.
+    pub target: Option<String>,
+    /// The prefix that holds the target's Python.
+    pub sysroot: Option<PathBuf>,
+    /// Compiler directives, as names and values.
+    pub directives: Vec<(String, String)>,
+    pub include_folders: Vec<PathBuf>,
+    pub library_folders: Vec<PathBuf>,
+    pub libraries: Vec<String>,
+    /// Whether modules are taken from the cache and put into it. The runtime always is.
+    pub cache_modules: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            python: None,
+            backend: Backend::default(),
+            opt_level: 2,
+            debug_info: false,
+            target: None,
+            sysroot: None,
+            directives: Vec::new(),
+            include_folders: Vec::new(),
+            library_folders: Vec::new(),
+            libraries: Vec::new(),
+            cache_modules: true,
+        }
+    }
+}

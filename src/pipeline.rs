@@ -1,0 +1,125 @@
+//! From a source file to IR: the front end, lowering, and every pass in order.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::{env, thread};
+
+use pyrolith_frontend::source::Source;
+use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
+use pyrolith_ir::verifier::{Level, verify};
+use pyrolith_ir::{Layout, Module};
+use pyrolith_lowering::{self as lowering, late};
+use pyrolith_optimizer as optimizer;
+
+use crate::modules::Unit;
+use crate::{Error, Options, Report, interpreter};
+
+/// The name under which the IR can be seen before any pass.
+const LOWER: &str = "lower";
+
+/// Enough for the deepest tree that the front end's limits allow. Only the pages that are touched take memory.
+const STACK_SIZE: usize = 512 << 20;
+
+thread_local! {
+    /// What this thread is doing, for the report of a panic.
+    static STAGE: Cell<&'static str> = const { Cell::new("start") };
+}
+
+pub fn enter(stage: &'static str) {
+    STAGE.set(stage);
+}
+
+/// Runs a part of the compiler on a stack that is big enough for it, and turns its panics into errors.
+pub fn guarded<T: Send>(path: &Path, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let catching = || {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(internal(path, cause.unwrap_or("no cause was given")))
+        })
+    };
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, catching);
+        let worker = worker.map_err(|error| Error::Usage(format!("cannot start a thread: {error}")))?;
+        worker.join().expect("the thread catches its panics")
+    })
+}
+
+pub fn internal(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("internal error in '{}' while compiling {}: {cause:#}", STAGE.get(), path.display()))
+}
+
+pub fn ir_pass_names() -> impl Iterator<Item = &'static str> {
+    let passes = optimizer::PASSES.iter().map(|pass| pass.name).chain(late::PASSES.iter().map(|pass| pass.name));
+    std::iter::once(LOWER).chain(passes)
+}
+
+pub fn decode(unit: &Unit, options: &Options) -> Result<Source, Error> {
+    // With a sysroot, `python` names an interpreter that may not run here.
+    let python = options.python.as_deref().filter(|_| options.sysroot.is_none());
+    let transcode = |codec: &str, bytes: &[u8]| {
+        let text = interpreter::program(python).and_then(|program| interpreter::transcode(&program, codec, bytes));
+        text.map_err(|error| format!("{error:#}"))
+    };
+    let refuse = |(source, error)| Error::Source(Report::new(&unit.path, &source, vec![error]));
+    Source::decode(&unit.bytes, &transcode).map_err(refuse)
+}
+
+/// One source on its way, for one version of Python.
+pub struct Pipeline<'a> {
+    pub unit: &'a Unit,
+    pub source: &'a Source,
+    pub version: PythonVersion,
+    pub options: &'a Options,
+}
+
+impl Pipeline<'_> {
+    pub fn check(&self, stop_after: Option<&str>) -> Result<(Checked, Report), Error> {
+        enter("front end");
+        let (directives, stop_after) = (self.options.directives.clone(), stop_after.map(String::from));
+        let options = frontend::Options { version: self.version, directives, stop_after };
+        let (checked, diagnostics) = frontend::check(self.source, &options);
+        let report = Report::new(&self.unit.path, self.source, diagnostics);
+        match checked {
+            Some(checked) => Ok((checked, report)),
+            None => Err(Error::Source(report)),
+        }
+    }
+
+    /// Gives machine IR, unless `stop_after` names one of [`ir_pass_names`]. Without a layout, it stays symbolic.
+    pub fn lower(&self, checked: &Checked, layout: Option<&Layout>, stop_after: Option<&str>) -> Result<Module, Error> {
+        let verifies = env::var_os("PYROLITH_VERIFY").is_some_and(|value| !value.is_empty());
+        let is_last = |name: &str, module: &Module, level| {
+            if verifies {
+                verify(module, level).map_err(|violation| internal(&self.unit.path, violation))?;
+            }
+            Ok::<_, Error>(stop_after == Some(name))
+        };
+        enter(LOWER);
+        let Unit { name, file_name, .. } = self.unit;
+        let options =
+            lowering::Options { module_name: name.clone(), file_name: file_name.clone(), version: self.version };
+        let mut module = lowering::lower(checked, self.source, &options);
+        if is_last(LOWER, &module, Level::Object)? {
+            return Ok(module);
+        }
+        for pass in optimizer::PASSES {
+            enter(pass.name);
+            if self.options.opt_level > 0 {
+                (pass.run)(&mut module);
+            }
+            if is_last(pass.name, &module, Level::Object)? {
+                return Ok(module);
+            }
+        }
+        let options = late::Options { layout, opt_level: self.options.opt_level };
+        for pass in late::PASSES {
+            enter(pass.name);
+            (pass.run)(&mut module, &options);
+            if is_last(pass.name, &module, pass.level)? {
+                break;
+            }
+        }
+        Ok(module)
+    }
+}

@@ -1,0 +1,61 @@
+//! The machine that a module is built for.
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use crate::files::find_program;
+
+const CPUS: [&str; 2] = ["x86_64", "aarch64"];
+
+/// Linux with glibc, on one of [`CPUS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub cpu: &'static str,
+}
+
+impl Target {
+    pub fn new(triple: Option<&str>) -> Result<Self> {
+        let host = format!("{}-unknown-{}-gnu", env::consts::ARCH, env::consts::OS);
+        let triple = triple.unwrap_or(&host);
+        let mut known = CPUS.into_iter().map(|cpu| Self { cpu });
+        let Some(target) = known.clone().find(|target| triple == target.triple() || triple == target.gnu_name()) else {
+            let names: Vec<_> = known.by_ref().map(Self::triple).collect();
+            bail!("unknown target '{triple}'; Pyrolith builds for {}", names.join(" and "));
+        };
+        Ok(target)
+    }
+
+    pub fn triple(self) -> String {
+        format!("{}-unknown-linux-gnu", self.cpu)
+    }
+
+    /// As in the names of cross compilers and of extension modules.
+    pub fn gnu_name(self) -> String {
+        format!("{}-linux-gnu", self.cpu)
+    }
+
+    pub fn is_host(self) -> bool {
+        self.cpu == env::consts::ARCH
+    }
+
+    /// The command in `CC`, or else the usual C compiler for this target.
+    pub fn c_compiler(self) -> Result<Vec<String>> {
+        let named = shlex::split(&env::var("CC").unwrap_or_default()).context("CC has a quote that is not closed")?;
+        if let Some(program) = named.first() {
+            // The compiler runs in another folder.
+            let is_relative = program.contains('/') && Path::new(program).is_relative();
+            let program =
+                if is_relative { std::path::absolute(program)?.display().to_string() } else { program.clone() };
+            return Ok([&[program], &named[1..]].concat());
+        }
+        let gcc = if self.is_host() { "cc".into() } else { format!("{}-gcc", self.gnu_name()) };
+        let exists = |name: &str| find_program(name.as_ref()).is_some();
+        Ok(if !exists(&gcc) && exists("clang") {
+            vec!["clang".into(), format!("--target={}", self.triple())]
+        } else {
+            vec![gcc]
+        })
+    }
+}

@@ -1,0 +1,69 @@
+"""What the end-to-end tests share: the program, the interpreters, and running one under the other.
+
+PYROLITH                the program; the default is the checkout's release build
+PYROLITH_TEST_PYTHONS   more interpreters to test with, separated by colons
+PYROLITH_TEST_SYSROOT   the prefix of a Python for aarch64, which is run under qemu
+"""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PYROLITH = os.path.abspath(os.environ.get("PYROLITH", ROOT / "target/release/pyrolith"))
+PYTHONS = [sys.executable, *filter(None, os.environ.get("PYROLITH_TEST_PYTHONS", "").split(":"))]
+DEBUG_PYTHON = next(filter(None, (shutil.which(f"python3.{minor}-dbg") for minor in range(11, 16))), None)
+SYSROOT = os.environ.get("PYROLITH_TEST_SYSROOT")
+
+# Ends a test that hangs. Nothing is timed.
+PATIENCE_SECONDS = 600
+
+
+def run(*command, cwd=None, env=None, status=0, input=""):
+    """Runs a command, and requires its exit status unless `status` is None. A variable set to None is removed."""
+    variables = os.environ | {"PYROLITH_VERIFY": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"} | (env or {})
+    done = subprocess.run(
+        command,
+        cwd=cwd,
+        env={name: str(value) for name, value in variables.items() if value is not None},
+        input=input,
+        capture_output=True,
+        encoding="utf-8",
+        errors="backslashreplace",
+        timeout=PATIENCE_SECONDS,
+    )
+    assert status in (None, done.returncode), f"status {done.returncode}\n{done.stdout[-500:]}\n{done.stderr[-3000:]}"
+    return done
+
+
+def pyrolith(command, *arguments, python=sys.executable, **options):
+    return run(PYROLITH, command, *(["--python", python] if python else []), *arguments, **options)
+
+
+def evaluate(code, python=sys.executable, **options):
+    return run(python, "-c", code, **options).stdout.rstrip("\n")
+
+
+@functools.cache
+def minor_version(python):
+    return int(evaluate("import sys; print(sys.version_info.minor)", python))
+
+
+def write(folder, files):
+    """Makes files, which are given by their paths within the folder."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def modules_in(folder):
+    """The extension modules below a folder, without their suffix."""
+    return sorted(re.sub(r"\.cpython-.*", "", str(path.relative_to(folder))) for path in folder.rglob("*.so"))
+
+
+BACKENDS = re.search(r"back ends: ([a-z, ]+)", run(PYROLITH, "--version").stdout)[1].split(", ")
