@@ -1,0 +1,50 @@
+# What the other scripts share. Source it; it moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export LLVM_SYS_221_PREFIX=${LLVM_SYS_221_PREFIX:-/usr/lib/llvm-22}
+target=${CARGO_TARGET_DIR:-$PWD/target}
+tools=$target/tools/bin
+export PYROLITH=$target/release/pyrolith
+
+say() { printf '==> %s\n' "$*" >&2; }
+die() { printf 'error: %s\n' "$*" >&2 && exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# Installs those of the Debian packages that are missing. Fails where that cannot be done.
+install_packages() {
+    local missing=() package sudo=()
+    has apt-get || return 1
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || { has sudo && sudo=(sudo); } || return 1
+    say "Installing ${missing[*]}"
+    # One unreachable source fails the update, though the others serve.
+    "${sudo[@]}" apt-get update -qq || true
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+has_llvm() { [[ -x $LLVM_SYS_221_PREFIX/bin/llvm-config && -d $LLVM_SYS_221_PREFIX/include/llvm-c/ ]]; }
+
+# The cargo features that this machine can build.
+features() { if has_llvm; then echo llvm; fi; }
+
+# Puts the Python tools of requirements-dev.txt into $tools.
+install_tools() {
+    cmp -s requirements-dev.txt "$tools/requirements.txt" && return
+    say "Installing the Python tools"
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv || die "python3 has no venv module"
+    python3 -m venv --clear "$target/tools"
+    "$tools/pip" install --quiet --disable-pip-version-check -r requirements-dev.txt
+    cp requirements-dev.txt "$tools/requirements.txt"
+}
+
+# Prints the prefix of conda-forge's Python of a version, for a platform such as linux-aarch64, and makes it if need be.
+conda_python() {
+    local prefix=$target/pythons/$1${2:+-$2}
+    [[ -e $prefix/bin/python3 ]] ||
+        micromamba create --quiet --yes --no-pyc -p "$prefix" -c conda-forge ${2:+--platform "$2"} "python=$1" >&2 || return
+    echo "$prefix"
+}
