@@ -102,7 +102,8 @@ PYL_API PyObject *pyl_call_method_keywords(PyThreadState *thread, PyObject *call
                                            Py_ssize_t count);
 /* Calls a PylBody where the C stack may be short: when the test of `pyl_stack` has failed, or was not made. */
 PYL_API PyObject *pyl_call_body(PyThreadState *thread, PyObject *function, PyObject **arguments, void *body);
-/* `callable(*positional, **keywords)`, which steals all three. `positional` is any object; `keywords` a dict or None. */
+/* `callable(*positional, **keywords)`, which steals all three. `positional` is any object; `keywords` a dict or None.
+ */
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
                                     PyObject *keywords);
 /* DICT_MERGE: adds `mapping` to the keywords of a call of `callable`. */

@@ -78,8 +78,7 @@ PYL_COLD void pyl_site_fill_method(PylAttribute *site, PylLookup *lookup, PyObje
 /* The instance's array of values, with `lookup->index` up to date, or NULL. */
 PYL_INLINE PyDictValues *pyl_lookup_values(PylLookup *lookup, PyObject *object) {
     PyDictValues *values = lookup->key_count >= 0 ? pyl_instance_values(object) : NULL;
-    if (values && lookup->index < 0 &&
-        PYL_UNLIKELY(lookup->key_count != pyl_shared_keys(Py_TYPE(object))->dk_nentries))
+    if (values && lookup->index < 0 && PYL_UNLIKELY(lookup->key_count != pyl_shared_keys(Py_TYPE(object))->dk_nentries))
         pyl_lookup_seek_key(lookup, Py_TYPE(object));
     return values;
 }

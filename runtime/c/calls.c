@@ -237,8 +237,7 @@ PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, P
                                     PyObject *keywords) {
     int has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) != 0;
     if (!has_keywords && (PyTuple_CheckExact(positional) || PyList_CheckExact(positional)) &&
-        Py_SIZE(positional) <= PYL_MOST_SPREAD_ARGUMENTS &&
-        (PyFunction_Check(callable) || PyMethod_Check(callable))) {
+        Py_SIZE(positional) <= PYL_MOST_SPREAD_ARGUMENTS && (PyFunction_Check(callable) || PyMethod_Check(callable))) {
         PyObject *items[1 + PYL_MOST_SPREAD_ARGUMENTS];
         Py_ssize_t count = Py_SIZE(positional);
         for (Py_ssize_t i = 0; i < count; i++)

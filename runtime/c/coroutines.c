@@ -87,8 +87,8 @@ PYL_COLD PyObject *pyl_reject_second_await(void) {
 }
 
 PYL_COLD PyObject *pyl_reject_await(PyObject *object) {
-    const char *format = PYL_SINCE_314 ? "'%.100s' object can't be awaited"
-                                       : "object %.100s can't be used in 'await' expression";
+    const char *format =
+        PYL_SINCE_314 ? "'%.100s' object can't be awaited" : "object %.100s can't be used in 'await' expression";
     return PyErr_Format(PyExc_TypeError, format, Py_TYPE(object)->tp_name);
 }
 
@@ -188,7 +188,8 @@ PYL_API PyObject *pyl_get_awaitable(PyObject *awaitable, int origin) {
         return awaitable;
     PyObject *iterator = NULL;
     if (origin && !pyl_is_any_coroutine(awaitable) && !pyl_await_slot(awaitable))
-        PyErr_Format(PyExc_TypeError, "'async with' received an object from %s that does not implement __await__: %.100s",
+        PyErr_Format(PyExc_TypeError,
+                     "'async with' received an object from %s that does not implement __await__: %.100s",
                      origin == 1 ? "__aenter__" : "__aexit__", Py_TYPE(awaitable)->tp_name);
     else
         iterator = pyl_is_awaiting(awaitable) ? pyl_reject_second_await() : pyl_awaitable_iterator(awaitable);

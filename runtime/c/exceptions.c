@@ -143,7 +143,8 @@ PYL_COLD PyObject *pyl_split_exception(PyThreadState *thread, PylFrame *frame, P
 }
 
 PYL_API PyObject *pyl_exception_split(PyThreadState *thread, PylFrame *frame, PylSlot *slot, PyObject *classes) {
-    PyObject *pair = pyl_check_handler(classes, 1) < 0 ? NULL : pyl_split_exception(thread, frame, slot->object, classes);
+    PyObject *pair =
+        pyl_check_handler(classes, 1) < 0 ? NULL : pyl_split_exception(thread, frame, slot->object, classes);
     if (!pair)
         return NULL;
     PyObject *match = Py_NewRef(PyTuple_GET_ITEM(pair, 0));

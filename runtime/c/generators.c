@@ -129,16 +129,17 @@ PYL_COLD int pyl_check_throw(const char *method, Py_ssize_t count) {
     }
     if (!PYL_SINCE_312 || count == 1)
         return 0;
-    return PyErr_WarnFormat(PyExc_DeprecationWarning, 1,
-                            "the (type, exc, tb) signature of %s() is deprecated, use the single-arg signature instead.",
-                            method);
+    return PyErr_WarnFormat(
+        PyExc_DeprecationWarning, 1,
+        "the (type, exc, tb) signature of %s() is deprecated, use the single-arg signature instead.", method);
 }
 
 static PyObject *pyl_generator_throw_method(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     if (pyl_check_throw("throw", count) < 0)
         return NULL;
     PyObject *result;
-    PySendResult outcome = pyl_generator_throw(pyl_current_thread(), (PylGenerator *)self, 1, arguments, count, &result);
+    PySendResult outcome =
+        pyl_generator_throw(pyl_current_thread(), (PylGenerator *)self, 1, arguments, count, &result);
     return pyl_yield_or_stop(outcome, result);
 }
 
@@ -220,7 +221,9 @@ PYL_COLD int pyl_generator_rename(PyObject *self, PyObject *value, void *field) 
         PYL_FIELD("__class__", CLASS), PYL_FIELD(prefix "_code", CODE), PYL_FIELD(prefix "_frame", FRAME)
 
 #define PYL_SEND_METHODS(send, throw, close)                                                                           \
-    {"send", send, METH_O, NULL}, {"throw", PYL_METHOD(throw), METH_FASTCALL, NULL}, {"close", close, METH_NOARGS, NULL}
+    {"send", send, METH_O, NULL}, {"throw", PYL_METHOD(throw), METH_FASTCALL, NULL}, {                                 \
+        "close", close, METH_NOARGS, NULL                                                                              \
+    }
 #define PYL_CLASS_GETITEM {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL}
 
 #define PYL_COMMON_SLOTS(name)                                                                                         \
@@ -249,10 +252,6 @@ static PyMethodDef pyl_generator_methods[] = {
 static PyAsyncMethods pyl_generator_as_async = {.am_send = pyl_generator_send_slot};
 
 static PyTypeObject pyl_generator_type = {
-    PYL_COMMON_SLOTS("generator"),
-    .tp_as_async = &pyl_generator_as_async,
-    .tp_iternext = pyl_generator_next,
-    .tp_iter = PyObject_SelfIter,
-    .tp_methods = pyl_generator_methods,
-    .tp_getset = pyl_generator_fields,
+    PYL_COMMON_SLOTS("generator"), .tp_as_async = &pyl_generator_as_async, .tp_iternext = pyl_generator_next,
+    .tp_iter = PyObject_SelfIter,  .tp_methods = pyl_generator_methods,    .tp_getset = pyl_generator_fields,
 };

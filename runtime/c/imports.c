@@ -18,7 +18,8 @@ PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObje
 PYL_API PyObject *pyl_import_lazily(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
                                     PyObject *level) {
 #if PYL_SINCE_315
-    return _PyEval_LazyImportName(thread, frame->f_builtins, frame->f_globals, frame->f_locals, name, from_list, level, 1);
+    return _PyEval_LazyImportName(thread, frame->f_builtins, frame->f_globals, frame->f_locals, name, from_list, level,
+                                  1);
 #else
     return pyl_import_name(thread, frame, name, from_list, level);
 #endif

@@ -39,8 +39,8 @@ PYL_COLD PyObject *pyl_instruction_function(int opcode, int argument, int count,
     pyl_emit(&assembler, RESUME, 0);
     Py_ssize_t size = assembler.next - units;
     pyl_emit_lines(lines, size / 2);
-    PyObject *parts =
-        Py_BuildValue("y#y#y#(ss){}(O)", units, size, lines, (Py_ssize_t)sizeof lines, "", (Py_ssize_t)0, "first", "second", name);
+    PyObject *parts = Py_BuildValue("y#y#y#(ss){}(O)", units, size, lines, (Py_ssize_t)sizeof lines, "", (Py_ssize_t)0,
+                                    "first", "second", name);
     if (!parts)
         return NULL;
     PyObject **part = ((PyTupleObject *)parts)->ob_item, *none = pyl.empty_tuple, *blank = pyl.empty_string;

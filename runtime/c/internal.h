@@ -43,9 +43,9 @@ typedef struct {
 /* How instances of one type treat one attribute name. */
 typedef struct {
     uint32_t version;
-    uint8_t read;  /* A PylAccess. */
-    uint8_t write; /* A PylAccess. */
-    int8_t index;  /* Among the type's shared keys, or -1. */
+    uint8_t read;     /* A PylAccess. */
+    uint8_t write;    /* A PylAccess. */
+    int8_t index;     /* Among the type's shared keys, or -1. */
     int8_t key_count; /* Of the shared keys when `index` was sought, or -1 if the type has none. */
     PyObject *name;
     PyObject *found;     /* The class attribute, borrowed, or NULL. */

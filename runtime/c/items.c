@@ -54,9 +54,9 @@ PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObj
 PYL_OUTLINE int pyl_set_item_generic(PyObject *container, PyObject *index, PyObject *value) {
     Py_INCREF(container);
     Py_INCREF(index);
-    int status = !value                          ? PyObject_DelItem(container, index)
+    int status = !value                         ? PyObject_DelItem(container, index)
                  : PyDict_CheckExact(container) ? PyDict_SetItem(container, index, value)
-                                                 : PyObject_SetItem(container, index, value);
+                                                : PyObject_SetItem(container, index, value);
     Py_XDECREF(value);
     Py_DECREF(container);
     Py_DECREF(index);

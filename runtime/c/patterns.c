@@ -105,7 +105,8 @@ PYL_API PyObject *pyl_match_class(PyObject *subject, PyObject *type, int positio
     int status = PyObject_IsInstance(subject, type);
     if (status <= 0)
         return status < 0 ? NULL : Py_NewRef(Py_None);
-    PyObject *leading = positional ? pyl_positional_names((PyTypeObject *)type, positional) : Py_NewRef(pyl.empty_tuple);
+    PyObject *leading =
+        positional ? pyl_positional_names((PyTypeObject *)type, positional) : Py_NewRef(pyl.empty_tuple);
     if (!leading)
         return NULL;
     Py_ssize_t count = positional + PyTuple_GET_SIZE(names), first = leading == Py_None, taken = first;

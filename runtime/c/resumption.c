@@ -277,8 +277,8 @@ PYL_API PyObject *pyl_delegate(PyThreadState *thread, PylResumable *state, PyObj
 PYL_OUTLINE PyObject *pyl_yield_or_stop(PySendResult outcome, PyObject *result) {
     if (outcome != PYGEN_RETURN)
         return result;
-    PyObject *stop = result == Py_None ? PyObject_CallNoArgs(PyExc_StopIteration)
-                                       : PyObject_CallOneArg(PyExc_StopIteration, result);
+    PyObject *stop =
+        result == Py_None ? PyObject_CallNoArgs(PyExc_StopIteration) : PyObject_CallOneArg(PyExc_StopIteration, result);
     Py_DECREF(result);
     if (stop) {
         PyErr_SetObject(PyExc_StopIteration, stop);

@@ -11,7 +11,8 @@ PYL_COLD int pyl_thread_layout_holds(PyThreadState *thread) {
     if (thread->interp->ceval.recursion_limit != limit)
         return 0;
 #endif
-    if (chunk && (thread->datastack_top < chunk->data || (char *)thread->datastack_limit != (char *)chunk + chunk->size))
+    if (chunk &&
+        (thread->datastack_top < chunk->data || (char *)thread->datastack_limit != (char *)chunk + chunk->size))
         return 0;
     PyFrameObject *object = PyEval_GetFrame();
     PylFrame *frame = PYL_CURRENT_FRAME(thread);

@@ -181,12 +181,11 @@ PYL_COLD PyCodeObject *pyl_stub_assemble(PyObject **fields, PyObject *file_name,
             (units = pyl_stub_instructions(kinds, PyTuple_GET_SIZE(frees), unit_count)) &&
             (lines = pyl_stub_lines(fields[PYL_CODE_LINE_TABLE], first_position)) &&
             (no_handlers = PyBytes_FromStringAndSize(NULL, 0)))
-            code = pyl_new_code(pyl_code_number(fields, PYL_CODE_ARGCOUNT),
-                                pyl_code_number(fields, PYL_CODE_POSONLYARGCOUNT),
-                                pyl_code_number(fields, PYL_CODE_KWONLYARGCOUNT), (int)PyTuple_GET_SIZE(locals),
-                                PYL_STUB_STACK_SIZE, flags, units, constants, fields[PYL_CODE_NAMES], locals, frees,
-                                cells, file_name, fields[PYL_CODE_NAME], fields[PYL_CODE_QUALNAME],
-                                pyl_code_number(fields, PYL_CODE_FIRST_LINE), lines, no_handlers);
+            code = pyl_new_code(
+                pyl_code_number(fields, PYL_CODE_ARGCOUNT), pyl_code_number(fields, PYL_CODE_POSONLYARGCOUNT),
+                pyl_code_number(fields, PYL_CODE_KWONLYARGCOUNT), (int)PyTuple_GET_SIZE(locals), PYL_STUB_STACK_SIZE,
+                flags, units, constants, fields[PYL_CODE_NAMES], locals, frees, cells, file_name, fields[PYL_CODE_NAME],
+                fields[PYL_CODE_QUALNAME], pyl_code_number(fields, PYL_CODE_FIRST_LINE), lines, no_handlers);
     }
     PyObject *parts[] = {locals, cells, frees, constants, units, lines, no_handlers};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

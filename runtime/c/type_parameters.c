@@ -7,11 +7,11 @@
     return _PyIntrinsics_BinaryFunctions[INTRINSIC_##intrinsic].func(pyl_current_thread(), first, second)
 #elif PYL_SINCE_312
 #define PYL_UNARY(intrinsic, operand)                                                                                  \
-    static PyObject *function;                                                                                         \
-    return pyl_run_instruction(&function, CALL_INTRINSIC_1, INTRINSIC_##intrinsic, operand, NULL)
+    static PyObject *cached;                                                                                           \
+    return pyl_run_instruction(&cached, CALL_INTRINSIC_1, INTRINSIC_##intrinsic, operand, NULL)
 #define PYL_BINARY(intrinsic, first, second)                                                                           \
-    static PyObject *function;                                                                                         \
-    return pyl_run_instruction(&function, CALL_INTRINSIC_2, INTRINSIC_##intrinsic, first, second)
+    static PyObject *cached;                                                                                           \
+    return pyl_run_instruction(&cached, CALL_INTRINSIC_2, INTRINSIC_##intrinsic, first, second)
 #else
 #define PYL_UNARY(intrinsic, operand) return pyl_reject_syntax(operand, NULL)
 #define PYL_BINARY(intrinsic, first, second) return pyl_reject_syntax(first, second)
