@@ -147,7 +147,13 @@ def check_snippets(comparison: Comparison) -> None:
 def check_programs(comparison: Comparison) -> None:
     generator = random.Random(1)
     names = ["a", "b", "c", "__d"] * 4 + ["__class__", "super"]
-    expressions = ["(lambda N=E: E)", "(lambda: E)", "[E for N in E]", "{E for N in E for N in E if E}", "(E for N in E)"]
+    expressions = [
+        "(lambda N=E: E)",
+        "(lambda: E)",
+        "[E for N in E]",
+        "{E for N in E for N in E if E}",
+        "(E for N in E)",
+    ]
     expressions += ["(N := E)", "(E, E)"]
     statements = ["N = E", "E", "N += E", "N: E", "N: E = E", "del N", "global N", "nonlocal N", "import N"]
     headers = ["def N(N):", "def N():", "def N(*, N: E = E):", "class N:", "class N(E):", "for N in E:"]
@@ -208,7 +214,9 @@ def check_folding(comparison: Comparison) -> None:
         binary = f"({left} {generator.choice('+ - * / // % >> & | ^'.split())} {right})"
         unary = f"({generator.choice(['-', '+', '~', 'not '])}{left})"
         small = generator.choice(["-1", "0", "1", "3", "70"])
-        return generator.choice([binary] * 4 + [unary, f"({left} ** {small})", f"({left} << {small})", f"{left}[{small}]"])
+        return generator.choice(
+            [binary] * 4 + [unary, f"({left} ** {small})", f"({left} << {small})", f"{left}[{small}]"]
+        )
 
     def outcome(text: str) -> str:
         try:

@@ -3,6 +3,7 @@
 PYROLITH                the program; the default is the checkout's release build
 PYROLITH_TEST_PYTHONS   more interpreters to test with, separated by colons
 PYROLITH_TEST_SYSROOT   the prefix of a Python for aarch64, which is run under qemu
+PYROLITH_TEST_ALL       if set, every combination runs, and not a sample
 """
 
 import functools
@@ -18,6 +19,8 @@ PYROLITH = os.path.abspath(os.environ.get("PYROLITH", ROOT / "target/release/pyr
 PYTHONS = [sys.executable, *filter(None, os.environ.get("PYROLITH_TEST_PYTHONS", "").split(":"))]
 DEBUG_PYTHON = next(filter(None, (shutil.which(f"python3.{minor}-dbg") for minor in range(11, 16))), None)
 SYSROOT = os.environ.get("PYROLITH_TEST_SYSROOT")
+QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", f"{SYSROOT}/bin/python3"]
+IS_THOROUGH = bool(os.environ.get("PYROLITH_TEST_ALL"))
 
 # Ends a test that hangs. Nothing is timed.
 PATIENCE_SECONDS = 600
@@ -25,7 +28,9 @@ PATIENCE_SECONDS = 600
 
 def run(*command, cwd=None, env=None, status=0, input=""):
     """Runs a command, and requires its exit status unless `status` is None. A variable set to None is removed."""
-    variables = os.environ | {"PYROLITH_VERIFY": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"} | (env or {})
+    variables = (
+        os.environ | {"PYROLITH_VERIFY": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"} | (env or {})
+    )
     done = subprocess.run(
         command,
         cwd=cwd,

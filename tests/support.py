@@ -1,7 +1,7 @@
 """Runs the cases of one program in `programs/`, and lends them a few tools. It is always interpreted.
 
-    python support.py NAME [CASE...]   prints what each function `case_*` of the module prints or raises
-    python support.py --leaks NAME     prints the cases that keep references or memory each time they run
+python support.py NAME [CASE...]   prints what each function `case_*` of the module prints or raises
+python support.py --leaks NAME     prints the cases that keep references or memory each time they run
 """
 
 import contextlib

@@ -7,11 +7,23 @@ import shutil
 import sys
 
 import pytest
-from harness import BACKENDS, DEBUG_PYTHON, PYTHONS, ROOT, SYSROOT, minor_version, pyrolith, run
+from harness import (
+    BACKENDS,
+    DEBUG_PYTHON,
+    IS_THOROUGH,
+    PYTHONS,
+    QEMU,
+    ROOT,
+    SYSROOT,
+    minor_version,
+    pyrolith,
+    run,
+    write,
+)
 
 SUPPORT = ROOT / "tests/support.py"
 PROGRAMS = sorted(path.stem for path in (ROOT / "tests/programs").glob("*.py"))
-QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", f"{SYSROOT}/bin/python3"]
+SAMPLE = ["exceptions", "generators", "operators"]
 
 
 def suits(program, minor):
@@ -46,6 +58,44 @@ def compare(program, folder, command, build):
         pytest.fail("\n".join(line[:400] for line in difference[:60]), pytrace=False)
 
 
-@pytest.mark.parametrize(("program", "python", "backend"), combinations(PYTHONS, BACKENDS))
+# The C compiler takes most of the time, so unless the run is thorough it serves one interpreter.
+@pytest.mark.parametrize(
+    ("program", "python", "backend"),
+    combinations(PYTHONS[:1], BACKENDS) + combinations(PYTHONS[1:], BACKENDS if IS_THOROUGH else BACKENDS[:-1]),
+)
 def test_behaves_as_interpreted(program, python, backend, tmp_path):
     compare(program, tmp_path, [python, SUPPORT], lambda at: pyrolith("build", at, "--backend", backend, python=python))
+
+
+@pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")
+@pytest.mark.parametrize(("program", "python", "backend"), combinations(filter(None, [DEBUG_PYTHON]), BACKENDS[:1]))
+def test_leaks_nothing(program, python, backend, tmp_path):
+    command = [python, SUPPORT, "--leaks"]
+    compare(program, tmp_path, command, lambda at: pyrolith("build", at, "--backend", backend, python=python))
+
+
+@pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")
+def test_a_leak_would_be_seen(tmp_path):
+    write(tmp_path, {"leaky.py": "kept = []\ndef case_keeps(): kept.append(None)\ndef case_clean(): return [[]]\n"})
+    report = run(DEBUG_PYTHON, SUPPORT, "--leaks", "leaky", cwd=tmp_path).stdout
+    assert report.splitlines() == [".py", "case_keeps keeps 1 references and 0 blocks"]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O3"])
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("program", SAMPLE)
+def test_behaves_so_at_other_levels(program, backend, level, tmp_path):
+    compare(
+        program,
+        tmp_path,
+        [sys.executable, SUPPORT],
+        lambda at: pyrolith("build", at, "--backend", backend, level, "-g"),
+    )
+
+
+@pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("program", [name for name in (PROGRAMS if IS_THOROUGH else SAMPLE) if suits(name, 13)])
+def test_behaves_so_on_aarch64(program, backend, tmp_path):
+    flags = ["--backend", backend, "--target", "aarch64-unknown-linux-gnu", "--sysroot", SYSROOT]
+    compare(program, tmp_path, [*QEMU, SUPPORT], lambda at: pyrolith("build", at, *flags, python=None))
