@@ -14,7 +14,7 @@ PYL_INLINE int pyl_free_list_push(PylFreeList *list, PyObject *object) {
     if (list->room == 0)
         return 0;
     list->room--;
-    memcpy(object, &list->first, sizeof list->first);
+    memcpy(object, &list->first, sizeof(void *));
     list->first = object;
     return 1;
 }
@@ -23,7 +23,7 @@ PYL_INLINE PyObject *pyl_free_list_pop(PylFreeList *list) {
     PyObject *object = list->first;
     if (object) {
         const Py_ssize_t one_reference = 1;
-        memcpy(&list->first, object, sizeof list->first);
+        memcpy(&list->first, object, sizeof(void *));
         memcpy(object, &one_reference, sizeof one_reference);
         list->room++;
     }
