@@ -6,6 +6,7 @@ export LLVM_SYS_221_PREFIX=${LLVM_SYS_221_PREFIX:-/usr/lib/llvm-22}
 target=${CARGO_TARGET_DIR:-$PWD/target}
 tools=$target/tools/bin
 export PYROLITH=$target/release/pyrolith
+versions=(3.11 3.12 3.13 3.14 3.15)
 
 say() { printf '==> %s\n' "$*" >&2; }
 die() { printf 'error: %s\n' "$*" >&2 && exit 1; }
