@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the syntax tree.
 
+pub mod api;
 mod c_compiler;
 mod compiled;
 mod layout;
