@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
-use crate::{Block, BlockData, Function, Operand, Terminator, Value};
+use crate::{Block, BlockData, Function, Op, Operand, Terminator, Value};
 
 /// The reachable blocks, each before its successors except along back edges. The first edge of a terminator comes
 /// first, and error edges come last.
@@ -101,6 +101,28 @@ pub fn simplify(function: &mut Function) {
     }
     function.blocks = blocks;
     function.map_operands(|operand| operand.as_value().and_then(|value| replacements[value]).unwrap_or(operand));
+}
+
+/// Removes the machine operations that have no effect and whose results nothing uses. The blocks must be in reverse
+/// postorder.
+pub fn remove_unused_values(function: &mut Function) {
+    let mut uses = SecondaryMap::<Value, u32>::with_capacity(function.values.len());
+    for data in function.blocks.values() {
+        let operands = data.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(data.terminator.operands());
+        operands.filter_map(Operand::as_value).for_each(|value| uses[value] += 1);
+    }
+    for data in function.blocks.values_mut().rev() {
+        data.insts.reverse();
+        data.insts.retain(|inst| {
+            let has_effect = matches!(inst.op, Op::Python(_) | Op::Store(_) | Op::Call(_) | Op::CallIndirect);
+            let is_needed = has_effect || inst.results.iter().any(|&value| uses[value] > 0);
+            if !is_needed {
+                inst.used_values().for_each(|value| uses[value] -= 1);
+            }
+            is_needed
+        });
+        data.insts.reverse();
+    }
 }
 
 /// Solves a forward problem. `transfer` gets a block and the state at its start, and reports the state on each of its

@@ -1,7 +1,8 @@
 //! Reads a function.
 //!
-//! For IR that people write there are three short forms that the printer never uses: a result's type may be left out,
-//! an operation in parentheses stands for its result, and `guard %condition else block` goes on if the condition holds.
+//! For IR that people write there are short forms that the printer never uses: a result's type may be left out, an
+//! operation in parentheses stands for its result, `guard %condition else block` goes on if the condition holds, and
+//! the label `fail` needs no block.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -245,8 +246,12 @@ impl<'text> Parser<'text, '_> {
         }))
     }
 
-    fn finish(self, cursor: &Cursor) -> Parsed<Function> {
+    fn finish(mut self, cursor: &Cursor) -> Parsed<Function> {
         let mut function = self.builder.function;
+        if let Some(&block) = self.labels.get("fail") {
+            function.blocks[block] = BlockData { terminator: Terminator::Fail, is_cold: true, ..BlockData::default() };
+            self.placed.push(block);
+        }
         let mut numbers = SecondaryMap::<Block, Option<Block>>::new();
         for (index, &block) in self.placed.iter().enumerate() {
             if numbers[block].replace(Block::from_u32(index as u32)).is_some() {
