@@ -17,7 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Options;
 use calls::{Outlined, Specialisation};
-pub use library::has_fast_path;
+pub use library::fast_path;
 
 /// The symbols of a module's data.
 pub mod symbols {
@@ -136,9 +136,9 @@ impl<'u, 'a> Emitter<'u, 'a> {
         self.compute(Op::Offset, &[pointer, Operand::Int(bytes)])
     }
 
-    /// The address of an element, in an array of a C type whose size the layout has.
-    pub fn element(&mut self, array: Operand, ty: &str, index: usize) -> Operand {
-        let size = self.resolve(named(&format!("sizeof({ty})")));
+    /// The address of an element whose size is a named constant.
+    pub fn element(&mut self, array: Operand, size: &str, index: usize) -> Operand {
+        let size = self.resolve(named(size));
         let bytes = self.compute(Op::Binary(BinaryOp::Multiply, Type::I64), &[size, Operand::Int(index as i64)]);
         self.compute(Op::Offset, &[array, bytes])
     }

@@ -1,0 +1,103 @@
+//! An operation that has a function of its name in the runtime, and perhaps a fast path in front of that.
+//!
+//! The function's parameters say, by their names, what it needs beside the operands. The fast path has the same
+//! parameters. If it has one more, that is a bit for each object operand that it is to release.
+
+use pyrolith_ir::{Block, Condition, Inst, Operand, PythonOp, Role, Type};
+use pyrolith_runtime::api::{self, Prototype};
+
+use super::{Scratch, Selector};
+use crate::late::machine::{Arrival, address, fast_path, symbols};
+
+impl Selector<'_, '_, '_> {
+    pub(super) fn runtime_call(
+        &mut self,
+        op: PythonOp,
+        inst: &Inst,
+        operands: &[Operand],
+        on_error: Option<Block>,
+    ) -> Vec<Arrival> {
+        let prototype = api::prototype(format!("pyl_{}", op.name()).as_str().into());
+        let prototype = prototype.unwrap_or_else(|| panic!("the runtime has no function for `{}`", op.name()));
+        let mut arguments = self.arguments(prototype, inst, operands);
+        let takes_releases = fast_path(op.name().into()).map(|path| path.parameters().len() > arguments.len());
+        let mut arrivals = match takes_releases {
+            Some(true) => {
+                arguments.push(Operand::Int(object_releases(op, inst)));
+                self.out.call_apart(op.name(), &arguments, on_error)
+            }
+            Some(false) if inst.releases == 0 => self.out.call_apart(op.name(), &arguments, on_error),
+            _ => vec![self.plain_call(prototype, inst, operands, &arguments, on_error)],
+        };
+        for arrival in &mut arrivals {
+            self.out.block = arrival.block;
+            for index in 0..inst.results.len() - arrival.values.len() {
+                let result = self.scratch(Scratch::Results, index);
+                arrival.values.push(self.out.load(Type::Ptr, None, result));
+            }
+        }
+        arrivals
+    }
+
+    fn arguments(&mut self, prototype: &Prototype, inst: &Inst, operands: &[Operand]) -> Vec<Operand> {
+        let mut rest = operands.iter().copied();
+        let mut item_count = 0;
+        let argument = |name: &&str| match *name {
+            "thread" => self.thread,
+            "module" => address(symbols::MODULE, 0),
+            "items" => {
+                let items: Vec<Operand> = rest.by_ref().collect();
+                item_count = items.len();
+                self.items(&items)
+            }
+            "count" => Operand::Int(item_count as i64),
+            "results" => {
+                self.scratch(Scratch::Results, inst.results.len().saturating_sub(1));
+                self.scratch(Scratch::Results, 0)
+            }
+            "result_count" => Operand::Int(inst.results.len() as i64),
+            _ => rest.next().expect("each other parameter is an operand"),
+        };
+        prototype.parameter_names.iter().map(argument).collect()
+    }
+
+    /// Puts operands in an array that has a spare word before it.
+    pub(super) fn items(&mut self, items: &[Operand]) -> Operand {
+        for (index, &item) in items.iter().enumerate() {
+            let place = self.scratch(Scratch::Items, index + 1);
+            self.out.store(Type::Ptr, None, place, item);
+        }
+        self.scratch(Scratch::Items, 1)
+    }
+
+    fn plain_call(
+        &mut self,
+        prototype: &Prototype,
+        inst: &Inst,
+        operands: &[Operand],
+        arguments: &[Operand],
+        on_error: Option<Block>,
+    ) -> Arrival {
+        let result = self.out.call(&prototype.name, arguments, None);
+        for (_, &operand) in operands.iter().enumerate().filter(|&(index, _)| inst.releases_operand(index)) {
+            self.out.run("release", &[operand]);
+        }
+        if let Some((result, handler)) = result.zip(on_error) {
+            self.out.check(result, handler);
+        }
+        let first_type = inst.results.first().map(|&value| self.source.values[value]);
+        let value = match (result, first_type) {
+            (Some(status), Some(Type::Bool)) => {
+                Some(self.out.compare(Condition::NotEqual, Type::I32, status, Operand::Int(0)))
+            }
+            _ => result.filter(|_| prototype.signature.result == Some(Type::Ptr)),
+        };
+        self.out.arrival(value.into_iter().collect())
+    }
+}
+
+/// The instruction's `releases`, counted from its first object operand.
+fn object_releases(op: PythonOp, inst: &Inst) -> i64 {
+    let leading = op.info().roles.iter().take_while(|role| !matches!(role, Role::Borrow | Role::Shield)).count();
+    i64::from(inst.releases) >> leading
+}
