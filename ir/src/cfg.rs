@@ -103,12 +103,26 @@ pub fn simplify(function: &mut Function) {
     function.map_operands(|operand| operand.as_value().and_then(|value| replacements[value]).unwrap_or(operand));
 }
 
+/// Numbers the blocks in reverse postorder, and drops the unreachable ones.
+pub fn order_blocks(function: &mut Function) {
+    let mut renumbered = SecondaryMap::<Block, Option<Block>>::with_capacity(function.blocks.len());
+    let mut blocks = PrimaryMap::with_capacity(function.blocks.len());
+    for block in reverse_postorder(function) {
+        renumbered[block] = Some(blocks.push(std::mem::take(&mut function.blocks[block])));
+    }
+    for target in blocks.values_mut().flat_map(BlockData::successors_mut) {
+        *target = renumbered[*target].expect("a target is reachable");
+    }
+    function.blocks = blocks;
+}
+
 /// Removes the machine operations that have no effect and whose results nothing uses. The blocks must be in reverse
 /// postorder.
 pub fn remove_unused_values(function: &mut Function) {
     let mut uses = SecondaryMap::<Value, u32>::with_capacity(function.values.len());
     for data in function.blocks.values() {
-        let operands = data.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(data.terminator.operands());
+        let operands =
+            data.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(data.terminator.operands());
         operands.filter_map(Operand::as_value).for_each(|value| uses[value] += 1);
     }
     for data in function.blocks.values_mut().rev() {

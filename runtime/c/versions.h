@@ -96,19 +96,6 @@ PYL_INLINE PyObject *pyl_take(PylReference *variable) {
 
 /* Frames. */
 
-#if PYL_SINCE_313
-#define PYL_FRAME_CODE f_executable
-#define PYL_FRAME_POSITION instr_ptr
-#else
-#define PYL_FRAME_CODE f_code
-#define PYL_FRAME_POSITION prev_instr
-#endif
-#if PYL_SINCE_312
-#define PYL_FRAME_FUNCTION f_funcobj
-#else
-#define PYL_FRAME_FUNCTION f_func
-#endif
-
 PYL_INLINE PyCodeObject *pyl_code_of(PylFrame *frame) {
     return (PyCodeObject *)pyl_peek(frame->PYL_FRAME_CODE);
 }

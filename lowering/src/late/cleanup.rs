@@ -33,7 +33,8 @@ pub fn clean_up(function: &mut Function) {
 
 fn definition_ranks(function: &Function, order: &[Block]) -> SecondaryMap<Value, usize> {
     let blocks = order.iter().map(|&block| &function.blocks[block]);
-    let defined = blocks.flat_map(|data| data.parameters.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)));
+    let defined =
+        blocks.flat_map(|data| data.parameters.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)));
     let mut ranks = SecondaryMap::with_capacity(function.values.len());
     for (rank, &value) in defined.enumerate() {
         ranks[value] = rank;
@@ -44,5 +45,10 @@ fn definition_ranks(function: &Function, order: &[Block]) -> SecondaryMap<Value,
 fn add_link(function: &mut Function, value: Value, next: Block) -> Block {
     let op = if function.values[value] == Type::Keeper { PythonOp::ExceptionDrop } else { PythonOp::Release };
     let insts = vec![Inst::new(Op::Python(op), &[value.into()], &[])];
-    function.blocks.push(BlockData { parameters: vec![], insts, terminator: Terminator::Jump(next.into()), is_cold: true })
+    function.blocks.push(BlockData {
+        parameters: vec![],
+        insts,
+        terminator: Terminator::Jump(next.into()),
+        is_cold: true,
+    })
 }

@@ -1,7 +1,14 @@
 //! The late passes, which take object IR to machine IR.
 
+mod cleanup;
+mod fuse;
+mod machine;
+mod marshal;
+mod select;
+mod tables;
+
 use pyrolith_ir::verifier::Level;
-use pyrolith_ir::{Layout, Module};
+use pyrolith_ir::{Layout, Module, SecondaryMap};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -17,4 +24,29 @@ pub struct Pass {
     pub level: Level,
 }
 
-pub const PASSES: &[Pass] = &[];
+pub const PASSES: &[Pass] = &[
+    Pass {
+        name: "fuse",
+        run: |module, _| module.functions.iter_mut().for_each(fuse::fuse_releases),
+        level: Level::Object,
+    },
+    Pass {
+        name: "cleanup",
+        run: |module, _| module.functions.iter_mut().for_each(cleanup::clean_up),
+        level: Level::Cleaned,
+    },
+    Pass { name: "select", run: select_all, level: Level::Machine },
+];
+
+fn select_all(module: &mut Module, options: &Options) {
+    let sources = std::mem::take(&mut module.functions);
+    let bodies = sources.iter().map(|function| function.name).collect();
+    let mut unit = machine::Unit::new(module, options);
+    let mut slot_counts = SecondaryMap::new();
+    for source in sources {
+        let (function, slot_count) = select::select(&mut unit, &source);
+        slot_counts[source.code.expect("a body has a code")] = slot_count;
+        unit.module.functions.push(function);
+    }
+    tables::add_tables(&mut unit, bodies, &slot_counts);
+}

@@ -41,7 +41,9 @@ impl Emitter<'_, '_> {
     pub fn call_apart(&mut self, name: &str, arguments: &[Operand], on_error: Option<Block>) -> Vec<Arrival> {
         let name = Name::from(name);
         let result = match fast_path(name) {
-            Some(template) if template.purpose == Purpose::Ordinary => return self.expand(template, arguments, on_error),
+            Some(template) if template.purpose == Purpose::Ordinary => {
+                return self.expand(template, arguments, on_error);
+            }
             Some(template) if template.purpose == Purpose::FastPath && self.inlines() => {
                 return self.expand(template, arguments, on_error);
             }

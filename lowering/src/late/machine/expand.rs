@@ -19,7 +19,12 @@ struct Expansion<'t> {
 
 impl Emitter<'_, '_> {
     /// Gives the places where it returns.
-    pub(super) fn expand(&mut self, template: &Function, arguments: &[Operand], on_error: Option<Block>) -> Vec<Arrival> {
+    pub(super) fn expand(
+        &mut self,
+        template: &Function,
+        arguments: &[Operand],
+        on_error: Option<Block>,
+    ) -> Vec<Arrival> {
         assert_eq!(template.parameters().len(), arguments.len(), "the arguments of @{}", template.name);
         let mut copy = Expansion {
             template,
@@ -77,7 +82,8 @@ impl Expansion<'_> {
     }
 
     fn inst(&mut self, out: &mut Emitter, inst: &Inst) {
-        let operands: SmallVec<[Operand; 8]> = inst.operands.iter().map(|&operand| self.operand(out, operand)).collect();
+        let operands: SmallVec<[Operand; 8]> =
+            inst.operands.iter().map(|&operand| self.operand(out, operand)).collect();
         if let Op::Call(name) = inst.op {
             let on_error = inst.on_error.and_then(|handler| self.handler(out, handler));
             let result = out.call(&name, &operands, on_error);

@@ -12,7 +12,9 @@ pub fn fold(op: Op, operands: &[Operand]) -> Option<Operand> {
         (Op::Binary(BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor, _), &[Int(0), other] | &[other, Int(0)]) => other,
         (Op::Offset, &[pointer, Int(0)]) => pointer,
         (Op::Compare(condition, _), &[Int(left), Int(right)]) => Int(holds(condition, left, right).into()),
-        (Op::Select(_), &[Int(condition), if_true, if_false]) => *[if_true, if_false].get(usize::from(condition == 0))?,
+        (Op::Select(_), &[Int(condition), if_true, if_false]) => {
+            *[if_true, if_false].get(usize::from(condition == 0))?
+        }
         (Op::Convert { conversion, from, to }, &[Int(number)]) => match conversion {
             Conversion::Truncate | Conversion::SignExtend => Int(narrow(number, to)),
             Conversion::ZeroExtend if number >= 0 => Int(number),

@@ -14,7 +14,9 @@ pub fn library() -> &'static Module {
     static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
         let mut module = Module::default();
         for prototype in api::prototypes() {
-            module.externs.insert(prototype.name, Extern { signature: Some(prototype.signature.clone()), is_hidden: true });
+            module
+                .externs
+                .insert(prototype.name, Extern { signature: Some(prototype.signature.clone()), is_hidden: true });
         }
         for (name, source) in sources!("symbols", "references", "variables") {
             text::parse_into(&mut module, source).unwrap_or_else(|error| panic!("{name}.pir: {error}"));

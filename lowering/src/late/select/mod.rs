@@ -195,7 +195,8 @@ impl Selector<'_, '_, '_> {
             return self.out.element(slots, "PYL_SLOT_SIZE", slot as usize);
         }
         while self.slots.len() <= slot as usize {
-            self.slots.push(self.out.function.stack.push(Array { element: Element::Named("PylSlot".into()), count: 1 }));
+            self.slots
+                .push(self.out.function.stack.push(Array { element: Element::Named("PylSlot".into()), count: 1 }));
         }
         Operand::Stack(self.slots[slot as usize], 0)
     }

@@ -1,0 +1,117 @@
+//! The module's data, and the function that hands it to the runtime. `api.h` describes the format.
+
+use pyrolith_ir::{
+    Array, Code, CodeId, Constant, Data, Element, Function, Name, Operand, Purpose, SecondaryMap, Terminator, Type,
+    Variable,
+};
+
+use super::machine::{Emitter, Unit, address, symbols};
+use super::marshal::Marshal;
+
+const NAME: &str = "module_name";
+const TABLES: &str = "tables";
+const BODIES: &str = "bodies";
+
+pub fn add_tables(unit: &mut Unit, bodies: Vec<Name>, slot_counts: &SecondaryMap<CodeId, u32>) {
+    let tables = marshalled(unit, slot_counts);
+    let size = Operand::Int(tables.len() as i64);
+    let zeroed = |element, count: usize| Data::Zeroed(Array { element, count: count.max(1) as u32 });
+    let data = [
+        (symbols::MODULE, zeroed(Element::Named("PylModule".into()), 1)),
+        (NAME, Data::Bytes([unit.module.name.as_bytes(), b"\0"].concat())),
+        (TABLES, Data::Bytes(tables)),
+        (symbols::CONSTANTS, zeroed(Element::Pointer, unit.constants.len())),
+        (BODIES, Data::Functions(bodies)),
+        (symbols::ATTRIBUTES, zeroed(Element::Named("PylAttribute".into()), unit.attributes.len())),
+        (symbols::KNOWN, zeroed(Element::Pointer, unit.known.len())),
+    ];
+    let mut arguments: Vec<Operand> = data.iter().map(|(name, _)| address(name, 0)).collect();
+    arguments.insert(3, size);
+    unit.module.data.extend(data.map(|(name, data)| (Name::from(name), data)));
+    let function = Function::new(init_symbol(&unit.module.name), Purpose::Exported, Some(Type::Ptr));
+    let mut out = Emitter::new(unit, function);
+    let definition = out.call("pyl_module_init", &arguments, None);
+    out.terminate(Terminator::Return(definition));
+    let function = out.builder.function;
+    unit.module.functions.push(function);
+}
+
+/// The name that the import system looks for.
+fn init_symbol(module_name: &str) -> Name {
+    let name = module_name.rsplit('.').next().unwrap_or(module_name);
+    let symbol = match name.is_ascii() {
+        true => format!("PyInit_{name}"),
+        false => format!("PyInitU_{}", punycode::encode(name).expect("a module's name is short")),
+    };
+    symbol.replace('-', "_").as_str().into()
+}
+
+fn marshalled(unit: &Unit, slot_counts: &SecondaryMap<CodeId, u32>) -> Vec<u8> {
+    let mut out = Marshal::new(&unit.module.constants);
+    out.tuple(6);
+    out.text(&unit.module.file_name);
+    out.tuple_of(unit.constants.iter().copied());
+    out.tuple(unit.module.codes.len());
+    for (id, code) in &unit.module.codes {
+        write_code(&mut out, code, slot_counts[id]);
+    }
+    out.tuple_of(unit.globals.iter().copied());
+    out.tuple_of(unit.attributes.iter().copied());
+    out.tuple(unit.known.len());
+    unit.known.iter().for_each(|name| out.text(name));
+    out.bytes
+}
+
+fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
+    out.tuple(14);
+    out.text(&code.name);
+    out.text(&code.qualified_name);
+    match code.docstring {
+        Some(docstring) => out.constant(docstring),
+        None => out.value(&Constant::None),
+    }
+    for number in
+        [code.flags, code.argument_count, code.positional_only_count, code.keyword_only_count, code.first_line]
+    {
+        out.number(number);
+    }
+    out.tuple(code.variables.len());
+    code.variables.iter().for_each(|variable| out.text(&variable.name));
+    out.byte_string(&code.variables.iter().map(kind).collect::<Vec<u8>>());
+    out.tuple_of(code.names.iter().copied());
+    out.number(code.positions.len() as u32);
+    out.byte_string(&line_table(code));
+    out.number(slot_count);
+}
+
+/// The `CO_FAST_` flags.
+fn kind(variable: &Variable) -> u8 {
+    let flags = [variable.is_hidden, variable.is_local, variable.is_cell, variable.is_free];
+    flags.iter().zip([0x10, 0x20, 0x40, 0x80]).filter(|&(&is_set, _)| is_set).map(|(_, bit)| bit).sum()
+}
+
+/// CPython's `co_linetable`, with an entry of one code unit for each position.
+fn line_table(code: &Code) -> Vec<u8> {
+    const ONE_LINE: u8 = 10;
+    const LONG: u8 = 14;
+    let start = |form: u8| 0x80 | form << 3;
+    let mut table = Vec::new();
+    let mut line = code.first_line;
+    for range in code.positions.values() {
+        let step = i64::from(range.line) - i64::from(std::mem::replace(&mut line, range.line));
+        if (0..3).contains(&step) && range.end_line == range.line && range.column.max(range.end_column) < 128 {
+            table.extend([start(ONE_LINE + step as u8), range.column as u8, range.end_column as u8]);
+            continue;
+        }
+        table.push(start(LONG));
+        let signed_step = (step.unsigned_abs() as u32) << 1 | u32::from(step < 0);
+        for mut number in [signed_step, range.end_line - range.line, range.column + 1, range.end_column + 1] {
+            while number >= 64 {
+                table.push(64 | (number & 63) as u8);
+                number >>= 6;
+            }
+            table.push(number as u8);
+        }
+    }
+    table
+}
