@@ -83,9 +83,7 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     };
     let buffer = machine.write_to_memory_buffer(&unit.module, file_type);
     let buffer = buffer.map_err(|message| anyhow!("LLVM cannot generate code: {message}"))?;
-    // The slice includes the NUL that LLVM keeps after a buffer's end.
-    let bytes = buffer.as_slice();
-    Ok(bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec())
+    Ok(buffer.as_slice().to_vec())
 }
 
 fn target_machine(options: &Options) -> Result<TargetMachine> {

@@ -24,7 +24,8 @@ pub fn layout() -> Layout {
 }
 
 pub fn parse(program: &str) -> Module {
-    let module = text::parse(program).unwrap_or_else(|error| panic!("{error}\n{program}"));
+    let mut module = text::parse(program).unwrap_or_else(|error| panic!("{error}\n{program}"));
+    module.file_name = "program.py".into();
     verify(&module, Level::Machine).unwrap();
     module
 }
