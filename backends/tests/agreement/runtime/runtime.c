@@ -25,3 +25,6 @@ int count_frames(void) {
     void *frames[64];
     return backtrace(frames, 64);
 }
+
+/* The linker misaligns a segment that holds only `.bss`. Like the real runtime, this one always has `.data` too. */
+__attribute__((used, retain)) int initialized = 1;
