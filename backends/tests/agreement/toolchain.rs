@@ -94,7 +94,8 @@ impl Toolchain {
     /// What the module prints, which must be the same however it is built.
     pub fn agreed_output(&self, module: &Module) -> String {
         let text = c::print(module, "", c::Runtime::Embedded(RUNTIME));
-        let expected = self.run_c(&text, &["-O2"]);
+        // One program counts its own frames.
+        let expected = self.run_c(&text, &["-O2", "-fno-inline"]);
         let sanitized = self.run_c(&text, &["-O0", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]);
         assert_eq!(sanitized, expected, "C under the sanitizer");
         for &backend in NATIVE_BACKENDS {
