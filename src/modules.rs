@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pyrolith_frontend::limits::MAX_FILE_SIZE;
 use walkdir::{DirEntry, WalkDir};
 
@@ -38,6 +38,11 @@ impl Unit {
         parts.reverse();
         if stem != "__init__" || parts.is_empty() {
             parts.push(stem);
+        }
+        // The last part is in the name of a symbol, where linkers and assemblers give these a meaning.
+        let is_special = |character: &char| character.is_ascii_control() || "\"\\@".contains(*character);
+        if let Some(character) = parts.last().and_then(|name| name.chars().find(is_special)) {
+            bail!("{shown} cannot be an extension module, because its name holds {character:?}");
         }
         unit.name = parts.join(".");
         Ok(unit)

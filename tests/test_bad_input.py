@@ -103,10 +103,11 @@ def test_large_input_is_compiled(here, kind, backend):
 
 
 def test_what_is_no_module_is_named(here):
-    write(here, {"notes.txt": "", "a.b.py": "", "empty/README": ""})
+    write(here, {"notes.txt": "", "a.b.py": "", "a@b.py": "", "empty/README": ""})
     assert "cannot read missing.py: No such file" in refusal("missing.py")
     assert "notes.txt is not a Python module" in refusal("notes.txt")
     assert "has a dot" in refusal("a.b.py")
+    assert "its name holds '@'" in refusal("a@b.py")
     assert "holds no Python modules" in refusal("empty")
 
 

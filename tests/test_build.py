@@ -54,7 +54,7 @@ def test_two_sources_cannot_share_a_destination(here):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("name", ["größe", "模块", "with-dash", "1st", "it's $(odd) */ ??"])
+@pytest.mark.parametrize("name", ["größe", "模块", "with-dash", "1st", "it's $(odd) * ??="])
 def test_odd_names_and_paths(here, name, backend):
     folder = here / "mon dossier é"
     write(folder, {f"{name}.py": "def où():\n    return __name__\n"})

@@ -59,7 +59,10 @@ impl<'a> Symbols<'a> {
     /// The module's own symbols get a prefix, which keeps them apart from those of the headers and the runtime.
     pub fn name(&self, symbol: Name) -> String {
         let is_public = self.module.externs.contains_key(&symbol) || self.exported.contains(&symbol);
-        if is_public { symbol.to_string() } else { format!("m_{symbol}") }
+        match is_public {
+            true if is_identifier(&symbol) => symbol.to_string(),
+            _ => format!("m_{}", symbol.replace(|character: char| !character.is_ascii_alphanumeric(), "_")),
+        }
     }
 
     /// An element of the module's data.
@@ -87,6 +90,7 @@ impl<'a> Symbols<'a> {
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let result = exact.map(|_| TABLE_RESULT).or(function.result.map(c_type)).unwrap_or("void");
         let storage = match function.purpose {
+            Purpose::Exported if !is_identifier(&function.name) => "__attribute__((used)) static",
             Purpose::Exported => "__attribute__((visibility(\"default\")))",
             // What deserves inlining has been inlined.
             Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
@@ -99,6 +103,11 @@ impl<'a> Symbols<'a> {
     /// Everything that must come before the functions.
     pub fn declarations(&self) -> Vec<String> {
         let mut lines: Vec<_> = self.functions().map(|function| self.prototype(function, &[]) + ";").collect();
+        // The name of a module's entry point comes from its file, and may be one that only the assembler can spell.
+        for symbol in self.functions().map(|function| function.name).filter(|symbol| !is_identifier(symbol)) {
+            let alias = format!(".globl \"{symbol}\"\n.set \"{symbol}\", {}", self.name(symbol));
+            lines.push(format!("__asm__({});", literals(alias.as_bytes()).join(" ")));
+        }
         lines.push(String::new());
         if !self.constants.is_empty() {
             lines.push("enum {".into());
@@ -130,6 +139,10 @@ impl<'a> Symbols<'a> {
         }
         lines
     }
+}
+
+fn is_identifier(symbol: &str) -> bool {
+    symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 pub fn array_declaration(array: Array, name: &str) -> String {
