@@ -286,7 +286,7 @@ python_ops! {
     TakeAsyncStop "take_async_stop" () -> () ANY;
 
     ImportName "import_name" (Frame, Borrow, Borrow, Borrow) -> (Owned) ANY;
-    ImportLazily "import_lazily" (Frame, Borrow, Borrow, Borrow) -> (Owned) ANY;
+    ImportLazily "import_lazily" (Frame, Borrow, Borrow, Borrow, Literal) -> (Owned) ANY;
     ImportFrom "import_from" (Borrow, Borrow) -> (Owned) ANY;
     ImportStar "import_star" (Frame, Borrow) -> () ANY;
 

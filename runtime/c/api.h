@@ -243,9 +243,9 @@ PYL_API PyObject *pyl_delegate(PyThreadState *thread, PylResumable *state, PyObj
 
 PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
                                   PyObject *level);
-/* From 3.15: the same after the keyword `lazy`. */
+/* The same where 3.15 may put the import off: after the keyword `lazy`, or else if the program's settings ask. */
 PYL_API PyObject *pyl_import_lazily(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
-                                    PyObject *level);
+                                    PyObject *level, int has_keyword);
 PYL_API PyObject *pyl_import_from(PyObject *source, PyObject *name);
 PYL_API int pyl_import_star(PylFrame *frame, PyObject *source);
 

@@ -260,6 +260,9 @@ static PyGetSetDef pyl_async_generator_fields[] = {
 #if PYL_SINCE_312
     PYL_FIELD("ag_suspended", SUSPENDED),
 #endif
+#if PYL_SINCE_315
+    PYL_FIELD("ag_state", STATE),
+#endif
     {0},
 };
 
@@ -267,6 +270,7 @@ static PyMethodDef pyl_async_generator_methods[] = {
     {"asend", pyl_async_generator_send, METH_O, NULL},
     {"athrow", pyl_async_generator_throw, METH_VARARGS, NULL},
     {"aclose", pyl_async_generator_close, METH_NOARGS, NULL},
+    PYL_SIZEOF,
     PYL_CLASS_GETITEM,
     {0},
 };

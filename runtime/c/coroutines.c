@@ -116,12 +116,20 @@ static PyObject *pyl_generator_await(PyObject *self) {
 }
 
 static PyGetSetDef pyl_coroutine_fields[] = {
-    PYL_COMMON_FIELDS("cr", "coroutine"), PYL_FIELD("cr_await", DELEGATE), PYL_FIELD("cr_running", RUNNING),
-    PYL_FIELD("cr_suspended", SUSPENDED), PYL_FIELD("cr_origin", ORIGIN),  {0},
+    PYL_COMMON_FIELDS("cr", "coroutine"),
+    PYL_FIELD("cr_await", DELEGATE),
+    PYL_FIELD("cr_running", RUNNING),
+    PYL_FIELD("cr_suspended", SUSPENDED),
+    PYL_FIELD("cr_origin", ORIGIN),
+#if PYL_SINCE_315
+    PYL_FIELD("cr_state", STATE),
+#endif
+    {0},
 };
 
 static PyMethodDef pyl_coroutine_methods[] = {
     PYL_SEND_METHODS(pyl_generator_send_method, pyl_generator_throw_method, pyl_generator_close_method),
+    PYL_SIZEOF,
     {"__await__", pyl_coroutine_wrap, METH_NOARGS | METH_COEXIST, NULL},
 #if PYL_SINCE_313
     PYL_CLASS_GETITEM,

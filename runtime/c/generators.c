@@ -147,6 +147,13 @@ static PyObject *pyl_generator_close_method(PyObject *self, PyObject *Py_UNUSED(
     return pyl_generator_close(pyl_current_thread(), (PylGenerator *)self);
 }
 
+/* The inherited method would take the word after the header for a number of items. */
+static PyObject *pyl_generator_sizeof(PyObject *self, PyObject *Py_UNUSED(nothing)) {
+    PylGenerator *generator = (PylGenerator *)self;
+    size_t slots = (size_t)pyl_generator_entry(generator)->slot_count * sizeof(PylSlot);
+    return PyLong_FromSize_t(generator->state_offset + sizeof(PylResumable) + slots);
+}
+
 typedef enum {
     PYL_FIELD_NAME,
     PYL_FIELD_QUALNAME,
@@ -158,6 +165,7 @@ typedef enum {
     PYL_FIELD_SUSPENDED,
     PYL_FIELD_AWAITED,
     PYL_FIELD_ORIGIN,
+    PYL_FIELD_STATE,
 } PylGeneratorField;
 
 PYL_COLD int pyl_audit_field(PyObject *self, const char *field) {
@@ -165,6 +173,20 @@ PYL_COLD int pyl_audit_field(PyObject *self, const char *field) {
     const char *prefix = pyl_is_coroutine(self) ? "cr" : Py_IS_TYPE(self, pyl.generator_type) ? "gi" : "ag";
     PyOS_snprintf(name, sizeof name, "%s_%s", prefix, field);
     return PySys_Audit("object.__getattr__", "Os", self, name);
+}
+
+PYL_COLD PyObject *pyl_state_name(PylGenerator *generator) {
+    const char *kind = pyl_is_coroutine(generator)                 ? "CORO"
+                       : Py_IS_TYPE(generator, pyl.generator_type) ? "GEN"
+                                                                   : "AGEN";
+    const char *state = generator->phase == FRAME_CREATED     ? "CREATED"
+                        : generator->phase == FRAME_EXECUTING ? "RUNNING"
+                        : pyl_is_finished(generator)          ? "CLOSED"
+                                                              : "SUSPENDED";
+    PyObject *name = PyUnicode_FromFormat("%s_%s", kind, state);
+    if (name)
+        PyUnicode_InternInPlace(&name);
+    return name;
 }
 
 PYL_COLD PyObject *pyl_generator_get(PyObject *self, void *field) {
@@ -196,6 +218,8 @@ PYL_COLD PyObject *pyl_generator_get(PyObject *self, void *field) {
         return pyl_boolean(generator->phase == FRAME_SUSPENDED);
     case PYL_FIELD_AWAITED:
         return pyl_boolean(generator->is_awaited);
+    case PYL_FIELD_STATE:
+        return pyl_state_name(generator);
     case PYL_FIELD_ORIGIN:
         value = generator->origin_or_finalizer;
         break;
@@ -224,6 +248,7 @@ PYL_COLD int pyl_generator_rename(PyObject *self, PyObject *value, void *field) 
     {"send", send, METH_O, NULL}, {"throw", PYL_METHOD(throw), METH_FASTCALL, NULL}, {                                 \
         "close", close, METH_NOARGS, NULL                                                                              \
     }
+#define PYL_SIZEOF {"__sizeof__", pyl_generator_sizeof, METH_NOARGS, NULL}
 #define PYL_CLASS_GETITEM {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL}
 
 #define PYL_COMMON_SLOTS(name)                                                                                         \
@@ -238,11 +263,15 @@ static PyGetSetDef pyl_generator_fields[] = {
     PYL_FIELD("gi_yieldfrom", DELEGATE),
     PYL_FIELD("gi_running", RUNNING),
     PYL_FIELD("gi_suspended", SUSPENDED),
+#if PYL_SINCE_315
+    PYL_FIELD("gi_state", STATE),
+#endif
     {0},
 };
 
 static PyMethodDef pyl_generator_methods[] = {
     PYL_SEND_METHODS(pyl_generator_send_method, pyl_generator_throw_method, pyl_generator_close_method),
+    PYL_SIZEOF,
 #if PYL_SINCE_313
     PYL_CLASS_GETITEM,
 #endif

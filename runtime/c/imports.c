@@ -16,11 +16,15 @@ PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObje
 }
 
 PYL_API PyObject *pyl_import_lazily(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
-                                    PyObject *level) {
+                                    PyObject *level, int has_keyword) {
 #if PYL_SINCE_315
-    return _PyEval_LazyImportName(thread, frame->f_builtins, frame->f_globals, frame->f_locals, name, from_list, level,
-                                  1);
+    PyObject *module = _PyEval_LazyImportName(thread, frame->f_builtins, frame->f_globals, frame->f_locals, name,
+                                              from_list, level, has_keyword);
+    if (module)
+        pyl_retry_known();
+    return module;
 #else
+    (void)has_keyword;
     return pyl_import_name(thread, frame, name, from_list, level);
 #endif
 }

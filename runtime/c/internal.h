@@ -29,7 +29,7 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
 enum { PYL_NAMES(PYL_NAME_INDEX) PYL_NAME_COUNT };
 #define PYL_NAME(name) (pyl.names[PYL_NAME_##name])
 
-/* The last constant of a stub code object, which leads to the compiled body. It is never freed. */
+/* The last constant of a stub code object, which leads to the compiled body. The stub is never freed. */
 typedef struct {
     PyObject ob_base;
     PyCodeObject *code;     /* The stub as it was made. Copies of it share the entry. */
@@ -38,6 +38,9 @@ typedef struct {
     PylResume resume;
     int parameter_count;
     int slot_count;
+    PylModule *module;
+    int index;
+    PyObject *home_globals; /* NULL unless it was unpickled. */
 } PylEntry;
 
 /* How instances of one type treat one attribute name. */

@@ -53,8 +53,9 @@ PYL_COLD int pyl_module_exec(PyObject *object) {
     /* `importlib.reload` skips a module that has state, even of no size. */
     PyMem_Free(((PyModuleObject *)object)->md_state);
     ((PyModuleObject *)object)->md_state = NULL;
-    PyObject *stub = module->codes[0] ? module->codes[0] : pyl_stub_new(module, 0);
-    if (!stub || !PyDict_SetDefault(globals, PYL_NAME(__builtins__), PyEval_GetBuiltins()))
+    PyObject *stub = pyl_module_stub(module, 0);
+    if (!stub || pyl_publish_entry(module, globals) < 0 ||
+        !PyDict_SetDefault(globals, PYL_NAME(__builtins__), PyEval_GetBuiltins()))
         return -1;
     PyObject *function = PyFunction_New(stub, globals);
     if (!function)

@@ -10,6 +10,7 @@
 #include "instructions.c"
 #include "frames.c"
 #include "stubs.c"
+#include "pickling.c"
 #include "functions.c"
 #include "variables.c"
 #include "globals.c"

@@ -47,6 +47,17 @@ PYL_COLD int pyl_fits_entry(PyCodeObject *copy, PylEntry *entry) {
            !((copy->co_flags ^ stub->co_flags) & (CO_OPTIMIZED | PYL_RESUMABLE_FLAGS));
 }
 
+/* A copy of the function that has other globals. */
+PYL_COLD PyObject *pyl_function_with_globals(PyFunctionObject *function, PyObject *globals) {
+    PyFunctionObject *copy =
+        (PyFunctionObject *)PyFunction_NewWithQualName(function->func_code, globals, function->func_qualname);
+    if (copy) {
+        Py_SETREF(copy->func_name, Py_NewRef(function->func_name));
+        copy->func_closure = Py_XNewRef(function->func_closure);
+    }
+    return (PyObject *)copy;
+}
+
 /* Calls the body with the arguments in the trampoline's frame, which is out of sight meanwhile. The outcome replaces
  * the bottom of that frame's stack, and the result tells whether to return it or to raise it: an exception that left
  * this function directly would gain a second entry in its traceback. */
@@ -60,6 +71,11 @@ static PyObject *pyl_entry_negative(PyObject *self) {
         (code != entry->code && !pyl_fits_entry(code, entry)))
         return PyErr_Format(PyExc_TypeError, "this code object does not fit the compiled body of %U()",
                             entry->code->co_qualname);
+    PyObject *function = pyl_peek(frame->PYL_FRAME_FUNCTION);
+    function = entry->home_globals ? pyl_function_with_globals((PyFunctionObject *)function, entry->home_globals)
+                                   : Py_NewRef(function);
+    if (!function)
+        return NULL;
     PyObject *arguments[entry->parameter_count + 1];
     for (int i = 0; i < entry->parameter_count; i++) {
         /* A debugger may have unbound it. */
@@ -68,7 +84,6 @@ static PyObject *pyl_entry_negative(PyObject *self) {
     }
     if (!(code->co_flags & CO_OPTIMIZED))
         arguments[0] = Py_NewRef(frame->f_locals ? frame->f_locals : frame->f_globals);
-    PyObject *function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
     PYL_CURRENT_FRAME(thread) = frame->previous;
     PYL_DEPTH_LEFT(thread)++;
     PyObject *result = pyl_enter(thread, function, arguments, entry->body);
@@ -79,16 +94,6 @@ static PyObject *pyl_entry_negative(PyObject *self) {
     *outcome = pyl_hold(result ? result : pyl_take_exception(thread));
     return Py_NewRef(result ? Py_None : self);
 }
-
-static PyNumberMethods pyl_entry_as_number = {.nb_negative = pyl_entry_negative};
-
-static PyTypeObject pyl_entry_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "pyrolith.compiled_body",
-    .tp_basicsize = sizeof(PylEntry),
-    .tp_as_number = &pyl_entry_as_number,
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-};
 
 PYL_COLD void pyl_emit_trampoline(PylAssembler *assembler, Py_ssize_t free_count) {
     if (free_count > UINT8_MAX)
@@ -202,6 +207,9 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
     PylEntry *entry = PyObject_New(PylEntry, pyl.entry_type);
     if (!entry)
         return NULL;
+    entry->module = module;
+    entry->index = index;
+    entry->home_globals = NULL;
     PyCodeObject *code = pyl_stub_assemble(fields, module->file_name, entry);
     if (code) {
         int is_resumable = code->co_flags & PYL_RESUMABLE_FLAGS;

@@ -105,6 +105,7 @@ typedef struct PylModule {
     PyObject **known;
     PyObject *tables; /* The unmarshalled data. */
     PyObject *file_name;
+    PyObject *import_name;
     PylGlobal *unwatched_globals;
     struct PylModule *next_incomplete; /* Of those with known names whose modules are not loaded yet. */
 } PylModule;

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use pyrolith_frontend::PythonVersion;
 use pyrolith_frontend::analysis::Scope;
 use pyrolith_frontend::source::Span;
-use pyrolith_frontend::tree::{Stmt, Temp};
+use pyrolith_frontend::tree::{Stmt, StmtKind, Temp};
 use pyrolith_ir::{
     Block, Builder, CodeId, Constant, ConstantId, Function, Inst, Op, Operand, Operands, Position, Purpose, PythonOp,
     Role, SourceRange, Terminator, Type, Value, cfg,
@@ -99,6 +99,11 @@ impl<'u, 'a> Body<'u, 'a> {
 
     pub fn statements_and_return(&mut self, statements: &'a [Stmt]) {
         self.statements(statements);
+        // A frame that outlives the call shows where it ended.
+        if let Some(Stmt { span, kind: StmtKind::Assign { .. } | StmtKind::Pass, .. }) = statements.last() {
+            let frame = self.frame;
+            self.at(*span).run(PythonOp::FrameAt, &[frame]);
+        }
         let none = self.none();
         self.leave(Jump::Return, none);
     }

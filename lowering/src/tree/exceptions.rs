@@ -89,7 +89,7 @@ impl<'a> Body<'_, 'a> {
             return self.statements(&attempt.orelse);
         }
         let done = self.builder.new_block();
-        let unwind = self.enter_catching(Duty::Nothing);
+        let unwind = self.enter_catching(Duty::Catch);
         self.statements(&attempt.body);
         self.forget();
         self.statements(&attempt.orelse);
@@ -158,7 +158,7 @@ impl<'a> Body<'_, 'a> {
             Some(name) => self.store(name, matched),
             None => self.release(matched),
         }
-        let unwind = self.enter_catching(Duty::Nothing);
+        let unwind = self.enter_catching(Duty::Catch);
         self.statements(&handler.body);
         self.forget();
         self.jump_then(next, &[], unwind);

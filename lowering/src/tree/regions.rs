@@ -29,6 +29,8 @@ impl Jump {
 #[derive(Clone, Copy)]
 pub enum Duty {
     Nothing,
+    /// Nothing either, in code whose exceptions go to an `except`.
+    Catch,
     EndLoop(Operand),
     Release(Operand),
     DropException(Operand),
@@ -106,7 +108,7 @@ impl Body<'_, '_> {
 
     pub fn perform(&mut self, duty: Duty) {
         match duty {
-            Duty::Nothing | Duty::Targets { .. } | Duty::Finally { .. } => {}
+            Duty::Nothing | Duty::Catch | Duty::Targets { .. } | Duty::Finally { .. } => {}
             Duty::EndLoop(slot) => self.run(PythonOp::LoopEnd, &[slot]),
             Duty::Release(slot) => {
                 let object = self.value(PythonOp::SlotTake, &[slot]);
