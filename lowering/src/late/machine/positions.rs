@@ -83,7 +83,7 @@ pub fn place(function: &mut Function, ranges: &PrimaryMap<Position, SourceRange>
                 data.insts.push(Inst::new(Op::Offset, &[first, distance], &[address]));
                 data.insts.push(Inst::new(store, &[frame, address.into()], &[]));
             } else if inst.python_op().is_none() {
-                data.insts.push(Inst { position: None, ..inst });
+                data.insts.push(inst);
             }
         }
     }

@@ -48,8 +48,8 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     }
     let slot_count = selector.finish_suspension();
     let mut function = selector.out.builder.function;
-    tidy(&mut function);
     positions::place(&mut function, &code.positions, selector.frame, selector.first_position);
+    tidy(&mut function);
     (function, slot_count)
 }
 
