@@ -46,8 +46,9 @@ def output(command, program, folder):
 
 def compare(program, folder, command, build):
     shutil.copy(ROOT / f"tests/programs/{program}.py", folder)
-    kind, *expected = output(command, program, folder)
-    assert kind == ".py" and expected[-1] == "exit status 0", expected[-20:]
+    expected = output(command, program, folder)
+    assert ".py" in expected and expected[-1] == "exit status 0", expected[-20:]
+    expected.remove(".py")
     assert not any(line.startswith("the case failed") for line in expected), "\n".join(expected)
     build(folder / f"{program}.py")
     found = output(command, program, folder)
