@@ -57,7 +57,7 @@ PYL_COLD int pyl_reject_step(PylAsyncStep *step) {
         PyErr_Format(PyExc_RuntimeError, "cannot reuse already awaited %s",
                      pyl_is_send_step(step) ? "__anext__()/asend()" : "aclose()/athrow()");
     } else if (pyl_is_send_step(step)) {
-        PyErr_SetString(PyExc_RuntimeError, "asynchronous generator is already running");
+        PyErr_SetString(PyExc_RuntimeError, "anext(): asynchronous generator is already running");
     } else {
         PyErr_Format(PyExc_RuntimeError, "%s(): asynchronous generator is already running", pyl_step_method_name(step));
     }

@@ -113,8 +113,20 @@ PYL_API int pyl_dict_add(PyObject *dict, PyObject *key, PyObject *value) {
 PYL_API int pyl_dict_update(PyObject *dict, PyObject *mapping) {
     if (PyDict_Update(dict, mapping) == 0)
         return 0;
+#if PYL_SINCE_315
+    if (PyErr_ExceptionMatches(PyExc_AttributeError)) {
+        PyObject *exception = PyErr_GetRaisedException();
+        if (PyObject_HasAttrWithError(mapping, PYL_NAME(keys)) == 0) {
+            Py_DECREF(exception);
+            PyErr_Format(PyExc_TypeError, "'%T' object is not a mapping", mapping);
+        } else {
+            PyErr_SetRaisedException(exception);
+        }
+    }
+#else
     if (pyl_swallow(PyExc_AttributeError))
         PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+#endif
     return -1;
 }
 

@@ -95,7 +95,7 @@ PYL_OUTLINE int pyl_check_handler(PyObject *classes, int is_star) {
     for (Py_ssize_t i = 0; is_star && i < count; i++) {
         if (PyType_IsSubtype((PyTypeObject *)items[i], (PyTypeObject *)PyExc_BaseExceptionGroup)) {
             PyErr_SetString(PyExc_TypeError,
-                            "catching ExceptionGroups with except* is not allowed. Use except instead.");
+                            "catching ExceptionGroup with except* is not allowed. Use except instead.");
             return -1;
         }
     }

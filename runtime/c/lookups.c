@@ -87,9 +87,20 @@ PYL_INLINE PylLookup *pyl_lookup_place(uint32_t version, PyObject *name) {
     return &pyl.shared->lookups[(version * 37 ^ (uintptr_t)name >> 4) % PYL_LOOKUP_COUNT];
 }
 
+/* Whether a search of the type's bases compares only strs, and so runs no unknown code. */
+PYL_INLINE int pyl_has_plain_bases(PyTypeObject *type) {
+    PyObject *order = type->tp_mro;
+    for (Py_ssize_t i = 0; order && i < PyTuple_GET_SIZE(order); i++) {
+        PyDictObject *dict = (PyDictObject *)((PyTypeObject *)PyTuple_GET_ITEM(order, i))->tp_dict;
+        if (dict && !DK_IS_UNICODE(dict->ma_keys))
+            return 0;
+    }
+    return order != NULL;
+}
+
 PYL_OUTLINE PylLookup *pyl_lookup_fill(PyTypeObject *type, PyObject *name) {
     static PylLookup unknown = {.read = PYL_ACCESS_GENERIC, .write = PYL_ACCESS_GENERIC};
-    if (!(type->tp_flags & Py_TPFLAGS_READY))
+    if (!(type->tp_flags & Py_TPFLAGS_READY) || !pyl_has_plain_bases(type))
         return &unknown;
     /* This also gives the type a version, if it can have one. */
     PyObject *getattribute = _PyType_Lookup(type, PYL_NAME(__getattribute__));

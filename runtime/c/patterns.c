@@ -100,6 +100,8 @@ PYL_INLINE int pyl_check_pattern_name(PyTypeObject *type, PyObject **names, Py_s
 }
 
 PYL_API PyObject *pyl_match_class(PyObject *subject, PyObject *type, int positional, PyObject *names) {
+    if (!PyType_Check(type) && PYL_SINCE_315)
+        return PyErr_Format(PyExc_TypeError, "class pattern must refer to a class");
     if (!PyType_Check(type))
         return PyErr_Format(PyExc_TypeError, "called match pattern must be a %s", PYL_SINCE_312 ? "class" : "type");
     int status = PyObject_IsInstance(subject, type);

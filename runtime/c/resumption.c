@@ -113,24 +113,30 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
     return (PyObject *)generator;
 }
 
-/* Releases what a body that will not be resumed was in the middle of, innermost first. */
+/* Whether closing a generator releases its variables first, and then what it was in the middle of, outermost first. */
+#define PYL_CLEARS_UPWARDS (PYL_SINCE_313 && !PYL_SINCE_314)
+
+/* Releases what a body that will not be resumed was in the middle of. */
 PYL_OUTLINE void pyl_generator_abandon(PylGenerator *generator) {
     PylResumable *state = pyl_generator_state(generator);
     if (state->point == PYL_FINISHED)
         return;
     state->point = PYL_FINISHED;
     Py_CLEAR(state->delegate);
-    for (int i = pyl_generator_entry(generator)->slot_count; i-- > 0;)
-        Py_CLEAR(state->slots[i].object);
+    for (int i = 0, count = pyl_generator_entry(generator)->slot_count; i < count; i++)
+        Py_CLEAR(state->slots[PYL_CLEARS_UPWARDS ? i : count - 1 - i].object);
 }
 
 /* The generator is not running, and its frame is not cleared yet. */
 PYL_OUTLINE void pyl_generator_finish(PylGenerator *generator) {
     generator->phase = FRAME_CLEARED;
-    pyl_generator_abandon(generator);
+    if (!PYL_CLEARS_UPWARDS)
+        pyl_generator_abandon(generator);
     if (!PYL_SINCE_312)
         generator->frame.previous = NULL;
     pyl_frame_clear(&generator->frame);
+    if (PYL_CLEARS_UPWARDS)
+        pyl_generator_abandon(generator);
     generator->frame.previous = NULL;
     Py_CLEAR(generator->handled.exc_value);
 #if !PYL_SINCE_312

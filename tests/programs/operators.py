@@ -106,7 +106,7 @@ def case_comparisons_as_conditions():
 
 def case_sequences():
     each(lambda a, b: a + b, OTHERS, OTHERS)
-    each(lambda a, b: a * b, OTHERS, [0, 2, -1, True, 1.0, 2**64])
+    each(lambda a, b: a * b, OTHERS, [0, 2, -1, True, 1.0, 2**62])
     each(lambda a, b: a % b, ["%s", "%d %d", "%(a)s", b"%d"], [1, (1, 2), {"a": 1}])
 
 

@@ -93,11 +93,16 @@ fn kind(variable: &Variable) -> u8 {
 /// CPython's `co_linetable`, with an entry of one code unit for each position.
 fn line_table(code: &Code) -> Vec<u8> {
     const ONE_LINE: u8 = 10;
+    const NO_COLUMNS: u8 = 13;
     const LONG: u8 = 14;
     let start = |form: u8| 0x80 | form << 3;
     let mut table = Vec::new();
     let mut line = code.first_line;
-    for range in code.positions.values() {
+    // A generator that has not started stands at its first line, with no columns.
+    if code.is_resumable() {
+        table.extend([start(NO_COLUMNS), 0]);
+    }
+    for range in code.positions.values().skip(usize::from(code.is_resumable())) {
         let step = i64::from(range.line) - i64::from(std::mem::replace(&mut line, range.line));
         if (0..3).contains(&step) && range.end_line == range.line && range.column.max(range.end_column) < 128 {
             table.extend([start(ONE_LINE + step as u8), range.column as u8, range.end_column as u8]);

@@ -1,8 +1,9 @@
 //! Calls.
 
+use pyrolith_frontend::PythonVersion;
 use pyrolith_frontend::analysis::Binding;
 use pyrolith_frontend::source::Span;
-use pyrolith_frontend::tree::{Expr, ExprKind, Keyword};
+use pyrolith_frontend::tree::{ComprehensionKind, Expr, ExprKind, Keyword};
 use pyrolith_ir::{Operand, PythonOp};
 
 use super::body::{Body, literal};
@@ -37,14 +38,31 @@ impl<'a> Body<'_, 'a> {
             (Some(_), []) => PythonOp::CallMethod,
             (Some(_), _) => PythonOp::CallMethodKeywords,
         };
+        let span = if keywords.is_empty() && self.is_consumer(callee, arguments) { callee.span } else { span };
         self.at_attribute(span, name_span.unwrap_or(span)).value(op, &operands)
+    }
+
+    /// Whether CPython runs this call on a generator expression as a loop, whose errors it blames on the name.
+    fn is_consumer(&self, callee: &Expr, arguments: &[Expr]) -> bool {
+        let (ExprKind::Name(name), [Expr { kind: ExprKind::Comprehension(source), .. }]) = (&callee.kind, arguments)
+        else {
+            return false;
+        };
+        source.kind == ComprehensionKind::Generator
+            && match name.name.as_str() {
+                "all" | "any" | "tuple" => self.is_at_least(PythonVersion::V3_14),
+                "list" | "set" => self.is_at_least(PythonVersion::V3_15),
+                _ => false,
+            }
     }
 
     /// Gives the callable and the receiver.
     fn method(&mut self, span: Span, object: &'a Expr, name: &str, name_span: Span) -> Vec<Operand> {
         let (op, mut operands) = match self.bare_super(object) {
             Some((callable, class)) => {
-                (PythonOp::GetSuperMethod, vec![self.frame, self.expression(callable), literal(class)])
+                let callable = self.expression(callable);
+                self.at(object.span).check_first_argument();
+                (PythonOp::GetSuperMethod, vec![self.frame, callable, literal(class)])
             }
             None => (PythonOp::GetMethod, vec![self.expression(object)]),
         };
@@ -52,12 +70,26 @@ impl<'a> Body<'_, 'a> {
         self.at_attribute(span, name_span).emit(op, &operands, 2).into_iter().map(Operand::from).collect()
     }
 
-    /// For `super()` in a method: the name `super`, and the variable `__class__`.
+    fn check_first_argument(&mut self) {
+        let operands = [self.frame, literal(0)];
+        if self.scope.variables[0].is_cell {
+            let argument = self.value(PythonOp::CellGet, &operands);
+            self.release(argument);
+        } else {
+            self.run(PythonOp::LocalCheck, &operands);
+        }
+    }
+
+    /// For `super()` in a method: the name `super`, and the variable `__class__`. Python 3.11 makes an ordinary call.
     fn bare_super(&self, expr: &'a Expr) -> Option<(&'a Expr, usize)> {
         let ExprKind::Call { callee, arguments, keywords } = &expr.kind else { return None };
         let ExprKind::Name(name) = &callee.kind else { return None };
         let is_bare = name.name == "super" && arguments.is_empty() && keywords.is_empty();
-        if !is_bare || self.binding(name) != Binding::Global || self.scope.argument_count == 0 {
+        if !is_bare
+            || !self.is_at_least(PythonVersion::V3_12)
+            || self.binding(name) != Binding::Global
+            || self.scope.argument_count == 0
+        {
             return None;
         }
         Some((callee, self.scope.variables.iter().position(|it| it.is_free && it.name == "__class__")?))

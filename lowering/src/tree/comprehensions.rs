@@ -29,7 +29,8 @@ impl<'a> Body<'_, 'a> {
         let none = self.none();
         let function = self.at(span).make_function(expr.id, code, [none; 3]);
         let iterable = self.expression(&first.iter);
-        self.at(self.iteration(none, first.is_async, span, &first.iter).span);
+        let blames_iterable = self.is_at_least(PythonVersion::V3_13) && !self.is_at_least(PythonVersion::V3_15);
+        self.at(if blames_iterable { first.iter.span } else { span });
         let iterator = self.apply(if first.is_async { PythonOp::GetAsyncIter } else { PythonOp::GetIter }, &[iterable]);
         let result = self.at(span).value(PythonOp::Call, &[function, iterator]);
         let is_coroutine = self.unit.analysis.scopes[&expr.id].flags & flags::COROUTINE != 0;
@@ -89,7 +90,7 @@ impl<'a> Body<'_, 'a> {
     fn clauses(&mut self, work: Work<'a>, iteration: Iteration, clauses: &'a [Clause]) {
         self.for_each_item(iteration, |body, item, latch| {
             body.assign(&clauses[0].target, item);
-            clauses[0].conditions.iter().for_each(|condition| body.require(condition, latch));
+            clauses[0].conditions.iter().for_each(|condition| body.require(work.span, condition, latch));
             let Some(next) = clauses.get(1) else { return body.element(work) };
             body.with_slot(|body, slot| {
                 let iteration = body.iteration(slot, next.is_async, work.span, &next.iter);
@@ -103,12 +104,12 @@ impl<'a> Body<'_, 'a> {
     fn element(&mut self, Work { span, comprehension, collection }: Work<'a>) {
         let Comprehension { kind, key, element, .. } = comprehension;
         let key = key.as_ref().map(|key| (key.span, self.expression(key)));
+        let blamed = key.map_or(element.span, |(key, _)| key.to(element.span));
         let (element, is_many) = match &element.kind {
             ExprKind::Starred(iterable) => (&**iterable, true),
             _ => (element, false),
         };
         let value = self.expression(element);
-        let blamed = key.map_or(element.span, |(key, _)| key.to(element.span));
         self.at(if self.is_at_least(PythonVersion::V3_12) { blamed } else { span });
         match (kind, key, is_many) {
             (ComprehensionKind::List, _, false) => self.run(PythonOp::ListAppend, &[collection, value]),

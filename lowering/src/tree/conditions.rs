@@ -32,50 +32,59 @@ fn known_truth(constant: &Constant) -> Option<bool> {
 }
 
 impl<'a> Body<'_, 'a> {
-    /// Ends the block with a branch on the truth of `test`.
-    pub fn condition(&mut self, test: &'a Expr, if_true: Block, if_false: Block) {
+    /// Ends the block with a branch on the truth of `test`, which belongs to the construct at `owner`.
+    pub fn condition(&mut self, owner: Span, test: &'a Expr, if_true: Block, if_false: Block) {
+        self.branch_on(&mut { owner }, test, if_true, if_false);
+    }
+
+    /// Python 3.11 blames a failing truth test on the last comparison before it, and failing that on the construct.
+    pub fn branch_on(&mut self, blamed: &mut Span, test: &'a Expr, if_true: Block, if_false: Block) {
         match &test.kind {
             ExprKind::Constant(constant) if let Some(truth) = known_truth(constant) => {
                 self.builder.jump(if truth { if_true } else { if_false }, &[]);
             }
-            ExprKind::Unary { op: UnaryOp::Not, operand } => self.condition(operand, if_false, if_true),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => self.branch_on(blamed, operand, if_false, if_true),
             ExprKind::Logical { op, values } => {
                 let (last, others) = values.split_last().expect("there are operands");
                 for value in others {
                     let next = self.builder.new_block();
                     match op {
-                        LogicalOp::And => self.condition(value, next, if_false),
-                        LogicalOp::Or => self.condition(value, if_true, next),
+                        LogicalOp::And => self.branch_on(blamed, value, next, if_false),
+                        LogicalOp::Or => self.branch_on(blamed, value, if_true, next),
                     }
                     self.builder.block = next;
                 }
-                self.condition(last, if_true, if_false);
+                self.branch_on(blamed, last, if_true, if_false);
             }
             ExprKind::Conditional { test, body, orelse } => {
                 let arms = [(self.builder.new_block(), body), (self.builder.new_block(), orelse)];
-                self.condition(test, arms[0].0, arms[1].0);
+                self.branch_on(blamed, test, arms[0].0, arms[1].0);
                 for (block, arm) in arms {
                     self.builder.block = block;
-                    self.condition(arm, if_true, if_false);
+                    self.branch_on(blamed, arm, if_true, if_false);
                 }
             }
-            ExprKind::Compare { left, rest } => self.branch_on_chain(test.span, left, rest, if_true, if_false),
+            ExprKind::Compare { left, rest } => {
+                *blamed = test.span;
+                self.branch_on_chain(test.span, left, rest, if_true, if_false);
+            }
             ExprKind::Intrinsic(Intrinsic::Debug, _) => {
                 let is_debug = self.value(PythonOp::IsDebug, &[]);
                 self.builder.branch(is_debug, if_true, if_false);
             }
             _ => {
                 let value = self.expression(test);
-                let truth = self.at(test.span).apply(PythonOp::Test, &[value]);
+                let span = if self.is_at_least(PythonVersion::V3_12) { test.span } else { *blamed };
+                let truth = self.at(span).apply(PythonOp::Test, &[value]);
                 self.builder.branch(truth, if_true, if_false);
             }
         }
     }
 
     /// Goes on if `test` holds.
-    pub fn require(&mut self, test: &'a Expr, otherwise: Block) {
+    pub fn require(&mut self, owner: Span, test: &'a Expr, otherwise: Block) {
         let next = self.builder.new_block();
-        self.condition(test, next, otherwise);
+        self.condition(owner, test, next, otherwise);
         self.builder.block = next;
     }
 

@@ -38,7 +38,7 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Binary { left, op, right } => self.binary(span, "NB_", *op, left, right),
             ExprKind::InPlace { left, op, right } => self.binary(span, "NB_INPLACE_", *op, left, right),
             ExprKind::Compare { left, rest } => self.comparison(span, left, rest),
-            ExprKind::Conditional { test, body, orelse } => self.conditional(test, body, orelse),
+            ExprKind::Conditional { test, body, orelse } => self.conditional(span, test, body, orelse),
             ExprKind::Named { target, value } => {
                 let value = self.expression(value);
                 let stored = self.share(value);
@@ -126,10 +126,10 @@ impl<'a> Body<'_, 'a> {
         self.at(span).apply(PythonOp::Binary, &[operation, left, right])
     }
 
-    fn conditional(&mut self, test: &'a Expr, body: &'a Expr, orelse: &'a Expr) -> Operand {
+    fn conditional(&mut self, span: Span, test: &'a Expr, body: &'a Expr, orelse: &'a Expr) -> Operand {
         let (if_true, if_false) = (self.builder.new_block(), self.builder.new_block());
         let (done, result) = self.join_block(Type::Owned);
-        self.condition(test, if_true, if_false);
+        self.condition(span, test, if_true, if_false);
         for (block, arm) in [(if_true, body), (if_false, orelse)] {
             self.builder.block = block;
             let value = self.expression(arm);

@@ -21,7 +21,7 @@ impl<'a> Body<'_, 'a> {
     pub fn while_loop(&mut self, span: Span, test: &'a Expr, body: &'a [Stmt], orelse: &'a [Stmt]) {
         let [head, latch, exhausted, done] = [(); 4].map(|()| self.builder.new_block());
         self.jump_then(head, &[], head);
-        self.require(test, exhausted);
+        self.require(span, test, exhausted);
         self.enter(Duty::Nothing);
         self.loop_body(body, done, latch);
         self.forget();
@@ -75,6 +75,7 @@ impl<'a> Body<'_, 'a> {
             operands.extend(arguments.iter().map(|argument| self.expression(argument)));
             return self.at(iterable.span).run(PythonOp::LoopStartCall, &operands);
         }
+        let span = if self.is_at_least(PythonVersion::V3_13) { iterable.span } else { span };
         let iterable = self.expression(iterable);
         if is_async {
             let iterator = self.at(span).value(PythonOp::GetAsyncIter, &[iterable]);

@@ -28,17 +28,24 @@ impl<'a> Body<'_, 'a> {
     pub fn match_statement(&mut self, subject: &'a Expr, cases: &'a [MatchCase]) {
         let subject = self.expression(subject);
         let done = self.builder.new_block();
-        for case in cases {
-            let next = self.builder.new_block();
-            for (name, value) in self.captures(&case.pattern, subject, next) {
+        for (index, case) in cases.iter().enumerate() {
+            let (next, is_last) = (self.builder.new_block(), index + 1 == cases.len());
+            let on_mismatch = if is_last { self.releasing(subject, next, &[]) } else { next };
+            let captures = self.captures(&case.pattern, subject, on_mismatch);
+            // The last guard runs without the subject.
+            if is_last {
+                self.release(subject);
+            }
+            for (name, value) in captures {
                 self.at(case.pattern.span).store(&name, value);
             }
-            case.guard.iter().for_each(|guard| self.require(guard, next));
-            self.release(subject);
+            case.guard.iter().for_each(|guard| self.require(case.pattern.span, guard, next));
+            if !is_last {
+                self.release(subject);
+            }
             self.statements(&case.body);
             self.jump_then(done, &[], next);
         }
-        self.release(subject);
         self.jump_then(done, &[], done);
     }
 

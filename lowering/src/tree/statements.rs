@@ -29,7 +29,7 @@ impl<'a> Body<'_, 'a> {
             StmtKind::Return(value) => self.jump(span, Jump::Return, value.as_deref()),
             StmtKind::Break => self.jump(span, Jump::Break, None),
             StmtKind::Continue => self.jump(span, Jump::Continue, None),
-            StmtKind::If { branches, orelse } => self.if_chain(branches, orelse),
+            StmtKind::If { branches, orelse } => self.if_chain(span, branches, orelse),
             StmtKind::While { test, body, orelse } => self.while_loop(span, test, body, orelse),
             StmtKind::For { is_async, target, iter, body, orelse } => {
                 self.for_loop(span, *is_async, [target, iter], body, orelse)
@@ -66,11 +66,11 @@ impl<'a> Body<'_, 'a> {
         self.leave(jump, value);
     }
 
-    fn if_chain(&mut self, branches: &'a [Branch], orelse: &'a [Stmt]) {
+    fn if_chain(&mut self, span: Span, branches: &'a [Branch], orelse: &'a [Stmt]) {
         let done = self.builder.new_block();
         for branch in branches {
             let next = self.builder.new_block();
-            self.require(&branch.test, next);
+            self.require(Span { start: branch.start, ..span }, &branch.test, next);
             self.statements(&branch.body);
             self.jump_then(done, &[], next);
         }
@@ -90,11 +90,15 @@ impl<'a> Body<'_, 'a> {
         self.jump_away(if operands.is_empty() { self.handler.unwind } else { self.handler.raise }, &[]);
     }
 
-    fn assertion(&mut self, span: Span, test: &'a Expr, message: Option<&'a Expr>) {
+    fn assertion(&mut self, mut span: Span, test: &'a Expr, message: Option<&'a Expr>) {
         let (done, failed) = (self.builder.new_block(), self.builder.new_cold_block());
         let is_debug = self.value(PythonOp::IsDebug, &[]);
         self.builder.leave_if(is_debug, false, done);
-        self.condition(test, done, failed);
+        let mut blamed = span;
+        self.branch_on(&mut blamed, test, done, failed);
+        if !self.is_at_least(PythonVersion::V3_12) {
+            span = blamed;
+        }
         self.builder.block = failed;
         let mut exception = self.value(PythonOp::AssertionError, &[]);
         if let Some(message) = message {

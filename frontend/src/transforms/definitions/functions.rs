@@ -1,6 +1,7 @@
 //! `def` and `lambda`, and the functions that evaluate something on demand.
 
 use super::{Site, bare_function, docstrings, function_expr, generics};
+use crate::PythonVersion;
 use crate::source::Span;
 use crate::transforms::symbols::{ANNOTATE, DEFAULTS, FORMAT, KEYWORD_DEFAULTS, Role};
 use crate::tree::{
@@ -54,8 +55,10 @@ fn set_parameters(cx: &Context, span: Span, function: &mut Function, mut paramet
 
 fn take_annotations(cx: &Context, span: Span, parameters: &mut Parameters, returns: Option<Expr>) -> Option<Expr> {
     let Parameters { positional_only, positional, variadic, keyword_only, keywords } = parameters;
-    // CPython does take the positional-only parameters second.
-    let ordered = positional.iter_mut().chain(positional_only).chain(variadic).chain(keyword_only).chain(keywords);
+    // Before 3.15, CPython takes the positional-only parameters second.
+    let is_in_order = cx.version >= PythonVersion::V3_15;
+    let (first, second) = if is_in_order { (positional_only, positional) } else { (positional, positional_only) };
+    let ordered = first.iter_mut().chain(second).chain(variadic).chain(keyword_only).chain(keywords);
     let annotated = ordered.filter_map(|it| Some((it.name.name, unpack_if_starred(cx, span, it.annotation.take()?))));
     dict(cx, span, annotated.chain(returns.map(|returns| ("return".into(), returns))))
 }
