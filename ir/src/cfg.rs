@@ -119,12 +119,7 @@ pub fn order_blocks(function: &mut Function) {
 /// Removes the machine operations that have no effect and whose results nothing uses. The blocks must be in reverse
 /// postorder.
 pub fn remove_unused_values(function: &mut Function) {
-    let mut uses = SecondaryMap::<Value, u32>::with_capacity(function.values.len());
-    for data in function.blocks.values() {
-        let operands =
-            data.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(data.terminator.operands());
-        operands.filter_map(Operand::as_value).for_each(|value| uses[value] += 1);
-    }
+    let mut uses = function.use_counts();
     for data in function.blocks.values_mut().rev() {
         data.insts.reverse();
         data.insts.retain(|inst| {

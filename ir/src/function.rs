@@ -1,6 +1,6 @@
 //! Functions, as blocks with parameters.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use crate::{Array, CodeId, ConstantId, Name, Op, PythonOp, Signature, Type};
@@ -275,6 +275,15 @@ impl Function {
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::with_capacity(self.values.len());
+        for data in self.blocks.values() {
+            let in_terminator = data.terminator.operands().filter_map(Operand::as_value);
+            data.insts.iter().flat_map(Inst::used_values).chain(in_terminator).for_each(|value| counts[value] += 1);
+        }
+        counts
     }
 
     pub fn map_operands(&mut self, mut map: impl FnMut(Operand) -> Operand) {

@@ -10,6 +10,7 @@
 mod builder;
 pub mod cfg;
 mod function;
+pub mod heat;
 mod layout;
 pub mod liveness;
 mod module;

@@ -25,7 +25,8 @@ pub enum Role {
     Keeper,
     /// A keeper, for the last time.
     EndKeeper,
-    Bool,
+    /// A value or a literal of a machine type.
+    Machine(Type),
     /// An integer literal, or a named constant.
     Literal,
     /// An integer literal that indexes the frame.
@@ -58,9 +59,17 @@ pub struct Effects {
 
 const QUIET: Effects = Effects { fails: false, runs_unknown_code: false, suspends: false };
 const FAILS: Effects = Effects { fails: true, ..QUIET };
+/// The edge is for a guess that does not hold: nothing has changed, and no exception is in flight.
+const MISSES: Effects = FAILS;
 const RUNS: Effects = Effects { runs_unknown_code: true, ..QUIET };
 const ANY: Effects = Effects { fails: true, ..RUNS };
 const SUSPENDS: Effects = Effects { suspends: true, ..ANY };
+
+const BOOL: Role = Role::Machine(Type::Bool);
+const INT: Role = Role::Machine(Type::I64);
+const FLOAT: Role = Role::Machine(Type::F64);
+/// The address of a word that holds a reference.
+const PLACE: Role = Role::Machine(Type::Ptr);
 
 #[derive(Debug)]
 pub struct OpInfo {
@@ -120,7 +129,7 @@ python_ops! {
     Retain "retain" (Borrow) -> (Owned) QUIET;
     Release "release" (Steal) -> () RUNS;
     /// `True` or `False`.
-    FromBool "from_bool" (Bool) -> (Owned) QUIET;
+    FromBool "from_bool" (BOOL) -> (Owned) QUIET;
     /// Identity.
     Is "is" (Borrow, Borrow) -> (Bool) QUIET;
 
@@ -297,6 +306,49 @@ python_ops! {
     MatchKeys "match_keys" (Borrow, Borrow) -> (Owned) ANY;
     MatchRest "match_rest" (Borrow, Borrow) -> (Owned) ANY;
     MatchClass "match_class" (Borrow, Borrow, Literal, Borrow) -> (Owned) ANY;
+
+    /// `variable = left + right`, where `left` was read from that variable.
+    AddToLocal "add_to_local" (Frame, Variable, Literal, Steal, Borrow) -> () ANY;
+
+    /// Misses unless the condition holds.
+    Guard "guard_that" (BOOL) -> () MISSES;
+    /// Each `peek` gives what its plain operation would, and misses where that would fail or run unknown code.
+    PeekLocal "peek_local" (Frame, Variable) -> (Borrowed) MISSES;
+    PeekCell "peek_cell" (Frame, Variable) -> (Borrowed) MISSES;
+    PeekGlobal "peek_global" (Frame, Global) -> (Borrowed) MISSES;
+    PeekAttr "peek_attr" (Borrow, Attribute) -> (Borrowed) MISSES;
+    PeekItem "peek_item" (Borrow, Borrow) -> (Borrowed) MISSES;
+    PeekElement "peek_element" (Borrow, INT) -> (Borrowed) MISSES;
+    PeekLength "peek_length" (Borrow) -> (I64) MISSES;
+    PeekCharacterCode "peek_character_code" (Borrow) -> (I64) MISSES;
+    PeekIsInstance "peek_is_instance" (Borrow, Borrow) -> (Bool) MISSES;
+    PeekType "peek_type" (Borrow) -> (Borrowed) QUIET;
+    /// Each of these three finds the word that a store would replace, and misses where it would do more than that.
+    AttrPlace "attr_place" (Borrow, Attribute) -> (Ptr) MISSES;
+    ItemPlace "item_place" (Borrow, Borrow) -> (Ptr) MISSES;
+    ElementPlace "element_place" (Borrow, INT) -> (Ptr) MISSES;
+    /// Takes the next value of a loop, and misses at the end or if the loop is not over a range.
+    RangeNext "range_next" (Read(Holds::Loop)) -> (I64) MISSES;
+    /// Misses unless it is an exact int below 2**60 in size.
+    UnboxInt "unbox_int" (Borrow) -> (I64) MISSES;
+    UnboxFloat "unbox_float" (Borrow) -> (F64) MISSES;
+    /// Also converts a small exact int.
+    UnboxReal "unbox_real" (Borrow) -> (F64) MISSES;
+    /// Whether it is an exact float.
+    IsFloat "is_float" (Borrow) -> (Bool) QUIET;
+    /// C's `pow`, which misses where Python's would not give a finite float.
+    PowerOfFloat "power_of_float" (FLOAT, FLOAT) -> (F64) MISSES;
+    /// The function of C's that the literal numbers, which misses where its result is not finite.
+    MathFunction "math_function" (Literal, FLOAT) -> (F64) MISSES;
+    BoxInt "box_int" (INT) -> (Owned) FAILS;
+    BoxFloat "box_float" (FLOAT) -> (Owned) FAILS;
+    /// Each of these four stores a number, in the box that is there if nothing else holds that.
+    LocalSetInt "local_set_int" (Frame, Variable, INT) -> () ANY;
+    LocalSetFloat "local_set_float" (Frame, Variable, FLOAT) -> () ANY;
+    AssignInt "assign_int" (PLACE, INT) -> () ANY;
+    AssignFloat "assign_float" (PLACE, FLOAT) -> () ANY;
+    /// Stores a reference, and releases the one that was there.
+    Replace "replace" (PLACE, Steal) -> () RUNS;
 }
 
 impl PythonOp {

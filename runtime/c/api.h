@@ -148,6 +148,25 @@ PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *i
 PYL_API int pyl_delete_item(PyObject *container, PyObject *index);
 PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step);
 
+/* Guesses. None of these runs unknown code or sets an exception: it gives NULL or -1 where the plain operation would do
+ * either, or more than look. What it gives is borrowed. */
+
+PYL_QUIET PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute);
+PYL_QUIET PyObject *pyl_peek_item(PyObject *container, PyObject *key);
+PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index);
+PYL_QUIET Py_ssize_t pyl_peek_length(PyObject *container);
+PYL_QUIET int64_t pyl_peek_character_code(PyObject *string);
+PYL_QUIET int pyl_peek_is_instance(PyObject *object, PyObject *classes);
+/* The word that a store would replace, which is not NULL. */
+PYL_QUIET PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute);
+PYL_QUIET PyObject **pyl_item_place(PyObject *container, PyObject *key);
+PYL_QUIET PyObject **pyl_element_place(PyObject *container, int64_t index);
+/* Of an exact int that has more than one digit; or 0 if it has more than two. */
+PYL_QUIET int64_t pyl_wide_value(PyObject *number);
+/* Each gives a NaN where Python would not give a finite float. `function` is sin, cos, tan, exp or log, from 0. */
+PYL_QUIET double pyl_power_of_float(double base, double exponent);
+PYL_QUIET double pyl_math_function(int function, double operand);
+
 /* Displays. Each steals `items`, and the item, key and value that it adds. */
 
 PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count);

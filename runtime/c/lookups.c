@@ -14,16 +14,25 @@ PYL_INLINE PyDictKeysObject *pyl_shared_keys(PyTypeObject *type) {
     return ((PyHeapTypeObject *)type)->ht_cached_keys;
 }
 
-/* The place of an interned name among keys that are all exact strs, or -1. */
+/* What a place in a dict's hash table holds: the number of an entry, or a negative one of the DKIX_ numbers. */
+PYL_INLINE Py_ssize_t pyl_entry_index(PyDictKeysObject *keys, size_t place) {
+    const void *indices = keys->dk_indices;
+    return keys->dk_log2_size < 8    ? ((const int8_t *)indices)[place]
+           : keys->dk_log2_size < 16 ? ((const int16_t *)indices)[place]
+           : keys->dk_log2_size < 32 ? ((const int32_t *)indices)[place]
+                                     : ((const int64_t *)indices)[place];
+}
+
+PYL_INLINE size_t pyl_next_probe(size_t place, size_t *perturbation) {
+    return place * 5 + (*perturbation >>= 5) + 1;
+}
+
+/* The place of an exact str that has its hash, among keys that are all exact strs, or -1. */
 PYL_OUTLINE Py_ssize_t pyl_key_index(PyDictKeysObject *keys, PyObject *name) {
     PyDictUnicodeEntry *entries = DK_UNICODE_ENTRIES(keys);
     size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)pyl_string_hash(name);
-    for (size_t i = perturbation & mask;; i = (i * 5 + (perturbation >>= 5) + 1) & mask) {
-        const void *indices = keys->dk_indices;
-        Py_ssize_t index = keys->dk_log2_size < 8    ? ((const int8_t *)indices)[i]
-                           : keys->dk_log2_size < 16 ? ((const int16_t *)indices)[i]
-                           : keys->dk_log2_size < 32 ? ((const int32_t *)indices)[i]
-                                                     : ((const int64_t *)indices)[i];
+    for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
+        Py_ssize_t index = pyl_entry_index(keys, i);
         if (index == DKIX_EMPTY)
             return -1;
         if (index < 0)

@@ -26,6 +26,7 @@ PYL_INLINE int pyl_loop_over_range(PylSlot *slot, PyObject *start, PyObject *sto
 }
 
 PYL_API int pyl_loop_start(PylSlot *slot, PyObject *iterable) {
+    slot->remaining = 0;
     if (PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable) || pyl_is_ready_string(iterable) ||
         Py_IS_TYPE(iterable, pyl.generator_type)) {
         slot->object = iterable;
@@ -66,6 +67,7 @@ PYL_API int pyl_loop_start_iterator(PylSlot *slot, PyObject *iterator) {
         Py_DECREF(iterator);
         return -1;
     }
+    slot->remaining = 0;
     slot->object = iterator;
     return 0;
 }

@@ -20,6 +20,7 @@
 #include "attributes.c"
 #include "operators.c"
 #include "items.c"
+#include "peeks.c"
 #include "displays.c"
 #include "exceptions.c"
 #include "resumption.c"

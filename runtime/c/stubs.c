@@ -32,7 +32,6 @@ enum {
 };
 
 #define PYL_RESUMABLE_FLAGS (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
-#define PYL_STUB_STACK_SIZE 2
 
 PYL_INLINE PyObject *pyl_table(PylModule *module, int table) {
     return PyTuple_GET_ITEM(module->tables, table);

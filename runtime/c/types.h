@@ -8,7 +8,8 @@ typedef struct _PyInterpreterFrame PylFrame;
  * `object` is NULL in a generator, which the collector traverses, and undefined on the C stack.
  *
  * In a loop, `object` is an exact list, tuple or str with `index` the next position; or NULL for a range, with `index`
- * the next value, `remaining` the number of values left and `step`; or else an iterator. */
+ * the next value, `remaining` the number of values left and `step`; or else an iterator. `remaining` is 0 for
+ * all but a range. */
 typedef struct {
     PyObject *object;
     PyObject *item; /* Owned, but only between pyl_loop_advance and the next operation. */

@@ -136,7 +136,7 @@ impl Checker<'_> {
             Role::Steal => ty == Some(Type::Owned),
             Role::Frame | Role::EndFrame => ty == Some(Type::Frame),
             Role::Keeper | Role::EndKeeper => ty == Some(Type::Keeper),
-            Role::Bool => self.has_type(operand, Type::Bool),
+            Role::Machine(ty) => self.has_type(operand, ty),
             Role::Literal => matches!(operand, Operand::Int(_) | Operand::Named(_)),
             Role::Variable => {
                 let code = self.function.code.and_then(|code| self.symbols.module.codes.get(code));

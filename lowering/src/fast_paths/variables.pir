@@ -17,9 +17,7 @@ unbound cold:
   fail
 }
 
-function @local_set(%place: ptr, %object: ptr) fast {
-  %old = load.ptr %place
-  store.ptr %place, %object
+function @release_variable(%old: ptr) {
   static #PYL_SINCE_314, tagged, plain
 tagged:
   branch (eq.i64 (and.i64 (cast.ptr.i64 %old), 1), 0), counted, done
@@ -30,6 +28,25 @@ counted:
   jump done
 done:
   return
+}
+
+function @local_set(%place: ptr, %object: ptr) fast {
+  %old = load.ptr %place
+  store.ptr %place, %object
+  @release_variable %old
+  return
+}
+
+function @peek_local(%place: ptr) -> ptr {
+  %object = @read_variable %place
+  guard (ne.ptr %object, 0) else fail
+  return %object
+}
+
+function @peek_cell(%place: ptr) -> ptr {
+  %object = load.ptr[PyCellObject.ob_ref] (@read_variable %place)
+  guard (ne.ptr %object, 0) else fail
+  return %object
 }
 
 function @cell_get(%frame: ptr, %variable: i32, %place: ptr) -> ptr {
@@ -57,16 +74,21 @@ other cold:
   return (@pyl_globals_bind %module, %frame)
 }
 
-function @global_get(%frame: ptr, %global: ptr) -> ptr fast {
+function @peek_global(%frame: ptr, %global: ptr) -> ptr {
   %object = load.ptr[PylGlobal.value] %global
-  guard (ne.ptr %object, 0) else stale
+  guard (ne.ptr %object, 0) else fail
   static #PYL_SINCE_312, current, unwatched
 unwatched:
   %globals_version = load.i64[PyDictObject.ma_version_tag] (load.ptr[PylFrame.f_globals] %frame)
-  guard (eq.i64 %globals_version, (load.i64[PylGlobal.globals_version] %global)) else stale
+  guard (eq.i64 %globals_version, (load.i64[PylGlobal.globals_version] %global)) else fail
   %builtins_version = load.i64[PyDictObject.ma_version_tag] (load.ptr[PylFrame.f_builtins] %frame)
-  branch (eq.i64 %builtins_version, (load.i64[PylGlobal.builtins_version] %global)), current, stale
+  branch (eq.i64 %builtins_version, (load.i64[PylGlobal.builtins_version] %global)), current, fail
 current:
+  return %object
+}
+
+function @global_get(%frame: ptr, %global: ptr) -> ptr fast {
+  %object = @peek_global %frame, %global else stale
   @retain %object
   return %object
 stale cold:

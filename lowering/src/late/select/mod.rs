@@ -1,14 +1,15 @@
 //! Turns each body into machine IR, choosing a fast path or a call of the runtime for each operation.
 
-mod heat;
+mod frames;
 mod operations;
 mod runtime_calls;
 mod suspension;
 
 use pyrolith_ir::{
-    Array, Block, Code, Edge, Element, Function, Inst, Op, Operand, PythonOp, Role, SecondaryMap, StackArray,
-    Terminator, Type, Value, cfg,
+    Array, Block, Code, ConstantId, Edge, Element, Function, Inst, Op, Operand, Position, PythonOp, Role, SecondaryMap,
+    StackArray, Terminator, Type, Value, cfg, heat,
 };
+use rustc_hash::FxHashMap;
 
 use super::machine::{Arrival, Emitter, Unit, address, positions, symbols, tidy};
 use suspension::Suspension;
@@ -16,7 +17,7 @@ use suspension::Suspension;
 /// Gives the machine function, and the number of slots that its generator needs.
 pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let code = unit.module.codes[source.code.expect("a body has a code")].clone();
-    let heat = heat::hot_blocks(source, unit.options.opt_level);
+    let heat = if unit.options.opt_level > 0 { heat::hot_blocks(source) } else { SecondaryMap::new() };
     let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, Some(Type::Ptr)));
     out.function.code = source.code;
     let mut parameter = || Operand::Value(out.function.add_parameter(Function::ENTRY, Type::Ptr));
@@ -32,13 +33,14 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         code: &code,
         values: SecondaryMap::with_capacity(source.values.len()),
         blocks: SecondaryMap::with_capacity(source.blocks.len()),
-        use_counts: use_counts(source),
+        use_counts: source.use_counts(),
         thread,
         callee,
         entry,
         frame: null,
         first_position: null,
         globals: null,
+        sites: FxHashMap::default(),
         slots: Vec::new(),
         scratch: [None; 2],
     };
@@ -51,15 +53,6 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     positions::place(&mut function, &code.positions, selector.frame, selector.first_position);
     tidy(&mut function);
     (function, slot_count)
-}
-
-fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
-    let mut counts = SecondaryMap::with_capacity(function.values.len());
-    for data in function.blocks.values() {
-        let in_terminator = data.terminator.operands().filter_map(Operand::as_value);
-        data.insts.iter().flat_map(Inst::used_values).chain(in_terminator).for_each(|value| counts[value] += 1);
-    }
-    counts
 }
 
 enum Entry {
@@ -89,6 +82,7 @@ struct Selector<'s, 'u, 'a> {
     first_position: Operand,
     /// The array of `PylGlobal`.
     globals: Operand,
+    sites: FxHashMap<(Option<PythonOp>, ConstantId, Option<Position>), usize>,
     slots: Vec<StackArray>,
     scratch: [Option<StackArray>; 2],
 }
@@ -144,15 +138,14 @@ impl Selector<'_, '_, '_> {
     fn inst(&mut self, inst: &Inst) -> Vec<Arrival> {
         // These two leave the frame where the exception or the `return` did.
         self.out.position = inst.position.filter(|_| !inst.is(PythonOp::Traceback) && !inst.is(PythonOp::FramePop));
-        self.out.mark(positions::Need::Line);
+        if inst.python_op().is_some_and(|op| op.info().effects.runs_unknown_code || op == PythonOp::FrameAt) {
+            self.out.mark(positions::Need::Line);
+        }
         let on_error = inst.on_error.map(|handler| self.target(handler));
         let role = |index| inst.python_op().and_then(|op| op.info().role(index));
         let operands: Vec<Operand> = (inst.operands.iter().enumerate())
             .map(|(index, &operand)| match (role(index), operand) {
-                (Some(Role::Attribute), Operand::Constant(name)) => {
-                    self.out.unit.attributes.push(name);
-                    address(symbols::ATTRIBUTES, self.out.unit.attributes.len() - 1)
-                }
+                (Some(Role::Attribute), Operand::Constant(name)) => self.attribute_site(inst, name),
                 (Some(Role::Global), Operand::Constant(name)) => {
                     let index = self.out.unit.globals.insert_full(name).0;
                     self.out.element(self.globals, "PYL_GLOBAL_SIZE", index)
@@ -162,6 +155,10 @@ impl Selector<'_, '_, '_> {
             .collect();
         match inst.op {
             Op::Python(op) => self.operation(op, inst, &operands, on_error),
+            op if inst.results.len() == 1 => {
+                let result = self.out.compute(op, &operands);
+                vec![self.out.arrival(vec![result])]
+            }
             op => {
                 let results: Vec<Value> =
                     inst.results.iter().map(|&value| self.out.new_value(self.source.values[value])).collect();
@@ -169,6 +166,21 @@ impl Selector<'_, '_, '_> {
                 vec![self.out.arrival(results.into_iter().map(Operand::Value).collect())]
             }
         }
+    }
+
+    /// A guess shares its cache with the plain operation that it stands for.
+    fn attribute_site(&mut self, inst: &Inst, name: ConstantId) -> Operand {
+        let op = match inst.python_op() {
+            Some(PythonOp::PeekAttr) => Some(PythonOp::GetAttr),
+            Some(PythonOp::AttrPlace) => Some(PythonOp::SetAttr),
+            other => other,
+        };
+        let attributes = &mut self.out.unit.attributes;
+        let index = self.sites.entry((op, name, inst.position)).or_insert_with(|| {
+            attributes.push(name);
+            attributes.len() - 1
+        });
+        address(symbols::ATTRIBUTES, *index)
     }
 
     fn define(&mut self, value: Value, operand: Operand) {

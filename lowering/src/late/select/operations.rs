@@ -1,9 +1,11 @@
 //! The operations that the runtime has no function for: those on frames, variables and slots.
 
-use pyrolith_ir::{Block, Condition, Inst, Op, Operand, PythonOp, Role, Type};
+use pyrolith_ir::{Block, Condition, Constant, Inst, Op, Operand, PythonOp, Type};
 
-use super::{Entry, Selector};
-use crate::late::machine::{Arrival, address, positions, symbols};
+use super::Selector;
+use crate::late::machine::Arrival;
+
+const MOST_UNPACKED_INLINE: usize = 4;
 
 /// CPython's numbers for operators, which are the same in every version. Fast paths need them as literals.
 pub fn operator_number(name: &str) -> Option<i64> {
@@ -39,12 +41,21 @@ impl Selector<'_, '_, '_> {
         use PythonOp::*;
         let handler = || on_error.expect("the operation can fail");
         let result = match (op, operands) {
+            (Retain, &[object]) if self.is_permanent(inst.operands[0]) => {
+                self.out.run("retain_permanent", operands);
+                Some(object)
+            }
             (Retain, &[object]) | (ExceptionValue, &[object]) => Some(self.retained(object)),
             (Release | ExceptionDrop, _) => self.out.call("release", operands, None),
             (ExceptionAdopt, &[object]) => Some(object),
             (Is, &[left, right]) => Some(self.out.compare(Condition::Equal, Type::Ptr, left, right)),
             (FromBool | FrameRemember | SlotPut | SlotSetAction | SlotAction | LoopItem, _) => {
                 self.out.call(op.name(), operands, None)
+            }
+            (Guard | UnboxInt | UnboxFloat | UnboxReal | IsFloat | PeekType | PeekGlobal | RangeNext, _)
+            | (AssignInt | AssignFloat | Replace, _) => self.out.call(op.name(), operands, on_error),
+            (Unpack, _) if self.out.inlines() && inst.results.len() <= MOST_UNPACKED_INLINE => {
+                return self.unpack(inst, operands, on_error);
             }
             (SlotPutKeeper, _) => self.out.call("slot_put", operands, None),
             (SlotGet, &[slot]) => {
@@ -62,6 +73,7 @@ impl Selector<'_, '_, '_> {
                 self.finish_resumption();
                 None
             }
+            (FramePop, _) => return self.pop_frame(),
             (FrameAt, _) => None,
             (FrameRewind, _) => {
                 self.out.forget_position();
@@ -88,9 +100,13 @@ impl Selector<'_, '_, '_> {
                 let place = self.variable(variable);
                 self.out.call(op.name(), &[frame, variable, place], on_error)
             }
-            (LocalSet | CellSet, &[_, variable, object]) => {
+            (LocalSet | CellSet | LocalSetInt | LocalSetFloat, &[_, variable, object]) => {
                 let place = self.variable(variable);
-                self.out.call(op.name(), &[place, object], None)
+                self.out.call(op.name(), &[place, object], on_error)
+            }
+            (PeekLocal | PeekCell, &[_, variable]) => {
+                let place = self.variable(variable);
+                self.out.call(op.name(), &[place], on_error)
             }
             (CellClear, &[_, variable]) => {
                 let place = self.variable(variable);
@@ -116,22 +132,30 @@ impl Selector<'_, '_, '_> {
         self.out.offset(variables, 8 * variable.as_int().expect("a variable is a literal"))
     }
 
-    fn enter_frame(&mut self, on_error: Option<Block>) -> Operand {
-        match self.entry {
-            Entry::Call { arguments } => {
-                let frame = self.out.call("pyl_frame_push", &[self.thread, self.callee, arguments], on_error);
-                self.frame = frame.expect("it has a result");
-                self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
-            }
-            Entry::Resume(_) => {
-                self.frame = self.callee;
-                let cell_count = self.code.variables.iter().filter(|variable| variable.is_cell).count();
-                self.first_position = self.out.value("first_position", &[self.frame, Operand::Int(cell_count as i64)]);
-            }
+    /// A tuple or a list of the right length is taken apart inline.
+    fn unpack(&mut self, inst: &Inst, operands: &[Operand], on_error: Option<Block>) -> Vec<Arrival> {
+        let other = self.out.new_cold_block();
+        let count = inst.results.len() as i64;
+        let items = self.out.call("items_to_unpack", &[operands[0], Operand::Int(count)], Some(other));
+        let item = |index| {
+            let place = self.out.offset(items.expect("it has a result"), 8 * index);
+            let item = self.out.load(Type::Ptr, None, place);
+            self.retained(item)
+        };
+        let items = (0..count).map(item).collect();
+        self.out.run("release", operands);
+        let mut arrivals = vec![self.out.arrival(items)];
+        self.out.block = other;
+        arrivals.extend(self.runtime_call(PythonOp::Unpack, inst, operands, on_error));
+        arrivals
+    }
+
+    /// Whether it is a constant that the interpreter shares with every module.
+    fn is_permanent(&self, operand: Operand) -> bool {
+        let Operand::Constant(id) = operand else { return false };
+        match &self.out.unit.module.constants[id] {
+            Constant::Int(number) => u8::try_from(number).is_ok(),
+            constant => matches!(constant, Constant::None | Constant::Bool(_)),
         }
-        if self.source.insts().filter_map(Inst::python_op).any(|op| op.info().roles.contains(&Role::Global)) {
-            self.globals = self.out.value("bind_globals", &[address(symbols::MODULE, 0), self.frame]);
-        }
-        self.frame
     }
 }

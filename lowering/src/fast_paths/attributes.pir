@@ -1,0 +1,77 @@
+; Attributes and methods, through the cache at each site. `types.h` says when that may be used.
+
+; Fails unless the site knows this object's type and layout.
+function @check_site(%object: ptr, %site: ptr) {
+  %version = load.i32[PyTypeObject.tp_version_tag] (load.ptr[PyObject.ob_type] %object)
+  guard (eq.i32 %version, (load.i32[PylAttribute.version] %site)) else fail
+  guard (ne.i8 (load.i8 (offset %object, (sext.i32.i64 (load.i32[PylAttribute.guard] %site)))), 0) else fail
+  return
+}
+
+function @cached_place(%object: ptr, %site: ptr) -> ptr {
+  @check_site %object, %site else fail
+  return (offset %object, (sext.i32.i64 (load.i32[PylAttribute.offset] %site)))
+}
+
+function @cached_value(%object: ptr, %site: ptr) -> ptr {
+  %value = load.ptr (@cached_place %object, %site else fail)
+  guard (ne.ptr %value, 0) else fail
+  return %value
+}
+
+function @writable_place(%object: ptr, %site: ptr) -> ptr {
+  %place = @cached_place %object, %site else fail
+  guard (ne.ptr (load.ptr %place), 0) else fail
+  %dict = load.i64 (offset %object, (sext.i32.i64 (load.i32[PylAttribute.dict_offset] %site)))
+  guard (eq.i64 (and.i64 %dict, (load.i64[PylAttribute.dict_mask] %site)), 0) else fail
+  return %place
+}
+
+function @peek_attr(%object: ptr, %site: ptr) -> ptr {
+  return (@cached_value %object, %site else missed)
+missed cold:
+  return (@pyl_peek_attr %object, %site else fail)
+}
+
+function @attr_place(%object: ptr, %site: ptr) -> ptr {
+  return (@writable_place %object, %site else missed)
+missed cold:
+  return (@pyl_attr_place %object, %site else fail)
+}
+
+function @get_attr_missed(%thread: ptr, %object: ptr, %site: ptr, %releases: i32) -> ptr {
+  guard (ne.i32 %releases, 0) else plain
+  return (@finish_object (@pyl_get_attr %thread, %object, %site), %releases, %object, 0 else fail)
+plain:
+  return (@pyl_get_attr %thread, %object, %site else fail)
+}
+
+function @get_attr(%thread: ptr, %object: ptr, %site: ptr, %releases: i32) -> ptr fast {
+  %value = @cached_value %object, %site else missed
+  @retain %value
+  @release_operands %releases, %object, 0
+  return %value
+missed cold:
+  return (@get_attr_missed %thread, %object, %site, %releases else fail)
+}
+
+function @set_attr(%thread: ptr, %object: ptr, %site: ptr, %value: ptr, %releases: i32) fast {
+  @replace (@writable_place %object, %site else missed), %value
+  @release_operands %releases, %object, 0
+  return
+missed cold:
+  @finish_status (@pyl_set_attr %thread, %object, %site, %value), %releases, %object, 0 else fail
+  return
+}
+
+function @get_method(%thread: ptr, %object: ptr, %site: ptr, %receiver: ptr) -> ptr fast {
+  @check_site %object, %site else missed
+  %key_count = load.i64 (load.ptr[PylAttribute.key_count] %site)
+  guard (eq.i64 %key_count, (load.i64[PylAttribute.expected_keys] %site)) else missed
+  %method = load.ptr[PylAttribute.method] %site
+  @retain %method
+  store.ptr %receiver, %object
+  return %method
+missed cold:
+  return (@pyl_get_method %thread, %object, %site, %receiver else fail)
+}

@@ -1,0 +1,76 @@
+//! Pushes and pops the frame: inline where it is small and the function is hot, and else through the runtime.
+
+use pyrolith_ir::{Block, Inst, Operand, Role, Type};
+
+use super::{Entry, Selector};
+use crate::late::machine::{Arrival, address, positions, symbols};
+
+const MOST_VARIABLES_INLINE: usize = 8;
+
+impl Selector<'_, '_, '_> {
+    fn has_inline_frame(&self) -> bool {
+        let variables = &self.code.variables;
+        self.out.inlines()
+            && self.code.is_function()
+            && variables.len() <= MOST_VARIABLES_INLINE
+            && !variables.iter().any(|variable| variable.is_cell || variable.is_free)
+    }
+
+    pub(super) fn enter_frame(&mut self, on_error: Option<Block>) -> Operand {
+        match self.entry {
+            Entry::Call { arguments } => {
+                self.push_frame(arguments, on_error);
+                self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
+            }
+            Entry::Resume(_) => {
+                self.frame = self.callee;
+                let cell_count = self.code.variables.iter().filter(|variable| variable.is_cell).count();
+                self.first_position = self.out.value("first_position", &[self.frame, Operand::Int(cell_count as i64)]);
+            }
+        }
+        if self.source.insts().filter_map(Inst::python_op).any(|op| op.info().roles.contains(&Role::Global)) {
+            self.globals = self.out.value("bind_globals", &[address(symbols::MODULE, 0), self.frame]);
+        }
+        self.frame
+    }
+
+    fn push_frame(&mut self, arguments: Operand, on_error: Option<Block>) {
+        let mut arrivals = Vec::new();
+        if self.has_inline_frame() {
+            let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
+            let frame = self.out.call("begin_push", &[self.thread, self.callee, Operand::Int(count)], Some(other));
+            self.frame = frame.expect("it has a result");
+            for index in 0..count {
+                let place = self.variable(Operand::Int(index));
+                if index < self.code.parameter_count().into() {
+                    let source = self.out.offset(arguments, 8 * index);
+                    let argument = self.out.load(Type::Ptr, None, source);
+                    self.out.store(Type::Ptr, None, place, argument);
+                } else {
+                    self.out.run("unbind", &[place]);
+                }
+            }
+            arrivals.push(self.out.arrival(vec![self.frame]));
+            self.out.block = other;
+        }
+        arrivals.extend(self.out.call_apart("pyl_frame_push", &[self.thread, self.callee, arguments], on_error));
+        self.frame = self.out.join(arrivals, &[Type::Ptr])[0];
+    }
+
+    pub(super) fn pop_frame(&mut self) -> Vec<Arrival> {
+        let operands = [self.thread, self.frame];
+        let mut arrivals = Vec::new();
+        if self.has_inline_frame() {
+            let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
+            self.out.call("begin_pop", &operands, Some(other));
+            for index in 0..count {
+                self.out.run("clear_variable", &[self.frame, Operand::Int(index), Operand::Int(count)]);
+            }
+            self.out.run("end_pop", &operands);
+            arrivals.push(self.out.arrival(Vec::new()));
+            self.out.block = other;
+        }
+        arrivals.extend(self.out.call_apart("pyl_frame_pop", &operands, None));
+        arrivals
+    }
+}
