@@ -37,7 +37,7 @@ STEPS = [
 
 
 def case_every_sequence_of_steps():
-    for make in (talk, lambda: delegate(talk()), lambda: delegate([1, 2])):
+    for make in (talk, lambda: delegate(talk()), lambda: delegate(iter([1, 2]))):
         for first in STEPS:
             for second in STEPS:
                 for start in (0, 1):
