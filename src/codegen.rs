@@ -37,7 +37,7 @@ pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, 
     compiler.compile(folder.path(), "module.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-pub fn link(objects: &[&[u8]], options: &Options, target: Target) -> Result<Vec<u8>> {
+pub fn link(objects: &[Vec<u8>], options: &Options, target: Target) -> Result<Vec<u8>> {
     let (folders, names) = (options.library_folders.clone(), options.libraries.clone());
     let libraries = link::Libraries { folders, names, sysroot: options.sysroot.clone() };
     link::shared_library(objects, &libraries, &backend_options(options, target))

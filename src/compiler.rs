@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use anyhow::Context;
 use pyrolith_backends as backends;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
-use pyrolith_ir::Layout;
+use pyrolith_ir::{Layout, Module};
 use pyrolith_runtime::{CCompiler, Compiled};
 
 use crate::cache::{Cache, Key, Kind};
@@ -75,7 +75,11 @@ impl Compiler {
         }
         self.with_pipeline(&unit, |pipeline| {
             let (checked, warnings) = pipeline.check(after.filter(|_| format == Format::Tree))?;
-            let native = |backend, format| self.native(pipeline, &checked, backend, format);
+            let native = |backend, format| {
+                self.native(pipeline, &checked, backend, |backend, module, layout, options| {
+                    backends::emit(backend, format, module, layout, options)
+                })
+            };
             let value = match format {
                 Format::Tree => frontend::print_tree(&checked).into_bytes(),
                 Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
@@ -86,7 +90,8 @@ impl Compiler {
                 Format::Llvm => native(Backend::Llvm, backends::Format::Intermediate)?,
                 Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
                 Format::Asm => native(self.options.backend, backends::Format::Assembly)?,
-                Format::Obj => self.object(pipeline, &checked)?,
+                Format::Obj if self.options.backend == Backend::C => self.object_through_c(pipeline, &checked)?,
+                Format::Obj => native(self.options.backend, backends::Format::Object)?,
             };
             Ok(Output { value, warnings })
         })
@@ -111,10 +116,13 @@ impl Compiler {
         }
         let output = self.with_pipeline(unit, |pipeline| {
             let (checked, warnings) = pipeline.check(None)?;
-            let object = self.object(pipeline, &checked)?;
+            let mut objects = match self.options.backend {
+                Backend::C => vec![self.object_through_c(pipeline, &checked)?],
+                backend => self.native(pipeline, &checked, backend, backends::objects)?,
+            };
+            objects.push(self.runtime()?.object.clone());
             pipeline::enter("link");
-            let value =
-                codegen::link(&[&object, &self.runtime()?.object], &self.options, self.target).map_err(usage)?;
+            let value = codegen::link(&objects, &self.options, self.target).map_err(usage)?;
             Ok(Output { value, warnings })
         })?;
         if let Some(key) = key {
@@ -172,23 +180,20 @@ impl Compiler {
         })
     }
 
-    fn object(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<u8>, Error> {
-        if self.options.backend != Backend::C {
-            return self.native(pipeline, checked, self.options.backend, backends::Format::Object);
-        }
+    fn object_through_c(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<u8>, Error> {
         self.interpreter()?.require_headers().map_err(usage)?;
         let module = pipeline.lower(checked, None, None)?;
         pipeline::enter("C back end");
         codegen::object_through_c(&module, pipeline.source, &self.c_compiler()?, &self.options).map_err(usage)
     }
 
-    fn native(
+    fn native<T>(
         &self,
         pipeline: &Pipeline,
         checked: &Checked,
         backend: Backend,
-        format: backends::Format,
-    ) -> Result<Vec<u8>, Error> {
+        generate: impl FnOnce(backends::Backend, &Module, &Layout, &backends::Options) -> anyhow::Result<T>,
+    ) -> Result<T, Error> {
         require(backend)?;
         let (backend, stage) = match backend {
             Backend::Llvm => (backends::Backend::Llvm, "LLVM back end"),
@@ -199,8 +204,7 @@ impl Compiler {
         let module = pipeline.lower(checked, Some(layout), None)?;
         pipeline::enter(stage);
         let options = codegen::backend_options(&self.options, self.target);
-        backends::emit(backend, format, &module, layout, &options)
-            .map_err(|error| pipeline::internal(&pipeline.unit.path, error))
+        generate(backend, &module, layout, &options).map_err(|error| pipeline::internal(&pipeline.unit.path, error))
     }
 
     /// Leaves out the versions that refuse the source. If all do, the errors are those of the latest.

@@ -131,7 +131,7 @@ def test_an_unusable_interpreter_gets_one_sentence(here):
     assert "is CPython 3.9, but" in refusal("m.py", python=python_with("sys.version_info = (3, 9, 1)"))
     threaded = python_with("sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1")
     assert "free-threaded" in refusal("m.py", python=threaded)
-    headless = python_with("sysconfig.get_paths = lambda: dict(include='/nowhere', platinclude='/nowhere')")
+    headless = python_with("p = sysconfig.get_paths(); sysconfig.get_paths = lambda: dict.fromkeys(p, '/nowhere')")
     assert "C headers of Python 3." in refusal("m.py", python=headless)
 
 

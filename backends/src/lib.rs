@@ -12,9 +12,11 @@ mod program;
 mod target;
 
 use anyhow::{Result, bail};
-use pyrolith_ir::{Layout, Module};
+use pyrolith_ir::{Function, Layout, Module, Purpose};
 pub use target::Architecture;
 pub use target_lexicon::Triple;
+
+use crate::program::Program;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
@@ -54,13 +56,31 @@ impl Default for Options {
 
 /// Compiles a module with one of the two native back ends. The same input always gives the same bytes.
 pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<u8>> {
-    let program = program::Program::new(module, layout);
+    emit_program(backend, format, &Program::new(module, layout), options)
+}
+
+/// The objects to link into a library. LLVM leaves to Cranelift the functions that would not repay its time.
+pub fn objects(backend: Backend, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<Vec<u8>>> {
+    let mut program = Program::new(module, layout);
+    let rest = program.split_off(|function| backend == Backend::Llvm && !repays_llvm(function));
+    let parts = [(backend, program)].into_iter().chain(rest.map(|rest| (Backend::Cranelift, rest)));
+    parts.map(|(backend, part)| emit_program(backend, Format::Object, &part, options)).collect()
+}
+
+fn repays_llvm(function: &Function) -> bool {
+    /// Past this many instructions, LLVM's code generator takes more than linear time.
+    const LARGEST: usize = 20_000;
+    let size: usize = function.blocks.values().map(|block| block.insts.len() + 1).sum();
+    function.purpose == Purpose::Exported || function.purpose != Purpose::RunsOnce && size <= LARGEST
+}
+
+fn emit_program(backend: Backend, format: Format, program: &Program, options: &Options) -> Result<Vec<u8>> {
     match backend {
         #[cfg(feature = "inkwell")]
-        Backend::Llvm => llvm::emit(format, &program, options),
+        Backend::Llvm => llvm::emit(format, program, options),
         #[cfg(not(feature = "inkwell"))]
         Backend::Llvm => bail!("this program was built without LLVM: use the Cranelift or the C back end"),
-        Backend::Cranelift => cranelift::emit(format, &program, options),
+        Backend::Cranelift => cranelift::emit(format, program, options),
         Backend::C => bail!("the C back end emits only C text"),
     }
 }

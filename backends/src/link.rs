@@ -20,7 +20,7 @@ pub struct Libraries {
 
 /// Gives the bytes of a library that exports only `PyInit*`, and holds only what that can reach. What no object
 /// defines is left for the process that loads it. It has no symbol table unless [`Options::debug`] is set.
-pub fn shared_library(objects: &[&[u8]], libraries: &Libraries, options: &Options) -> Result<Vec<u8>> {
+pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Options) -> Result<Vec<u8>> {
     let architecture = Architecture::of(&options.triple)?;
     let scratch = tempfile::tempdir().context("cannot make a folder to link in")?;
     let write = |name: &str, bytes: &[u8]| {

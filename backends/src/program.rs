@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use pyrolith_ir::{Access, Array, Data, Function, Inst, Layout, Module, Name, Op, Operand, Purpose, Terminator};
+use pyrolith_ir::{
+    Access, Array, Data, Function, Inst, Layout, Module, Name, Op, Operand, Purpose, Signature, Terminator,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The data that is filled before any function reads it, and never changes afterwards.
@@ -14,6 +16,10 @@ pub struct Program<'a> {
     pub layout: &'a Layout,
     /// In the module's order, and with no static branch.
     pub functions: Vec<Cow<'a, Function>>,
+    /// The functions that another object defines, if the module is split over two.
+    pub elsewhere: Vec<(Name, Signature)>,
+    /// False if that other object defines the data too.
+    pub has_data: bool,
     reachable: FxHashSet<Name>,
     written_once: [Name; 2],
 }
@@ -23,7 +29,26 @@ impl<'a> Program<'a> {
         let mut functions: Vec<_> = module.functions.iter().map(|function| resolved(function, layout)).collect();
         let reachable = reachable_symbols(module, functions.iter().map(|function| &**function));
         functions.retain(|function| reachable.contains(&function.name));
-        Self { module, layout, functions, reachable, written_once: WRITTEN_ONCE.map(Name::from) }
+        let written_once = WRITTEN_ONCE.map(Name::from);
+        Self { module, layout, functions, elsewhere: Vec::new(), has_data: true, reachable, written_once }
+    }
+
+    /// Moves some functions to a second object, unless that would leave one of the two with none.
+    pub fn split_off(&mut self, moves: impl Fn(&Function) -> bool) -> Option<Self> {
+        let count = self.functions.iter().filter(|function| moves(function)).count();
+        if count == 0 || count == self.functions.len() {
+            return None;
+        }
+        let functions: Vec<_> = self.functions.extract_if(.., |function| moves(function)).collect();
+        let declared = |functions: &[Cow<Function>]| functions.iter().map(|it| (it.name, it.signature())).collect();
+        self.elsewhere = declared(&functions);
+        let (elsewhere, reachable) = (declared(&self.functions), self.reachable.clone());
+        Some(Self { functions, elsewhere, has_data: false, reachable, ..*self })
+    }
+
+    /// Whether the module's own symbols must be seen outside this object.
+    pub fn is_split(&self) -> bool {
+        !self.elsewhere.is_empty()
     }
 
     pub fn uses(&self, symbol: Name) -> bool {

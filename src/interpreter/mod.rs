@@ -100,7 +100,7 @@ fn probe(program: &Path, cache: &Cache) -> Result<Interpreter> {
     let facts = done.stdout.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let interpreter = serde_json::from_slice(facts).ok().with_context(|| {
         let said = String::from_utf8_lossy(&done.stderr);
-        let cause = said.lines().find(|line| !line.is_empty()).map(|line| format!(": {line}")).unwrap_or_default();
+        let cause = said.lines().rfind(|line| !line.is_empty()).map(|line| format!(": {line}")).unwrap_or_default();
         format!("{name} is not a working Python interpreter{cause}")
     })?;
     if is_binary {

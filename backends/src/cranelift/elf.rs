@@ -38,7 +38,9 @@ pub fn write(
     let object = Object::new(BinaryFormat::Elf, machine, Endianness::Little);
     let mut writer = Writer { object, architecture, symbols: FxHashMap::default() };
     writer.declare(program);
-    writer.define_data(program)?;
+    if program.has_data {
+        writer.define_data(program)?;
+    }
     let text = writer.object.section_id(StandardSection::Text);
     let mut placed = Vec::new();
     for (function, mut code) in program.functions.iter().zip(functions) {
@@ -94,11 +96,13 @@ fn resolve(relocation: &Relocation, is_foreign: bool, code: &mut [u8]) -> Result
 
 impl Writer {
     fn declare(&mut self, program: &Program) {
+        let own = if program.is_split() { SymbolScope::Linkage } else { SymbolScope::Compilation };
         let functions = program.functions.iter().map(|function| {
             let is_exported = function.purpose == Purpose::Exported;
-            (function.name, SymbolKind::Text, if is_exported { SymbolScope::Dynamic } else { SymbolScope::Compilation })
+            (function.name, SymbolKind::Text, if is_exported { SymbolScope::Dynamic } else { own })
         });
-        let data = program.module.data.keys().map(|&name| (name, SymbolKind::Data, SymbolScope::Compilation));
+        let functions = functions.chain(program.elsewhere.iter().map(|&(name, _)| (name, SymbolKind::Text, own)));
+        let data = program.module.data.keys().map(|&name| (name, SymbolKind::Data, own));
         let externs = program.module.externs.iter().map(|(&name, symbol)| {
             (name, SymbolKind::Unknown, if symbol.is_hidden { SymbolScope::Linkage } else { SymbolScope::Dynamic })
         });

@@ -89,7 +89,8 @@ fn symbols(program: &Program) -> Symbols {
     let functions = program.functions.iter().map(|function| (function.name, Some(function.signature())));
     let externs = program.module.externs.iter().map(|(&name, symbol)| (name, symbol.signature.clone()));
     let data = program.module.data.keys().map(|&name| (name, None));
-    functions.chain(externs).chain(data).filter(|&(name, _)| program.uses(name)).collect()
+    let elsewhere = program.elsewhere.iter().map(|(name, signature)| (*name, Some(signature.clone())));
+    functions.chain(elsewhere).chain(externs).chain(data).filter(|&(name, _)| program.uses(name)).collect()
 }
 
 fn symbol_name(symbols: &Symbols, name: &ir::UserExternalName) -> Name {

@@ -12,12 +12,12 @@ use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
-use pyrolith_ir::{Function, Purpose, cfg};
+use pyrolith_ir::{Function, cfg};
 
 use self::debug::LineTables;
 use self::symbols::Unit;
 use crate::program::Program;
-use crate::{Architecture, Format, Options};
+use crate::{Architecture, Format, Options, repays_llvm};
 
 /// How much work a function gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,12 +31,8 @@ enum Effort {
 }
 
 impl Effort {
-    /// Past this many instructions, LLVM's optimizations take more than linear time.
-    const LARGEST_OPTIMIZED: usize = 30_000;
-
     fn of(function: &Function, opt_level: u8) -> Self {
-        let size: usize = function.blocks.values().map(|block| block.insts.len() + 1).sum();
-        if opt_level == 0 || function.purpose == Purpose::RunsOnce || size > Self::LARGEST_OPTIMIZED {
+        if opt_level == 0 || !repays_llvm(function) {
             Self::Least
         } else if opt_level == 3 || opt_level == 2 && cfg::blocks_in_loops(function).values().any(|&is_in| is_in) {
             Self::Loops

@@ -32,8 +32,12 @@ impl<'a> Unit<'a> {
         for function in &program.functions {
             let declared = unit.declare_function(function.name, function.signature());
             if function.purpose != Purpose::Exported {
-                declared.set_linkage(Linkage::Internal);
+                unit.keep_private(declared.as_global_value());
             }
+        }
+        for (name, signature) in &program.elsewhere {
+            let declared = unit.declare_function(*name, signature.clone());
+            unit.keep_private(declared.as_global_value());
         }
         for (&name, symbol) in program.module.externs.iter().filter(|(name, _)| program.uses(**name)) {
             let global = match &symbol.signature {
@@ -55,6 +59,14 @@ impl<'a> Unit<'a> {
             unit.define_data(name, data);
         }
         unit
+    }
+
+    fn keep_private(&self, symbol: GlobalValue) {
+        if self.program.is_split() {
+            symbol.set_visibility(GlobalVisibility::Hidden);
+        } else {
+            symbol.set_linkage(Linkage::Internal);
+        }
     }
 
     pub fn attribute(&self, name: &str, value: u64) -> Attribute {
@@ -119,7 +131,7 @@ impl<'a> Unit<'a> {
         };
         let global = self.add_global(name, contents.get_type());
         global.set_initializer(&contents);
-        global.set_linkage(Linkage::Internal);
+        self.keep_private(global);
         global.set_constant(!matches!(data, Data::Zeroed(_)));
         global.set_alignment(16);
     }

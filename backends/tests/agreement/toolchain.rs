@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pyrolith_backends::{Backend, Format, Options, c, emit, link};
+use pyrolith_backends::{Backend, Options, c, link, objects};
 use pyrolith_ir::verifier::{Level, verify};
 use pyrolith_ir::{Layout, Module, Name, text};
 use tempfile::TempDir;
@@ -75,9 +75,9 @@ impl Toolchain {
     }
 
     pub fn link(&self, backend: Backend, module: &Module, options: &Options) -> Vec<u8> {
-        let object = emit(backend, Format::Object, module, &layout(), options).unwrap();
-        let runtime = fs::read(self.path("runtime.o")).unwrap();
-        link::shared_library(&[&object, &runtime], &link::Libraries::default(), options).unwrap()
+        let mut objects = objects(backend, module, &layout(), options).unwrap();
+        objects.push(fs::read(self.path("runtime.o")).unwrap());
+        link::shared_library(&objects, &link::Libraries::default(), options).unwrap()
     }
 
     pub fn run_c(&self, text: &str, flags: &[&str]) -> String {
