@@ -308,7 +308,7 @@ python_ops! {
     MatchClass "match_class" (Borrow, Borrow, Literal, Borrow) -> (Owned) ANY;
 
     /// `variable = left + right`, where `left` was read from that variable.
-    AddToLocal "add_to_local" (Frame, Variable, Literal, Steal, Borrow) -> () ANY;
+    AddToLocal "add_to_local" (Frame, Variable, Literal, Steal, Steal) -> () ANY;
 
     /// Misses unless the condition holds.
     Guard "guard_that" (BOOL) -> () MISSES;

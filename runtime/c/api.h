@@ -131,7 +131,7 @@ PYL_API PyObject *pyl_type_alias(PyObject *name, PyObject *parameters, PyObject 
 
 PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *left, PyObject *right);
 /* `variable = left + right`, or `+=`, where `left` was read from that plain local. A str grows in place when it can.
- * Steals `left`. */
+ * Steals both. */
 PYL_API int pyl_add_to_local(PyThreadState *thread, PylFrame *frame, int variable, int operation, PyObject *left,
                              PyObject *right);
 PYL_API PyObject *pyl_negative(PyObject *operand);

@@ -187,6 +187,7 @@ PYL_API int pyl_add_to_local(PyThreadState *thread, PylFrame *frame, int variabl
         sum = pyl_binary(thread, operation, left, right);
         pyl_discard(left);
     }
+    pyl_discard(right);
     if (!sum)
         return -1;
     pyl_local_replace(frame, variable, sum);

@@ -1,0 +1,64 @@
+"""Runs generated programs interpreted and compiled, and reduces the first one that differs.
+
+Usage: compare.py FIRST_SEED COUNT [OPTION...], where the options are those of `pyrolith build`.
+"""
+
+import ast
+import difflib
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE), str(HERE.parent)]
+
+import programs  # noqa: E402
+from harness import pyrolith, run  # noqa: E402
+
+PROGRAMS_IN_MODULE = 50
+
+
+def reports(folder, python, suffix):
+    done = run(python, HERE / "hostile.py", "generated", cwd=folder, status=None)
+    origin, *parts = done.stdout.split("== ")
+    assert origin.strip() == suffix, done.stderr
+    return [part.splitlines() for part in parts]
+
+
+def difference(batch, options, python):
+    """The first of these programs that differs, and how."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "generated.py").write_text(programs.module(batch))
+        expected = reports(folder, python, ".py")
+        assert len(expected) == len(batch)
+        pyrolith("build", "generated.py", "--no-cache", *options, python=python, cwd=folder)
+        found = reports(folder, python, ".so") + [["crashed"]] * len(batch)
+    for lines, before, after in zip(batch, expected, found, strict=False):
+        if before != after:
+            return lines, list(difflib.unified_diff(before, after, "interpreted", "compiled", n=0, lineterm=""))
+    return None
+
+
+def smaller(lines):
+    """The function without each of its statements in turn."""
+    for node in ast.walk(ast.parse("\n".join(lines)).body[0]):
+        if isinstance(node, ast.stmt) and node.lineno > 3 and lines[node.lineno - 1].strip() != "pass":
+            yield [*lines[: node.lineno - 1], " " * node.col_offset + "pass", *lines[node.end_lineno :]]
+
+
+def first_difference(seeds, options, python=sys.executable):
+    """A report of the first program that differs, as small as it can be made, or None."""
+    for start in range(0, len(seeds), PROGRAMS_IN_MODULE):
+        batch = [programs.program(seed) for seed in seeds[start : start + PROGRAMS_IN_MODULE]]
+        found = difference(batch, options, python)
+        while found:
+            attempts = (difference([lines], options, python) for lines in smaller(found[0]))
+            if not (reduced := next(filter(None, attempts), None)):
+                return "\n".join([*found[0], *found[1][:12]])
+            found = reduced
+    return None
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:3])
+    sys.exit(first_difference(range(first, first + count), sys.argv[3:]) or print(f"no difference in {count} programs"))
