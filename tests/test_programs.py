@@ -41,7 +41,7 @@ def combinations(pythons, backends):
 def output(command, program, folder):
     done = run(*command, program, cwd=folder, status=None)
     text = re.sub(r" at 0x[0-9a-f]+", "", done.stdout)
-    return [*text.splitlines(), f"exit status {done.returncode}", *done.stderr.splitlines()[:12]]
+    return [*text.splitlines(), f"exit status {done.returncode}", *done.stderr.splitlines()[-20:]]
 
 
 def compare(program, folder, command, build):

@@ -40,7 +40,11 @@ impl<'a> Program<'a> {
             return None;
         }
         let functions: Vec<_> = self.functions.extract_if(.., |function| moves(function)).collect();
-        let declared = |functions: &[Cow<Function>]| functions.iter().map(|it| (it.name, it.signature())).collect();
+        // A private declaration of an exported function would hide it.
+        let declared = |functions: &[Cow<Function>]| {
+            let private = functions.iter().filter(|function| function.purpose != Purpose::Exported);
+            private.map(|function| (function.name, function.signature())).collect()
+        };
         self.elsewhere = declared(&functions);
         let (elsewhere, reachable) = (declared(&self.functions), self.reachable.clone());
         Some(Self { functions, elsewhere, has_data: false, reachable, ..*self })
@@ -48,7 +52,7 @@ impl<'a> Program<'a> {
 
     /// Whether the module's own symbols must be seen outside this object.
     pub fn is_split(&self) -> bool {
-        !self.elsewhere.is_empty()
+        !self.has_data || !self.elsewhere.is_empty()
     }
 
     pub fn uses(&self, symbol: Name) -> bool {
