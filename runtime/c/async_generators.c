@@ -38,7 +38,7 @@ PYL_COLD void pyl_step_finalize(PyObject *self) {
     PyObject *in_flight = pyl_take_exception(thread);
     if (PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "coroutine method '%s' of %R was never awaited",
                          pyl_step_method_name(step), step->generator->qualname) < 0)
-        PyErr_WriteUnraisable((PyObject *)step->generator);
+        pyl_report_ignored("finalizing async generator", (PyObject *)step->generator);
     pyl_put_exception(thread, in_flight);
 }
 

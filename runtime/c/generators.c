@@ -27,6 +27,16 @@ static int pyl_generator_traverse(PyObject *self, visitproc visit, void *arg) {
     return 0;
 }
 
+/* Hands the exception in flight to `sys.unraisablehook`. */
+PYL_COLD void pyl_report_ignored(const char *activity, PyObject *generator) {
+#if PYL_SINCE_314
+    PyErr_FormatUnraisable("Exception ignored while %s %R", activity, generator);
+#else
+    (void)activity;
+    PyErr_WriteUnraisable(generator);
+#endif
+}
+
 PYL_COLD int pyl_warn_unawaited(PyObject *coroutine) {
     PyObject *warnings = PyImport_ImportModule("warnings");
     if (warnings) {
@@ -35,7 +45,7 @@ PYL_COLD int pyl_warn_unawaited(PyObject *coroutine) {
         if (status == 0 || PyErr_ExceptionMatches(PyExc_RuntimeWarning))
             return status;
         if (!pyl_swallow(PyExc_AttributeError))
-            PyErr_WriteUnraisable(coroutine);
+            pyl_report_ignored("finalizing coroutine", coroutine);
     }
     PyErr_Clear();
     return PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "coroutine '%S' was never awaited",
@@ -48,26 +58,18 @@ static void pyl_generator_finalize(PyObject *self) {
         return;
     PyThreadState *thread = pyl_current_thread();
     PyObject *in_flight = pyl_take_exception(thread);
-    int status, was_closed = 0;
+    const char *activity = pyl_is_coroutine(self) ? "finalizing coroutine" : "finalizing generator";
+    int status;
     if (Py_IS_TYPE(self, pyl.async_generator_type) && generator->origin_or_finalizer && !generator->is_closed) {
         status = pyl_status_of(PyObject_CallOneArg(generator->origin_or_finalizer, self));
     } else if (pyl_is_coroutine(self) && generator->phase == FRAME_CREATED) {
         status = pyl_warn_unawaited(self);
     } else {
         status = pyl_status_of(pyl_generator_close(thread, generator));
-        was_closed = 1;
+        activity = "closing generator";
     }
-    if (status < 0) {
-#if PYL_SINCE_314
-        PyErr_FormatUnraisable(was_closed               ? "Exception ignored while closing generator %R"
-                               : pyl_is_coroutine(self) ? "Exception ignored while finalizing coroutine %R"
-                                                        : "Exception ignored while finalizing generator %R",
-                               self);
-#else
-        (void)was_closed;
-        PyErr_WriteUnraisable(self);
-#endif
-    }
+    if (status < 0)
+        pyl_report_ignored(activity, self);
     pyl_put_exception(thread, in_flight);
 }
 

@@ -132,7 +132,8 @@ PYL_OUTLINE void pyl_generator_finish(PylGenerator *generator) {
     generator->phase = FRAME_CLEARED;
     if (!PYL_CLEARS_UPWARDS)
         pyl_generator_abandon(generator);
-    if (!PYL_SINCE_312)
+    /* For some releases a frame that outlived its generator kept a link to the last caller. */
+    if (!PYL_SINCE_312 || Py_Version >= 0x030D1000)
         generator->frame.previous = NULL;
     pyl_frame_clear(&generator->frame);
     if (PYL_CLEARS_UPWARDS)

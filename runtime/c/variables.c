@@ -118,6 +118,10 @@ PYL_API PyObject *pyl_name_get(PylFrame *frame, PyObject *mapping, PyObject *nam
     PyObject *value;
     if (pyl_mapping_find(mapping, name, &value) != 0)
         return pyl_loaded(value, name, mapping);
+    /* Only an annotation scope, which has no namespace of its own, asks a subclass of dict for a global. */
+    if (PYL_SINCE_313 && !frame->f_locals && !PyDict_CheckExact(frame->f_globals))
+        return pyl_mapping_find(frame->f_globals, name, &value) != 0 ? pyl_loaded(value, name, frame->f_globals)
+                                                                     : pyl_builtin_get(frame, name);
     if ((value = PyDict_GetItemWithError(frame->f_globals, name)) || PyErr_Occurred())
         return pyl_loaded(Py_XNewRef(value), name, frame->f_globals);
     return pyl_builtin_get(frame, name);

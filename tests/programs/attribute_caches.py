@@ -2,6 +2,7 @@
 
 import gc
 import types
+import warnings
 
 from support import Mortal, attempt
 
@@ -232,3 +233,17 @@ def case_super_follows_the_receiver():
     attempt(Left.who, Right())
     del Root.who
     attempt(Left().who)
+
+
+def case_a_lookup_that_changes_the_bases():
+    class Key:
+        def __hash__(self):
+            return hash("x")
+
+        def __eq__(self, other):
+            kind.__bases__ = (second,)
+
+    first, second = type("First", (), {"x": 1, "y": 1}), type("Second", (), {"x": 2, "y": 2})
+    with warnings.catch_warnings(action="ignore"):
+        kind = type("Odd", (first,), {Key(): None})
+    print(kind.x, kind.y)

@@ -49,3 +49,14 @@ def case_handlers_without_brackets():
             return "caught"
 
     each(handle, [KeyError, OSError, ValueError])
+
+
+def case_forward_references_in_a_class():
+    import annotationlib
+
+    class Record:
+        known: int
+        later: list[Undefined]
+
+    print(annotationlib.get_annotations(Record, format=annotationlib.Format.STRING))
+    print(annotationlib.get_annotations(Record, format=annotationlib.Format.FORWARDREF)["later"].__args__[0].__forward_arg__)
