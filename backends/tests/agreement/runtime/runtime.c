@@ -4,9 +4,13 @@
 
 int64_t shared_number = 7;
 
-void report(int64_t number) { printf("%lld\n", (long long)number); }
+void report(int64_t number) {
+    printf("%lld\n", (long long)number);
+}
 
-static void report_byte(unsigned char byte) { printf("%02x", byte); }
+static void report_byte(unsigned char byte) {
+    printf("%02x", byte);
+}
 
 void report_bytes(const char *bytes, int64_t count) {
     for (int64_t index = 0; index < count; index++) {
