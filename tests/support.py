@@ -13,6 +13,7 @@ import itertools
 import os
 import sys
 import traceback
+import warnings
 
 
 def describe(error, seen=()):
@@ -97,6 +98,8 @@ def leaks(case):
 
 def main():
     faulthandler.enable()
+    # The interpreter gives these as it imports the source, and Pyrolith as it builds it.
+    warnings.simplefilter("ignore", SyntaxWarning)
     sys.stdout.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")
     sys.unraisablehook = lambda failure: print("unraisable", describe(failure.exc_value))
     sys.modules["support"] = sys.modules[__name__]

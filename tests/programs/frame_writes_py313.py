@@ -20,7 +20,7 @@ def case_a_callee_writes_a_variable():
 
 
 def case_defaults_of_type_parameters():
-    class Box[T = int, *Ts = *tuple[str], **P = [bytes]]:
+    class Box[T = int, **P = [bytes], *Ts = *tuple[str]]:
         pass
 
     print([parameter.__default__ for parameter in Box.__type_params__])
