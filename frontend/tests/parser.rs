@@ -1,7 +1,8 @@
 //! The parser against CPython: `python3`, and each interpreter in the colon-separated `PYROLITH_TEST_PYTHONS`.
 //!
 //! The files in `syntax/` hold one source a line, with `⏎` for a newline and `→` for a tab. A valid source that
-//! needs a later Python than 3.11 starts with that version.
+//! needs a later Python than 3.11 starts with that version. A borderline source that starts with a version is compared
+//! only from there on, because the patch releases of an earlier one disagree about it.
 
 mod oracle;
 
@@ -16,22 +17,23 @@ fn oracles() -> Vec<Oracle> {
     more.split(':').filter(|python| !python.is_empty()).chain(["python3"]).map(Oracle::start).collect()
 }
 
-fn sources(list: &str) -> impl Iterator<Item = String> {
-    list.lines().map(|line| line.replace('⏎', "\n").replace('→', "\t") + "\n")
-}
-
-fn valid_sources() -> Vec<(PythonVersion, String)> {
+fn sources(list: &str) -> Vec<(PythonVersion, String)> {
     let split = |source: String| match source.strip_prefix("3.").and_then(|rest| rest.split_once(' ')) {
         Some((minor, code)) => (PythonVersion(minor.parse().unwrap()), code.to_owned()),
         None => (PythonVersion::V3_11, source),
     };
-    sources(include_str!("syntax/valid.txt")).map(split).collect()
+    list.lines().map(|line| split(line.replace('⏎', "\n").replace('→', "\t") + "\n")).collect()
 }
 
-fn assert_agreement<S: AsRef<[u8]>>(sources: &[S]) {
+fn valid_sources() -> Vec<(PythonVersion, String)> {
+    sources(include_str!("syntax/valid.txt"))
+}
+
+/// Each source comes with the first version that it is compared on.
+fn assert_agreement<S: AsRef<[u8]>>(sources: &[(PythonVersion, S)]) {
     let mut differences = Vec::new();
     for oracle in oracles() {
-        for source in sources.iter().map(S::as_ref) {
+        for source in sources.iter().filter(|(first, _)| *first <= oracle.version).map(|(_, source)| source.as_ref()) {
             if let Verdict::Differ(how) = oracle.compare(source) {
                 differences.push(format!("{} {:?}: {how}", oracle.version, String::from_utf8_lossy(source)));
             }
@@ -66,12 +68,12 @@ fn newer_syntax_is_refused_with_the_version_that_it_needs() {
 
 #[test]
 fn borderline_sources_get_cpythons_verdict() {
-    assert_agreement(&sources(include_str!("syntax/borderline.txt")).collect::<Vec<_>>());
+    assert_agreement(&sources(include_str!("syntax/borderline.txt")));
 }
 
 #[test]
 fn files_are_decoded_as_cpython_does() {
-    assert_agreement::<&[u8]>(&[
+    let files: [&[u8]; _] = [
         b"",
         b"# only a comment",
         b"if a:\n  b\n  ",
@@ -93,7 +95,8 @@ fn files_are_decoded_as_cpython_does() {
         b"a = 1\0\n",
         b"\xff\xfea\0\n\0",
         b"a = 1\n\xef\xbb\xbfb\n",
-    ]);
+    ];
+    assert_agreement(&files.map(|file| (PythonVersion::V3_11, file)));
 }
 
 /// Valid sources with a few words or characters deleted, replaced or inserted. `PYROLITH_TEST_MUTANTS` says how many.
@@ -121,7 +124,9 @@ fn mutants() -> Vec<String> {
 
 #[test]
 fn mutants_get_cpythons_verdict() {
-    assert_agreement(&mutants());
+    // The patch releases of 3.12 disagree about this in a format specifier.
+    let first = |source: &str| if source.contains("}{{") { PythonVersion::V3_13 } else { PythonVersion::V3_11 };
+    assert_agreement(&mutants().into_iter().map(|source| (first(&source), source)).collect::<Vec<_>>());
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl Lexer<'_> {
         }
         self.push(TokenKind::FormatStart, start);
         loop {
-            self.format_text(opening, false);
+            self.format_text(opening, b"{}");
             match self.peek(0) {
                 b'{' => self.field(opening, 0)?,
                 b'}' => return Err(self.error_at(self.at, format!("{}: single '}}' is not allowed", opening.noun()))),
@@ -129,12 +129,13 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    /// Literal text, up to a brace, the closing quote or a newline that the string cannot hold.
-    fn format_text(&mut self, opening: Opening, in_spec: bool) {
+    /// Literal text, up to a brace, the closing quote or a newline that the string cannot hold. The braces in `escapable`
+    /// are text where they stand in pairs.
+    fn format_text(&mut self, opening: Opening, escapable: &[u8]) {
         let start = self.at;
         while !self.at_quote(opening) && !self.at_forbidden_newline(opening) {
             match (self.peek(0), self.peek(1)) {
-                (b'{', b'{') | (b'}', b'}') if !in_spec => self.at += 2,
+                (first, second) if first == second && escapable.contains(&first) => self.at += 2,
                 (b'{' | b'}', _) => break,
                 (b'\\', b'{' | b'}') => self.at += 1,
                 (b'\\', b'N') if !opening.is_raw && self.peek(2) == b'{' => {
@@ -165,10 +166,11 @@ impl Lexer<'_> {
         if self.peek(0) == b':' {
             self.at += 1;
             self.push(TokenKind::Colon, self.at - 1);
-            self.format_text(opening, true);
+            self.format_text(opening, b"");
             while self.peek(0) == b'{' {
                 self.field(opening, depth + 1)?;
-                self.format_text(opening, true);
+                // From Python 3.12, the first nested field ends the tokenizer's special reading of a specifier.
+                self.format_text(opening, if self.version >= PythonVersion::V3_12 { b"{" } else { b"" });
             }
             // Python 3.12 and 3.13 let a newline end the specifier of a single-quoted string.
             if self.peek(0) == b'\n' && (PythonVersion::V3_12..PythonVersion::V3_14).contains(&self.version) {

@@ -173,7 +173,11 @@ impl<'a> Parser<'a> {
         if text.is_ascii() {
             return Ok((Name::from(text), span));
         }
-        Ok((Name::from(&text.nfkc().collect::<String>()), span))
+        let name: String = text.nfkc().collect();
+        if self.version >= PythonVersion::V3_14 && ["None", "True", "False"].contains(&name.as_str()) {
+            return fail(span, format!("an identifier cannot represent the constant '{name}'"));
+        }
+        Ok((Name::from(&name), span))
     }
 
     pub(super) fn identifier(&mut self) -> Parsed<Identifier> {

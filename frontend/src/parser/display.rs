@@ -4,7 +4,7 @@ use super::cursor::fail;
 use super::{Parsed, Parser};
 use crate::PythonVersion;
 use crate::lexer::TokenKind::{self, *};
-use crate::tree::{Clause, Comprehension, ComprehensionKind, DictItem, Expr, ExprKind};
+use crate::tree::{Clause, Comprehension, ComprehensionKind, DictItem, Expr, ExprKind, UnaryOp};
 
 impl Parser<'_> {
     /// A group, a tuple or a generator expression.
@@ -18,7 +18,7 @@ impl Parser<'_> {
             self.close(RightParen)?;
             return Ok(value);
         }
-        let first = self.star_named_expression()?;
+        let first = if self.at(Star) { self.starred(Self::first_unpacked)? } else { self.named_expression()? };
         if self.at_comprehension() {
             return self.comprehension(start, ComprehensionKind::Generator, None, first, RightParen);
         }
@@ -51,8 +51,8 @@ impl Parser<'_> {
         if self.eat(RightBrace) {
             return self.node(start, ExprKind::Dict(Vec::new()));
         }
-        if self.at(DoubleStar) {
-            let first = self.dict_item()?;
+        if self.eat(DoubleStar) {
+            let first = DictItem { key: None, value: self.first_unpacked()? };
             return self.rest_of_dict(start, first);
         }
         let can_be_key = !self.at(Star) && !self.at_assignment_expression();
@@ -66,6 +66,24 @@ impl Parser<'_> {
         }
         let items = self.rest_of_display(first, RightBrace)?;
         self.node(start, ExprKind::Set(items))
+    }
+
+    /// What follows `(*` or `{**`. It is a `bitwise_or` in a display, but any expression in a comprehension.
+    fn first_unpacked(&mut self) -> Parsed<Expr> {
+        let start = self.start();
+        let value = self.expression()?;
+        let binds_loosely = matches!(
+            value.kind,
+            ExprKind::Lambda { .. }
+                | ExprKind::Conditional { .. }
+                | ExprKind::Logical { .. }
+                | ExprKind::Compare { .. }
+                | ExprKind::Unary { op: UnaryOp::Not, .. }
+        );
+        if binds_loosely && value.span.start == start && !self.at_comprehension() {
+            return fail(value.span, "invalid syntax: this expression needs parentheses to be unpacked");
+        }
+        Ok(value)
     }
 
     fn rest_of_display(&mut self, first: Expr, closer: TokenKind) -> Parsed<Vec<Expr>> {
