@@ -53,7 +53,9 @@ try:
         module = type(sys)(name)
         with open(script, "rb") as source:
             code = compile(source.read(), script, "exec")
-    vars(module).update(__file__=script, __cached__=None, __builtins__=builtins)
+    vars(module).update(__file__=script, __builtins__=builtins)
+    if sys.version_info < (3, 15):
+        vars(module)["__cached__"] = None
     module.__loader__ = SourceFileLoader(name, script)
     if name != "__main__":
         module.__package__ = package
