@@ -68,7 +68,7 @@ def test_a_failed_build_keeps_the_old_module_and_builds_the_others(here):
     pyrolith("build", "one.py")
     write(here, {"one.py": "VALUE = (\n", "two.py": "VALUE = 2\n"})
     pyrolith("build", "one.py", "two.py", status=1)
-    assert evaluate("import one, two; print(one.VALUE, two.VALUE, two.__file__[-3:])") == "1 2 .so"
+    assert evaluate("import one, two; print(one.VALUE, two.VALUE, two.__spec__.origin[-3:])") == "1 2 .so"
 
 
 def test_an_interrupted_build_keeps_the_old_module(here):

@@ -67,7 +67,9 @@ def test_builds_share_it_while_they_replace_a_damaged_runtime(here, cache):
     write(here, {f"{folder}/m.py": "VALUE = 7\n" for folder in folders})
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda folder: pyrolith("build", folder), folders))
-    assert [evaluate("import m; print(m.VALUE, m.__file__[-3:])", cwd=folder) for folder in folders] == ["7 .so"] * 4
+    assert [evaluate("import m; print(m.VALUE, m.__spec__.origin[-3:])", cwd=folder) for folder in folders] == [
+        "7 .so"
+    ] * 4
 
 
 def test_it_can_be_shown_and_cleared(here, cache):

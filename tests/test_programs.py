@@ -82,6 +82,12 @@ def test_a_leak_would_be_seen(tmp_path):
     assert report.splitlines() == [".py", "case_keeps keeps 1 references and 0 blocks"]
 
 
+@pytest.mark.parametrize("switch", ["-O", "-OO"])
+@pytest.mark.parametrize("python", PYTHONS, ids=lambda python: f"3.{minor_version(python)}")
+def test_follows_the_interpreters_switches(python, switch, tmp_path):
+    compare("docstrings", tmp_path, [python, switch, SUPPORT], lambda at: pyrolith("build", at, python=python))
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O3"])
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("program", SAMPLE)

@@ -385,6 +385,8 @@ pub enum Intrinsic {
     SetUpAnnotations,
     /// `()`: `__debug__`, which is known only at run time.
     Debug,
+    /// `()`: false under `python -OO`.
+    KeepsDocstrings,
     /// `(name)`.
     TypeVar,
     /// `(name, function)`.

@@ -175,6 +175,7 @@ python_ops! {
     NameDelete "name_delete" (Frame, Borrow) -> () ANY;
     SetUpAnnotations "set_up_annotations" (Frame) -> () ANY;
     IsDebug "is_debug" () -> (Bool) QUIET;
+    KeepsDocstrings "keeps_docstrings" () -> (Bool) QUIET;
 
     /// Moves a reference into a slot.
     SlotPut "slot_put" (Fill(Holds::Object), Steal) -> () QUIET;

@@ -75,7 +75,9 @@ PYL_API PyObject *pyl_name_or_cell_get(PylFrame *frame, PyObject *mapping, int v
 PYL_API int pyl_name_set(PylFrame *frame, PyObject *name, PyObject *value);
 PYL_API int pyl_name_delete(PylFrame *frame, PyObject *name);
 PYL_API int pyl_set_up_annotations(PylFrame *frame);
+/* False under `python -O`, and under `-OO`. */
 PYL_QUIET int pyl_is_debug(void);
+PYL_QUIET int pyl_keeps_docstrings(void);
 
 /* Attributes. Each shields `object`. */
 

@@ -156,5 +156,15 @@ PYL_API PyObject *pyl_make_function(PylModule *module, PylFrame *frame, int code
 #else
     function->func_annotations = pyl_unless_none(annotations);
 #endif
+#if PYL_SINCE_314 && !PYL_SINCE_315
+    /* From 3.15 the code object has this name already. */
+    if (function->func_annotate) {
+        PyObject *name = PyUnicode_FromFormat("%U.__annotate__", function->func_qualname);
+        if (name)
+            Py_SETREF(((PyFunctionObject *)function->func_annotate)->func_qualname, name);
+        else
+            Py_CLEAR(function);
+    }
+#endif
     return (PyObject *)function;
 }

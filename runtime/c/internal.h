@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 /* Modules share their state only with those whose runtime has the same name. */
 #ifndef PYL_RUNTIME_ID

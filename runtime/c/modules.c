@@ -17,6 +17,22 @@ PYL_COLD PyObject *pyl_source_path(PyObject *globals, PyObject *file_name) {
     return path;
 }
 
+/* As for bytecode, `__file__` is the Python source where that is present. `inspect` and test runners rely on its being
+ * the same as `co_filename`. */
+PYL_COLD int pyl_name_source(PylModule *module, PyObject *globals) {
+    if (!PyDict_GetItem(globals, PYL_NAME(__file__)))
+        return 0;
+    PyObject *path = pyl_source_path(globals, pyl_table(module, PYL_TABLE_FILE_NAME));
+    PyObject *encoded = path ? PyUnicode_EncodeFSDefault(path) : NULL;
+    int status = encoded ? 0 : -1;
+    const char *suffix = encoded ? strrchr(PyBytes_AS_STRING(encoded), '.') : NULL;
+    if (suffix && strcmp(suffix, ".py") == 0 && access(PyBytes_AS_STRING(encoded), F_OK) == 0)
+        status = PyDict_SetItem(globals, PYL_NAME(__file__), path);
+    Py_XDECREF(encoded);
+    Py_XDECREF(path);
+    return status;
+}
+
 /* Nothing that this makes is ever freed, since the library is never unloaded. */
 PYL_COLD int pyl_module_load(PylModule *module, PyObject *globals) {
     PyObject *tables = PyMarshal_ReadObjectFromString(module->data, module->data_size);
@@ -54,7 +70,7 @@ PYL_COLD int pyl_module_exec(PyObject *object) {
     PyMem_Free(((PyModuleObject *)object)->md_state);
     ((PyModuleObject *)object)->md_state = NULL;
     PyObject *stub = pyl_module_stub(module, 0);
-    if (!stub || pyl_publish_entry(module, globals) < 0 ||
+    if (!stub || pyl_name_source(module, globals) < 0 || pyl_publish_entry(module, globals) < 0 ||
         !PyDict_SetDefault(globals, PYL_NAME(__builtins__), PyEval_GetBuiltins()))
         return -1;
     PyObject *function = PyFunction_New(stub, globals);

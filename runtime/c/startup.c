@@ -52,7 +52,20 @@ PYL_COLD int pyl_layouts_hold(PyThreadState *thread) {
            pyl_thread_layout_holds(thread);
 }
 
+/* Gives the methods the docstrings, and so the signatures, of the interpreter's own. */
+PYL_COLD void pyl_borrow_docstrings(PyMethodDef *methods, const PyTypeObject *model) {
+    for (PyMethodDef *method = methods; method->ml_name; method++) {
+        for (const PyMethodDef *original = model->tp_methods; original->ml_name; original++) {
+            if (strcmp(method->ml_name, original->ml_name) == 0)
+                method->ml_doc = original->ml_doc;
+        }
+    }
+}
+
 PYL_COLD int pyl_ready_types(void) {
+    pyl_borrow_docstrings(pyl_generator_methods, &PyGen_Type);
+    pyl_borrow_docstrings(pyl_coroutine_methods, &PyCoro_Type);
+    pyl_borrow_docstrings(pyl_async_generator_methods, &PyAsyncGen_Type);
     PyTypeObject *types[] = {
         pyl.entry_type = &pyl_entry_type,
         pyl.generator_type = &pyl_generator_type,

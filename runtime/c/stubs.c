@@ -166,6 +166,10 @@ PYL_COLD int pyl_code_number(PyObject **fields, int field) {
     return (int)PyLong_AsLong(fields[field]);
 }
 
+PYL_QUIET int pyl_keeps_docstrings(void) {
+    return _Py_GetConfig()->optimization_level < 2;
+}
+
 PYL_COLD PyCodeObject *pyl_stub_assemble(PyObject **fields, PyObject *file_name, PylEntry *entry) {
     PyObject *names = fields[PYL_CODE_VARIABLE_NAMES], *kinds = fields[PYL_CODE_VARIABLE_KINDS];
     PyObject *locals = NULL, *cells = NULL, *frees = NULL, *constants = NULL, *units = NULL, *lines = NULL;
@@ -177,11 +181,11 @@ PYL_COLD PyCodeObject *pyl_stub_assemble(PyObject **fields, PyObject *file_name,
         Py_ssize_t first_position = PYL_FIRST_POSITION + 2 * PyTuple_GET_SIZE(cells);
         Py_ssize_t unit_count = first_position + pyl_code_number(fields, PYL_CODE_POSITION_COUNT) + 1;
         int flags = pyl_code_number(fields, PYL_CODE_FLAGS);
+        PyObject *docstring = pyl_keeps_docstrings() ? fields[PYL_CODE_DOCSTRING] : Py_None;
 #if PYL_SINCE_314
-        if (fields[PYL_CODE_DOCSTRING] != Py_None)
-            flags |= CO_HAS_DOCSTRING;
+        flags = docstring == Py_None ? flags & ~CO_HAS_DOCSTRING : flags | CO_HAS_DOCSTRING;
 #endif
-        if ((constants = PyTuple_Pack(2, fields[PYL_CODE_DOCSTRING], entry)) &&
+        if ((constants = PyTuple_Pack(2, docstring, entry)) &&
             (units = pyl_stub_instructions(kinds, PyTuple_GET_SIZE(frees), unit_count)) &&
             (lines = pyl_stub_lines(fields[PYL_CODE_LINE_TABLE], first_position)) &&
             (no_handlers = PyBytes_FromStringAndSize(NULL, 0)))

@@ -176,6 +176,6 @@ if __name__ == "__main__":
     sys.modules["hostile"] = sys.modules[__name__]
     sys.path.insert(0, "")
     module = __import__(sys.argv[1])
-    print(module.__file__[-3:])
+    print(module.__spec__.origin[-3:])
     for name in [name for name in vars(module) if name.startswith("program_")]:
         print(f"== {name}", *exercise(module, name), sep="\n", flush=True)

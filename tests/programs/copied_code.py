@@ -24,7 +24,7 @@ def send(function):
     Pickler(stream := io.BytesIO()).dump(function.__code__)
     code = pickle.loads(stream.getvalue())
     # Such a tool copies the globals that the bytecode names, and a stub names none.
-    is_compiled = not __file__.endswith(".py")
+    is_compiled = not __spec__.origin.endswith(".py")
     return types.FunctionType(code, {} if is_compiled else globals(), None, function.__defaults__, function.__closure__)
 
 

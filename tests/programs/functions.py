@@ -160,7 +160,7 @@ def case_introspection():
     code = everything.__code__
     print(type(everything), inspect.signature(everything), repr(everything.__doc__), everything.__module__)
     print(code.co_varnames, code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags)
-    print(everything.__globals__ is globals(), code.co_filename == __file__.split(".cpython")[0].removesuffix(".py") + ".py")
+    print(everything.__globals__ is globals(), code.co_filename == __file__)
     print(pickle.loads(pickle.dumps(everything)) is everything, copy.deepcopy(everything) is everything)
     print((lambda: 0).__name__, (lambda: "text").__doc__, inspect.getsource(everything).splitlines()[0])
 

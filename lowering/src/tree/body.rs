@@ -7,15 +7,16 @@ use indexmap::IndexSet;
 use pyrolith_frontend::PythonVersion;
 use pyrolith_frontend::analysis::Scope;
 use pyrolith_frontend::source::Span;
-use pyrolith_frontend::tree::{Stmt, StmtKind, Temp};
+use pyrolith_frontend::tree::{NodeId, Stmt, Temp};
 use pyrolith_ir::{
     Block, Builder, CodeId, Constant, ConstantId, Function, Inst, Op, Operand, Operands, Position, Purpose, PythonOp,
     Role, SourceRange, Terminator, Type, Value, cfg,
 };
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Unit;
+use super::endings::endings;
 use super::regions::{Handler, Jump, Region};
 
 pub struct Body<'u, 'a> {
@@ -31,6 +32,8 @@ pub struct Body<'u, 'a> {
     pub exit: Block,
     /// What the next operations belong to. With none, they leave the frame where it is.
     pub span: Option<Span>,
+    /// The statements after which the body may return without saying so.
+    pub endings: FxHashSet<NodeId>,
     code: CodeId,
     slots_in_use: u32,
     positions: IndexSet<SourceRange, FxBuildHasher>,
@@ -57,6 +60,7 @@ impl<'u, 'a> Body<'u, 'a> {
             temps: FxHashMap::default(),
             exit,
             span: None,
+            endings: FxHashSet::default(),
             code,
             slots_in_use: 0,
             positions: IndexSet::from_iter([SourceRange { line, column: 0, end_line: line, end_column: 0 }]),
@@ -98,12 +102,8 @@ impl<'u, 'a> Body<'u, 'a> {
     }
 
     pub fn statements_and_return(&mut self, statements: &'a [Stmt]) {
+        self.endings = endings(statements);
         self.statements(statements);
-        // A frame that outlives the call shows where it ended.
-        if let Some(Stmt { span, kind: StmtKind::Assign { .. } | StmtKind::Pass, .. }) = statements.last() {
-            let frame = self.frame;
-            self.at(*span).run(PythonOp::FrameAt, &[frame]);
-        }
         let none = self.none();
         self.leave(Jump::Return, none);
     }

@@ -122,7 +122,7 @@ impl<'a> Body<'_, 'a> {
                 let sent = self.yield_value(value);
                 self.release(sent);
             }
-            (ComprehensionKind::Generator, _, true) => self.yield_each(value, element.span),
+            (ComprehensionKind::Generator, _, true) => self.yield_each(value, blamed),
         }
     }
 }

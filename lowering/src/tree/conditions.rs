@@ -68,9 +68,9 @@ impl<'a> Body<'_, 'a> {
                 *blamed = test.span;
                 self.branch_on_chain(test.span, left, rest, if_true, if_false);
             }
-            ExprKind::Intrinsic(Intrinsic::Debug, _) => {
-                let is_debug = self.value(PythonOp::IsDebug, &[]);
-                self.builder.branch(is_debug, if_true, if_false);
+            ExprKind::Intrinsic(switch @ (Intrinsic::Debug | Intrinsic::KeepsDocstrings), _) => {
+                let is_on = self.interpreter_switch(*switch);
+                self.builder.branch(is_on, if_true, if_false);
             }
             _ => {
                 let value = self.expression(test);
@@ -79,6 +79,10 @@ impl<'a> Body<'_, 'a> {
                 self.builder.branch(truth, if_true, if_false);
             }
         }
+    }
+
+    pub fn interpreter_switch(&mut self, switch: Intrinsic) -> Operand {
+        self.value(if switch == Intrinsic::Debug { PythonOp::IsDebug } else { PythonOp::KeepsDocstrings }, &[])
     }
 
     /// Goes on if `test` holds.

@@ -47,8 +47,7 @@ impl<'a> Body<'_, 'a> {
             body.enter(Duty::DropException(kept));
             body.statements(statements);
             body.forget();
-            let frame = body.frame;
-            body.at(statements.last().expect("a `finally` has a statement").span).run(PythonOp::FrameAt, &[frame]);
+            body.stand_at(statements.last().expect("a `finally` has a statement").span);
             let exception = body.value(PythonOp::SlotTakeKeeper, &[kept]);
             body.raise_again(exception);
         });

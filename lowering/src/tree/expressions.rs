@@ -166,9 +166,9 @@ impl<'a> Body<'_, 'a> {
                 self.run(PythonOp::SetUpAnnotations, &[self.frame]);
                 return self.none();
             }
-            Intrinsic::Debug => {
-                let is_debug = self.value(PythonOp::IsDebug, &[]);
-                return self.value(PythonOp::FromBool, &[is_debug]);
+            Intrinsic::Debug | Intrinsic::KeepsDocstrings => {
+                let is_on = self.interpreter_switch(intrinsic);
+                return self.value(PythonOp::FromBool, &[is_on]);
             }
             Intrinsic::SoleItem => PythonOp::Unpack,
             Intrinsic::NotImplementedError => PythonOp::NotImplementedError,

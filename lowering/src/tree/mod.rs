@@ -5,6 +5,7 @@ mod calls;
 mod comprehensions;
 mod conditions;
 mod displays;
+mod endings;
 mod exceptions;
 mod expressions;
 mod imports;

@@ -11,7 +11,20 @@ use super::regions::{Duty, Jump};
 
 impl<'a> Body<'_, 'a> {
     pub fn statements(&mut self, statements: &'a [Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        for statement in statements {
+            if self.endings.contains(&statement.id) && matches!(statement.kind, StmtKind::Break) {
+                self.stand_at(statement.span);
+            }
+            self.statement(statement);
+            if self.endings.contains(&statement.id) {
+                self.stand_at(statement.span);
+            }
+        }
+    }
+
+    pub fn stand_at(&mut self, span: Span) {
+        let frame = self.frame;
+        self.at(span).run(PythonOp::FrameAt, &[frame]);
     }
 
     fn statement(&mut self, statement: &'a Stmt) {

@@ -17,7 +17,7 @@ use super::symbols::{CONDITIONAL_ANNOTATIONS, Role};
 use crate::PythonVersion;
 use crate::source::Span;
 use crate::tree::{
-    ComprehensionKind, Constant, Expr, ExprKind, Function, FunctionKind, Identifier, Intrinsic, Name, NodeId,
+    Branch, ComprehensionKind, Constant, Expr, ExprKind, Function, FunctionKind, Identifier, Intrinsic, Name, NodeId,
     Parameters, Stmt, StmtKind,
 };
 use crate::visit::{Access, Context, Edit, MODULE_ID, Place, Rewriter, ScopeKind, take_expr, take_stmt};
@@ -26,7 +26,14 @@ pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
     Definitions::default().visit_body(cx, body);
     let span = cx.line_start(body.first().map_or(0, |first| first.span.start));
     let opening = open_namespace(cx, MODULE_ID, span, body);
-    body.splice(..0, opening);
+    // A module's `__annotate__` comes before all else.
+    let start = usize::from(body.first().is_some_and(stores_deferred_function));
+    body.splice(start..start, opening);
+}
+
+fn stores_deferred_function(stmt: &Stmt) -> bool {
+    let StmtKind::Assign { value, .. } = &stmt.kind else { return false };
+    matches!(&value.kind, ExprKind::Function(function) if function.kind == FunctionKind::Deferred)
 }
 
 #[derive(Default)]
@@ -131,7 +138,10 @@ fn open_namespace(cx: &mut Context, owner: NodeId, span: Span, body: &mut Vec<St
         opening.push(cx.evaluate(cx.intrinsic(span, Intrinsic::SetUpAnnotations, Vec::new())));
     }
     if let Some((span, text)) = docstrings::take(cx, owner, body) {
-        opening.push(cx.assign_name(span, "__doc__", cx.constant(span, Constant::string(text))));
+        let test = cx.intrinsic(span, Intrinsic::KeepsDocstrings, Vec::new());
+        let body = vec![cx.assign_name(span, "__doc__", cx.constant(span, Constant::string(text)))];
+        let branches = vec![Branch { start: span.start, test, body }];
+        opening.push(cx.stmt(span, StmtKind::If { branches, orelse: Vec::new() }));
     }
     opening
 }

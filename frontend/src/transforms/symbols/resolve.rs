@@ -94,6 +94,9 @@ impl Resolver<'_> {
             Resolution::DeclaredGlobal
         } else if usage.intersects(Usage::BOUND) {
             Resolution::Local
+        } else if name == CLASS_DICT && class.is_some() {
+            // The block needs the hidden cell even if the class has a variable of that name.
+            Resolution::Free
         } else if in_class.contains(Usage::GLOBAL) {
             Resolution::DeclaredGlobal
         } else if in_class.intersects(Usage::BOUND) && !in_class.contains(Usage::NONLOCAL) {
