@@ -12,12 +12,17 @@ use smallvec::SmallVec;
 use super::Symbols;
 use crate::program::{Program, source_position};
 
+const HUGE_FUNCTION_BLOCKS: usize = 10_000;
+const LONG_LIFE_BLOCKS: usize = 2_000;
+
 pub struct Translator<'a> {
     pub program: &'a Program<'a>,
     pub symbols: &'a Symbols,
     pub function: &'a Function,
     pub cursor: FuncCursor<'a>,
-    pub values: SecondaryMap<Value, Option<ir::Value>>,
+    values: SecondaryMap<Value, Option<ir::Value>>,
+    /// Where the values that live across many blocks are kept.
+    homes: SecondaryMap<Value, Option<ir::StackSlot>>,
     blocks: SecondaryMap<Block, Option<ir::Block>>,
     stack: SecondaryMap<StackArray, Option<ir::StackSlot>>,
     callees: FxHashMap<Name, ir::FuncRef>,
@@ -50,14 +55,18 @@ pub fn clif_signature(signature: &Signature) -> ir::Signature {
 
 pub fn translate(target: &mut ir::Function, program: &Program, symbols: &Symbols, function: &Function, debug: bool) {
     target.signature = clif_signature(&function.signature());
-    let (values, blocks, stack, callees) = Default::default();
+    let (values, homes, blocks, stack, callees) = Default::default();
     let cursor = FuncCursor::new(target);
-    let mut translator = Translator { program, symbols, function, cursor, values, blocks, stack, callees };
+    let mut translator = Translator { program, symbols, function, cursor, values, homes, blocks, stack, callees };
     let order = cfg::reverse_postorder(function);
     translator.declare(&order);
+    translator.house_long_lived(&order);
     for block in order {
         let start = translator.block(block);
         translator.cursor.goto_bottom(start);
+        for (index, &parameter) in function.blocks[block].parameters.iter().enumerate() {
+            translator.define(parameter, translator.cursor.func.dfg.block_params(start)[index]);
+        }
         for inst in &function.blocks[block].insts {
             if debug && let Some((line, _)) = source_position(program.module, function, inst) {
                 translator.cursor.set_srcloc(ir::SourceLoc::new(line));
@@ -78,14 +87,43 @@ impl Translator<'_> {
                 target.layout.set_cold(created);
             }
             for &parameter in &data.parameters {
-                let ty = clif_type(self.function.values[parameter]);
-                self.values[parameter] = Some(target.dfg.append_block_param(created, ty));
+                target.dfg.append_block_param(created, clif_type(self.function.values[parameter]));
             }
             self.blocks[block] = Some(created);
         }
         for (id, &array) in &self.function.stack {
             let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, self.program.size_of(array) as u32, 3);
             self.stack[id] = Some(target.create_sized_stack_slot(slot));
+        }
+    }
+
+    /// The register allocator's work for every value grows with the longest life of any, which is quadratic in all.
+    fn house_long_lived(&mut self, order: &[Block]) {
+        if order.len() < HUGE_FUNCTION_BLOCKS {
+            return;
+        }
+        let mut births = SecondaryMap::<Value, usize>::new();
+        for (now, &block) in order.iter().enumerate() {
+            let data = &self.function.blocks[block];
+            let results = data.insts.iter().flat_map(|inst| &inst.results);
+            data.parameters.iter().chain(results).for_each(|&value| births[value] = now);
+            let operands = data.insts.iter().flat_map(|inst| inst.operands.iter().copied());
+            for operand in operands.chain(data.terminator.operands()) {
+                if let Operand::Value(value) = operand
+                    && now - births[value] > LONG_LIFE_BLOCKS
+                    && self.homes[value].is_none()
+                {
+                    let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 8, 3);
+                    self.homes[value] = Some(self.cursor.func.create_sized_stack_slot(slot));
+                }
+            }
+        }
+    }
+
+    pub fn define(&mut self, value: Value, result: ir::Value) {
+        self.values[value] = Some(result);
+        if let Some(home) = self.homes[value] {
+            self.cursor.ins().stack_store(types::I64, result, home, 0);
         }
     }
 
@@ -113,7 +151,10 @@ impl Translator<'_> {
     /// Literals and addresses are made again at each use, which keeps them out of registers.
     pub fn operand(&mut self, operand: Operand, ty: Type) -> ir::Value {
         match operand {
-            Operand::Value(value) => self.values[value].expect("a definition precedes its uses"),
+            Operand::Value(value) => match self.homes[value] {
+                Some(home) => self.cursor.ins().stack_load(types::I64, clif_type(self.function.values[value]), home, 0),
+                None => self.values[value].expect("a definition precedes its uses"),
+            },
             Operand::Int(number) => self.integer(number, ty),
             Operand::Named(name) => self.integer(self.program.layout.value(name), ty),
             Operand::Float(bits) if ty == Type::F32 => self.cursor.ins().f32const(f64::from_bits(bits) as f32),

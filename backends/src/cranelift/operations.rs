@@ -16,7 +16,7 @@ impl Translator<'_> {
             operands.push(self.operand(operand, ty.expect("the operation takes the operand")));
         }
         for (&value, result) in inst.results.iter().zip(self.compute(inst, &operands)) {
-            self.values[value] = Some(result);
+            self.define(value, result);
         }
     }
 
