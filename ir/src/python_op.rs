@@ -324,10 +324,20 @@ python_ops! {
     PeekCharacterCode "peek_character_code" (Borrow) -> (I64) MISSES;
     PeekIsInstance "peek_is_instance" (Borrow, Borrow) -> (Bool) MISSES;
     PeekType "peek_type" (Borrow) -> (Borrowed) QUIET;
+    PeekTruth "peek_truth" (Borrow) -> (Bool) MISSES;
+    PeekCompare "peek_compare" (Literal, Borrow, Borrow) -> (Bool) MISSES;
+    PeekContains "peek_contains" (Borrow, Borrow) -> (Bool) MISSES;
+    /// `dict.get`, with its default.
+    PeekGet "peek_get" (Borrow, Borrow, Borrow) -> (Borrowed) MISSES;
+    /// Misses unless it is an exact tuple or list of that length.
+    GuardUnpacks "guard_unpacks" (Borrow, Literal) -> () MISSES;
     /// Each of these three finds the word that a store would replace, and misses where it would do more than that.
     AttrPlace "attr_place" (Borrow, Attribute) -> (Ptr) MISSES;
     ItemPlace "item_place" (Borrow, Borrow) -> (Ptr) MISSES;
     ElementPlace "element_place" (Borrow, INT) -> (Ptr) MISSES;
+    /// These two also find an element of an array, which only a number of that kind can be assigned to.
+    FloatElementPlace "float_element_place" (Borrow, INT) -> (Ptr) MISSES;
+    IntElementPlace "int_element_place" (Borrow, INT, INT) -> (Ptr) MISSES;
     /// Takes the next value of a loop, and misses at the end or if the loop is not over a range.
     RangeNext "range_next" (Read(Holds::Loop)) -> (I64) MISSES;
     /// Misses unless it is an exact int below 2**60 in size.
@@ -350,6 +360,44 @@ python_ops! {
     AssignFloat "assign_float" (PLACE, FLOAT) -> () ANY;
     /// Stores a reference, and releases the one that was there.
     Replace "replace" (PLACE, Steal) -> () RUNS;
+
+    /// Before `frame_push`: the function that was called, and its bound arguments.
+    Callee "callee" () -> (Borrowed) QUIET;
+    Argument "argument" (Literal) -> (Borrowed) QUIET;
+    /// Releases those, in place of pushing and popping a frame.
+    EndCall "end_call" () -> () RUNS;
+    /// The code of a Python function, and the code of one of the module's bodies.
+    PeekCode "peek_code" (Borrow) -> (Ptr) MISSES;
+    CodeAt "code_at" (Literal) -> (Ptr) QUIET;
+    /// The cache of a function's globals, and a global through that.
+    PeekGlobals "peek_globals" (Borrow) -> (Ptr) MISSES;
+    PeekGlobalOf "peek_global_of" (Borrow, PLACE, Global) -> (Borrowed) MISSES;
+    /// What is in a cell of a function's closure.
+    PeekFree "peek_free" (Borrow, Literal) -> (Borrowed) MISSES;
+    /// A function's default, counted from the last, which is 1.
+    PeekDefault "peek_default" (Borrow, Literal) -> (Borrowed) MISSES;
+    /// An unbound method of an object.
+    PeekMethod "peek_method" (Borrow, Attribute) -> (Borrowed) MISSES;
+    /// What a type or its bases hold under a name, with no descriptor applied.
+    PeekMember "peek_member" (Borrow, Attribute) -> (Borrowed) MISSES;
+    GuardLacksMember "guard_lacks_member" (Borrow, Attribute) -> () MISSES;
+    /// The method that follows a class in a type's order of resolution.
+    PeekSuper "peek_super" (Borrow, Borrow, Attribute) -> (Borrowed) MISSES;
+    /// The function in a property, class method or static method of exactly that type.
+    PeekWrapped "peek_wrapped" (Borrow, Borrow) -> (Borrowed) MISSES;
+    /// Where a new instance of a plain class keeps the attributes, whose names are separated by spaces.
+    PeekShape "peek_shape" (Borrow, Attribute) -> (Ptr) MISSES;
+    MakeInstance "make_instance" (Steal, PLACE; Steal) -> (Owned) ANY;
+    /// Misses unless an operator asks the first of two types before the second.
+    GuardGoesFirst "guard_goes_first" (Borrow, Borrow) -> () MISSES;
+    GuardImplemented "guard_implemented" (Borrow) -> () MISSES;
+    /// Misses unless so many more calls stay within the recursion limit.
+    GuardDepth "guard_depth" (Literal) -> () MISSES;
+    /// Misses if allocating so many objects could start a collection.
+    GuardRoom "guard_room" (Literal) -> () MISSES;
+    /// Each misses if so many releases, of an object or of what is in a place, could reach a finalizer.
+    GuardInert "guard_inert" (Borrow, Literal) -> () MISSES;
+    GuardReplaceable "guard_replaceable" (PLACE, Literal) -> () MISSES;
 }
 
 impl PythonOp {

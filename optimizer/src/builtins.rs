@@ -19,6 +19,7 @@ pub enum Meaning {
     Math(i64),
     Range,
     Append,
+    Get,
 }
 
 pub struct Builtin {
@@ -44,6 +45,7 @@ const BUILTINS: &[Builtin] = &[
     builtin("builtins.ord", &[1], Meaning::CharacterCode),
     builtin("builtins.range", &[1, 2, 3], Meaning::Range),
     builtin("builtins.type", &[1], Meaning::TypeOf),
+    builtin("dict.get", &[1, 2], Meaning::Get),
     builtin("list.append", &[1], Meaning::Append),
     builtin("math.cos", &[1], Meaning::Math(1)),
     builtin("math.exp", &[1], Meaning::Math(3)),
@@ -65,43 +67,43 @@ pub fn text(constants: &Constants, operand: Operand) -> Option<&str> {
     str::from_utf8(bytes).ok()
 }
 
-/// The name under which each value of a function was found, as a global or as a method.
-pub struct Spellings<'a>(SecondaryMap<Value, Option<Spelling<'a>>>);
-
-#[derive(Clone, Copy)]
-struct Spelling<'a> {
-    name: &'a str,
-    /// For a method: the name of the global that it was found on, or an empty one.
-    owner: Option<&'a str>,
+/// Where each value of a function comes from, and so the name under which it was found, as a global or as a method.
+pub struct Spellings<'a> {
+    constants: &'a Constants,
+    definers: SecondaryMap<Value, Option<&'a Inst>>,
 }
 
 impl<'a> Spellings<'a> {
-    /// The blocks are in reverse postorder.
-    pub fn of(function: &Function, constants: &'a Constants) -> Self {
-        let mut spellings = Self(SecondaryMap::new());
+    pub fn of(function: &'a Function, constants: &'a Constants) -> Self {
+        let mut definers = SecondaryMap::with_capacity(function.values.len());
         for inst in function.insts() {
-            let owner = match inst.python_op() {
-                Some(PythonOp::GlobalGet) => None,
-                Some(PythonOp::GetMethod) => Some(spellings.name(inst.operands[0]).unwrap_or("")),
-                _ => continue,
-            };
-            spellings.0[inst.results[0]] = text(constants, inst.operands[1]).map(|name| Spelling { name, owner });
+            inst.results.iter().for_each(|&value| definers[value] = Some(inst));
         }
-        spellings
+        Self { constants, definers }
+    }
+
+    pub fn definer(&self, operand: Operand) -> Option<&'a Inst> {
+        self.definers[operand.as_value()?]
     }
 
     pub fn name(&self, operand: Operand) -> Option<&'a str> {
-        Some(self.0[operand.as_value()?]?.name)
+        let inst = self.definer(operand)?;
+        match inst.python_op()? {
+            PythonOp::GlobalGet | PythonOp::GetMethod => text(self.constants, inst.operands[1]),
+            PythonOp::GetSuperMethod => text(self.constants, inst.operands[3]),
+            _ => None,
+        }
     }
 
     /// What a callable is taken for, if it has that many arguments.
     pub fn builtin(&self, callable: Operand, argument_count: usize) -> Option<&'static Builtin> {
-        let spelling = self.0[callable.as_value()?]?;
+        let (name, lookup) = (self.name(callable)?, self.definer(callable)?);
+        let found_on = (!lookup.is(PythonOp::GlobalGet)).then(|| self.name(lookup.operands[0]));
         BUILTINS.iter().find(|builtin| {
             let (owner, member) = builtin.path.split_once('.').expect("a path has two parts");
-            let is_method = owner == "list";
-            let fits = spelling.owner.map_or(!is_method, |found| is_method || found == owner);
-            member == spelling.name && fits && builtin.argument_counts.contains(&argument_count)
+            let is_method = matches!(owner, "list" | "dict");
+            let fits = found_on.map_or(!is_method, |found| is_method || found == Some(owner));
+            member == name && fits && builtin.argument_counts.contains(&argument_count)
         })
     }
 

@@ -1,5 +1,5 @@
-//! Guesses, from the whole module, which values are ints and which are floats. A guess only chooses a guard, so it may
-//! be wrong: attributes, functions and containers are told apart by their names alone.
+//! Guesses, from the whole module, which values are ints, floats or instances of its classes. A guess only chooses a
+//! guard, so it may be wrong: attributes, functions and containers are told apart by their names alone.
 
 use std::ops::BitOr;
 
@@ -9,34 +9,50 @@ use pyrolith_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::builtins::{Meaning, Spellings, text};
+use crate::definitions::{Classes, Definitions, Wrapper, class_set};
 
 /// Each round carries guesses one step further against the order of the source.
 const ROUNDS: usize = 4;
 
 /// The kinds that there is evidence of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Guess(u8);
+pub struct Guess {
+    kinds: u8,
+    pub classes: Classes,
+}
 
 impl BitOr for Guess {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        Self { kinds: self.kinds | other.kinds, classes: self.classes | other.classes }
     }
 }
 
 impl Guess {
-    pub const INT: Self = Self(1);
-    pub const FLOAT: Self = Self(2);
-    pub const TEXT: Self = Self(4);
-    pub const DICT: Self = Self(8);
-    pub const OTHER: Self = Self(16);
+    pub const INT: Self = Self::kind(1);
+    pub const FLOAT: Self = Self::kind(2);
+    pub const TEXT: Self = Self::kind(4);
+    pub const DICT: Self = Self::kind(8);
+    pub const OTHER: Self = Self::kind(16);
     /// It may come from where nothing is known.
-    pub const OPEN: Self = Self(32);
-    const NUMBER: Self = Self(3);
+    pub const OPEN: Self = Self::kind(32);
+    const NUMBER: Self = Self::kind(3);
+
+    const fn kind(kinds: u8) -> Self {
+        Self { kinds, classes: 0 }
+    }
+
+    fn instance(classes: Classes) -> Self {
+        Self { classes, ..Self::OTHER }
+    }
+
+    fn only(self, kinds: Self) -> Self {
+        Self::kind(self.kinds & kinds.kinds)
+    }
 
     pub fn has(self, kinds: Self) -> bool {
-        self.0 & kinds.0 != 0
+        self.kinds & kinds.kinds != 0
     }
 
     pub fn is_numeric(self) -> bool {
@@ -75,7 +91,7 @@ impl Guess {
                 Self::INT
             }
             _ if left.is_float() || right.is_float() => Self::FLOAT,
-            _ => Self(both.0 & (Self::NUMBER | Self::OPEN).0),
+            _ => both.only(Self::NUMBER | Self::OPEN),
         }
     }
 }
@@ -84,6 +100,23 @@ impl Guess {
 pub fn operation(inst: &Inst) -> &'static str {
     let Operand::Named(name) = inst.operands[0] else { return "" };
     name.as_str().trim_start_matches("NB_").trim_start_matches("INPLACE_")
+}
+
+/// The method that a class would define for an operator, and the one for its in-place form.
+pub fn operator_methods(inst: &Inst) -> Option<[&'static str; 2]> {
+    macro_rules! methods {
+        ($($operation:literal $stem:literal),*) => {
+            match operation(inst) {
+                $($operation => Some([concat!("__", $stem, "__"), concat!("__i", $stem, "__")]),)*
+                _ => None,
+            }
+        };
+    }
+    methods!(
+        "ADD" "add", "AND" "and", "FLOOR_DIVIDE" "floordiv", "LSHIFT" "lshift", "MATRIX_MULTIPLY" "matmul",
+        "MULTIPLY" "mul", "REMAINDER" "mod", "OR" "or", "RSHIFT" "rshift", "SUBTRACT" "sub", "TRUE_DIVIDE" "truediv",
+        "XOR" "xor", "Py_LT" "lt", "Py_LE" "le", "Py_EQ" "eq", "Py_NE" "ne", "Py_GT" "gt", "Py_GE" "ge"
+    )
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -104,9 +137,7 @@ pub struct Guesses {
 }
 
 impl Guesses {
-    pub fn of(module: &Module) -> Self {
-        let spellings: Vec<_> =
-            module.functions.iter().map(|function| Spellings::of(function, &module.constants)).collect();
+    pub fn of<'a>(module: &'a Module, spellings: &[Spellings<'a>], definitions: &Definitions<'a>) -> Self {
         let mut values = vec![SecondaryMap::new(); module.functions.len()];
         let mut places = FxHashMap::default();
         let mut mentions_floats = false;
@@ -115,7 +146,8 @@ impl Guesses {
                 let code = &module.codes[function.code.expect("a body has a code")];
                 let (values, spellings) = (&mut values[index], &spellings[index]);
                 let (constants, places) = (&module.constants, &mut places);
-                Flow { index, code, constants, spellings, values, places, is_late: round >= ROUNDS / 2 }.run(function);
+                let is_late = round >= ROUNDS / 2;
+Flow { index, code, constants, spellings, definitions, values, places, is_late }.run(function);
                 mentions_floats |= values.values().any(|guess: &Guess| guess.has(Guess::FLOAT));
             }
         }
@@ -141,6 +173,7 @@ struct Flow<'f, 'a> {
     code: &'a Code,
     constants: &'a Constants,
     spellings: &'f Spellings<'a>,
+    definitions: &'f Definitions<'a>,
     values: &'f mut SecondaryMap<Value, Guess>,
     places: &'f mut FxHashMap<Place<'a>, Guess>,
     /// By now, a place of which nothing has been seen is taken to be filled from outside.
@@ -184,8 +217,10 @@ impl<'a> Flow<'_, 'a> {
         };
         let first = self.code.variables.first().map(|variable| variable.name);
         let skipped = usize::from(first == Some(Name::from("self")) || first == Some(Name::from("cls")));
+        let owner = function.code.and_then(|code| self.definitions.owner(code)).filter(|_| first == Some("self".into()));
+        let receiver = Guess::instance(owner.map_or(0, |class| self.definitions.family(class)));
         for index in 0..self.code.parameter_count() as usize {
-            let guess = index.checked_sub(skipped).map_or(Guess::OTHER, |at| self.read(Place::Argument(called_as, at)));
+            let guess = index.checked_sub(skipped).map_or(receiver, |at| self.read(Place::Argument(called_as, at)));
             self.write(self.variable(index as i64), guess);
         }
         let mut loops = FxHashMap::default();
@@ -212,13 +247,24 @@ impl<'a> Flow<'_, 'a> {
         match op {
             Retain | Negative | Positive | Invert => operand(self, 0),
             LocalGet | CellGet | GlobalGet => self.read(self.place(inst, Place::Shared)),
-            GetAttr => self.read(self.place(inst, Place::Attribute)),
+            GetAttr => {
+                let namesakes = self.definitions.namesakes(text(self.constants, inst.operands[1]).unwrap_or(""));
+                let is_property = namesakes.iter().any(|member| member.wrapper == Wrapper::Property);
+                self.read(self.place(inst, if is_property { Place::Result } else { Place::Attribute }))
+            }
             LocalSet | CellSet | GlobalSet | SetAttr | NameSet => {
                 let named = if matches!(op, SetAttr | NameSet) { Place::Attribute } else { Place::Shared };
                 self.write(self.place(inst, named), operand(self, 2));
                 Guess::default()
             }
-            Binary => Guess::of_arithmetic(operation(inst), operand(self, 1), operand(self, 2)),
+            Binary => {
+                let special = operator_methods(inst).and_then(|[name, _]| self.special(name, &inst.operands[1..]));
+                special.unwrap_or_else(|| Guess::of_arithmetic(operation(inst), operand(self, 1), operand(self, 2)))
+            }
+            Compare | TestCompare => {
+                operator_methods(inst).and_then(|[name, _]| self.special(name, &inst.operands[1..]));
+                Guess::OTHER
+            }
             Call | CallMethod => self.call(inst, if op == Call { 1 } else { 2 }),
             LoopStart | LoopStartCall | LoopStartIterator => {
                 let is_range = self.spellings.call(inst).is_some_and(|(builtin, _)| builtin.meaning == Meaning::Range);
@@ -227,15 +273,25 @@ impl<'a> Flow<'_, 'a> {
                 Guess::default()
             }
             LoopItem => loops.get(&inst.operands[0]).copied().unwrap_or(Guess::OPEN),
-            GetItem => element(operand(self, 0)),
-            GetSlice => Guess::OTHER | Guess(operand(self, 0).0 & Guess::TEXT.0),
+            GetItem => self.special("__getitem__", &inst.operands).unwrap_or(element(operand(self, 0))),
+            GetSlice => Guess::OTHER | operand(self, 0).only(Guess::TEXT),
             Format | Convert | JoinStrings => Guess::TEXT,
             MakeDict | MakeConstantDict => Guess::DICT,
-            MakeTuple | MakeList | MakeSet | MakeSlice | MakeFunction | ListToTuple | Compare | FromBool => {
+            MakeTuple | MakeList | MakeSet | MakeSlice | MakeFunction | ListToTuple | FromBool => {
                 Guess::OTHER
             }
             _ => Guess::OPEN,
         }
+    }
+
+    /// The result of a special method, if the first operand is taken to have it.
+    fn special(&mut self, name: &'a str, operands: &[Operand]) -> Option<Guess> {
+        let receiver = self.of(operands[0]);
+        if receiver.is_numeric() || self.definitions.members(receiver.classes, name).is_empty() {
+            return None;
+        }
+        self.write(Place::Argument(name, 0), self.of(operands[1]));
+        Some(self.read(Place::Result(name)))
     }
 
     fn call(&mut self, inst: &Inst, first_argument: usize) -> Guess {
@@ -247,11 +303,15 @@ impl<'a> Flow<'_, 'a> {
                     arguments.iter().fold(Guess::default(), |guess, &argument| guess | self.of(argument))
                 }
                 Meaning::IsInstance | Meaning::TypeOf | Meaning::Range | Meaning::Append => Guess::OTHER,
+ Meaning::Get => Guess::OPEN,
             };
         }
         let Some(name) = self.spellings.name(inst.operands[0]) else { return Guess::OPEN };
         for (index, &argument) in inst.operands[first_argument..].iter().enumerate() {
             self.write(Place::Argument(name, index), self.of(argument));
+        }
+        if let Some(class) = self.definitions.class(name) {
+            return Guess::instance(class_set(class));
         }
         match name {
             "str" | "repr" | "chr" | "join" | "format" | "strip" | "lstrip" | "rstrip" | "lower" | "upper"

@@ -5,6 +5,7 @@
 mod bound;
 mod builtins;
 mod concatenate;
+mod definitions;
 mod guesses;
 mod lend;
 mod shortcuts;

@@ -10,9 +10,12 @@ use crate::builtins::{Meaning, Spellings};
 pub fn add_shortcuts(module: &mut Module) {
     let none = Operand::Constant(module.constants.intern(pyrolith_ir::Constant::None));
     for function in &mut module.functions {
-        let (hot, spellings) = (heat::hot_blocks(function), Spellings::of(function, &module.constants));
-        let in_loop = cfg::blocks_in_loops(function);
-        let mut builder = Builder::new(std::mem::replace(function, function.emptied()));
+        let (hot, in_loop) = (heat::hot_blocks(function), cfg::blocks_in_loops(function));
+        if !function.blocks.keys().any(|block| hot[block] && in_loop[block]) {
+            continue;
+        }
+        let spellings = Spellings::of(function, &module.constants);
+        let mut builder = Builder::new(function.clone());
         for header in range_loops(&builder.function, &spellings, &hot) {
             step_range(&mut builder, header);
         }

@@ -159,10 +159,25 @@ PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index);
 PYL_QUIET Py_ssize_t pyl_peek_length(PyObject *container);
 PYL_QUIET int64_t pyl_peek_character_code(PyObject *string);
 PYL_QUIET int pyl_peek_is_instance(PyObject *object, PyObject *classes);
+PYL_QUIET int pyl_peek_truth(PyObject *operand);
+PYL_QUIET int pyl_peek_compare(int comparison, PyObject *left, PyObject *right);
+PYL_QUIET int pyl_peek_contains(PyObject *item, PyObject *container);
+PYL_QUIET PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback);
+PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute);
+PYL_QUIET PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute);
+PYL_QUIET PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute);
+PYL_QUIET int pyl_peek_shape(PyObject *type, PylAttribute *attribute);
+PYL_QUIET int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute);
+PYL_QUIET int pyl_guard_goes_first(PyObject *left, PyObject *right);
+PYL_QUIET int pyl_guard_room(PyThreadState *thread, int objects);
 /* The word that a store would replace, which is not NULL. */
 PYL_QUIET PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute);
 PYL_QUIET PyObject **pyl_item_place(PyObject *container, PyObject *key);
 PYL_QUIET PyObject **pyl_element_place(PyObject *container, int64_t index);
+/* Or else a negative, raw place in an array, which only pyl_assign_raw can write. */
+PYL_QUIET void *pyl_float_element_place(PyObject *container, int64_t index);
+PYL_QUIET void *pyl_int_element_place(PyObject *container, int64_t index, int64_t value);
+PYL_QUIET void pyl_assign_raw(void *place, int64_t bits);
 /* Of an exact int that has more than one digit; or 0 if it has more than two. */
 PYL_QUIET int64_t pyl_wide_value(PyObject *number);
 /* Each gives a NaN where Python would not give a finite float. `function` is sin, cos, tan, exp or log, from 0. */
@@ -174,6 +189,8 @@ PYL_QUIET double pyl_math_function(int function, double operand);
 PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count);
 PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count);
 PYL_API PyObject *pyl_make_set(PyObject **items, Py_ssize_t count);
+/* Also steals `type`. `shape` has passed pyl_peek_shape for it, and names the items. */
+PYL_API PyObject *pyl_make_instance(PyObject *type, PylAttribute *shape, PyObject **items, Py_ssize_t count);
 /* Keys and values alternate. */
 PYL_API PyObject *pyl_make_dict(PyObject **items, Py_ssize_t count);
 /* From one tuple, in which keys and values alternate. */

@@ -307,14 +307,18 @@ PYL_COLD int pyl_site_fill_super(PylAttribute *site, PyTypeObject *type, PyObjec
     return 1;
 }
 
+PYL_INLINE int pyl_site_knows_super(PylAttribute *site, PyTypeObject *type, PyObject *start) {
+    return (site->hint == type->tp_version_tag && site->expected_keys == (Py_ssize_t)start) ||
+           pyl_site_fill_super(site, type, start);
+}
+
 PYL_API PyObject *pyl_get_super_method(PyThreadState *thread, PylFrame *frame, PyObject *callable, int class_variable,
                                        PylAttribute *attribute, PyObject **results) {
     PyObject *self = pyl_local_peek(frame, 0), *start = PyCell_GET(pyl_local_peek(frame, class_variable));
     if (self && PyBytes_AS_STRING(pyl_code_of(frame)->co_localspluskinds)[0] & CO_FAST_CELL)
         self = PyCell_GET(self);
     if (callable == (PyObject *)&PySuper_Type && self && start && !PyType_Check(self) &&
-        ((attribute->hint == Py_TYPE(self)->tp_version_tag && attribute->expected_keys == (Py_ssize_t)start) ||
-         pyl_site_fill_super(attribute, Py_TYPE(self), start))) {
+pyl_site_knows_super(attribute, Py_TYPE(self), start)) {
         Py_DECREF(callable);
         results[0] = Py_NewRef(self);
         return Py_NewRef(attribute->method);

@@ -30,24 +30,6 @@ PYL_INLINE PyObject *pyl_free_list_pop(PylFreeList *list) {
     return object;
 }
 
-PYL_API void pyl_dealloc(PyObject *object) {
-    PyTypeObject *type = Py_TYPE(object);
-    if (type == &PyFloat_Type) {
-        if (pyl_free_list_push(&pyl_free_floats, object))
-            return;
-    } else if (type == &PyLong_Type) {
-        size_t count = pyl_digit_count(object);
-        if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
-            return;
-    }
-#if PYL_COUNTS_REFERENCES || PYL_SINCE_314
-    /* From 3.14 this is also what defers the freeing of deeply nested objects. */
-    _Py_Dealloc(object);
-#else
-    type->tp_dealloc(object);
-#endif
-}
-
 /* Py_DECREF, for what may well be a number: it feeds the free lists. */
 PYL_INLINE void pyl_discard(PyObject *object) {
 #if PYL_COUNTS_REFERENCES

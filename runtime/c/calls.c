@@ -135,9 +135,8 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
     if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_NAME(__init__))))
         return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
     Py_INCREF(init);
-    PyObject *instance = PYL_SINCE_313 && !(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT)
-                             ? type->tp_alloc(type, 0)
-                             : type->tp_new(type, pyl.empty_tuple, NULL);
+    PyObject *instance =
+        type->tp_flags & Py_TPFLAGS_IS_ABSTRACT ? type->tp_new(type, pyl.empty_tuple, NULL) : pyl_new_instance(type);
     Py_DECREF(callable);
     if (PYL_UNLIKELY(!instance)) {
         Py_DECREF(init);

@@ -9,20 +9,16 @@ PYL_INLINE void pyl_move_items(PyObject **target, PyObject **items, Py_ssize_t c
 }
 
 PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count) {
-#if PYL_SINCE_313 && !PYL_SINCE_314
-    return _PyTuple_FromArraySteal(items, count);
-#else
-    PyObject *tuple = PyTuple_New(count);
+    PyObject *tuple = pyl_new_tuple(count);
     if (tuple)
         pyl_move_items(((PyTupleObject *)tuple)->ob_item, items, count);
     else
         pyl_release_all(items, count);
     return tuple;
-#endif
 }
 
 PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count) {
-    PyObject *list = PyList_New(count);
+    PyObject *list = pyl_new_list(count);
     if (list)
         pyl_move_items(((PyListObject *)list)->ob_item, items, count);
     else

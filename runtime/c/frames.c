@@ -115,7 +115,7 @@ PYL_OUTLINE int pyl_frame_enclose(PylFrame *frame, PyCodeObject *code) {
     for (int i = 0, left = code->co_ncellvars; left; i++) {
         if (!(kinds[i] & CO_FAST_CELL))
             continue;
-        PyObject *cell = PyCell_New(NULL);
+        PyObject *cell = pyl_new_cell();
         if (!cell)
             return -1;
         ((PyCellObject *)cell)->ob_ref = pyl_take(&variables[i]);
@@ -165,7 +165,11 @@ PYL_INLINE void pyl_frame_clear(PylFrame *frame) {
             pyl_discard(value);
     }
     Py_XDECREF(frame->f_locals);
+#if PYL_RECYCLES
+    pyl_discard(pyl_peek(frame->PYL_FRAME_FUNCTION));
+#else
     pyl_drop(frame->PYL_FRAME_FUNCTION);
+#endif
 }
 
 PYL_INLINE void pyl_frame_link(PyThreadState *thread, PylFrame *frame) {

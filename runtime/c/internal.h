@@ -84,6 +84,9 @@ typedef struct {
     vectorcallfunc compiled_vectorcall;
     vectorcallfunc interpreted_vectorcall;
     getattrofunc getattr_hook; /* The `tp_getattro` of a class with `__getattr__`. */
+    destructor class_dealloc; /* These two are those of every class that is written in Python. */
+    traverseproc class_traverse;
+    PyGC_Head *youngest_generation;
     PyObject *empty_tuple;
     PyObject *empty_string;
     PyObject *characters[128];
@@ -91,13 +94,6 @@ typedef struct {
 } PylRuntime;
 
 static PylRuntime pyl;
-
-/* The first fields of `property`, `classmethod` and `staticmethod`, whose layouts no header gives. */
-typedef struct {
-    PyObject ob_base;
-    PyObject *function;
-    PyObject *setter;
-} PylWrapper;
 
 /* The entry of a stub or of a copy of one, or NULL for any other code. */
 PYL_INLINE PylEntry *pyl_any_entry(PyCodeObject *code) {

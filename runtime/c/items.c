@@ -46,6 +46,10 @@ PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObj
     } else if (type == &PyByteArray_Type) {
         if (pyl_read_index(index, PyByteArray_GET_SIZE(container), &position))
             return Py_NewRef(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[position]);
+    } else if (type == &PyDict_Type) {
+        PyObject *value = NULL;
+        if (pyl_find_in_dict(container, index, &value) == PYL_PRESENT)
+            return Py_NewRef(value);
     }
     return pyl_get_item_generic(thread, container, index);
 }
@@ -113,22 +117,10 @@ PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *
     return part;
 }
 
-/* Whether a str is among items that are all strs up to the one that matches, or else -1. */
-PYL_INLINE int pyl_find_string(PyObject *string, PyObject **items, Py_ssize_t count) {
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!pyl_is_ready_string(items[i]))
-            return -1;
-        if (pyl_strings_are_equal(items[i], string))
-            return 1;
-    }
-    return 0;
-}
-
 PYL_API int pyl_contains(PyObject *item, PyObject *container) {
     PyTypeObject *type = Py_TYPE(container);
-    int truth;
-    if ((type == &PyTuple_Type || type == &PyList_Type) && pyl_is_ready_string(item) &&
-        (truth = pyl_find_string(item, PySequence_Fast_ITEMS(container), Py_SIZE(container))) >= 0)
+    int truth = pyl_peek_contains(item, container);
+    if (truth >= 0)
         return truth;
     objobjproc contains = type->tp_as_sequence ? type->tp_as_sequence->sq_contains : NULL;
     Py_INCREF(item);

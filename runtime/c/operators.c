@@ -259,6 +259,21 @@ PYL_INLINE int pyl_compare_plain(int comparison, PyObject *left, PyObject *right
     return -1;
 }
 
+/* Whether an object is equal to nothing of another type, and has no code of its own to say so. */
+PYL_INLINE int pyl_is_aloof(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    return type->tp_richcompare == PyBaseObject_Type.tp_richcompare || object == Py_None;
+}
+
+/* The truth of `==` or `!=` where only identity decides it, or else -1. */
+PYL_INLINE int pyl_compare_by_identity(int comparison, PyObject *left, PyObject *right) {
+    int is_left_aloof = pyl_is_aloof(left), is_right_aloof = pyl_is_aloof(right);
+    PyObject *other = is_left_aloof ? right : left;
+    int is_decided = (is_left_aloof && is_right_aloof) ||
+                     ((is_left_aloof || is_right_aloof) && (PyUnicode_CheckExact(other) || PyLong_CheckExact(other)));
+    return is_decided && (comparison == Py_EQ || comparison == Py_NE) ? (left == right) == (comparison == Py_EQ) : -1;
+}
+
 PYL_COLD PyObject *pyl_compare_declined(int comparison, PyObject *left, PyObject *right) {
     static const char symbols[][3] = {"<", "<=", "==", "!=", ">", ">="};
     static const uint8_t mirrored[] = {Py_GT, Py_GE, Py_EQ, Py_NE, Py_LT, Py_LE};
@@ -276,11 +291,11 @@ PYL_COLD PyObject *pyl_compare_declined(int comparison, PyObject *left, PyObject
 PYL_OUTLINE PyObject *pyl_compare_generic(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
     PyTypeObject *type = Py_TYPE(left);
     PyObject *method = NULL, *result;
-    if (type == Py_TYPE(right)) {
-        if (type->tp_richcompare == PyBaseObject_Type.tp_richcompare && (comparison == Py_EQ || comparison == Py_NE))
-            return pyl_boolean((left == right) == (comparison == Py_EQ));
+    int truth = pyl_compare_by_identity(comparison, left, right);
+    if (truth >= 0)
+        return pyl_boolean(truth);
+    if (type == Py_TYPE(right))
         method = pyl_special_function(type, pyl.names[PYL_NAME___lt__ + comparison]);
-    }
     Py_INCREF(left);
     Py_INCREF(right);
     if (!method) {
@@ -306,7 +321,7 @@ PYL_OUTLINE int pyl_test_generic(PyObject *operand) {
     return truth;
 }
 
-PYL_API int pyl_test(PyObject *operand) {
+PYL_INLINE int pyl_plain_truth(PyObject *operand) {
     PyTypeObject *type = Py_TYPE(operand);
     if (type == &PyBool_Type || operand == Py_None)
         return operand == Py_True;
@@ -318,7 +333,21 @@ PYL_API int pyl_test(PyObject *operand) {
         return PyUnicode_GET_LENGTH(operand) != 0;
     if (type == &PyDict_Type)
         return PyDict_GET_SIZE(operand) != 0;
-    return pyl_test_generic(operand);
+    if (type == &PyFloat_Type)
+        return PyFloat_AS_DOUBLE(operand) != 0;
+    int has_opinion = (type->tp_as_number && type->tp_as_number->nb_bool) ||
+                      (type->tp_as_mapping && type->tp_as_mapping->mp_length) ||
+                      (type->tp_as_sequence && type->tp_as_sequence->sq_length);
+    return has_opinion ? -1 : 1;
+}
+
+PYL_QUIET int pyl_peek_truth(PyObject *operand) {
+    return pyl_plain_truth(operand);
+}
+
+PYL_API int pyl_test(PyObject *operand) {
+    int truth = pyl_plain_truth(operand);
+    return truth >= 0 ? truth : pyl_test_generic(operand);
 }
 
 PYL_API int pyl_test_compare(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {

@@ -47,7 +47,7 @@ PYL_COLD int pyl_layouts_hold(PyThreadState *thread) {
            PyModule_Type.tp_basicsize == sizeof(PyModuleObject) && PyDict_Type.tp_basicsize == sizeof(PyDictObject) &&
            pyl_small_int_is_at(pyl_zero, -_PY_NSMALLNEGINTS) && pyl_small_int_is_at(pyl_zero, _PY_NSMALLPOSINTS - 1) &&
            !pyl_small_int_is_at(pyl_zero, _PY_NSMALLPOSINTS) && pyl_keeps_pair(&PyProperty_Type, Py_True, Py_False) &&
-           pyl_keeps_pair(&PyClassMethod_Type, Py_True, NULL) &&
+           pyl_keeps_pair(&PyClassMethod_Type, Py_True, NULL) && pyl_keeps_pair(&PyStaticMethod_Type, Py_True, NULL) &&
            pyl_keeps_pair(&PyRange_Type, (PyObject *)pyl_zero, (PyObject *)(pyl_zero + 1)) &&
            pyl_thread_layout_holds(thread);
 }
@@ -108,6 +108,12 @@ PYL_COLD int pyl_sample_slots(void) {
     int status = class ? 0 : -1;
     if (class) {
         pyl.interpreted_vectorcall = ((PyFunctionObject *)function)->vectorcall;
+        pyl.class_dealloc = ((PyTypeObject *)class)->tp_dealloc;
+        pyl.class_traverse = ((PyTypeObject *)class)->tp_traverse;
+        /* What was tracked last links to the head of that list. */
+        PyObject_GC_UnTrack(function);
+        PyObject_GC_Track(function);
+        pyl.youngest_generation = (PyGC_Head *)((PyGC_Head *)function - 1)->_gc_next;
         pyl.getattr_hook = ((PyTypeObject *)class)->tp_getattro;
         /* Otherwise `object.__subclasses__()` would show it until the next collection. */
         PyType_Type.tp_clear(class);

@@ -75,6 +75,13 @@ typedef struct {
     uint32_t hint;    /* Where the name last was in a dict; for `super()`, the version of the receiver's type. */
 } PylAttribute;
 
+/* The first fields of `property`, `classmethod` and `staticmethod`, whose layouts no header gives. */
+typedef struct {
+    PyObject ob_base;
+    PyObject *function;
+    PyObject *setter;
+} PylWrapper;
+
 /* Dead objects of one type and size, linked through their `ob_refcnt` and otherwise intact. `room` more fit. */
 typedef struct {
     PyObject *first;

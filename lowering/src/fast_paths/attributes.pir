@@ -64,11 +64,15 @@ missed cold:
   return
 }
 
-function @get_method(%thread: ptr, %object: ptr, %site: ptr, %receiver: ptr) -> ptr fast {
-  @check_site %object, %site else missed
+function @cached_method(%object: ptr, %site: ptr) -> ptr {
+  @check_site %object, %site else fail
   %key_count = load.i64 (load.ptr[PylAttribute.key_count] %site)
-  guard (eq.i64 %key_count, (load.i64[PylAttribute.expected_keys] %site)) else missed
-  %method = load.ptr[PylAttribute.method] %site
+  guard (eq.i64 %key_count, (load.i64[PylAttribute.expected_keys] %site)) else fail
+  return (load.ptr[PylAttribute.method] %site)
+}
+
+function @get_method(%thread: ptr, %object: ptr, %site: ptr, %receiver: ptr) -> ptr fast {
+  %method = @cached_method %object, %site else missed
   @retain %method
   store.ptr %receiver, %object
   return %method

@@ -62,8 +62,7 @@ plain:
 }
 
 ; Releases the `%index`th of the variables, in the interpreter's order.
-function @clear_variable(%frame: ptr, %index: i64, %count: i64) {
-  %variables = field[PylFrame.localsplus] %frame
+function @clear_variable(%variables: ptr, %index: i64, %count: i64) {
   static #PYL_SINCE_314, backwards, forwards
 backwards:
   @release_variable (load.ptr (offset %variables, (mul.i64 (sub.i64 (sub.i64 %count, 1), %index), 8)))

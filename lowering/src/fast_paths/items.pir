@@ -14,7 +14,10 @@ function @tuple_place(%container: ptr, %index: i64) -> ptr {
 }
 
 function @peek_element(%container: ptr, %index: i64) -> ptr {
+  guard (@has_type %container, @PyList_Type) else tuple
   return (load.ptr (@list_place %container, %index else other))
+tuple:
+  return (load.ptr (@tuple_place %container, %index else other))
 other cold:
   return (@pyl_peek_element %container, %index else fail)
 }
@@ -29,6 +32,18 @@ function @element_place(%container: ptr, %index: i64) -> ptr {
   return (@list_place %container, %index else other)
 other cold:
   return (@pyl_element_place %container, %index else fail)
+}
+
+function @float_element_place(%container: ptr, %index: i64) -> ptr {
+  return (@list_place %container, %index else other)
+other cold:
+  return (@pyl_float_element_place %container, %index else fail)
+}
+
+function @int_element_place(%container: ptr, %index: i64, %value: i64) -> ptr {
+  return (@list_place %container, %index else other)
+other cold:
+  return (@pyl_int_element_place %container, %index, %value else fail)
 }
 
 function @item_place(%container: ptr, %key: ptr) -> ptr {
@@ -129,4 +144,9 @@ list:
 found(%items: ptr):
   guard (eq.i64 (load.i64[PyVarObject.ob_size] %iterable), %count) else fail
   return %items
+}
+
+function @guard_unpacks(%iterable: ptr, %count: i64) {
+  %items = @items_to_unpack %iterable, %count else fail
+  return
 }

@@ -110,3 +110,20 @@ false:
 function @contains(%item: ptr, %container: ptr, %releases: i32) -> bool once {
   return (@finish_truth (@pyl_contains %item, %container), %releases, %item, %container else fail)
 }
+
+function @peek_truth(%operand: ptr) -> bool {
+  guard (ne.ptr %operand, @_Py_TrueStruct) else true
+  guard (ne.ptr %operand, @_Py_FalseStruct) else false
+  return (ne.i32 (@pyl_peek_truth %operand else fail), 0)
+true:
+  return 1
+false:
+  return 0
+}
+
+function @peek_compare(%comparison: i32, %left: ptr, %right: ptr) -> bool {
+  %left_whole = @unbox_compact %left else other
+  return (@compare_ints %comparison, %left_whole, (@unbox_compact %right else other))
+other:
+  return (ne.i32 (@pyl_peek_compare %comparison, %left, %right else fail), 0)
+}

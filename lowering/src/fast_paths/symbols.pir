@@ -1,6 +1,7 @@
 ; The variables of CPython and of the runtime that fast paths name.
 
 extern @_Py_NoneStruct
+extern @_Py_NotImplementedStruct
 extern @_Py_TrueStruct
 extern @_Py_FalseStruct
 extern @PyBool_Type

@@ -74,17 +74,22 @@ other cold:
   return (@pyl_globals_bind %module, %frame)
 }
 
-function @peek_global(%frame: ptr, %global: ptr) -> ptr {
+function @current_global(%globals: ptr, %builtins: ptr, %global: ptr) -> ptr {
   %object = load.ptr[PylGlobal.value] %global
   guard (ne.ptr %object, 0) else fail
   static #PYL_SINCE_312, current, unwatched
 unwatched:
-  %globals_version = load.i64[PyDictObject.ma_version_tag] (load.ptr[PylFrame.f_globals] %frame)
+  %globals_version = load.i64[PyDictObject.ma_version_tag] %globals
   guard (eq.i64 %globals_version, (load.i64[PylGlobal.globals_version] %global)) else fail
-  %builtins_version = load.i64[PyDictObject.ma_version_tag] (load.ptr[PylFrame.f_builtins] %frame)
+  %builtins_version = load.i64[PyDictObject.ma_version_tag] %builtins
   branch (eq.i64 %builtins_version, (load.i64[PylGlobal.builtins_version] %global)), current, fail
 current:
   return %object
+}
+
+function @peek_global(%frame: ptr, %global: ptr) -> ptr {
+  %globals = load.ptr[PylFrame.f_globals] %frame
+  return (@current_global %globals, (load.ptr[PylFrame.f_builtins] %frame), %global else fail)
 }
 
 function @global_get(%frame: ptr, %global: ptr) -> ptr fast {

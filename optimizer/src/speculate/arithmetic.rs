@@ -2,7 +2,8 @@
 
 use pyrolith_ir::{BinaryOp, CheckedOp, Condition, Constant, Conversion, Op, Operand, PythonOp, Type, UnaryOp};
 
-use super::version::{Form, Kind, Version};
+use super::terms::{Form, Kind};
+use super::trace::Tracer;
 
 /// Every int up to this size converts to a float exactly.
 const EXACT_IN_FLOAT: i64 = 1 << 53;
@@ -11,7 +12,7 @@ pub fn float_literal(number: f64) -> Operand {
     Operand::Float(number.to_bits())
 }
 
-impl Version<'_> {
+impl Tracer<'_> {
     pub fn int(&mut self, operand: Operand) -> Option<Operand> {
         match (self.form(operand), self.constant(operand)) {
             (Form::Int(number), _) => Some(number),
@@ -34,7 +35,7 @@ impl Version<'_> {
     /// A float, or an int that is converted as Python does. With `is_exact`, that must not round it.
     pub fn real(&mut self, operand: Operand, is_exact: bool) -> Option<Operand> {
         match (self.form(operand), self.constant(operand)) {
-            (Form::Object(object), None) if !self.context.guess(operand).is_int() => {
+            (Form::Object(object), None) if !self.guess(operand).is_int() && self.known_kind(operand).is_none() => {
                 Some(self.attempt(PythonOp::UnboxReal, &[object], self.misses.wrong_kind))
             }
             _ if self.is_surely_float(operand) => self.float(operand),
@@ -67,12 +68,27 @@ impl Version<'_> {
     }
 
     pub fn truth(&mut self, operand: Operand) -> Option<Operand> {
-        let (ty, number, zero) = match self.form(operand) {
-            Form::Truth(holds) => return Some(holds),
-            Form::Float(number) => (Type::F64, number, float_literal(0.0)),
-            _ => (Type::I64, self.int(operand)?, Operand::Int(0)),
-        };
-        Some(self.compute(Op::Compare(Condition::NotEqual, ty), &[number, zero]))
+        match (self.form(operand), self.known_kind(operand)) {
+            (_, Some(Kind::Float)) => self.float(operand).and_then(|number| self.truth_of(Form::Float(number))),
+            (Form::Object(Operand::Value(_)), kind) if kind.is_some() || self.guess(operand).is_int() => {
+                self.int(operand).and_then(|number| self.truth_of(Form::Int(number)))
+            }
+            (form, _) => self.truth_of(form),
+        }
+    }
+
+    pub fn truth_of(&mut self, form: Form) -> Option<Operand> {
+        let is_nonzero = |ty| Op::Compare(Condition::NotEqual, ty);
+        Some(match (self.constant_in(&form), form) {
+            (Some(Constant::None), _) => Operand::Int(0),
+            (Some(&Constant::Bool(holds)), _) => Operand::Int(holds.into()),
+            (_, Form::Truth(holds)) => holds,
+            (_, Form::Int(number)) => self.compute(is_nonzero(Type::I64), &[number, Operand::Int(0)]),
+            (_, Form::Float(number)) => self.compute(is_nonzero(Type::F64), &[number, float_literal(0.0)]),
+            (_, Form::Display(_, items)) => Operand::Int((!items.is_empty()).into()),
+            (_, Form::Object(object)) if !self.path.has_appended() => self.peek(PythonOp::PeekTruth, &[object]),
+            _ => return None,
+        })
     }
 
     pub fn unary(&mut self, op: PythonOp, operand: Operand) -> Option<Form> {
@@ -120,7 +136,7 @@ impl Version<'_> {
     }
 
     fn is_surely_float(&self, operand: Operand) -> bool {
-        matches!(self.form(operand), Form::Float(_)) || matches!(self.constant(operand), Some(Constant::Float(_)))
+        self.known_kind(operand) == Some(Kind::Float)
     }
 
     /// Two reals of which at least one is a float, so that the result is a float too.

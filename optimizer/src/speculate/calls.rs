@@ -1,26 +1,82 @@
-//! The builtins of the registry, within a version.
+//! The builtins of the registry, within a trace.
 
-use pyrolith_ir::{CheckedOp, Condition, Conversion, Inst, Op, Operand, PythonOp, Type, UnaryOp};
+use pyrolith_ir::{BinaryOp, CheckedOp, Condition, Constant, Conversion, Inst, Op, Operand, PythonOp, Type, UnaryOp};
 
 use super::arithmetic::float_literal;
-use super::version::{Form, Kind, Version};
+use super::terms::{Form, Kind, Store, Target, Term};
+use super::trace::Tracer;
 use crate::builtins::Meaning;
 
-impl Version<'_> {
-    pub fn call(&mut self, inst: &Inst) -> Option<Form> {
-        let (builtin, arguments) = self.context.spellings.call(inst)?;
-        let is_genuine = self.compute(Op::Python(PythonOp::Is), &[self.object(inst.operands[0])?, builtin.known()]);
-        self.guard(is_genuine, self.misses.other);
+impl Tracer<'_> {
+    pub fn call(&mut self, inst: &Inst) -> Option<Term> {
+        let spellings = &self.body().spellings;
+        let (builtin, arguments) = spellings.call(inst)?;
+        let is_method = matches!(builtin.meaning, Meaning::Append | Meaning::Get);
+        let (callable, receiver) = match self.form(inst.operands[0]) {
+            Form::Method(receiver) => {
+                let Form::Object(object) = self.forms[receiver.0] else { return None };
+                let name = spellings.definer(inst.operands[0])?.operands[1];
+                let found = match is_method {
+                    true => self.peek_term(PythonOp::PeekMethod, &[object, name]),
+                    false => self.attribute_of(object, name),
+                };
+                (self.forms[found.0].clone(), Some((receiver, object)))
+            }
+            callable => (callable, None),
+        };
+        let Form::Object(callable) = callable else { return None };
+        self.require_same(callable, builtin.known());
         inst.operands.iter().for_each(|&operand| self.consume(operand));
+        let form = match is_method {
+            true => self.method_call(builtin.meaning, receiver?, arguments)?,
+            false => self.function_call(builtin.meaning, arguments)?,
+        };
+        Some(self.new_term(form))
+    }
+
+    fn method_call(&mut self, meaning: Meaning, (term, object): (Term, Operand), arguments: &[Operand]) -> Option<Form> {
+        let none = self.survey.singleton(Constant::None);
+        if meaning == Meaning::Get {
+            let default = arguments.get(1).map_or(Some(none), |&default| self.object(default))?;
+            return Some(Form::Object(self.peek(PythonOp::PeekGet, &[object, self.object(arguments[0])?, default])));
+        }
+        // An append may move the elements that another store has found.
+        if self.path.has_changed_items() && !self.path.has_appended() {
+            return None;
+        }
+        let is_list = self.peek(PythonOp::PeekIsInstance, &[object, Operand::Known("builtins.list".into())]);
+        self.guard(is_list, self.misses.other);
+        let value = self.term(arguments[0]);
+        self.path.stores.push(Store { target: Target::End(term), value });
+        Some(Form::Object(none))
+    }
+
+    fn function_call(&mut self, meaning: Meaning, arguments: &[Operand]) -> Option<Form> {
         let first = arguments[0];
         let kind = self.kind_of(first);
-        Some(match builtin.meaning {
+        Some(match meaning {
+            Meaning::Length if self.path.has_appended() => return None,
             Meaning::Length => Form::Int(self.peek(PythonOp::PeekLength, &[self.object(first)?])),
             Meaning::CharacterCode => Form::Int(self.peek(PythonOp::PeekCharacterCode, &[self.object(first)?])),
+            Meaning::IsInstance if let Form::Display(PythonOp::MakeTuple, classes) = self.form(arguments[1]) => {
+                let object = self.object(first)?;
+                let mut holds = Operand::Int(0);
+                for class in classes.iter() {
+                    let Form::Object(class) = self.forms[class.0] else { return None };
+                    let is_one = self.peek(PythonOp::PeekIsInstance, &[object, class]);
+                    holds = self.compute(Op::Binary(BinaryOp::Or, Type::Bool), &[holds, is_one]);
+                }
+                Form::Truth(holds)
+            }
+            Meaning::IsInstance if let Form::Display(PythonOp::MakeTuple, _) = self.form(first) => {
+                self.require_same(self.object(arguments[1])?, Operand::Known("builtins.tuple".into()));
+                Form::Truth(Operand::Int(1))
+            }
             Meaning::IsInstance => {
                 Form::Truth(self.peek(PythonOp::PeekIsInstance, &[self.object(first)?, self.object(arguments[1])?]))
             }
             Meaning::TypeOf => Form::Object(self.compute(Op::Python(PythonOp::PeekType), &[self.object(first)?])),
+            Meaning::ToInt | Meaning::ToFloat if !self.guess(first).may_be_numeric() => return None,
             Meaning::Absolute => self.absolute(kind, first)?,
             Meaning::Minimum => self.extreme(Condition::Less, first, arguments[1])?,
             Meaning::Maximum => self.extreme(Condition::Greater, first, arguments[1])?,
@@ -45,7 +101,7 @@ impl Version<'_> {
                 let number = self.real(first, true)?;
                 Form::Float(self.peek(PythonOp::MathFunction, &[Operand::Int(function), number]))
             }
-            Meaning::Range | Meaning::Append => return None,
+            Meaning::Range | Meaning::Append | Meaning::Get => return None,
         })
     }
 

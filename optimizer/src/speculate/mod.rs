@@ -1,40 +1,134 @@
-//! Runs arithmetic, comparisons, subscripts and the simplest builtins with no boxes and no reference counts.
+//! Runs arithmetic, subscripts, the simplest builtins and calls of small functions with no boxes, no reference counts
+//! and no frames.
 //!
-//! A *region* is a run of operations that only look at objects, if the guesses hold, and may end in one store. It gets
-//! one or two guarded versions. All of a version's guards come before its first effect, so one that misses just goes
-//! on to the next version, and in the end to the original operations. The frame stays true throughout.
+//! A *trace* follows operations as the guesses say they will go. All of its guards come before its first effect, so one
+//! that misses just goes on to the next version, and in the end to the original operations. Two things are traced:
+//!
+//! - A *region* is a run of operations in one block of its *host*, and may end in one store. The host's frame stays
+//!   true throughout.
+//! - An *entry* is the whole of a small function, and runs before its frame is pushed.
 
+mod access;
 mod arithmetic;
 mod calls;
+mod commit;
+mod entries;
+mod inline;
+mod merge;
 mod regions;
-mod version;
+mod survey;
+mod targets;
+mod terms;
+mod trace;
+
+use std::ops::Range;
+use std::rc::Rc;
 
 use pyrolith_ir::{
-    Block, Builder, Constants, Edge, Function, Inst, Module, Operand, PythonOp, SecondaryMap, Terminator, Value, cfg,
-    heat,
+    Block, Builder, Constant, Edge, Function, Inst, Module, Op, Operand, SecondaryMap, Terminator, Type, Value, cfg, heat,
 };
 use rustc_hash::FxHashMap;
 
-use crate::builtins::Spellings;
-use crate::guesses::{Guess, Guesses, operation};
-use version::{Kind, Misses, Version};
+use survey::{Body, Survey, whole_numbers};
+use terms::{Activation, Form, Kind, Path, Term};
+use trace::{Misses, Tracer};
 
-/// What is known of the function that is being rewritten.
-struct Context<'a> {
-    constants: &'a Constants,
-    guesses: &'a Guesses,
-    function: usize,
-    spellings: Spellings<'a>,
-    /// Its stores to attributes mostly add them, which no guess covers.
-    is_initializer: bool,
-    /// It has arithmetic that only numbers take part in, so its other operators are likely to be on numbers too.
-    is_numeric_code: bool,
+/// The last block of one way through a region, and the outputs there.
+type Exit = (Block, Vec<Operand>);
+
+/// The function whose regions are being rewritten.
+struct Host<'a> {
+    survey: &'a Survey<'a>,
+    body: &'a Body<'a>,
     use_counts: SecondaryMap<Value, u32>,
+    inlines: bool,
 }
 
-impl Context<'_> {
-    fn guess(&self, operand: Operand) -> Guess {
-        self.guesses.get(self.function, self.constants, operand)
+pub fn speculate(module: &mut Module) {
+    module.constants.intern(Constant::None);
+    let survey = Survey::of(module);
+    let functions = survey.bodies.iter().map(|body| rewrite(&survey, body)).collect();
+    (module.functions, module.constants) = (functions, survey.constants.into_inner());
+}
+
+fn rewrite(survey: &Survey, body: &Body) -> Function {
+    let mut builder = Builder::new(body.function.clone());
+    let hot = heat::hot_blocks(body.function);
+    // Behind an entry, the same calls would most likely miss again.
+    let inlines = body.is_initializer() || !survey.is_traceable(body.id);
+    let host = Host { survey, body, use_counts: body.function.use_counts(), inlines };
+    for block in body.function.blocks.keys().filter(|&block| hot[block]) {
+        host.rewrite_block(&mut builder, block);
+    }
+    builder.block = Function::ENTRY;
+    entries::add_entry(survey, body, &mut builder);
+    cfg::simplify(&mut builder.function);
+    builder.function
+}
+
+/// Traces once for each kind, in a new block, and chains the versions that differ. Gives the first, and all the exits.
+fn versions<T>(
+    builder: &mut Builder,
+    kinds: &[Kind],
+    generic: Block,
+    mut trace: impl FnMut(&mut Builder, Kind, Misses) -> Option<Vec<T>>,
+) -> Option<(Block, Vec<T>)> {
+    let current = builder.block;
+    let (mut first, mut first_ops, mut exits) = (None, Vec::new(), Vec::new());
+    for &kind in kinds.iter().rev() {
+        let start = builder.function.blocks.push(Default::default());
+        builder.block = start;
+        let Some(more) = trace(builder, kind, Misses { wrong_kind: first.unwrap_or(generic), other: generic }) else {
+            continue;
+        };
+        let blocks = builder.function.blocks.values().as_slice()[start.as_u32() as usize..].iter();
+        let ops: Vec<Op> = blocks.flat_map(|data| &data.insts).map(|inst| inst.op).collect();
+        if first.is_none() || ops != first_ops {
+            (first, first_ops) = (Some(start), ops);
+            exits.extend(more);
+        }
+    }
+    builder.block = current;
+    Some((first?, exits))
+}
+
+impl Host<'_> {
+    fn rewrite_block(&self, builder: &mut Builder, block: Block) {
+        let (insts, terminator) = (&self.body.function.blocks[block].insts, &self.body.function.blocks[block].terminator);
+        builder.function.blocks[block].insts.clear();
+        builder.block = block;
+        let find = |within: Range<usize>, inlines| {
+            let found = regions::find(self.survey, self.body, &insts[within.clone()], inlines).into_iter().rev();
+            found.map(move |range| (within.start + range.start..within.start + range.end, inlines))
+        };
+        let mut pending: Vec<_> = find(0..insts.len(), self.inlines).collect();
+        let mut done = 0;
+        while let Some((range, inlines)) = pending.pop() {
+            insts[done..range.start].iter().for_each(|inst| builder.append(inst.clone()));
+            done = range.start;
+            let outputs = self.outputs(&insts[range.clone()]);
+            let Some(exits) = self.add_versions(builder, &insts[range.clone()], &outputs, inlines) else {
+                pending.extend(find(range, false).filter(|_| inlines));
+                continue;
+            };
+            // A region that only decides a branch takes that branch itself, in each version.
+            let decides = matches!(terminator, Terminator::Branch(Operand::Value(condition), _)
+                if range.end == insts.len() && outputs == [*condition] && self.use_counts[*condition] == 1);
+            let join = builder.new_block();
+            for (exit, values) in exits {
+                builder.function.blocks[exit].terminator = match terminator {
+                    Terminator::Branch(_, edges) if decides => Terminator::Branch(values[0], edges.clone()),
+                    _ => Terminator::Jump(Edge { block: join, arguments: values.into() }),
+                };
+            }
+            if decides {
+                return;
+            }
+            builder.function.blocks[join].parameters = outputs;
+            (builder.block, done) = (join, range.end);
+        }
+        insts[done..].iter().for_each(|inst| builder.append(inst.clone()));
+        builder.terminate(terminator.clone());
     }
 
     /// The results of these instructions that are used after them.
@@ -45,97 +139,35 @@ impl Context<'_> {
         results.filter(|value| self.use_counts[*value] > uses.get(value).copied().unwrap_or(0)).collect()
     }
 
-    /// What to take unknown numbers for, in the order of trying.
-    fn kinds(&self, insts: &[Inst]) -> &'static [Kind] {
-        let mut operands = insts.iter().flat_map(|inst| &inst.operands);
-        if operands.any(|&operand| self.guess(operand).has(Guess::FLOAT)) {
-            &[Kind::Float, Kind::Int]
-        } else if self.guesses.mentions_floats {
-            &[Kind::Int, Kind::Float]
-        } else {
-            &[Kind::Int]
-        }
-    }
-}
-
-pub fn speculate(module: &mut Module) {
-    let guesses = Guesses::of(module);
-    for (index, function) in module.functions.iter_mut().enumerate() {
-        let context = Context {
-            constants: &module.constants,
-            guesses: &guesses,
-            function: index,
-            spellings: Spellings::of(function, &module.constants),
-            is_initializer: module.codes[function.code.expect("a body has a code")].name == "__init__",
-            is_numeric_code: (function.insts().filter(|inst| inst.is(PythonOp::Binary)))
-                .any(|inst| matches!(operation(inst), "SUBTRACT" | "MULTIPLY" | "TRUE_DIVIDE" | "POWER" | "RSHIFT")),
-            use_counts: function.use_counts(),
+    /// Ends the current block with the versions of a region.
+    fn add_versions(&self, builder: &mut Builder, region: &[Inst], outputs: &[Value], inlines: bool) -> Option<Vec<Exit>> {
+        let generic = builder.new_cold_block();
+        let whole = Rc::new(whole_numbers(region.iter()));
+        let trace = |builder: &mut Builder, kind, misses| {
+            let path = Path::new(builder.block, Activation::of_host(self.body.id, whole.clone()));
+            let mut tracer = Tracer::new(self.survey, builder, path.clone(), kind, misses);
+            tracer.inlines = inlines;
+            let paths = tracer.run(vec![path], region).filter(|paths| !paths.is_empty())?;
+            paths.into_iter().map(|path| exit(&mut tracer, path, outputs)).collect()
         };
-        let hot = heat::hot_blocks(function);
-        let mut builder = Builder::new(std::mem::replace(function, function.emptied()));
-        for block in builder.function.blocks.keys().filter(|&block| hot[block]).collect::<Vec<_>>() {
-            rewrite_block(&context, &mut builder, block);
-        }
-        *function = builder.function;
-        cfg::simplify(function);
+        let (first, mut exits) = versions(builder, self.survey.kinds(self.body, region.iter()), generic, trace)?;
+        builder.jump(first, &[]);
+        exits.push((generic, copy_region(&mut builder.function, generic, region, outputs)));
+        Some(exits)
     }
 }
 
-fn rewrite_block(context: &Context, builder: &mut Builder, block: Block) {
-    let data = &mut builder.function.blocks[block];
-    let (insts, terminator) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.terminator));
-    builder.block = block;
-    let mut done = 0;
-    for range in regions::find(context, &insts) {
-        insts[done..range.start].iter().for_each(|inst| builder.append(inst.clone()));
-        done = range.start;
-        let region = &insts[range.clone()];
-        let outputs = context.outputs(region);
-        // A region that only decides a branch takes that branch itself, in each version.
-        let decides = matches!(&terminator, Terminator::Branch(Operand::Value(condition), _)
-            if range.end == insts.len() && outputs == [*condition] && context.use_counts[*condition] == 1);
-        let Some(exits) = add_versions(context, builder, region, &outputs) else { continue };
-        let join = builder.new_block();
-        for (exit, values) in exits {
-            builder.function.blocks[exit].terminator = match &terminator {
-                Terminator::Branch(_, edges) if decides => Terminator::Branch(values[0], edges.clone()),
-                _ => Terminator::Jump(Edge { block: join, arguments: values.into() }),
-            };
-        }
-        if decides {
-            return;
-        }
-        builder.function.blocks[join].parameters = outputs;
-        (builder.block, done) = (join, range.end);
-    }
-    insts[done..].iter().for_each(|inst| builder.append(inst.clone()));
-    builder.terminate(terminator);
-}
-
-/// Ends the current block with the versions of a region, and gives the last block and the outputs of each.
-fn add_versions(
-    context: &Context,
-    builder: &mut Builder,
-    region: &[Inst],
-    outputs: &[Value],
-) -> Option<Vec<(Block, Vec<Operand>)>> {
-    let generic = builder.new_cold_block();
-    let mut exits: Vec<(Block, Vec<Operand>)> = Vec::new();
-    for &kind in context.kinds(region).iter().rev() {
-        let later = exits.last().map(|&(block, _)| block);
-        let misses = Misses { wrong_kind: later.unwrap_or(generic), other: generic };
-        let built = Version::build(context, &mut builder.function.values, region, outputs, kind, misses);
-        let Some((insts, values)) = built else { continue };
-        let ops = |insts: &[Inst]| insts.iter().map(|inst| inst.op).collect::<Vec<_>>();
-        if later.is_none_or(|later| ops(&builder.function.blocks[later].insts) != ops(&insts)) {
-            let block = builder.new_block();
-            builder.function.blocks[block].insts = insts;
-            exits.push((block, values));
-        }
-    }
-    builder.jump(exits.last()?.0, &[]);
-    exits.push((generic, copy_region(&mut builder.function, generic, region, outputs)));
-    Some(exits)
+fn exit(tracer: &mut Tracer, path: Path, outputs: &[Value]) -> Option<Exit> {
+    tracer.path = path;
+    let is_bool = |tracer: &Tracer, value: Value| tracer.out.function.values[value] == Type::Bool;
+    let objects: Vec<Value> = outputs.iter().copied().filter(|&value| !is_bool(tracer, value)).collect();
+    let terms: Vec<Term> = objects.into_iter().map(|value| tracer.term(value.into())).collect();
+    let mut references = tracer.commit(&terms)?.into_iter();
+    let output = |&value: &Value| match tracer.form(value.into()) {
+        Form::Truth(holds) if is_bool(tracer, value) => Some(holds),
+        _ => references.next(),
+    };
+    Some((tracer.path.block, outputs.iter().map(output).collect::<Option<_>>()?))
 }
 
 /// The original values become the parameters of the block where the versions meet, so the copy gets new ones.

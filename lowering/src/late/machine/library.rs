@@ -19,7 +19,7 @@ pub fn library() -> &'static Module {
                 .insert(prototype.name, Extern { signature: Some(prototype.signature.clone()), is_hidden: true });
         }
         for (name, source) in
-            sources!("symbols", "references", "variables", "frames", "numbers", "operators", "attributes", "items")
+            sources!("symbols", "references", "variables", "frames", "numbers", "operators", "attributes", "items", "callees")
         {
             text::parse_into(&mut module, source).unwrap_or_else(|error| panic!("{name}.pir: {error}"));
         }

@@ -43,8 +43,7 @@ impl Selector<'_, '_, '_> {
             for index in 0..count {
                 let place = self.variable(Operand::Int(index));
                 if index < self.code.parameter_count().into() {
-                    let source = self.out.offset(arguments, 8 * index);
-                    let argument = self.out.load(Type::Ptr, None, source);
+                    let argument = self.argument(index);
                     self.out.store(Type::Ptr, None, place, argument);
                 } else {
                     self.out.run("unbind", &[place]);
@@ -57,14 +56,32 @@ impl Selector<'_, '_, '_> {
         self.frame = self.out.join(arrivals, &[Type::Ptr])[0];
     }
 
+    pub(super) fn argument(&mut self, index: i64) -> Operand {
+        let Entry::Call { arguments } = self.entry else { unreachable!("a resumable body has its frame already") };
+        let place = self.out.offset(arguments, 8 * index);
+        self.out.load(Type::Ptr, None, place)
+    }
+
+    /// Releases what popping the frame would have, in the same order.
+    pub(super) fn end_call(&mut self) -> Vec<Arrival> {
+        let Entry::Call { arguments } = self.entry else { unreachable!("a resumable body has its frame already") };
+        let count = i64::from(self.code.parameter_count());
+        for index in 0..count {
+            self.out.run("clear_variable", &[arguments, Operand::Int(index), Operand::Int(count)]);
+        }
+        self.out.run("release", &[self.callee]);
+        vec![self.out.arrival(Vec::new())]
+    }
+
     pub(super) fn pop_frame(&mut self) -> Vec<Arrival> {
         let operands = [self.thread, self.frame];
         let mut arrivals = Vec::new();
         if self.has_inline_frame() {
             let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
             self.out.call("begin_pop", &operands, Some(other));
+            let variables = self.variable(Operand::Int(0));
             for index in 0..count {
-                self.out.run("clear_variable", &[self.frame, Operand::Int(index), Operand::Int(count)]);
+                self.out.run("clear_variable", &[variables, Operand::Int(index), Operand::Int(count)]);
             }
             self.out.run("end_pop", &operands);
             arrivals.push(self.out.arrival(Vec::new()));

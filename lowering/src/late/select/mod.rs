@@ -148,7 +148,11 @@ impl Selector<'_, '_, '_> {
                 (Some(Role::Attribute), Operand::Constant(name)) => self.attribute_site(inst, name),
                 (Some(Role::Global), Operand::Constant(name)) => {
                     let index = self.out.unit.globals.insert_full(name).0;
-                    self.out.element(self.globals, "PYL_GLOBAL_SIZE", index)
+                    let table = match inst.is(PythonOp::PeekGlobalOf) {
+                        true => self.operand(inst.operands[1], false),
+                        false => self.globals,
+                    };
+                    self.out.element(table, "PYL_GLOBAL_SIZE", index)
                 }
                 _ => self.operand(operand, inst.consumes(index)),
             })
@@ -168,7 +172,7 @@ impl Selector<'_, '_, '_> {
         }
     }
 
-    /// A guess shares its cache with the plain operation that it stands for.
+    /// A guess shares its cache with the plain operation at its position, if it has one.
     fn attribute_site(&mut self, inst: &Inst, name: ConstantId) -> Operand {
         let op = match inst.python_op() {
             Some(PythonOp::PeekAttr) => Some(PythonOp::GetAttr),
@@ -176,6 +180,9 @@ impl Selector<'_, '_, '_> {
             other => other,
         };
         let attributes = &mut self.out.unit.attributes;
+        if inst.position.is_none() {
+            self.sites.remove(&(op, name, None));
+        }
         let index = self.sites.entry((op, name, inst.position)).or_insert_with(|| {
             attributes.push(name);
             attributes.len() - 1

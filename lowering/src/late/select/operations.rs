@@ -3,7 +3,7 @@
 use pyrolith_ir::{Block, Condition, Constant, Inst, Op, Operand, PythonOp, Type};
 
 use super::Selector;
-use crate::late::machine::Arrival;
+use crate::late::machine::{Arrival, address, symbols};
 
 const MOST_UNPACKED_INLINE: usize = 4;
 
@@ -54,6 +54,15 @@ impl Selector<'_, '_, '_> {
             }
             (Guard | UnboxInt | UnboxFloat | UnboxReal | IsFloat | PeekType | PeekGlobal | RangeNext, _)
             | (AssignInt | AssignFloat | Replace, _) => self.out.call(op.name(), operands, on_error),
+            (PeekCode | PeekGlobalOf | PeekFree | PeekDefault | PeekWrapped | GuardUnpacks | GuardImplemented, _)
+            | (GuardInert | GuardReplaceable, _) => self.out.call(op.name(), operands, on_error),
+            (CodeAt | PeekGlobals, &[operand]) => {
+                self.out.call(op.name(), &[address(symbols::MODULE, 0), operand], on_error)
+            }
+            (GuardDepth, &[calls]) => self.out.call(op.name(), &[self.thread, calls], on_error),
+            (Callee, _) => Some(self.callee),
+            (Argument, &[Operand::Int(index)]) => Some(self.argument(index)),
+            (EndCall, _) => return self.end_call(),
             (Unpack, _) if self.out.inlines() && inst.results.len() <= MOST_UNPACKED_INLINE => {
                 return self.unpack(inst, operands, on_error);
             }

@@ -1,0 +1,98 @@
+/* Finds strs and ints in dicts and sets, for as long as no comparison could run unknown code. */
+
+typedef enum { PYL_UNSURE = -1, PYL_ABSENT, PYL_PRESENT } PylPresence;
+
+/* The hash of an exact str that has one, or of a plain int, or else -1. */
+PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
+    int64_t whole;
+    if (pyl_is_ready_string(key))
+        return pyl_string_hash(key) != -1 ? pyl_string_hash(key) : PyObject_Hash(key);
+    return pyl_read_int(key, &whole) ? whole : -1;
+}
+
+/* For two keys with one hash. `wanted` is a plain str or int, or NULL for the int that is the hash. */
+PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t hash) {
+    int64_t whole;
+    if (key == wanted)
+        return PYL_PRESENT;
+    if (wanted && PyUnicode_CheckExact(wanted))
+        return pyl_is_ready_string(key) ? (PylPresence)pyl_strings_are_equal(key, wanted) : PYL_UNSURE;
+    return pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT : PYL_UNSURE;
+}
+
+/* Lends the value if the key is present. */
+PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PyObject **value) {
+    PyDictKeysObject *keys = dict->ma_keys;
+    if (hash == -1 || dict->ma_values)
+        return PYL_UNSURE;
+    int has_only_strings = DK_IS_UNICODE(keys);
+    if (has_only_strings && !(wanted && PyUnicode_CheckExact(wanted)))
+        return PYL_ABSENT;
+    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
+    for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
+        Py_ssize_t index = pyl_entry_index(keys, i);
+        if (index == DKIX_EMPTY)
+            return PYL_ABSENT;
+        PylPresence presence = PYL_ABSENT;
+        if (index >= 0 && has_only_strings) {
+            PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(keys) + index;
+            *value = entry->me_value;
+            if (entry->me_key == wanted || pyl_string_hash(entry->me_key) == hash)
+                presence = pyl_match_key(entry->me_key, wanted, hash);
+        } else if (index >= 0 && DK_ENTRIES(keys)[index].me_hash == hash) {
+            *value = DK_ENTRIES(keys)[index].me_value;
+            presence = pyl_match_key(DK_ENTRIES(keys)[index].me_key, wanted, hash);
+        }
+        if (presence != PYL_ABSENT)
+            return presence;
+    }
+}
+
+PYL_OUTLINE PylPresence pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject **value) {
+    return pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), value);
+}
+
+/* Probes in the order of CPython's `set_lookkey`. */
+PYL_OUTLINE PylPresence pyl_find_in_set(PySetObject *set, PyObject *wanted) {
+    const size_t linear_probes = 9;
+    Py_hash_t hash = pyl_plain_hash(wanted);
+    size_t mask = (size_t)set->mask, perturbation = (size_t)hash;
+    for (size_t i = perturbation & mask; hash != -1; i = pyl_next_probe(i, &perturbation) & mask) {
+        setentry *entry = set->table + i, *last = entry + (i + linear_probes <= mask ? linear_probes : 0);
+        for (; entry <= last; entry++) {
+            if (!entry->key)
+                return PYL_ABSENT;
+            PylPresence presence = entry->hash == hash ? pyl_match_key(entry->key, wanted, hash) : PYL_ABSENT;
+            if (presence != PYL_ABSENT)
+                return presence;
+        }
+    }
+    return PYL_UNSURE;
+}
+
+PYL_INLINE PylPresence pyl_find_in_sequence(PyObject *wanted, PyObject **items, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        int is_equal = items[i] == wanted ? 1 : pyl_compare_plain(Py_EQ, items[i], wanted);
+        if (is_equal)
+            return (PylPresence)is_equal;
+    }
+    return PYL_ABSENT;
+}
+
+PYL_QUIET int pyl_peek_contains(PyObject *item, PyObject *container) {
+    PyTypeObject *type = Py_TYPE(container);
+    PyObject *value;
+    if (type == &PyDict_Type)
+        return pyl_find_in_dict(container, item, &value);
+    if (type == &PyTuple_Type || type == &PyList_Type)
+        return pyl_find_in_sequence(item, PySequence_Fast_ITEMS(container), Py_SIZE(container));
+    if (type == &PySet_Type || type == &PyFrozenSet_Type)
+        return pyl_find_in_set((PySetObject *)container, item);
+    return pyl_is_ready_string(container) && pyl_is_ready_string(item) ? PyUnicode_Contains(container, item) : -1;
+}
+
+PYL_QUIET PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
+    PyObject *value = NULL;
+    PylPresence presence = PyDict_Check(dict) ? pyl_find_in_dict(dict, key, &value) : PYL_UNSURE;
+    return presence == PYL_PRESENT ? value : presence == PYL_ABSENT ? fallback : NULL;
+}

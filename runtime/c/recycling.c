@@ -1,0 +1,312 @@
+/* Frees the commonest containers without CPython's general machinery, and keeps their memory for the next ones.
+ *
+ * As with CPython's own free lists, a block that is kept still counts as allocated for the collector. From 3.14 the
+ * collector has more to account for, and a debug build must see every object come and go. */
+
+#define PYL_RECYCLES (!PYL_SINCE_314 && !PYL_COUNTS_REFERENCES)
+#define PYL_POOL_COUNT 64
+#define PYL_POOL_ROOM 48
+#define PYL_MOST_POOLED_ITEMS 16
+/* Past this, CPython's own deallocators take over, which defer what is nested too deeply. */
+#define PYL_DEEPEST_FREE 24
+
+typedef struct {
+    void *first;
+    Py_ssize_t count;
+} PylPool;
+
+/* By their size in words. Objects and the items of lists belong to different allocators. */
+static PylPool pyl_object_pools[PYL_POOL_COUNT];
+static PylPool pyl_item_pools[PYL_MOST_POOLED_ITEMS + 1];
+static int pyl_free_depth;
+
+PYL_INLINE void *pyl_pool_take(PylPool *pool) {
+    void *block = pool->first;
+    if (block) {
+        memcpy(&pool->first, block, sizeof block);
+        pool->count--;
+    }
+    return block;
+}
+
+PYL_INLINE void pyl_pool_give(PylPool *pool, void *block) {
+    memcpy(block, &pool->first, sizeof block);
+    pool->first = block;
+    pool->count++;
+}
+
+/* The pool for collected objects of that size, counted from the start of their block, if it has room. */
+PYL_INLINE PylPool *pyl_open_pool(size_t size) {
+    size_t words = size / sizeof(void *);
+    return PYL_RECYCLES && words < PYL_POOL_COUNT && pyl_object_pools[words].count < PYL_POOL_ROOM
+               ? &pyl_object_pools[words]
+               : NULL;
+}
+
+/* An object that is tracked already and must be filled before anything else runs, or NULL if no block is at hand.
+ * `prefix` is the room that precedes it. */
+PYL_INLINE PyObject *pyl_reuse(PyTypeObject *type, size_t prefix, size_t size) {
+#if PYL_RECYCLES
+    size_t words = (prefix + size) / sizeof(void *);
+    char *block = words < PYL_POOL_COUNT ? pyl_pool_take(&pyl_object_pools[words]) : NULL;
+    if (!block)
+        return NULL;
+    PyObject *object = (PyObject *)(block + prefix);
+    PyGC_Head *head = _Py_AS_GC(object), *young = pyl.youngest_generation, *last = (PyGC_Head *)young->_gc_prev;
+    last->_gc_next = young->_gc_prev = (uintptr_t)head;
+    head->_gc_prev = (uintptr_t)last;
+    head->_gc_next = (uintptr_t)young;
+    object->ob_refcnt = 1;
+    object->ob_type = type;
+    return object;
+#else
+    (void)type;
+    (void)prefix;
+    (void)size;
+    return NULL;
+#endif
+}
+
+PYL_INLINE void pyl_untrack(PyObject *object) {
+#if PYL_RECYCLES
+    if (_PyObject_GC_IS_TRACKED(object))
+        _PyObject_GC_UNTRACK(object);
+#else
+    PyObject_GC_UnTrack(object);
+#endif
+}
+
+PYL_INLINE size_t pyl_tuple_size(Py_ssize_t count) {
+    return offsetof(PyTupleObject, ob_item) + (size_t)count * sizeof(PyObject *);
+}
+
+/* Its items must be set before anything else runs. */
+PYL_INLINE PyObject *pyl_new_tuple(Py_ssize_t count) {
+    PyObject *tuple = count ? pyl_reuse(&PyTuple_Type, sizeof(PyGC_Head), pyl_tuple_size(count)) : NULL;
+    if (!tuple)
+        return PyTuple_New(count);
+    ((PyVarObject *)tuple)->ob_size = count;
+    return tuple;
+}
+
+/* The same holds for a list. */
+PYL_INLINE PyObject *pyl_new_list(Py_ssize_t count) {
+    PylPool *items = count <= PYL_MOST_POOLED_ITEMS ? &pyl_item_pools[count] : NULL;
+    PyListObject *list = NULL;
+    if (items && (items->first || count == 0))
+        list = (PyListObject *)pyl_reuse(&PyList_Type, sizeof(PyGC_Head), sizeof(PyListObject));
+    if (!list)
+        return PyList_New(count);
+    list->ob_item = pyl_pool_take(items);
+    list->ob_base.ob_size = list->allocated = count;
+    return (PyObject *)list;
+}
+
+PYL_INLINE void pyl_free_items(PyListObject *list) {
+    if (!list->ob_item)
+        return;
+    size_t room = (size_t)list->allocated;
+    if (PYL_RECYCLES && room - 1 < PYL_MOST_POOLED_ITEMS && pyl_item_pools[room].count < PYL_POOL_ROOM)
+        pyl_pool_give(&pyl_item_pools[room], list->ob_item);
+    else
+        PyMem_Free(list->ob_item);
+}
+
+PYL_INLINE PyObject *pyl_new_cell(void) {
+    PyObject *cell = pyl_reuse(&PyCell_Type, sizeof(PyGC_Head), sizeof(PyCellObject));
+    if (!cell)
+        return PyCell_New(NULL);
+    ((PyCellObject *)cell)->ob_ref = NULL;
+    return cell;
+}
+
+/* The managed dict and list of weak references, and the collector's links. */
+#define PYL_INSTANCE_PREFIX (2 * sizeof(PyObject *) + sizeof(PyGC_Head))
+
+/* Of an instance that holds its attributes inline, with a byte for the order of each. */
+PYL_INLINE size_t pyl_inline_size(size_t capacity) {
+    return sizeof(PyObject) + (1 + capacity + (capacity + 7) / 8) * sizeof(PyObject *);
+}
+
+PYL_INLINE int pyl_has_only_slots(PyTypeObject *type) {
+    return !type->tp_dictoffset && !type->tp_weaklistoffset && PyType_IS_GC(type) &&
+           !(type->tp_flags & Py_TPFLAGS_MANAGED_DICT);
+}
+
+PYL_INLINE void pyl_clear_words(PyObject **words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        PyObject *nothing = NULL;
+        __asm__("" : "+r"(nothing)); /* Too few words to be worth a call of memset. */
+        words[i] = nothing;
+    }
+}
+
+/* What `object.__new__` does, for a class that is not abstract. */
+PYL_INLINE PyObject *pyl_new_instance(PyTypeObject *type) {
+    PyObject *instance = NULL;
+    if (type->tp_dealloc != pyl.class_dealloc)
+        return type->tp_new(type, pyl.empty_tuple, NULL);
+#if PYL_SINCE_313
+    /* The room that instances get shrinks with each of the first few. */
+    PyDictKeysObject *keys = ((PyHeapTypeObject *)type)->ht_cached_keys;
+    if (pyl_has_shared_keys(type) && keys->dk_usable <= 1) {
+        size_t capacity = (size_t)(keys->dk_nentries + keys->dk_usable);
+        if ((instance = pyl_reuse(type, PYL_INSTANCE_PREFIX, pyl_inline_size(capacity)))) {
+            PyDictValues *values = _PyObject_InlineValues(instance);
+            memset((char *)instance - PYL_INSTANCE_PREFIX, 0, PYL_INSTANCE_PREFIX - sizeof(PyGC_Head));
+            values->capacity = (uint8_t)capacity;
+            values->size = 0;
+            values->embedded = values->valid = 1;
+            pyl_clear_words(values->values, capacity);
+        }
+    }
+#endif
+    size_t size = (size_t)type->tp_basicsize;
+    if (!instance && pyl_has_only_slots(type) && (instance = pyl_reuse(type, sizeof(PyGC_Head), size)))
+        pyl_clear_words((PyObject **)(instance + 1), (size - sizeof(PyObject)) / sizeof(PyObject *));
+    if (!instance)
+        return PYL_SINCE_313 ? type->tp_alloc(type, 0) : type->tp_new(type, pyl.empty_tuple, NULL);
+    Py_INCREF(type);
+    return instance;
+}
+
+PYL_INLINE void pyl_discard_unless_null(PyObject *object) {
+    if (object)
+        pyl_discard(object);
+}
+
+/* Each of these frees in CPython's order, or gives 0 and leaves the object alone. */
+
+PYL_INLINE int pyl_recycle_tuple(PyObject *tuple) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + pyl_tuple_size(Py_SIZE(tuple)));
+    if (!pool)
+        return 0;
+    pyl_untrack(tuple);
+    for (Py_ssize_t i = Py_SIZE(tuple); i-- > 0;)
+        pyl_discard_unless_null(((PyTupleObject *)tuple)->ob_item[i]);
+    pyl_pool_give(pool, (PyGC_Head *)tuple - 1);
+    return 1;
+}
+
+PYL_INLINE int pyl_recycle_list(PyListObject *list) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyListObject));
+    if (!pool)
+        return 0;
+    pyl_untrack((PyObject *)list);
+    for (Py_ssize_t i = Py_SIZE(list); i-- > 0;)
+        pyl_discard_unless_null(list->ob_item[i]);
+    pyl_free_items(list);
+    pyl_pool_give(pool, (PyGC_Head *)list - 1);
+    return 1;
+}
+
+PYL_INLINE int pyl_recycle_cell(PyObject *cell) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyCellObject));
+    if (!pool)
+        return 0;
+    pyl_untrack(cell);
+    pyl_discard_unless_null(PyCell_GET(cell));
+    pyl_pool_give(pool, (PyGC_Head *)cell - 1);
+    return 1;
+}
+
+/* Only a bare closure, such as that of a generator expression, of which the interpreter has taken no notice. */
+PYL_INLINE int pyl_recycle_function(PyFunctionObject *function) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyFunctionObject));
+    if (!pool || function->vectorcall != pyl.compiled_vectorcall || function->func_version ||
+        function->func_weakreflist || function->func_defaults || function->func_kwdefaults || function->func_dict ||
+        function->func_annotations)
+        return 0;
+#if PYL_SINCE_312
+    if (function->func_typeparams)
+        return 0;
+#endif
+    pyl_untrack((PyObject *)function);
+    Py_XDECREF(function->func_globals);
+    Py_XDECREF(function->func_builtins);
+    Py_XDECREF(function->func_module);
+    Py_XDECREF(function->func_doc);
+    pyl_discard_unless_null(function->func_closure);
+    Py_DECREF(function->func_code);
+    Py_DECREF(function->func_name);
+    Py_DECREF(function->func_qualname);
+    pyl_pool_give(pool, (PyGC_Head *)function - 1);
+    return 1;
+}
+
+PYL_INLINE void pyl_clear_slots(PyObject *instance, PyTypeObject *type) {
+    for (; type != &PyBaseObject_Type; type = type->tp_base) {
+        for (Py_ssize_t i = 0; i < Py_SIZE(type); i++) {
+            PyMemberDef *member = &type->tp_members[i];
+            if (member->type == T_OBJECT_EX && !(member->flags & READONLY))
+                pyl_discard_unless_null(*(PyObject **)((char *)instance + member->offset));
+        }
+    }
+}
+
+PYL_INLINE int pyl_recycle_instance(PyObject *instance) {
+    PyTypeObject *type = Py_TYPE(instance), *base = type->tp_base;
+    while (base->tp_dealloc == pyl.class_dealloc && base->tp_traverse == type->tp_traverse)
+        base = base->tp_base;
+    if (base != &PyBaseObject_Type || type->tp_finalize || type->tp_del || type->tp_traverse != pyl.class_traverse)
+        return 0;
+    PylPool *pool = NULL;
+    size_t prefix = sizeof(PyGC_Head);
+#if PYL_SINCE_313
+    if (pyl_has_shared_keys(type)) {
+        PyDictValues *values = pyl_instance_values(instance);
+        PyObject **managed = (PyObject **)((char *)instance - (prefix = PYL_INSTANCE_PREFIX));
+        if (!values || managed[0] || managed[1] || !(pool = pyl_open_pool(prefix + pyl_inline_size(values->capacity))))
+            return 0;
+        pyl_untrack(instance);
+        PyObject **first = values->values;
+        for (size_t i = 0, count = values->capacity; i < count; i++)
+            pyl_discard_unless_null(first[i]);
+    }
+#endif
+    if (!pool) {
+        if (!pyl_has_only_slots(type) || !(pool = pyl_open_pool(prefix + (size_t)type->tp_basicsize)))
+            return 0;
+        pyl_untrack(instance);
+        pyl_clear_slots(instance, type);
+    }
+    pyl_pool_give(pool, (char *)instance - prefix);
+    Py_DECREF(type);
+    return 1;
+}
+
+PYL_OUTLINE void pyl_dealloc_container(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    pyl_free_depth++;
+    int is_freed = type->tp_dealloc == pyl.class_dealloc ? pyl_recycle_instance(object)
+                   : type == &PyTuple_Type               ? pyl_recycle_tuple(object)
+                   : type == &PyList_Type                ? pyl_recycle_list((PyListObject *)object)
+                   : type == &PyCell_Type                ? pyl_recycle_cell(object)
+                                                         : pyl_recycle_function((PyFunctionObject *)object);
+    pyl_free_depth--;
+    if (!is_freed)
+        type->tp_dealloc(object);
+}
+
+PYL_API void pyl_dealloc(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    if (type == &PyFloat_Type) {
+        if (pyl_free_list_push(&pyl_free_floats, object))
+            return;
+    } else if (type == &PyLong_Type) {
+        size_t count = pyl_digit_count(object);
+        if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
+            return;
+    } else if (PYL_RECYCLES && pyl_free_depth < PYL_DEEPEST_FREE &&
+               (type->tp_dealloc == pyl.class_dealloc || type == &PyTuple_Type || type == &PyList_Type ||
+                type == &PyCell_Type || type == &PyFunction_Type)) {
+        pyl_dealloc_container(object);
+        return;
+    }
+#if PYL_COUNTS_REFERENCES || PYL_SINCE_314
+    /* From 3.14 this is also what defers the freeing of deeply nested objects. */
+    _Py_Dealloc(object);
+#else
+    type->tp_dealloc(object);
+#endif
+}
