@@ -13,7 +13,8 @@ fn the_text_of_real_programs_parses_back() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
     let programs = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let is_for_any_version = |name: &str| name.ends_with(".py") && !name.contains("_py3");
-    let mut programs: Vec<_> = programs.filter(|path| path.file_name().unwrap().to_str().is_some_and(is_for_any_version)).collect();
+    let mut programs: Vec<_> =
+        programs.filter(|path| path.file_name().unwrap().to_str().is_some_and(is_for_any_version)).collect();
     programs.sort();
     assert!(programs.len() >= passes.len());
     for (program, pass) in programs.iter().zip(passes.iter().cycle()) {

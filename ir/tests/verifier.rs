@@ -56,9 +56,7 @@ fn a_kept_exception_is_restored_or_dropped() {
 #[test]
 fn a_borrowed_reference_does_not_live_across_unknown_code() {
     let around = |first, second| {
-        format!(
-            "%f = frame_push else fail; %a: borrowed = local_get %f, 0; {first}; {second}; frame_pop %f; return %b"
-        )
+        format!("%f = frame_push else fail; %a: borrowed = local_get %f, 0; {first}; {second}; frame_pop %f; return %b")
     };
     let (retain, clear) = ("%b = retain %a", "local_clear %f, 1");
     tells_apart(Level::Object, &around(retain, clear), &around(clear, retain), "borrowed lives across unknown code");

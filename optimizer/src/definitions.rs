@@ -59,8 +59,11 @@ impl<'a> Definitions<'a> {
         for (function, spellings) in module.functions.iter().zip(spellings) {
             for inst in function.insts() {
                 let definer = |index: usize| spellings.definer(*inst.operands.get(index)?);
-                if let Some(id) = made_code(inst).filter(|&id| module.codes[id].qualified_name == module.codes[id].name) {
-                    found.functions.extend(module.codes[id].is_function().then_some((module.codes[id].name.as_str(), id)));
+                if let Some(id) = made_code(inst).filter(|&id| module.codes[id].qualified_name == module.codes[id].name)
+                {
+                    found
+                        .functions
+                        .extend(module.codes[id].is_function().then_some((module.codes[id].name.as_str(), id)));
                 } else if inst.is(PythonOp::Call)
                     && definer(0).is_some_and(|callable| callable.is(PythonOp::BuildClass))
                     && let Some(body) = definer(1).and_then(made_code)

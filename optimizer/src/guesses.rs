@@ -147,7 +147,7 @@ impl Guesses {
                 let (values, spellings) = (&mut values[index], &spellings[index]);
                 let (constants, places) = (&module.constants, &mut places);
                 let is_late = round >= ROUNDS / 2;
-Flow { index, code, constants, spellings, definitions, values, places, is_late }.run(function);
+                Flow { index, code, constants, spellings, definitions, values, places, is_late }.run(function);
                 mentions_floats |= values.values().any(|guess: &Guess| guess.has(Guess::FLOAT));
             }
         }
@@ -217,7 +217,8 @@ impl<'a> Flow<'_, 'a> {
         };
         let first = self.code.variables.first().map(|variable| variable.name);
         let skipped = usize::from(first == Some(Name::from("self")) || first == Some(Name::from("cls")));
-        let owner = function.code.and_then(|code| self.definitions.owner(code)).filter(|_| first == Some("self".into()));
+        let owner =
+            function.code.and_then(|code| self.definitions.owner(code)).filter(|_| first == Some("self".into()));
         let receiver = Guess::instance(owner.map_or(0, |class| self.definitions.family(class)));
         for index in 0..self.code.parameter_count() as usize {
             let guess = index.checked_sub(skipped).map_or(receiver, |at| self.read(Place::Argument(called_as, at)));
@@ -277,9 +278,7 @@ impl<'a> Flow<'_, 'a> {
             GetSlice => Guess::OTHER | operand(self, 0).only(Guess::TEXT),
             Format | Convert | JoinStrings => Guess::TEXT,
             MakeDict | MakeConstantDict => Guess::DICT,
-            MakeTuple | MakeList | MakeSet | MakeSlice | MakeFunction | ListToTuple | FromBool => {
-                Guess::OTHER
-            }
+            MakeTuple | MakeList | MakeSet | MakeSlice | MakeFunction | ListToTuple | FromBool => Guess::OTHER,
             _ => Guess::OPEN,
         }
     }
@@ -303,7 +302,7 @@ impl<'a> Flow<'_, 'a> {
                     arguments.iter().fold(Guess::default(), |guess, &argument| guess | self.of(argument))
                 }
                 Meaning::IsInstance | Meaning::TypeOf | Meaning::Range | Meaning::Append => Guess::OTHER,
- Meaning::Get => Guess::OPEN,
+                Meaning::Get => Guess::OPEN,
             };
         }
         let Some(name) = self.spellings.name(inst.operands[0]) else { return Guess::OPEN };

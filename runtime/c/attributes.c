@@ -318,7 +318,7 @@ PYL_API PyObject *pyl_get_super_method(PyThreadState *thread, PylFrame *frame, P
     if (self && PyBytes_AS_STRING(pyl_code_of(frame)->co_localspluskinds)[0] & CO_FAST_CELL)
         self = PyCell_GET(self);
     if (callable == (PyObject *)&PySuper_Type && self && start && !PyType_Check(self) &&
-pyl_site_knows_super(attribute, Py_TYPE(self), start)) {
+        pyl_site_knows_super(attribute, Py_TYPE(self), start)) {
         Py_DECREF(callable);
         results[0] = Py_NewRef(self);
         return Py_NewRef(attribute->method);

@@ -1,4 +1,5 @@
-/* What a trace asks in order to follow a call, when its inline test has failed. Only pyl_make_instance has an effect. */
+/* What a trace asks in order to follow a call, when its inline test has failed. Only pyl_make_instance has an effect.
+ */
 
 PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
@@ -64,7 +65,8 @@ PYL_COLD int pyl_find_field(PyTypeObject *type, const char *text, size_t length,
     PyUnicode_InternInPlace(&name);
     PylLookup *lookup = pyl_lookup(type, name);
     int is_slot = lookup->read == PYL_ACCESS_SLOT && lookup->write == PYL_ACCESS_SLOT;
-    int is_shared = lookup->read == PYL_ACCESS_INSTANCE && lookup->write == PYL_ACCESS_INSTANCE && lookup->key_count >= 0;
+    int is_shared =
+        lookup->read == PYL_ACCESS_INSTANCE && lookup->write == PYL_ACCESS_INSTANCE && lookup->key_count >= 0;
     if (is_shared)
         pyl_lookup_seek_key(lookup, type);
     *field = is_slot ? -lookup->slot_offset : lookup->index;

@@ -84,7 +84,7 @@ typedef struct {
     vectorcallfunc compiled_vectorcall;
     vectorcallfunc interpreted_vectorcall;
     getattrofunc getattr_hook; /* The `tp_getattro` of a class with `__getattr__`. */
-    destructor class_dealloc; /* These two are those of every class that is written in Python. */
+    destructor class_dealloc;  /* These two are those of every class that is written in Python. */
     traverseproc class_traverse;
     PyGC_Head *youngest_generation;
     PyObject *empty_tuple;

@@ -63,7 +63,8 @@ PYL_INLINE PylAccess pyl_classify(PylLookup *lookup, PyTypeObject *type, int is_
     if (kind == &PyProperty_Type)
         return PYL_ACCESS_PROPERTY;
     /* Traces count on it that two names never lead to one slot. */
-    if (kind == &PyMemberDescr_Type && PyDescr_NAME(found) == lookup->name && PyType_IsSubtype(type, PyDescr_TYPE(found))) {
+    if (kind == &PyMemberDescr_Type && PyDescr_NAME(found) == lookup->name &&
+        PyType_IsSubtype(type, PyDescr_TYPE(found))) {
         PyMemberDef *member = ((PyMemberDescrObject *)found)->d_member;
         if (member->type == T_OBJECT_EX && !(member->flags & (is_write ? ~0 : ~READONLY))) {
             lookup->slot_offset = (int32_t)member->offset;

@@ -93,7 +93,7 @@ PYL_INLINE int pyl_check_pattern_name(PyTypeObject *type, PyObject **names, Py_s
         PyErr_Format(PyExc_TypeError, "__match_args__ elements must be strings (got %s)", Py_TYPE(name)->tp_name);
         return -1;
     }
-    if (pyl_find_string(name, names + first, index - first) <= 0)
+    if (pyl_find_in_sequence(name, names + first, index - first) != PYL_PRESENT)
         return 0;
     PyErr_Format(PyExc_TypeError, "%s() got multiple sub-patterns for attribute %R", type->tp_name, name);
     return -1;

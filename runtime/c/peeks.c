@@ -77,7 +77,8 @@ PYL_QUIET Py_ssize_t pyl_peek_length(PyObject *container) {
         return PyDict_GET_SIZE(container);
     if (PyAnySet_CheckExact(container))
         return PySet_GET_SIZE(container);
-    int is_like_list = PyList_Check(container) && type->tp_as_sequence->sq_length == PyList_Type.tp_as_sequence->sq_length;
+    int is_like_list =
+        PyList_Check(container) && type->tp_as_sequence->sq_length == PyList_Type.tp_as_sequence->sq_length;
     return is_like_list || type == pyl_array_type ? Py_SIZE(container) : -1;
 }
 

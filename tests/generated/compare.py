@@ -41,7 +41,7 @@ def difference(batch, options, python):
 
 def smaller(lines):
     """The function without each of its statements in turn."""
-    for node in ast.walk(ast.parse("\n".join(lines)).body[0]):
+    for node in ast.walk(ast.parse("\n".join(lines))):
         if isinstance(node, ast.stmt) and node.lineno > 3 and lines[node.lineno - 1].strip() != "pass":
             yield [*lines[: node.lineno - 1], " " * node.col_offset + "pass", *lines[node.end_lineno :]]
 

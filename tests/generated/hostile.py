@@ -112,6 +112,8 @@ def value(dice, mood):
 def meddle(which, target, items):
     """Changes what compiled code may think it knows."""
     frame = sys._getframe(1)
+    seed = frame.f_code.co_qualname.partition(".")[0].removeprefix("program_")
+    leaf, thing, part = (frame.f_globals[f"{name}_{seed}"] for name in ("leaf", "Thing", "Part"))
     match which:
         case 0:
             frame.f_globals["abs"] = lambda number: note(number, "abs")
@@ -137,6 +139,18 @@ def meddle(which, target, items):
             Plain.z = 3
         case 11:
             frame.f_globals["helper"] = lambda first, second: note(second, "helper")
+        case 12:
+            leaf.__defaults__ = (0.25,)
+        case 13:
+            leaf.__code__ = (lambda a, o, xs, b: a).__code__
+        case 14:
+            setattr(thing, f"bump_{seed}", lambda self, a: note(a, "bump"))
+        case 15:
+            thing.__del__ = lambda self: note("died", self)
+        case 16:
+            part.__radd__ = lambda self, other: note(self, "radd")
+        case 17:
+            thing.__iadd__ = lambda self, other: note(self, "iadd")
     return 1
 
 

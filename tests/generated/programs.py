@@ -34,6 +34,7 @@ UNARY_CALLS = ["abs", "int", "float", "math.sqrt", "sin", "math.exp", "math.log"
 
 class Writer:
     def __init__(self, seed):
+        self.seed = seed
         self.dice = random.Random(seed)
         self.names = ["a", "b", "c"]
 
@@ -51,6 +52,7 @@ class Writer:
             (4, lambda: f"xs[{self.index()}]"),
             (1, lambda: f"d[{self.dice.choice(['0', 'i', '2', repr('k')])}]"),
             (1, lambda: "shared"),
+            (2, lambda: f"t{self.dice.choice(['.x', '.y', '[i]', '[0]'])}"),
         )
 
     def number(self, depth=2):
@@ -73,10 +75,21 @@ class Writer:
             (1, lambda: f"len({self.dice.choice(['xs', 'd', 'xs[i:]', 'a'])})"),
             (1, lambda: f"sum(v * {self.dice.choice(LITERALS)} for v in xs[:3])"),
             (1, self.meddle),
+            (5, lambda: f"leaf_{self.seed}({inner()}, o, xs{self.dice.choice(['', ', c', ', b=a'])})"),
+            (4, lambda: f"{self.thing()}.bump_{self.seed}({inner()})"),
+            (4, lambda: self.thing() + self.dice.choice([f".size_{self.seed}", ".x", ".y", "[i]"])),
+        )
+
+    def thing(self):
+        return self.pick(
+            (4, lambda: "t"),
+            (3, lambda: f"{self.dice.choice(['Thing', 'Part'])}_{self.seed}({self.place()})"),
+            (2, lambda: f"({self.thing()} + {self.thing()})"),
+            (1, lambda: f"Thing_{self.seed}.make_{self.seed}({self.place()})"),
         )
 
     def meddle(self):
-        return f"meddle({self.dice.randrange(12)}, o, xs)"
+        return f"meddle({self.dice.randrange(18)}, o, xs)"
 
     def condition(self):
         return self.pick(
@@ -86,6 +99,7 @@ class Writer:
             (1, lambda: f"isinstance({self.place()}, {self.dice.choice(['int', 'float', '(Plain, Noisy)'])})"),
             (1, lambda: f"type({self.place()}) is int"),
             (1, lambda: f"{self.place()} in xs"),
+            (1, lambda: f"{self.thing()} < {self.thing()}"),
         )
 
     def slice(self):
@@ -103,6 +117,8 @@ class Writer:
             (1, lambda: f"xs[{self.slice()}] = xs[{self.slice()}][:4]"),
             (1, lambda: f"kept.append([v + {self.number(0)} for v in xs[{self.slice()}]])"),
             (1, lambda: f"{self.place()} = d.get({self.number(0)}, 1)"),
+            (2, lambda: f"t {self.dice.choice(['=', '=', '+='])} {self.thing()}"),
+            (1, lambda: f"{self.place()}, {self.place()} = t.both_{self.seed}()"),
             (1, self.meddle),
         )
 
@@ -137,15 +153,98 @@ class Writer:
         return [line for _ in range(count) for line in self.statement(depth)]
 
 
+class LeafWriter(Writer):
+    """Writes the small functions that a caller can run with no frame."""
+
+    places = ()
+
+    def place(self):
+        return self.dice.choice(self.places)
+
+    def number(self, depth=2):
+        if depth == 0:
+            return self.pick((4, self.place), (1, lambda: self.dice.choice(LITERALS)))
+        left, right = (self.number(self.dice.randrange(depth)) for _ in range(2))
+        return self.pick(
+            (8, lambda: f"({left} {self.dice.choice(OPERATORS[:9])} {right})"),
+            (1, lambda: f"{self.dice.choice(['min', 'helper'])}({left}, {right})"),
+            (1, lambda: f"({left} if {self.condition()} else {right})"),
+            (3, lambda: left),
+        )
+
+    def condition(self):
+        return f"{self.place()} {self.dice.choice(COMPARISONS)} {self.number(0)}"
+
+    def simple(self):
+        return f"{self.place()} {self.dice.choice(['=', '=', '+=', '*='])} {self.number(1)}"
+
+    def body(self, places, indent):
+        self.places = places.split()
+        lines = []
+        for _ in range(self.dice.randrange(4)):
+            lines += self.pick(
+                (4, lambda: [self.simple()]),
+                (1, lambda: [f"if {self.condition()}:", f"    {self.simple()}"]),
+                (1, lambda: [f"if {self.condition()}:", f"    return {self.number(1)}"]),
+            )
+        return f"\n{' ' * indent}".join([*lines, f"return {self.number()}"])
+
+    def of(self, places):
+        self.places = places.split()
+        return self.number(1)
+
+
+def callees(seed):
+    leaf = LeafWriter(seed)
+    slots = leaf.dice.random() < 0.3
+    return f"""
+def leaf_{seed}(a, o, xs, b={leaf.dice.choice(LITERALS)}):
+    {leaf.body("a b a b o.x o.y xs[0] xs[1]", 4)}
+
+class Thing_{seed}:
+    {'__slots__ = ("x", "y")' if slots else "z = 1"}
+    __repr__ = Plain.__repr__
+    def __init__(self, x, y=2):
+        self.x = x
+        self.y = {leaf.of("x y self.x")}
+    def __add__(self, other):
+        return Thing_{seed}({leaf.of("self.x other.x")}, {leaf.of("self.y other.y")})
+    def __lt__(self, other):
+        return {leaf.of("self.x other.y")} < other.x
+    def __getitem__(self, index):
+        {leaf.body("index self.x self.y", 8)}
+    def __setitem__(self, index, value):
+        {leaf.body("index value self.x self.y", 8)}
+    def bump_{seed}(self, a):
+        {leaf.body("a self.x self.y", 8)}
+    def both_{seed}(self):
+        return {leaf.of("self.x self.y")}, self.x
+    @property
+    def size_{seed}(self):
+        {leaf.body("self.x self.y", 8)}
+    @classmethod
+    def make_{seed}(cls, x):
+        return cls(x, y={leaf.of("x")})
+
+class Part_{seed}(Thing_{seed}):
+    {"__slots__ = ()" if slots else "z = 2"}
+    def __init__(self, x):
+        super().__init__({leaf.of("x")}, x)
+    def bump_{seed}(self, a):
+        return super().bump_{seed}({leaf.of("a self.y")})
+""".splitlines()
+
+
 def program(seed):
-    """The lines of one function."""
+    """The lines of one function, and of what it calls."""
     writer = Writer(seed)
     body = ["global shared", f"i, c, kept = 1, {writer.dice.choice(LITERALS)}, []"]
+    body.append(f"t = {writer.dice.choice(['Thing', 'Part'])}_{seed}(1)")
     if writer.dice.random() < 0.15:
         body += ["def peek():", "    return c"]
     body += [writer.loop(), *(f"    {line}" for line in writer.statements(1, writer.dice.randint(2, 4)))]
-    body.append("return a, b, c, kept")
-    return [f"def program_{seed}(a, b, o, xs, d):", *(f"    {line}" for line in body)]
+    body.append("return a, b, c, t, kept")
+    return [f"def program_{seed}(a, b, o, xs, d):", *(f"    {line}" for line in body), *callees(seed)]
 
 
 def module(programs):

@@ -69,7 +69,9 @@ impl Checker<'_> {
             Operand::Stack(array, index) => {
                 ty == Type::Ptr && self.function.stack.get(array).is_some_and(|array| index < array.count)
             }
-            Operand::Constant(_) | Operand::Known(_) => matches!(ty, Type::Ptr | Type::Borrowed) && self.level < Level::Machine,
+            Operand::Constant(_) | Operand::Known(_) => {
+                matches!(ty, Type::Ptr | Type::Borrowed) && self.level < Level::Machine
+            }
             Operand::Slot(_) => false,
         }
     }

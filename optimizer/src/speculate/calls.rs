@@ -34,7 +34,12 @@ impl Tracer<'_> {
         Some(self.new_term(form))
     }
 
-    fn method_call(&mut self, meaning: Meaning, (term, object): (Term, Operand), arguments: &[Operand]) -> Option<Form> {
+    fn method_call(
+        &mut self,
+        meaning: Meaning,
+        (term, object): (Term, Operand),
+        arguments: &[Operand],
+    ) -> Option<Form> {
         let none = self.survey.singleton(Constant::None);
         if meaning == Meaning::Get {
             let default = arguments.get(1).map_or(Some(none), |&default| self.object(default))?;

@@ -36,8 +36,11 @@ impl Tracer<'_> {
     pub fn commit(&mut self, outputs: &[Term]) -> Option<Vec<Operand>> {
         let mut needs = Needs::default();
         let (stores, last_store) = (self.path.stores.clone(), self.path.last_store);
-        let lists = stores.iter().filter_map(|store| if let Target::End(list) = store.target { Some(list) } else { None });
-        for term in stores.iter().chain(&last_store).map(|store| store.value).chain(lists).chain(outputs.iter().copied()) {
+        let lists =
+            stores.iter().filter_map(|store| if let Target::End(list) = store.target { Some(list) } else { None });
+        for term in
+            stores.iter().chain(&last_store).map(|store| store.value).chain(lists).chain(outputs.iter().copied())
+        {
             self.count(&mut needs, term, &mut Vec::new())?;
         }
         let last_store = last_store.map(|store| self.prepare(&mut needs, store));
@@ -93,7 +96,9 @@ impl Tracer<'_> {
             (Target::Variable(frame, variable), _) => vec![frame, variable],
             (Target::Attribute(object, name), _) => vec![self.peek(AttrPlace, &[object, name])],
             (Target::Element(list, index), Some(Form::Float(_))) => vec![self.peek(FloatElementPlace, &[list, index])],
-            (Target::Element(list, index), &Some(Form::Int(int))) => vec![self.peek(IntElementPlace, &[list, index, int])],
+            (Target::Element(list, index), &Some(Form::Int(int))) => {
+                vec![self.peek(IntElementPlace, &[list, index, int])]
+            }
             (Target::Element(list, index), _) => vec![self.peek(ElementPlace, &[list, index])],
             (Target::Item(list, key), _) => vec![self.peek(ItemPlace, &[list, key])],
             (Target::End(_), _) => Vec::new(),
@@ -118,7 +123,8 @@ impl Tracer<'_> {
             let Form::Float(number) = self.forms[term.0] else { unreachable!("only floats are listed") };
             self.require(Condition::Equal, Type::F64, number, number);
         }
-        let is_collected = |(term, _): &&(Term, _)| matches!(self.forms[term.0], Form::Display(..) | Form::Instance { .. });
+        let is_collected =
+            |(term, _): &&(Term, _)| matches!(self.forms[term.0], Form::Display(..) | Form::Instance { .. });
         let counts = [(GuardRoom, needs.order.iter().filter(is_collected).count()), (GuardDepth, self.depth)];
         for (guard, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
             self.check(guard, &[Operand::Int(count as i64)]);

@@ -17,7 +17,9 @@ impl Survey<'_> {
             leaf.is_traceable.set(Some(false));
             let mut scratch = Builder::new(Function::new(body.function.name, body.function.purpose, None));
             let misses = Misses { wrong_kind: Function::ENTRY, other: Function::ENTRY };
-            let is_traceable = [Kind::Int, Kind::Float].into_iter().any(|kind| trace(self, body, &mut scratch, kind, misses).is_some());
+            let is_traceable = [Kind::Int, Kind::Float]
+                .into_iter()
+                .any(|kind| trace(self, body, &mut scratch, kind, misses).is_some());
             leaf.is_traceable.set(Some(is_traceable));
             is_traceable
         })
@@ -38,7 +40,8 @@ pub fn add_entry(survey: &Survey, body: &Body, builder: &mut Builder) {
 
 fn trace(survey: &Survey, body: &Body, out: &mut Builder, kind: Kind, misses: Misses) -> Option<Vec<()>> {
     let end_call = Inst::new(Op::Python(PythonOp::EndCall), &[], &[]);
-    let failed = BlockData { insts: vec![end_call.clone()], terminator: Terminator::Fail, is_cold: true, ..Default::default() };
+    let failed =
+        BlockData { insts: vec![end_call.clone()], terminator: Terminator::Fail, is_cold: true, ..Default::default() };
     let on_error = Some(out.function.blocks.push(failed));
     let path = Path::new(out.block, Activation::of_host(body.id, Default::default()));
     let mut tracer = Tracer::new(survey, out, path, kind, misses);

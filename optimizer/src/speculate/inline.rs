@@ -157,9 +157,9 @@ impl<'t> Tracer<'t> {
     fn keywords(&self, inst: &Inst) -> Vec<&'t str> {
         let has_keywords = inst.is(PythonOp::CallKeywords) || inst.is(PythonOp::CallMethodKeywords);
         match has_keywords.then(|| self.constant(inst.operands[1])).flatten() {
-            Some(Constant::Tuple(names)) => (names.iter())
-                .map(|&name| text(&self.survey.module.constants, name.into()).unwrap_or(""))
-                .collect(),
+            Some(Constant::Tuple(names)) => {
+                (names.iter()).map(|&name| text(&self.survey.module.constants, name.into()).unwrap_or("")).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -24,7 +24,8 @@ impl Tracer<'_> {
             let variables = path.activation.variables.iter().zip(&leaf.last_reads).enumerate();
             // Rebinding an argument needs to know what it was.
             let is_argument = |index| index < body.code.argument_count as usize;
-            let needed = variables.map(|(index, (term, &last))| term.filter(|_| last >= Some(block) || is_argument(index)));
+            let needed =
+                variables.map(|(index, (term, &last))| term.filter(|_| last >= Some(block) || is_argument(index)));
             Arrival { terms: values.chain(needed).collect(), path }
         };
         let depart = |Arrival { mut path, mut terms }: Arrival| {
@@ -98,9 +99,9 @@ impl Tracer<'_> {
                 Type::Bool => self.new_term(Form::Truth(parameter)),
                 Type::I64 => self.new_term(Form::Int(parameter)),
                 Type::F64 => {
- copies.push(self.new_term(Form::Float(parameter)));
- copies[copies.len() - 1]
-}
+                    copies.push(self.new_term(Form::Float(parameter)));
+                    copies[copies.len() - 1]
+                }
                 _ => self.new_term(Form::Object(parameter)),
             });
         }

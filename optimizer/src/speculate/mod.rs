@@ -25,7 +25,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use pyrolith_ir::{
-    Block, Builder, Constant, Edge, Function, Inst, Module, Op, Operand, SecondaryMap, Terminator, Type, Value, cfg, heat,
+    Block, Builder, Constant, Edge, Function, Inst, Module, Op, Operand, SecondaryMap, Terminator, Type, Value, cfg,
+    heat,
 };
 use rustc_hash::FxHashMap;
 
@@ -94,7 +95,8 @@ fn versions<T>(
 
 impl Host<'_> {
     fn rewrite_block(&self, builder: &mut Builder, block: Block) {
-        let (insts, terminator) = (&self.body.function.blocks[block].insts, &self.body.function.blocks[block].terminator);
+        let (insts, terminator) =
+            (&self.body.function.blocks[block].insts, &self.body.function.blocks[block].terminator);
         builder.function.blocks[block].insts.clear();
         builder.block = block;
         let find = |within: Range<usize>, inlines| {
@@ -140,7 +142,13 @@ impl Host<'_> {
     }
 
     /// Ends the current block with the versions of a region.
-    fn add_versions(&self, builder: &mut Builder, region: &[Inst], outputs: &[Value], inlines: bool) -> Option<Vec<Exit>> {
+    fn add_versions(
+        &self,
+        builder: &mut Builder,
+        region: &[Inst],
+        outputs: &[Value],
+        inlines: bool,
+    ) -> Option<Vec<Exit>> {
         let generic = builder.new_cold_block();
         let whole = Rc::new(whole_numbers(region.iter()));
         let trace = |builder: &mut Builder, kind, misses| {

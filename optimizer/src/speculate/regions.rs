@@ -72,10 +72,11 @@ pub fn find(survey: &Survey, body: &Body, insts: &[Inst], inlines: bool) -> Vec<
         if index < start {
             continue;
         }
-        let admitted = insts.get(index).filter(|_| index - start < LONGEST).and_then(|inst| match context.routes[index] {
-            Some(route) => run.admit_invocation(inst, route),
-            None => run.admit(context, inst),
-        });
+        let admitted =
+            insts.get(index).filter(|_| index - start < LONGEST).and_then(|inst| match context.routes[index] {
+                Some(route) => run.admit_invocation(inst, route),
+                None => run.admit(context, inst),
+            });
         if let Some((shape, worth)) = admitted {
             run.shapes.extend(insts[index].results.iter().map(|&value| (value, (shape, index))));
             if worth != Worth::Neutral {
@@ -153,12 +154,14 @@ impl Run {
             MakeTuple => ((0..operands.len()).all(|index| shape(index).is_some()), (Display, Neutral)),
             Unpack => (is_result(0), (Any, Gains)),
             Release => (shape(0).is_some() || self.numbers.contains(&operands[0]), (Object, Neutral)),
-            GetAttr => (shape(0) == Some(Object) && is_plain_attribute(), (if is_result(0) { Any } else { Object }, Neutral)),
+            GetAttr => {
+                (shape(0) == Some(Object) && is_plain_attribute(), (if is_result(0) { Any } else { Object }, Neutral))
+            }
             GetMethod => {
                 let is_math = context.body.spellings.name(operands[0]) == Some("math");
                 let is_known = context.body.spellings.builtin(inst.results[0].into(), 1).is_some();
                 let is_followed = context.callables.contains(&inst.results[0].into());
-(shape(0) == Some(Object) && (is_followed || (is_math && is_known)), (Object, Neutral))
+                (shape(0) == Some(Object) && (is_followed || (is_math && is_known)), (Object, Neutral))
             }
             GetItem => {
                 let is_plain = is_numeric(1) || !context.guess(operands[1]).has(Guess::OTHER);
@@ -207,12 +210,17 @@ impl Run {
             TypeOf => Shape::Object,
             Range | Append | Get => return None,
             // These convert strs as often as numbers.
-            ToInt | ToFloat if !context.guess(arguments[0]).is_numeric() && !context.body.is_numeric_code => return None,
+            ToInt | ToFloat if !context.guess(arguments[0]).is_numeric() && !context.body.is_numeric_code => {
+                return None;
+            }
             _ => return self.numbers(context, arguments).then_some((Shape::Number, Worth::Gains)),
         };
         let shapes = || arguments.iter().map(|&argument| self.shape(argument));
         let worth = if shapes().any(|shape| shape.is_none()) { Worth::Ends } else { Worth::Gains };
-        let is_fit = |shape| matches!(shape, Some(Shape::Object | Shape::Any) | None) || (shape == Some(Shape::Display) && builtin.meaning == IsInstance);
+        let is_fit = |shape| {
+            matches!(shape, Some(Shape::Object | Shape::Any) | None)
+                || (shape == Some(Shape::Display) && builtin.meaning == IsInstance)
+        };
         shapes().all(is_fit).then_some((shape, worth))
     }
 }

@@ -106,7 +106,8 @@ impl Survey<'_> {
         let is_fit = |member: &Member| member.wrapper == wrapper && self.is_traceable(member.code);
         let is_known = !members.is_empty() || (class.is_some() && route == Route::Method);
         let candidates = members.iter().map(|member| member.code).collect();
-        (is_known && members.len() <= MOST_CANDIDATES && members.iter().all(is_fit)).then_some(Invocation { route, candidates })
+        (is_known && members.len() <= MOST_CANDIDATES && members.iter().all(is_fit))
+            .then_some(Invocation { route, candidates })
     }
 
     /// With `is_evident`, the name alone is enough to go by.

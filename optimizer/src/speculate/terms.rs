@@ -25,7 +25,10 @@ pub enum Form {
     /// A tuple, list or dict that the operation would make of these items.
     Display(PythonOp, Rc<[Term]>),
     /// An instance of the type, which is taken for that class of the module. Its attributes are the path's fields.
-    Instance { ty: Operand, class: usize },
+    Instance {
+        ty: Operand,
+        class: usize,
+    },
     /// A method of the object, which is looked up when it is called.
     Method(Term),
 }

@@ -119,7 +119,11 @@ impl<'t> Tracer<'t> {
             (0..).map_while(|index| op.result_type(index)).map(|ty| self.out.new_value(ty)).collect();
         // With no position, an operation shares its cache with no other.
         let position = self.position.filter(|_| self.is_in_host());
-        self.out.function.blocks[self.path.block].insts.push(Inst { on_error, position, ..Inst::new(op, operands, &results) });
+        self.out.function.blocks[self.path.block].insts.push(Inst {
+            on_error,
+            position,
+            ..Inst::new(op, operands, &results)
+        });
         results.into_iter().map(Operand::Value).collect()
     }
 
@@ -203,7 +207,10 @@ impl<'t> Tracer<'t> {
     }
 
     pub fn take_path(&mut self) -> Path {
-        let rest = Path::new(self.path.block, Activation::of_host(self.path.activation.code, self.path.activation.whole.clone()));
+        let rest = Path::new(
+            self.path.block,
+            Activation::of_host(self.path.activation.code, self.path.activation.whole.clone()),
+        );
         std::mem::replace(&mut self.path, rest)
     }
 
@@ -238,9 +245,9 @@ impl<'t> Tracer<'t> {
             Some(Compare | TestCompare) if self.is_arithmetic(inst) => {
                 Form::Truth(self.compare(operation(inst), operands[1], operands[2])?)
             }
-            Some(Compare | TestCompare) if !self.is_in_host() => {
-                Form::Truth(self.peek(PeekCompare, &[operands[0], self.object(operands[1])?, self.object(operands[2])?]))
-            }
+            Some(Compare | TestCompare) if !self.is_in_host() => Form::Truth(
+                self.peek(PeekCompare, &[operands[0], self.object(operands[1])?, self.object(operands[2])?]),
+            ),
             Some(op @ (MakeTuple | MakeList | MakeDict)) if op != MakeDict || operands.is_empty() => {
                 operands.iter().for_each(|&operand| self.consume(operand));
                 Form::Display(op, operands.iter().map(|&operand| self.term(operand)).collect())
@@ -283,7 +290,11 @@ impl<'t> Tracer<'t> {
             (_, [Some(_), Some(_)]) if constants.into_iter().any(is_singleton) => Operand::Int(0),
             ([Form::Object(left), Form::Object(right)], _) => self.compute(Op::Python(PythonOp::Is), &[left, right]),
             ([Form::Truth(holds), _], [_, Some(&Constant::Bool(wanted))]) => {
-                if wanted { holds } else { self.negation(holds) }
+                if wanted {
+                    holds
+                } else {
+                    self.negation(holds)
+                }
             }
             (_, [_, Some(Constant::None)]) => Operand::Int(0),
             _ => return None,

@@ -18,9 +18,17 @@ pub fn library() -> &'static Module {
                 .externs
                 .insert(prototype.name, Extern { signature: Some(prototype.signature.clone()), is_hidden: true });
         }
-        for (name, source) in
-            sources!("symbols", "references", "variables", "frames", "numbers", "operators", "attributes", "items", "callees")
-        {
+        for (name, source) in sources!(
+            "symbols",
+            "references",
+            "variables",
+            "frames",
+            "numbers",
+            "operators",
+            "attributes",
+            "items",
+            "callees"
+        ) {
             text::parse_into(&mut module, source).unwrap_or_else(|error| panic!("{name}.pir: {error}"));
         }
         module.functions.iter_mut().for_each(cfg::order_blocks);
