@@ -1,0 +1,4 @@
+def sometimes(flag):
+    if flag:
+        late = flag
+    return late

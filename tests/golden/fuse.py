@@ -1,0 +1,2 @@
+def third(make):
+    return make().first.second

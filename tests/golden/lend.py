@@ -1,0 +1,2 @@
+def is_last(node):
+    return node.following is None

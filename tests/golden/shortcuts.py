@@ -1,0 +1,3 @@
+def count(limit, numbers):
+    for number in range(limit):
+        numbers.append(number)
