@@ -132,6 +132,9 @@ PYL_OUTLINE PylLookup *pyl_lookup_fill(PyTypeObject *type, PyObject *name) {
     lookup->read = pyl_classify_read(lookup, type, type->tp_getattro == pyl.getattr_hook ? getattribute : NULL);
     if (type->tp_setattro == PyObject_GenericSetAttr)
         lookup->write = pyl_classify(lookup, type, 1);
+    /* Traces count on it that a read gives what was stored in place. */
+    if ((lookup->write == PYL_ACCESS_INSTANCE || lookup->write == PYL_ACCESS_SLOT) && lookup->read != lookup->write)
+        lookup->write = PYL_ACCESS_GENERIC;
     return lookup;
 }
 

@@ -149,7 +149,7 @@ impl Tracer<'_> {
         self.consume(operand);
         match self.form(operand) {
             Form::Display(_, items) if items.len() == count => Some(items.to_vec()),
-            Form::Object(sequence) => {
+            Form::Object(sequence) if !self.path.has_appended() => {
                 self.check(PythonOp::GuardUnpacks, &[sequence, Operand::Int(count as i64)]);
                 (0..count as i64).map(|index| self.read_item(Target::Element(sequence, Operand::Int(index)))).collect()
             }
