@@ -15,6 +15,9 @@ import sys
 import traceback
 import warnings
 
+# Enough for a free list to fill at one block a round.
+MOST_ROUNDS = 300
+
 
 def describe(error, seen=()):
     """An exception with its exact traceback, its cause, its context and its members."""
@@ -79,21 +82,31 @@ class Mortal:
         print("released", self.name)
 
 
-def leaks(case):
+def growth(case):
+    """The references and the blocks that one run adds."""
+
     def totals():
         gc.collect()
         sys._clear_type_cache()
-        return sys.gettotalrefcount(), sys.getallocatedblocks()
+        return getattr(sys, "gettotalrefcount", int)(), sys.getallocatedblocks()
 
-    samples = []
-    for _ in range(6):
-        with contextlib.redirect_stdout(io.StringIO()):
-            attempt(case)
-            gc.collect()
-        samples.append(totals())
-    # Caches fill in the first rounds. A leak shows in every one.
-    growth = [(after[0] - before[0], after[1] - before[1]) for before, after in itertools.pairwise(samples[2:])]
-    return tuple(map(min, zip(*growth, strict=True)))
+    before = totals()
+    with contextlib.redirect_stdout(io.StringIO()):
+        attempt(case)
+        gc.collect()
+    return [new - old for new, old in zip(totals(), before, strict=True)]
+
+
+def leak(case):
+    """Caches and free lists fill in the first rounds, and a leak shows in every one."""
+    baseline = [growth(lambda: None) for _ in range(3)][-1]
+    growth(case)
+    least = [sys.maxsize, sys.maxsize]
+    for _ in range(MOST_ROUNDS):
+        least = [min(old, new - idle) for old, new, idle in zip(least, growth(case), baseline, strict=True)]
+        if max(least) <= 0:
+            return None
+    return least
 
 
 def main():
@@ -109,12 +122,10 @@ def main():
     with contextlib.redirect_stdout(io.StringIO() if counts_leaks else sys.stdout):
         module = importlib.import_module(name)
     print(os.path.splitext(module.__spec__.origin)[1])
-    baseline = leaks(lambda: None) if counts_leaks else None
     for name in chosen or [name for name in vars(module) if name.startswith("case_")]:
         if counts_leaks:
-            references, blocks = leaks(getattr(module, name))
-            if references > baseline[0] or blocks > baseline[1]:
-                print(f"{name} keeps {references - baseline[0]} references and {blocks - baseline[1]} blocks")
+            if kept := leak(getattr(module, name)):
+                print("{} keeps {} references and {} blocks".format(name, *kept))
             continue
         print("==", name)
         try:

@@ -39,7 +39,8 @@ def combinations(pythons, backends):
 
 
 def output(command, program, folder):
-    done = run(*command, program, cwd=folder, status=None)
+    # The allocator's hooks catch a write past a block, or to one that was freed.
+    done = run(*command, program, cwd=folder, status=None, env={"PYTHONMALLOC": "debug"})
     text = re.sub(r" at 0x[0-9a-f]+", "", done.stdout)
     return [*text.splitlines(), f"exit status {done.returncode}", *done.stderr.splitlines()[-20:]]
 
@@ -68,8 +69,10 @@ def test_behaves_as_interpreted(program, python, backend, tmp_path):
     compare(program, tmp_path, [python, SUPPORT], lambda at: pyrolith("build", at, "--backend", backend, python=python))
 
 
-@pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")
-@pytest.mark.parametrize(("program", "python", "backend"), combinations(filter(None, [DEBUG_PYTHON]), BACKENDS[:1]))
+# Only a debug build counts references, and only the others get free lists and inline counting.
+@pytest.mark.parametrize(
+    ("program", "python", "backend"), combinations(filter(None, [DEBUG_PYTHON, sys.executable]), BACKENDS[:1])
+)
 def test_leaks_nothing(program, python, backend, tmp_path):
     command = [python, SUPPORT, "--leaks"]
     compare(program, tmp_path, command, lambda at: pyrolith("build", at, "--backend", backend, python=python))
