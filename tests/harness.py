@@ -23,7 +23,7 @@ QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", f"{SYSROOT}/bin/python3"
 IS_THOROUGH = bool(os.environ.get("PYROLITH_TEST_ALL"))
 
 # Ends a test that hangs. Nothing is timed.
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 3600 if IS_THOROUGH else 600
 
 
 def run(*command, cwd=None, env=None, status=0, input=""):

@@ -7,9 +7,6 @@ use pyrolith_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The data that is filled before any function reads it, and never changes afterwards.
-const WRITTEN_ONCE: [&str; 2] = ["constants", "known"];
-
 /// The part of a module that its exported functions can reach, for one interpreter.
 pub struct Program<'a> {
     pub module: &'a Module,
@@ -21,7 +18,6 @@ pub struct Program<'a> {
     /// False if that other object defines the data too.
     pub has_data: bool,
     reachable: FxHashSet<Name>,
-    written_once: [Name; 2],
 }
 
 impl<'a> Program<'a> {
@@ -29,8 +25,7 @@ impl<'a> Program<'a> {
         let mut functions: Vec<_> = module.functions.iter().map(|function| resolved(function, layout)).collect();
         let reachable = reachable_symbols(module, functions.iter().map(|function| &**function));
         functions.retain(|function| reachable.contains(&function.name));
-        let written_once = WRITTEN_ONCE.map(Name::from);
-        Self { module, layout, functions, elsewhere: Vec::new(), has_data: true, reachable, written_once }
+        Self { module, layout, functions, elsewhere: Vec::new(), has_data: true, reachable }
     }
 
     /// Moves some functions to a second object, unless that would leave one of the two with none.
@@ -78,11 +73,6 @@ impl<'a> Program<'a> {
 
     pub fn field_offset(&self, access: Access) -> i64 {
         access.field.map_or(0, |field| self.layout.value(field))
-    }
-
-    /// Whether a load from this address gives the same value wherever it stands.
-    pub fn is_invariant(&self, address: Operand) -> bool {
-        matches!(address, Operand::Address(symbol, _) if self.written_once.contains(&symbol))
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, PointerValue};
 use inkwell::{FloatPredicate, IntPredicate};
-use pyrolith_ir::{Access, BinaryOp, CheckedOp, Condition, Conversion, Inst, Op, Signature, Type, UnaryOp};
+use pyrolith_ir::{Access, BinaryOp, CheckedOp, Condition, Conversion, Inst, Op, Operand, Signature, Type, UnaryOp};
 use smallvec::SmallVec;
 
 use super::function::Translator;
@@ -54,7 +54,7 @@ impl<'a> Translator<'a, '_> {
                 let load = value.as_instruction_value().expect("a load is an instruction");
                 if access.is_volatile {
                     load.set_volatile(true)?;
-                } else if self.unit.program.is_invariant(inst.operands[0]) {
+                } else if is_written_once(inst.operands[0]) {
                     let context = self.unit.context;
                     load.set_metadata(context.metadata_node(&[]), context.get_kind_id("invariant.load"))?;
                 }
@@ -161,4 +161,9 @@ impl<'a> Translator<'a, '_> {
 
 fn arguments<'a>(operands: &[Value<'a>]) -> SmallVec<[BasicMetadataValueEnum<'a>; 6]> {
     operands.iter().map(|&operand| operand.into()).collect()
+}
+
+/// Whether the address is in data that is filled before any function reads it, and never changes afterwards.
+fn is_written_once(address: Operand) -> bool {
+    matches!(address, Operand::Address(symbol, _) if symbol == "constants" || symbol == "known")
 }
