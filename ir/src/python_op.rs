@@ -227,6 +227,7 @@ python_ops! {
     Contains "contains" (Shield, Shield) -> (Bool) ANY;
     GetItem "get_item" (Shield, Shield) -> (Owned) ANY;
     SetItem "set_item" (Shield, Shield, Steal) -> () ANY;
+    SetSlice "set_slice" (Borrow, Borrow, Borrow, Borrow, Steal) -> () ANY;
     DeleteItem "delete_item" (Shield, Shield) -> () ANY;
     GetSlice "get_slice" (Shield, Shield, Shield, Shield) -> (Owned) ANY;
 

@@ -141,6 +141,10 @@ impl<'a> Definitions<'a> {
         self.classes[class].family
     }
 
+    pub fn root(&self, class: usize) -> usize {
+        self.ancestry(class).pop().unwrap_or(class)
+    }
+
     pub fn member(&self, class: usize, name: &str) -> Option<Member> {
         self.ancestry(class).into_iter().find_map(|class| self.classes[class].members.get(name).copied())
     }

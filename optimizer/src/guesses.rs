@@ -125,6 +125,8 @@ enum Place<'a> {
     /// A global or a cell.
     Shared(&'a str),
     Attribute(&'a str),
+    /// An attribute as the methods of one class store it in `self`, or with `None`, as anything else stores it.
+    Own(Option<usize>, &'a str),
     Result(&'a str),
     /// Of a function, or of a class's `__init__`, counted without `self`.
     Argument(&'a str, usize),
@@ -147,7 +149,9 @@ impl Guesses {
                 let (values, spellings) = (&mut values[index], &spellings[index]);
                 let (constants, places) = (&module.constants, &mut places);
                 let is_late = round >= ROUNDS / 2;
-                Flow { index, code, constants, spellings, definitions, values, places, is_late }.run(function);
+                let is_method = code.variables.first().is_some_and(|first| first.name == "self");
+                let class = function.code.and_then(|code| definitions.owner(code)).filter(|_| is_method);
+                Flow { index, code, class, constants, spellings, definitions, values, places, is_late }.run(function);
                 mentions_floats |= values.values().any(|guess: &Guess| guess.has(Guess::FLOAT));
             }
         }
@@ -171,6 +175,8 @@ fn guess_of(values: &SecondaryMap<Value, Guess>, constants: &Constants, operand:
 struct Flow<'f, 'a> {
     index: usize,
     code: &'a Code,
+    /// The class whose instance `self` is.
+    class: Option<usize>,
     constants: &'a Constants,
     spellings: &'f Spellings<'a>,
     definitions: &'f Definitions<'a>,
@@ -210,6 +216,13 @@ impl<'a> Flow<'_, 'a> {
         }
     }
 
+    /// The place that an operation on `self` names. A class shares its places with its first base.
+    fn own_attribute(&self, inst: &Inst) -> Option<Place<'a>> {
+        let read = self.spellings.definer(inst.operands[0]).filter(|read| read.is(PythonOp::LocalGet))?;
+        let class = self.class.filter(|_| read.operands[1] == Operand::Int(0))?;
+        Some(Place::Own(Some(self.definitions.root(class)), text(self.constants, inst.operands[1])?))
+    }
+
     fn run(&mut self, function: &Function) {
         let called_as = match self.code.qualified_name.as_str().strip_suffix(".__init__") {
             Some(class) => class.rsplit('.').next().unwrap_or(class),
@@ -217,9 +230,7 @@ impl<'a> Flow<'_, 'a> {
         };
         let first = self.code.variables.first().map(|variable| variable.name);
         let skipped = usize::from(first == Some(Name::from("self")) || first == Some(Name::from("cls")));
-        let owner =
-            function.code.and_then(|code| self.definitions.owner(code)).filter(|_| first == Some("self".into()));
-        let receiver = Guess::instance(owner.map_or(0, |class| self.definitions.family(class)));
+        let receiver = Guess::instance(self.class.map_or(0, |class| self.definitions.family(class)));
         for index in 0..self.code.parameter_count() as usize {
             let guess = index.checked_sub(skipped).map_or(receiver, |at| self.read(Place::Argument(called_as, at)));
             self.write(self.variable(index as i64), guess);
@@ -251,11 +262,20 @@ impl<'a> Flow<'_, 'a> {
             GetAttr => {
                 let namesakes = self.definitions.namesakes(text(self.constants, inst.operands[1]).unwrap_or(""));
                 let is_property = namesakes.iter().any(|member| member.wrapper == Wrapper::Property);
-                self.read(self.place(inst, if is_property { Place::Result } else { Place::Attribute }))
+                match self.own_attribute(inst).filter(|own| !is_property && self.places.contains_key(own)) {
+                    Some(own @ Place::Own(_, name)) => {
+                        self.read(own) | self.places.get(&Place::Own(None, name)).copied().unwrap_or_default()
+                    }
+                    _ => self.read(self.place(inst, if is_property { Place::Result } else { Place::Attribute })),
+                }
             }
             LocalSet | CellSet | GlobalSet | SetAttr | NameSet => {
                 let named = if matches!(op, SetAttr | NameSet) { Place::Attribute } else { Place::Shared };
                 self.write(self.place(inst, named), operand(self, 2));
+                if op == SetAttr {
+                    let foreign = self.place(inst, |name| Place::Own(None, name));
+                    self.write(self.own_attribute(inst).unwrap_or(foreign), operand(self, 2));
+                }
                 Guess::default()
             }
             Binary => {

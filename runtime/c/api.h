@@ -148,6 +148,8 @@ PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObj
 /* Steals `value`. */
 PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value);
 PYL_API int pyl_delete_item(PyObject *container, PyObject *index);
+/* Steals `value`. */
+PYL_API int pyl_set_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step, PyObject *value);
 PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step);
 
 /* Guesses. None of these runs unknown code or sets an exception: it gives NULL or -1 where the plain operation would do

@@ -77,10 +77,21 @@ PYL_INLINE void *pyl_raw_address(uint64_t place) {
 }
 
 /* An element is lent in a box that stays good until the ring comes round to it again. */
-PYL_INLINE PyObject **pyl_next_in_ring(void) {
-    static PyObject *ring[PYL_RING_SIZE];
-    static unsigned next;
-    return &ring[next++ % PYL_RING_SIZE];
+static PyObject *pyl_ring[PYL_RING_SIZE];
+static unsigned pyl_ring_turn;
+
+/* The commonest case, which needs no call. Two reads may share one box, which would show for a NaN. */
+PYL_INLINE PyObject *pyl_lend_double(PyObject *container, int64_t index) {
+    PylArray *array = (PylArray *)container;
+    PyObject *box = pyl_ring[pyl_ring_turn % PYL_RING_SIZE];
+    if (Py_TYPE(container) != pyl_array_type || array->kind != pyl_array_kinds[0] ||
+        (size_t)index >= (size_t)Py_SIZE(container) || !box || Py_REFCNT(box) != 1 || !PyFloat_CheckExact(box))
+        return NULL;
+    double value = ((PyFloatObject *)box)->ob_fval = ((double *)array->items)[index];
+    if (value != value)
+        return NULL;
+    pyl_ring_turn++;
+    return box;
 }
 
 PYL_OUTLINE PyObject *pyl_lend_new_box(PyObject **box, PyObject *number) {
@@ -99,17 +110,11 @@ PYL_INLINE PyObject *pyl_lend_raw(uint64_t place) {
     /* The ring would look like a leak. */
     if (PYL_COUNTS_REFERENCES)
         return NULL;
-    PyObject **box = pyl_next_in_ring();
+    PyObject **box = &pyl_ring[pyl_ring_turn++ % PYL_RING_SIZE];
     if (kind != PYL_RAW_DOUBLE)
         return pyl_lend_new_box(box, pyl_box_int(kind == PYL_RAW_INT32 ? *(int32_t *)address : *(int64_t *)address));
-    /* Two reads may share one box, which would show for a NaN. */
     double value = *(double *)address;
-    if (value != value)
-        return NULL;
-    if (!*box || Py_REFCNT(*box) != 1 || !PyFloat_CheckExact(*box))
-        return pyl_lend_new_box(box, pyl_box_float(value));
-    ((PyFloatObject *)*box)->ob_fval = value;
-    return *box;
+    return value == value ? pyl_lend_new_box(box, pyl_box_float(value)) : NULL;
 }
 
 PYL_QUIET void pyl_assign_raw(void *place, int64_t bits) {

@@ -83,22 +83,6 @@ PYL_INLINE PyDictValues *pyl_lookup_values(PylLookup *lookup, PyObject *object) 
     return values;
 }
 
-/* Lends the dict's value for the site's name, or gives NULL. All of its keys are exact strs. */
-PYL_INLINE PyObject *pyl_hinted_find(PyDictObject *dict, PylAttribute *site) {
-    PyDictKeysObject *keys = dict->ma_keys;
-    PyDictUnicodeEntry *entries = DK_UNICODE_ENTRIES(keys);
-    Py_ssize_t index = site->hint;
-    if (index >= keys->dk_nentries || entries[index].me_key != site->name) {
-        if ((index = pyl_key_index(keys, site->name)) < 0)
-            return NULL;
-        site->hint = (uint32_t)index;
-    }
-    if (!dict->ma_values)
-        return entries[index].me_value;
-    PyObject **values = dict->ma_values->values;
-    return values[index];
-}
-
 /* Lends the instance's own attribute in `*own`, or stores NULL. Gives 0 if only the generic lookup can tell. */
 PYL_INLINE int pyl_find_own(PylLookup *lookup, PyObject *object, PylAttribute *site, int is_read, PyObject **own) {
     *own = NULL;
@@ -115,8 +99,47 @@ PYL_INLINE int pyl_find_own(PylLookup *lookup, PyObject *object, PylAttribute *s
     if (dict && !DK_IS_UNICODE(dict->ma_keys))
         return 0;
     if (dict)
-        *own = pyl_hinted_find(dict, site);
+        *own = pyl_hinted_find(dict, site->name, &site->hint);
     return !*own || !pyl_is_lazy(*own);
+}
+
+/* Whether the instance is certain to have no attribute of its own by that name. */
+PYL_INLINE int pyl_lacks_own(PylLookup *lookup, PyObject *object) {
+    if (lookup->key_count >= 0)
+        return lookup->index < 0 && pyl_instance_values(object) &&
+               lookup->key_count == pyl_shared_keys(Py_TYPE(object))->dk_nentries;
+    return !lookup->dict_offset || !*pyl_word_at(object, lookup->dict_offset);
+}
+
+/* For a site that sees several types: lends a value that the shared cache leads straight to, or gives NULL. */
+PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
+    if (!lookup)
+        return NULL;
+    if (lookup->read == PYL_ACCESS_CLASS) {
+        if (!(lookup = pyl_cached_lookup((PyTypeObject *)object, site->name)))
+            return NULL;
+    } else if (lookup->read == PYL_ACCESS_INSTANCE && lookup->index >= 0) {
+        PyDictValues *values = pyl_instance_values(object);
+        return values && (!PYL_SINCE_313 || --site->patience >= 0) ? (&values->values[0])[lookup->index] : NULL;
+    } else if (lookup->read == PYL_ACCESS_SLOT) {
+        return --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset) : NULL;
+    } else if (lookup->read != PYL_ACCESS_INSTANCE || !pyl_lacks_own(lookup, object)) {
+        return NULL;
+    }
+    return lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
+}
+
+PYL_INLINE int pyl_is_unbound_method(PyObject *found) {
+    return (Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR) != 0;
+}
+
+/* The same for an unbound method. */
+PYL_INLINE PyObject *pyl_find_method_quickly(PyObject *object, PylAttribute *site) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
+    int is_method =
+        lookup && lookup->read == PYL_ACCESS_INSTANCE && lookup->found && pyl_is_unbound_method(lookup->found);
+    return is_method && pyl_lacks_own(lookup, object) && --site->patience >= 0 ? lookup->found : NULL;
 }
 
 PYL_OUTLINE PyObject *pyl_get_generic(PyObject *object, PyObject *name) {
@@ -152,7 +175,7 @@ PYL_OUTLINE PyObject *pyl_get_from_class(PyObject *object, PyObject *name) {
     return pyl_get_generic(object, name);
 }
 
-PYL_API PyObject *pyl_get_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
+PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject *value;
     if (PYL_LIKELY(lookup->read == PYL_ACCESS_INSTANCE || lookup->read == PYL_ACCESS_CHECKED)) {
@@ -179,6 +202,11 @@ PYL_API PyObject *pyl_get_attr(PyThreadState *thread, PyObject *object, PylAttri
     return pyl_get_generic(object, attribute->name);
 }
 
+PYL_API PyObject *pyl_get_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
+    PyObject *value = pyl_read_quickly(object, attribute);
+    return value ? Py_NewRef(value) : pyl_get_attr_slowly(thread, object, attribute);
+}
+
 PYL_OUTLINE int pyl_set_generic(PyObject *object, PyObject *name, PyObject *value) {
     Py_INCREF(object);
     int status = PyObject_SetAttr(object, name, value);
@@ -203,7 +231,7 @@ PYL_INLINE int pyl_replace_word(PyObject **place, PyObject *value) {
     return 0;
 }
 
-PYL_API int pyl_set_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
+PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     if (PYL_LIKELY(lookup->write == PYL_ACCESS_INSTANCE)) {
         PyDictValues *values = pyl_lookup_values(lookup, object);
@@ -233,6 +261,25 @@ PYL_API int pyl_set_attr(PyThreadState *thread, PyObject *object, PylAttribute *
     return pyl_set_generic(object, attribute->name, value);
 }
 
+/* Starts with the first store to an attribute, as in `__init__`. */
+PYL_API int pyl_set_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute->name);
+    if (lookup && lookup->write == PYL_ACCESS_SLOT && !*pyl_word_at(object, lookup->slot_offset)) {
+        *pyl_word_at(object, lookup->slot_offset) = value;
+        return 0;
+    }
+    if (lookup && lookup->write == PYL_ACCESS_INSTANCE && lookup->index >= 0) {
+        PyDictValues *values = pyl_instance_values(object);
+        PyObject **first = values ? values->values : NULL;
+        if (first && !first[lookup->index] && !(PYL_SINCE_313 && *pyl_word_at(object, PYL_MANAGED_DICT_OFFSET))) {
+            first[lookup->index] = value;
+            _PyDictValues_AddToInsertionOrder(values, lookup->index);
+            return 0;
+        }
+    }
+    return pyl_set_attr_slowly(thread, object, attribute, value);
+}
+
 PYL_API int pyl_delete_attr(PyObject *object, PyObject *name) {
     return pyl_set_generic(object, name, NULL);
 }
@@ -245,18 +292,13 @@ PYL_INLINE PyObject *pyl_without_receiver(PyObject *callable, PyObject *object, 
     return callable;
 }
 
-PYL_INLINE int pyl_is_unbound_method(PyObject *found) {
-    return (Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR) != 0;
-}
-
 /* Lends the Python function that a `classmethod` wraps, or gives NULL. */
 PYL_INLINE PyObject *pyl_class_method_function(PyObject *found) {
     PyObject *function = found && Py_IS_TYPE(found, &PyClassMethod_Type) ? ((PylWrapper *)found)->function : NULL;
     return function && PyFunction_Check(function) ? function : NULL;
 }
 
-PYL_API PyObject *pyl_get_method(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject **results) {
-    (void)thread;
+PYL_OUTLINE PyObject *pyl_get_method_slowly(PyObject *object, PylAttribute *attribute, PyObject **results) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject *found = lookup->found, *callable;
     if (lookup->read == PYL_ACCESS_INSTANCE && pyl_find_own(lookup, object, attribute, 0, &callable)) {
@@ -280,6 +322,15 @@ PYL_API PyObject *pyl_get_method(PyThreadState *thread, PyObject *object, PylAtt
         return pyl_without_receiver(Py_NewRef(callable), object, results);
     }
     return pyl_without_receiver(PyObject_GetAttr(object, attribute->name), object, results);
+}
+
+PYL_API PyObject *pyl_get_method(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject **results) {
+    (void)thread;
+    PyObject *method = pyl_find_method_quickly(object, attribute);
+    if (!method)
+        return pyl_get_method_slowly(object, attribute, results);
+    results[0] = object;
+    return Py_NewRef(method);
 }
 
 /* Caches the method that follows `start` in the type's order of resolution, if it is one that takes a receiver. */

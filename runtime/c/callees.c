@@ -1,7 +1,7 @@
 /* What a trace asks in order to follow a call, when its inline test has failed. Only pyl_make_instance has an effect.
  */
 
-PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
+PYL_OUTLINE PyObject *pyl_peek_method_slowly(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject *own;
     if (lookup->read != PYL_ACCESS_INSTANCE || !lookup->found || !pyl_is_unbound_method(lookup->found) ||
@@ -10,6 +10,11 @@ PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
     if (pyl_site_is_due(attribute))
         pyl_site_fill_method(attribute, lookup, object);
     return lookup->found;
+}
+
+PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
+    PyObject *method = pyl_find_method_quickly(object, attribute);
+    return method ? method : pyl_peek_method_slowly(object, attribute);
 }
 
 PYL_QUIET PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute) {

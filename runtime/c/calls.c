@@ -80,13 +80,31 @@ PYL_OUTLINE PyObject *pyl_call_special(PyThreadState *thread, PyObject *function
     return pyl_call_function(thread, Py_NewRef(function), items, third ? 3 : second ? 2 : 1, NULL);
 }
 
+#define PYL_SHORTCUT_ROOM 128
+
+/* An open hash table, by the address of each builtin's definition. */
+static struct PylShortcutEntry {
+    const PyMethodDef *method;
+    PylShortcut run;
+} pyl_shortcuts[PYL_SHORTCUT_ROOM];
+
+PYL_INLINE struct PylShortcutEntry *pyl_shortcut_entry(const PyMethodDef *method) {
+    size_t place = (uintptr_t)method / sizeof *method % PYL_SHORTCUT_ROOM;
+    while (pyl_shortcuts[place].method != method && pyl_shortcuts[place].method)
+        place = (place + 1) % PYL_SHORTCUT_ROOM;
+    return &pyl_shortcuts[place];
+}
+
 /* For a builtin function, where `skipped` is 0, or a method descriptor, whose receiver is the first item. */
 PYL_INLINE PyObject *pyl_call_native(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *names, PyMethodDef *method, PyObject *self, int skipped) {
     void (*native)(void) = (void (*)(void))method->ml_meth;
     int flags = method->ml_flags & ~(METH_COEXIST | METH_CLASS);
     Py_ssize_t given = count - skipped;
+    PylShortcut shortcut = names ? NULL : pyl_shortcut_entry(method)->run;
     PyObject *result;
+    if (shortcut && (result = shortcut(thread, self, items + skipped, given)) != PYL_DECLINED)
+        return pyl_finish_call(thread, callable, items, count, result);
     if (flags == METH_O && given == 1 && !names)
         result = method->ml_meth(self, items[skipped]);
     else if (flags == METH_FASTCALL && !names)
@@ -123,15 +141,83 @@ PYL_COLD PyObject *pyl_reject_init_result(PyObject *instance, PyObject *result) 
     return NULL;
 }
 
+#define PYL_MOST_SPREAD_ARGUMENTS 16
+
+/* Calls a Python function with `first` before the items. It borrows them all. */
+PYL_OUTLINE PyObject *pyl_call_lent(PyThreadState *thread, PyObject *function, PyObject *first, PyObject **items,
+                                    Py_ssize_t count, PyObject *names) {
+    PyObject *copies[1 + PYL_MOST_SPREAD_ARGUMENTS];
+    copies[0] = Py_NewRef(first);
+    for (Py_ssize_t i = 0; i < count; i++)
+        copies[1 + i] = Py_NewRef(items[i]);
+    return pyl_call_function(thread, Py_NewRef(function), copies, 1 + count, names);
+}
+
+PYL_COLD int pyl_init_generic(PyObject *instance, PyObject **items, Py_ssize_t count, PyObject *names) {
+    Py_ssize_t positional_count = count - pyl_keyword_count(names);
+    PyObject *positional = PyTuple_New(positional_count), *keywords = positional && names ? PyDict_New() : NULL;
+    int status = positional && (keywords || !names) ? 0 : -1;
+    for (Py_ssize_t i = 0; positional && i < positional_count; i++)
+        PyTuple_SET_ITEM(positional, i, Py_NewRef(items[i]));
+    for (Py_ssize_t i = positional_count; status == 0 && i < count; i++)
+        status = PyDict_SetItem(keywords, PyTuple_GET_ITEM(names, i - positional_count), items[i]);
+    if (status == 0)
+        status = Py_TYPE(instance)->tp_init(instance, positional, keywords);
+    Py_XDECREF(positional);
+    Py_XDECREF(keywords);
+    return status;
+}
+
+/* What `type.__call__` does where `__new__` is a Python function. It borrows everything. */
+PYL_OUTLINE PyObject *pyl_call_new(PyThreadState *thread, PyTypeObject *type, PyObject *new, PyObject **items,
+                                   Py_ssize_t count, PyObject *names) {
+    PyObject *instance = pyl_call_lent(thread, new, (PyObject *)type, items, count, names);
+    if (!instance || !PyObject_TypeCheck(instance, type))
+        return instance;
+    PyTypeObject *made = Py_TYPE(instance);
+    if (!made->tp_init || (made->tp_init == PyBaseObject_Type.tp_init && made->tp_new != PyBaseObject_Type.tp_new))
+        return instance;
+    PyObject *init = pyl_special_function(made, PYL_NAME(__init__));
+    if (!init) {
+        if (pyl_init_generic(instance, items, count, names) < 0)
+            Py_CLEAR(instance);
+        return instance;
+    }
+    PyObject *result = pyl_call_lent(thread, init, instance, items, count, names);
+    if (result != Py_None)
+        return pyl_reject_init_result(instance, result);
+    Py_DECREF(result);
+    return instance;
+}
+
+/* Lends a class's `__new__` if that is a Python function, and nothing comes between it and a call. */
+PYL_INLINE PyObject *pyl_new_function(PyTypeObject *type) {
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE) || !type->tp_new ||
+        Py_TYPE(type)->tp_getattro != PyType_Type.tp_getattro)
+        return NULL;
+    PyObject *rival = PyType_CheckExact(type) ? NULL : pyl_lookup(Py_TYPE(type), PYL_NAME(__new__))->found;
+    if (!PyType_CheckExact(type) && (!rival || Py_TYPE(rival)->tp_descr_set))
+        return NULL;
+    PyObject *found = pyl_lookup(type, PYL_NAME(__new__))->found;
+    PyObject *function = found && Py_IS_TYPE(found, &PyStaticMethod_Type) ? ((PylWrapper *)found)->function : NULL;
+    return function && PyFunction_Check(function) ? function : NULL;
+}
+
 /* For a class whose metaclass leaves calls to `type`. */
 PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *names) {
     PyTypeObject *type = (PyTypeObject *)callable;
+    PyObject *result, *new, *init;
+    if (count == 1 && !names && !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) &&
+        (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
+        return pyl_finish_call(thread, callable, items, count, result);
     if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
-        PyObject *result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
+        result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
         return pyl_finish_call(thread, callable, items, count, result);
     }
-    PyObject *init;
+    if (type->tp_new != PyBaseObject_Type.tp_new && count <= PYL_MOST_SPREAD_ARGUMENTS &&
+        (new = pyl_new_function(type)))
+        return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, new, items, count, names));
     if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_NAME(__init__))))
         return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
     Py_INCREF(init);
@@ -144,7 +230,7 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
         return NULL;
     }
     items[-1] = Py_NewRef(instance);
-    PyObject *result = pyl_call_function(thread, init, items - 1, count + 1, names);
+    result = pyl_call_function(thread, init, items - 1, count + 1, names);
     if (PYL_UNLIKELY(result != Py_None))
         return pyl_reject_init_result(instance, result);
     Py_DECREF(result);
@@ -229,8 +315,6 @@ PYL_COLD void pyl_raise_about_callable(PyObject *callable, const char *format, c
 PYL_INLINE int pyl_is_iterable(PyObject *object) {
     return Py_TYPE(object)->tp_iter || PySequence_Check(object);
 }
-
-#define PYL_MOST_SPREAD_ARGUMENTS 16
 
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
                                     PyObject *keywords) {

@@ -208,7 +208,7 @@ PYL_API PyObject *pyl_get_awaitable(PyObject *awaitable, int origin) {
 PYL_API PyObject *pyl_get_yield_from_iter(PylFrame *frame, PyObject *iterable) {
     PyObject *iterator = NULL;
     if (!pyl_is_coroutine(iterable) && !PyCoro_CheckExact(iterable))
-        iterator = PyObject_GetIter(iterable);
+        iterator = pyl_get_iter(iterable);
     else if (pyl_may_delegate_to_coroutines(frame))
         return iterable;
     else

@@ -1,13 +1,5 @@
 /* Tuple, list, set and dict displays, and formatted strings. */
 
-PYL_INLINE void pyl_move_items(PyObject **target, PyObject **items, Py_ssize_t count) {
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *item = items[i];
-        __asm__("" : "+r"(item)); /* Too few words to be worth a call of memcpy. */
-        target[i] = item;
-    }
-}
-
 PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count) {
     PyObject *tuple = pyl_new_tuple(count);
     if (tuple)
@@ -29,7 +21,7 @@ PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count) {
 PYL_API PyObject *pyl_make_set(PyObject **items, Py_ssize_t count) {
     PyObject *set = PySet_New(NULL);
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (set && PySet_Add(set, items[i]) < 0)
+        if (set && pyl_add_to_set(set, items[i]) < 0)
             Py_CLEAR(set);
         Py_DECREF(items[i]);
     }
@@ -66,18 +58,6 @@ PYL_API PyObject *pyl_make_slice(PyObject *lower, PyObject *upper, PyObject *ste
     return PySlice_New(lower, upper, step);
 }
 
-PYL_API int pyl_list_append(PyObject *list, PyObject *item) {
-    Py_ssize_t length = PyList_GET_SIZE(list);
-    if (length < ((PyListObject *)list)->allocated) {
-        ((PyListObject *)list)->ob_item[length] = item;
-        Py_SET_SIZE(list, length + 1);
-        return 0;
-    }
-    int status = PyList_Append(list, item);
-    Py_DECREF(item);
-    return status;
-}
-
 PYL_API int pyl_list_extend(PyObject *list, PyObject *iterable) {
     if (pyl_is_iterable(iterable))
         return pyl_status_of(PyList_Type.tp_as_sequence->sq_inplace_concat(list, iterable));
@@ -90,7 +70,7 @@ PYL_API PyObject *pyl_list_to_tuple(PyObject *list) {
 }
 
 PYL_API int pyl_set_add(PyObject *set, PyObject *item) {
-    int status = PySet_Add(set, item);
+    int status = pyl_add_to_set(set, item);
     Py_DECREF(item);
     return status;
 }
@@ -100,9 +80,11 @@ PYL_API int pyl_set_update(PyObject *set, PyObject *iterable) {
 }
 
 PYL_API int pyl_dict_add(PyObject *dict, PyObject *key, PyObject *value) {
-    int status = PyDict_SetItem(dict, key, value);
+    int is_stored = pyl_store_in_dict((PyDictObject *)dict, key, value);
+    int status = is_stored ? 0 : PyDict_SetItem(dict, key, value);
     Py_DECREF(key);
-    Py_DECREF(value);
+    if (!is_stored)
+        Py_DECREF(value);
     return status;
 }
 

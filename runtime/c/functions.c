@@ -51,7 +51,7 @@ PYL_OUTLINE int pyl_bind(PyObject *function, PyCodeObject *code, PyObject *const
     PyObject *rest = NULL, *options = NULL;
     int outcome = -1;
     if (flags & CO_VARARGS) {
-        if (!(rest = PyTuple_New(count - given)))
+        if (!(rest = pyl_new_tuple(count - given)))
             return -1;
         for (Py_ssize_t i = given; i < count; i++)
             PyTuple_SET_ITEM(rest, i - given, Py_NewRef(items[i]));
@@ -112,22 +112,33 @@ static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *it
 
 /* PyFunction_New, for the usual case in which the function's builtins are those of the frame that defines it. */
 PYL_INLINE PyFunctionObject *pyl_function_new(PyCodeObject *code, PylFrame *frame) {
+    static uint32_t builtins_hint, name_hint;
     PyObject *globals = frame->f_globals;
     if (!DK_IS_UNICODE(((PyDictObject *)globals)->ma_keys) ||
-        pyl_dict_find(globals, PYL_NAME(__builtins__)) != frame->f_builtins)
+        pyl_hinted_find((PyDictObject *)globals, PYL_NAME(__builtins__), &builtins_hint) != frame->f_builtins)
         return (PyFunctionObject *)PyFunction_New((PyObject *)code, globals);
-    PyFunctionObject *function = PyObject_GC_New(PyFunctionObject, &PyFunction_Type);
-    if (!function)
+    PyObject *module = Py_XNewRef(pyl_hinted_find((PyDictObject *)globals, PYL_NAME(__name__), &name_hint));
+    PyObject *reused = pyl_reuse(&PyFunction_Type, sizeof(PyGC_Head), sizeof(PyFunctionObject));
+    PyFunctionObject *function =
+        reused ? (PyFunctionObject *)reused : PyObject_GC_New(PyFunctionObject, &PyFunction_Type);
+    if (!function) {
+        Py_XDECREF(module);
         return NULL;
-    memset((char *)function + sizeof(PyObject), 0, sizeof *function - sizeof(PyObject));
+    }
+    /* In two parts, since compilers clear more than this at once with a slow instruction. */
+    const size_t half = sizeof *function / 2;
+    memset((char *)function + sizeof(PyObject), 0, half - sizeof(PyObject));
+    __asm__("" : : "r"(function) : "memory");
+    memset((char *)function + half, 0, sizeof *function - half);
     function->func_globals = Py_NewRef(globals);
     function->func_builtins = Py_NewRef(frame->f_builtins);
     function->func_name = Py_NewRef(code->co_name);
     function->func_qualname = Py_NewRef(code->co_qualname);
     function->func_code = Py_NewRef(code);
     function->func_doc = Py_NewRef(PyTuple_GET_ITEM(code->co_consts, 0));
-    function->func_module = Py_XNewRef(pyl_dict_find(globals, PYL_NAME(__name__)));
-    PyObject_GC_Track(function);
+    function->func_module = module;
+    if (!reused)
+        PyObject_GC_Track(function);
     return function;
 }
 

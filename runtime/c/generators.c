@@ -73,12 +73,19 @@ static void pyl_generator_finalize(PyObject *self) {
     pyl_put_exception(thread, in_flight);
 }
 
+/* Whether closing it would do nothing but release what it holds. */
+PYL_INLINE int pyl_closes_quietly(PylGenerator *generator) {
+    PylResumable *state = pyl_generator_state(generator);
+    return Py_IS_TYPE(generator, pyl.generator_type) && generator->phase == FRAME_SUSPENDED && state->is_bare &&
+           !state->delegate && !generator->frame.frame_obj;
+}
+
 static void pyl_generator_dealloc(PyObject *self) {
     PylGenerator *generator = (PylGenerator *)self;
-    PyObject_GC_UnTrack(self);
+    pyl_untrack(self);
     if (generator->weak_references)
         PyObject_ClearWeakRefs(self);
-    if (!pyl_is_finished(generator)) {
+    if (!pyl_is_finished(generator) && !pyl_closes_quietly(generator)) {
         PyObject_GC_Track(self);
         if (PyObject_CallFinalizerFromDealloc(self) < 0)
             return;
@@ -93,8 +100,13 @@ static void pyl_generator_dealloc(PyObject *self) {
     Py_XDECREF(generator->handled.exc_value);
     Py_DECREF(generator->name);
     Py_DECREF(generator->qualname);
+    size_t size = pyl_generator_size(generator->state_offset, pyl_generator_entry(generator));
     Py_DECREF(pyl_generator_code(generator));
-    PyObject_GC_Del(self);
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + size);
+    if (pool)
+        pyl_pool_give(pool, (PyGC_Head *)self - 1);
+    else
+        PyObject_GC_Del(self);
 }
 
 static PyObject *pyl_generator_repr(PyObject *self) {

@@ -22,7 +22,8 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__lt__) X(__le__) X(__eq__) X(__ne__) X(__gt__) X(__ge__) \
     X(__aenter__) X(__aexit__) X(__all__) X(__annotations__) X(__build_class__) X(__builtins__) X(__call__) \
     X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
-    X(__init__) X(__match_args__) X(__name__) X(__next__) X(__setitem__) X(__spec__) \
+    X(__bool__) X(__init__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
+    X(__setitem__) X(__spec__) \
     X(_initializing) X(close) X(get) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 
@@ -57,6 +58,14 @@ typedef struct {
     int32_t dict_offset; /* Or 0 if instances have no dict. */
 } PylLookup;
 
+/* Blocks of memory of one size, linked through their first word. */
+typedef struct {
+    void *first;
+    Py_ssize_t count;
+} PylPool;
+
+#define PYL_POOL_COUNT 96
+#define PYL_MOST_POOLED_ITEMS 16
 #define PYL_LOOKUP_COUNT 4096
 #define PYL_GLOBAL_BUCKET_COUNT 4096
 
@@ -67,6 +76,9 @@ typedef struct {
     _PyStackChunk *spare_chunk;
     int watcher; /* Or -1. */
     struct PylBinding *bindings;
+    /* By their size in words. Objects and the items of lists belong to different allocators. */
+    PylPool object_pools[PYL_POOL_COUNT];
+    PylPool item_pools[PYL_MOST_POOLED_ITEMS + 1];
     PylGlobal *global_buckets[PYL_GLOBAL_BUCKET_COUNT];
     PylLookup lookups[PYL_LOOKUP_COUNT];
 } PylShared;
@@ -126,6 +138,14 @@ PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
     return 1;
 }
 
+PYL_INLINE int pyl_is_ready_string(PyObject *object) {
+#if PYL_SINCE_312
+    return PyUnicode_CheckExact(object);
+#else
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_READY(object);
+#endif
+}
+
 /* The hash of an exact str, or -1 if it has not been worked out yet. */
 PYL_INLINE Py_hash_t pyl_string_hash(PyObject *string) {
     return ((PyASCIIObject *)string)->hash;
@@ -168,6 +188,13 @@ PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
     return PyErr_Format(PyExc_SyntaxError, "this syntax needs a later version of Python than " PY_VERSION);
 }
 
+/* What a shortcut gives where it has done nothing. */
+#define PYL_DECLINED (&pyl_no_receiver)
+
+/* Does what a builtin function would for its commonest arguments. It borrows them all. */
+typedef PyObject *(*PylShortcut)(PyThreadState *thread, PyObject *self, PyObject **arguments, Py_ssize_t count);
+
+static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument);
 static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments);
 
 #endif

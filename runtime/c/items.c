@@ -1,4 +1,4 @@
-/* Subscripts, slices and membership. */
+/* Subscripts, iterators and membership. */
 
 /* Whether `index` is a plain int that lies within `length`, from either end. */
 PYL_INLINE int pyl_read_index(PyObject *index, Py_ssize_t length, Py_ssize_t *position) {
@@ -71,6 +71,8 @@ PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *i
     Py_ssize_t position;
     if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
         return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
+    if (PyDict_CheckExact(container) && pyl_store_in_dict((PyDictObject *)container, index, value))
+        return 0;
     PyObject *method = pyl_special_function(Py_TYPE(container), PYL_NAME(__setitem__));
     if (!method)
         return pyl_set_item_generic(container, index, value);
@@ -83,38 +85,29 @@ PYL_API int pyl_delete_item(PyObject *container, PyObject *index) {
     return pyl_set_item_generic(container, index, NULL);
 }
 
-/* Whether a slice's bound is None, which leaves `*position` alone, or a plain int, which is clamped. */
-PYL_INLINE int pyl_read_bound(PyObject *bound, Py_ssize_t length, Py_ssize_t *position) {
-    int64_t value;
-    if (!pyl_read_int(bound, &value))
-        return bound == Py_None;
-    *position = value < 0 ? Py_MAX(value + length, 0) : Py_MIN(value, length);
-    return 1;
+PYL_COLD PyObject *pyl_reject_iterator(PyObject *result) {
+    PyErr_Format(PyExc_TypeError, "iter() returned non-iterator of type '%.100s'", Py_TYPE(result)->tp_name);
+    Py_DECREF(result);
+    return NULL;
 }
 
-PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step) {
-    int is_string = pyl_is_ready_string(container);
-    PyObject *part;
-    Py_INCREF(container);
-    if (step == Py_None && (is_string || PyList_CheckExact(container) || PyTuple_CheckExact(container))) {
-        Py_ssize_t length = is_string ? PyUnicode_GET_LENGTH(container) : Py_SIZE(container);
-        Py_ssize_t start = 0, stop = length;
-        if (pyl_read_bound(lower, length, &start) && pyl_read_bound(upper, length, &stop)) {
-            part = is_string                      ? PyUnicode_Substring(container, start, stop)
-                   : PyList_CheckExact(container) ? PyList_GetSlice(container, start, stop)
-                                                  : PyTuple_GetSlice(container, start, stop);
-            Py_DECREF(container);
-            return part;
-        }
+PYL_API PyObject *pyl_get_iter(PyObject *iterable) {
+#if PYL_SINCE_312
+    PyObject *reused =
+        PyList_CheckExact(iterable) ? pyl_reuse(&PyListIter_Type, sizeof(PyGC_Head), sizeof(_PyListIterObject)) : NULL;
+    if (reused) {
+        ((_PyListIterObject *)reused)->it_index = 0;
+        ((_PyListIterObject *)reused)->it_seq = (PyListObject *)Py_NewRef(iterable);
+        return reused;
     }
-    /* On 3.11, making the slice can start a collection. */
-    PyObject *bounds[] = {Py_NewRef(lower), Py_NewRef(upper), Py_NewRef(step)};
-    PyObject *slice = PySlice_New(lower, upper, step);
-    pyl_release_all(bounds, 3);
-    part = slice ? PyObject_GetItem(container, slice) : NULL;
-    Py_XDECREF(slice);
-    Py_DECREF(container);
-    return part;
+#endif
+    PyObject *method = PYL_SINCE_315 ? NULL : pyl_special_function(Py_TYPE(iterable), PYL_NAME(__iter__));
+    if (!method)
+        return PyObject_GetIter(iterable);
+    PyObject *iterator = pyl_call_special(pyl_current_thread(), method, iterable, NULL, NULL);
+    return !iterator || Py_IS_TYPE(iterator, pyl.generator_type) || PyIter_Check(iterator)
+               ? iterator
+               : pyl_reject_iterator(iterator);
 }
 
 PYL_API int pyl_contains(PyObject *item, PyObject *container) {

@@ -43,6 +43,23 @@ PYL_OUTLINE Py_ssize_t pyl_key_index(PyDictKeysObject *keys, PyObject *name) {
     }
 }
 
+/* Lends the value for an interned name, or gives NULL. All of the dict's keys are exact strs. `*hint` is where the name
+ * last was. */
+PYL_INLINE PyObject *pyl_hinted_find(PyDictObject *dict, PyObject *name, uint32_t *hint) {
+    PyDictKeysObject *keys = dict->ma_keys;
+    PyDictUnicodeEntry *entries = DK_UNICODE_ENTRIES(keys);
+    Py_ssize_t index = *hint;
+    if (index >= keys->dk_nentries || entries[index].me_key != name) {
+        if ((index = pyl_key_index(keys, name)) < 0)
+            return NULL;
+        *hint = (uint32_t)index;
+    }
+    if (!dict->ma_values)
+        return entries[index].me_value;
+    PyObject **values = dict->ma_values->values;
+    return values[index];
+}
+
 /* Shared keys are only ever added, so an index stays true, and so does its absence while their number is the same. */
 PYL_OUTLINE void pyl_lookup_seek_key(PylLookup *lookup, PyTypeObject *type) {
     PyDictKeysObject *keys = pyl_shared_keys(type);
@@ -138,12 +155,18 @@ PYL_OUTLINE PylLookup *pyl_lookup_fill(PyTypeObject *type, PyObject *name) {
     return lookup;
 }
 
+/* What is cached, or else NULL. It calls nothing, so a function that starts with it needs no prologue. */
+PYL_INLINE PylLookup *pyl_cached_lookup(PyTypeObject *type, PyObject *name) {
+    uint32_t version = type->tp_version_tag;
+    PylLookup *lookup = pyl_lookup_place(version, name);
+    return PYL_LIKELY(lookup->version == version && lookup->name == name) ? lookup : NULL;
+}
+
 /* `name` is interned and never freed. The next lookup, or any unknown code, may overwrite the result. For a type
  * without a version it says nothing: its `version` is 0. */
 PYL_INLINE PylLookup *pyl_lookup(PyTypeObject *type, PyObject *name) {
-    uint32_t version = type->tp_version_tag;
-    PylLookup *lookup = pyl_lookup_place(version, name);
-    return PYL_LIKELY(lookup->version == version && lookup->name == name) ? lookup : pyl_lookup_fill(type, name);
+    PylLookup *lookup = pyl_cached_lookup(type, name);
+    return PYL_LIKELY(lookup) ? lookup : pyl_lookup_fill(type, name);
 }
 
 /* Lends the special method if it is a Python function, which can be called with the instance as its first argument. */

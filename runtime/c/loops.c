@@ -1,4 +1,4 @@
-/* Loops and unpacking. */
+/* Loops. */
 
 /* The layout of `range`, which no header gives. */
 typedef struct {
@@ -7,10 +7,6 @@ typedef struct {
     PyObject *stop;
     PyObject *step;
 } PylRange;
-
-PYL_API PyObject *pyl_get_iter(PyObject *iterable) {
-    return PyObject_GetIter(iterable);
-}
 
 /* Fills the slot if all three are plain ints and the step is not zero. */
 PYL_INLINE int pyl_loop_over_range(PylSlot *slot, PyObject *start, PyObject *stop, PyObject *step) {
@@ -25,32 +21,54 @@ PYL_INLINE int pyl_loop_over_range(PylSlot *slot, PyObject *start, PyObject *sto
     return 1;
 }
 
+PYL_INLINE int pyl_loop_over(PylSlot *slot, PyObject *object, PylLoopKind kind) {
+    *slot = (PylSlot){.object = object, .step = kind};
+    return 0;
+}
+
+PYL_INLINE int pyl_loop_over_iterator(PylSlot *slot, PyObject *iterator) {
+    PyTypeObject *type = Py_TYPE(iterator);
+    return pyl_loop_over(slot, iterator,
+                         type == pyl.generator_type                   ? PYL_LOOP_GENERATOR
+                         : PYL_SINCE_312 && type == &PyListIter_Type  ? PYL_LOOP_LIST_ITERATOR
+                         : PYL_SINCE_312 && type == &PyRangeIter_Type ? PYL_LOOP_RANGE_ITERATOR
+                                                                      : PYL_LOOP_ITERATOR);
+}
+
 PYL_API int pyl_loop_start(PylSlot *slot, PyObject *iterable) {
-    slot->remaining = 0;
-    if (PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable) || pyl_is_ready_string(iterable) ||
-        Py_IS_TYPE(iterable, pyl.generator_type)) {
-        slot->object = iterable;
-        slot->index = 0;
-        return 0;
-    }
+    PyTypeObject *type = Py_TYPE(iterable);
+    if (type == &PyList_Type || (PyList_Check(iterable) && type->tp_iter == PyList_Type.tp_iter))
+        return pyl_loop_over(slot, iterable, PYL_LOOP_LIST);
+    if (type == &PyTuple_Type)
+        return pyl_loop_over(slot, iterable, PYL_LOOP_TUPLE);
+    if (pyl_is_ready_string(iterable))
+        return pyl_loop_over(slot, iterable, PYL_LOOP_STRING);
     PylRange *range = (PylRange *)iterable;
     if (PyRange_Check(iterable) && pyl_loop_over_range(slot, range->start, range->stop, range->step)) {
         Py_DECREF(iterable);
         return 0;
     }
-    PyObject *iterator = PyObject_GetIter(iterable);
+    PyObject *iterator = pyl_get_iter(iterable);
     Py_DECREF(iterable);
-    if (!iterator)
-        return -1;
-    slot->object = iterator;
-    return 0;
+    return iterator ? pyl_loop_over_iterator(slot, iterator) : -1;
+}
+
+/* Fills the slot for `reversed` of a range that fits. */
+PYL_INLINE int pyl_loop_backwards(PylSlot *slot, PyObject *iterable) {
+    PylRange *range = (PylRange *)iterable;
+    if (!PyRange_Check(iterable) || !pyl_loop_over_range(slot, range->start, range->stop, range->step))
+        return 0;
+    slot->index += (slot->remaining - 1) * slot->step;
+    slot->step = -slot->step;
+    return 1;
 }
 
 PYL_API int pyl_loop_start_call(PyThreadState *thread, PylSlot *slot, PyObject *callable, PyObject **items,
                                 Py_ssize_t count) {
-    if (callable == (PyObject *)&PyRange_Type && count >= 1 && count <= 3 &&
-        pyl_loop_over_range(slot, count > 1 ? items[0] : (PyObject *)pyl_zero, items[count > 1],
-                            count > 2 ? items[2] : (PyObject *)(pyl_zero + 1))) {
+    int is_counted = callable == (PyObject *)&PyRange_Type && count >= 1 && count <= 3 &&
+                     pyl_loop_over_range(slot, count > 1 ? items[0] : (PyObject *)pyl_zero, items[count > 1],
+                                         count > 2 ? items[2] : (PyObject *)(pyl_zero + 1));
+    if (is_counted || (callable == (PyObject *)&PyReversed_Type && count == 1 && pyl_loop_backwards(slot, items[0]))) {
         Py_DECREF(callable);
         for (Py_ssize_t i = 0; i < count; i++)
             pyl_discard(items[i]);
@@ -67,9 +85,7 @@ PYL_API int pyl_loop_start_iterator(PylSlot *slot, PyObject *iterator) {
         Py_DECREF(iterator);
         return -1;
     }
-    slot->remaining = 0;
-    slot->object = iterator;
-    return 0;
+    return pyl_loop_over_iterator(slot, iterator);
 }
 
 /* After `tp_iternext` has given NULL: 0 for the end, or -1. */
@@ -89,103 +105,65 @@ PYL_OUTLINE int pyl_advance_generator(PyThreadState *thread, PylSlot *slot) {
 
 _Static_assert(PYGEN_NEXT == 1 && PYGEN_RETURN == 0 && PYGEN_ERROR == -1, "a send's outcome serves as a loop's");
 
-PYL_OUTLINE int pyl_advance_sequence(PylSlot *slot) {
-    PyObject *sequence = slot->object;
-    Py_ssize_t index = slot->index;
-    if (!sequence) {
+PYL_OUTLINE int pyl_advance_iterator(PyThreadState *thread, PylSlot *slot) {
+    PyObject *iterator = slot->object, *method = pyl_special_function(Py_TYPE(iterator), PYL_NAME(__next__));
+    slot->item =
+        method ? pyl_call_special(thread, method, iterator, NULL, NULL) : Py_TYPE(iterator)->tp_iternext(iterator);
+    return slot->item ? 1 : pyl_iteration_status(thread);
+}
+
+PYL_OUTLINE int pyl_advance_string(PylSlot *slot) {
+    if (slot->index >= PyUnicode_GET_LENGTH(slot->object))
+        return 0;
+    return (slot->item = pyl_character_at(slot->object, slot->index++)) ? 1 : -1;
+}
+
+PYL_OUTLINE int pyl_advance_to_new_int(PylSlot *slot, int64_t value) {
+    return (slot->item = pyl_box_int(value)) ? 1 : -1;
+}
+
+PYL_INLINE int pyl_advance_to(PylSlot *slot, PyObject *item) {
+    slot->item = Py_NewRef(item);
+    return 1;
+}
+
+PYL_INLINE int pyl_advance_to_int(PylSlot *slot, int64_t value) {
+    return (uint64_t)value < _PY_NSMALLPOSINTS ? pyl_advance_to(slot, (PyObject *)(pyl_zero + value))
+                                               : pyl_advance_to_new_int(slot, value);
+}
+
+PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot) {
+    PyObject *object = slot->object;
+    if (!object) {
         if (slot->remaining == 0)
             return 0;
         slot->remaining--;
         slot->index += slot->step;
-        slot->item = pyl_box_int(index);
-    } else {
-        int is_string = PyUnicode_CheckExact(sequence);
-        if (index >= (is_string ? PyUnicode_GET_LENGTH(sequence) : Py_SIZE(sequence)))
-            return 0;
-        slot->index++;
-        slot->item = is_string ? pyl_character_at(sequence, index) : Py_NewRef(PySequence_Fast_ITEMS(sequence)[index]);
+        return pyl_advance_to_int(slot, slot->index - slot->step);
     }
-    return slot->item ? 1 : -1;
-}
-
-PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot) {
-    PyObject *iterator = slot->object;
-    if (!iterator || !Py_TYPE(iterator)->tp_iternext)
-        return pyl_advance_sequence(slot);
-    PyTypeObject *type = Py_TYPE(iterator);
-    if (type == pyl.generator_type)
+    if (slot->step == PYL_LOOP_ITERATOR)
+        return pyl_advance_iterator(thread, slot);
+    if (slot->step == PYL_LOOP_GENERATOR)
         return pyl_advance_generator(thread, slot);
-    PyObject *method = pyl_special_function(type, PYL_NAME(__next__));
-    slot->item = method ? pyl_call_special(thread, method, iterator, NULL, NULL) : type->tp_iternext(iterator);
-    return slot->item ? 1 : pyl_iteration_status(thread);
-}
-
-PYL_COLD void pyl_reject_surplus(PyObject *iterable, Py_ssize_t expected) {
-    int is_sized = PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable) || PyDict_CheckExact(iterable);
-    Py_ssize_t length = PYL_SINCE_314 && is_sized ? PyObject_Size(iterable) : 0;
-    if (length > expected)
-        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %zd, got %zd)", expected, length);
-    else
-        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %zd)", expected);
-}
-
-/* Moves the last `count` items of `rest` to `results`, if it has that many. */
-PYL_INLINE int pyl_unpack_tail(PyObject *rest, PyObject **results, Py_ssize_t count) {
-    Py_ssize_t kept = PyList_GET_SIZE(rest) - count;
-    if (kept < 0)
-        return 0;
-    for (Py_ssize_t i = 0; i < count; i++)
-        results[i] = PyList_GET_ITEM(rest, kept + i);
-    Py_SET_SIZE(rest, kept);
-    return 1;
-}
-
-/* `star` is -1 where there is none. */
-PYL_OUTLINE int pyl_unpack_iterable(PyObject *iterable, Py_ssize_t star, PyObject **results, Py_ssize_t count) {
-    PyObject *iterator = NULL, *rest = NULL;
-    Py_ssize_t taken = 0, leading = star < 0 ? count : star;
-    int status = -1;
-    if (!pyl_is_iterable(iterable))
-        PyErr_Format(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(iterable)->tp_name);
-    else
-        iterator = PyObject_GetIter(iterable);
-    while (iterator && taken < leading && (results[taken] = PyIter_Next(iterator)))
-        taken++;
-    if (iterator && taken == leading)
-        rest = star < 0 ? PyIter_Next(iterator) : PySequence_List(iterator);
-    if (!PyErr_Occurred()) {
-        if (star < 0 && taken < count) {
-            PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected %zd, got %zd)", count, taken);
-        } else if (star < 0 && rest) {
-            pyl_reject_surplus(iterable, count);
-        } else if (star < 0) {
-            status = 0;
-        } else if (rest && pyl_unpack_tail(rest, results + star + 1, count - star - 1)) {
-            results[star] = Py_NewRef(rest);
-            status = 0;
-        } else {
-            PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected at least %zd, got %zd)", count - 1,
-                         taken + (rest ? PyList_GET_SIZE(rest) : 0));
-        }
+#if PYL_SINCE_312
+    /* An iterator's own code deals with its end. */
+    if (slot->step == PYL_LOOP_LIST_ITERATOR) {
+        _PyListIterObject *iterator = (_PyListIterObject *)object;
+        if (!iterator->it_seq || (size_t)iterator->it_index >= (size_t)Py_SIZE(iterator->it_seq))
+            return pyl_advance_iterator(thread, slot);
+        return pyl_advance_to(slot, iterator->it_seq->ob_item[iterator->it_index++]);
     }
-    Py_XDECREF(rest);
-    while (status < 0 && taken > 0)
-        Py_DECREF(results[--taken]);
-    Py_XDECREF(iterator);
-    Py_DECREF(iterable);
-    return status;
-}
-
-PYL_API int pyl_unpack(PyObject *iterable, PyObject **results, Py_ssize_t result_count) {
-    if ((!PyTuple_CheckExact(iterable) && !PyList_CheckExact(iterable)) || Py_SIZE(iterable) != result_count)
-        return pyl_unpack_iterable(iterable, -1, results, result_count);
-    PyObject **items = PySequence_Fast_ITEMS(iterable);
-    for (Py_ssize_t i = 0; i < result_count; i++)
-        results[i] = Py_NewRef(items[i]);
-    Py_DECREF(iterable);
-    return 0;
-}
-
-PYL_API int pyl_unpack_starred(PyObject *iterable, int star, PyObject **results, Py_ssize_t result_count) {
-    return pyl_unpack_iterable(iterable, star, results, result_count);
+    if (slot->step == PYL_LOOP_RANGE_ITERATOR) {
+        _PyRangeIterObject *iterator = (_PyRangeIterObject *)object;
+        long value = iterator->start;
+        if (iterator->len <= 0)
+            return 0;
+        iterator->len--;
+        iterator->start = (long)((unsigned long)value + (unsigned long)iterator->step);
+        return pyl_advance_to_int(slot, value);
+    }
+#endif
+    if (slot->step == PYL_LOOP_STRING)
+        return pyl_advance_string(slot);
+    return slot->index < Py_SIZE(object) ? pyl_advance_to(slot, PySequence_Fast_ITEMS(object)[slot->index++]) : 0;
 }

@@ -172,6 +172,9 @@ PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *lef
             return pyl_box_float(real);
     } else if (operation == NB_ADD && PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right)) {
         return PyUnicode_Concat(left, right);
+    } else if (PYL_SINCE_312 && operation == NB_ADD && !is_in_place && Py_TYPE(left) == Py_TYPE(right) &&
+               pyl_is_plain_sequence(left) && Py_SIZE(left) && Py_SIZE(right)) {
+        return pyl_concatenate(left, right);
     }
     return pyl_binary_generic(thread, operation, is_in_place, left, right);
 }
@@ -215,14 +218,6 @@ PYL_API PyObject *pyl_positive(PyObject *operand) {
 PYL_API PyObject *pyl_invert(PyObject *operand) {
     int64_t whole;
     return pyl_read_int(operand, &whole) ? pyl_box_int(~whole) : pyl_unary_generic(PyNumber_Invert, operand);
-}
-
-PYL_INLINE int pyl_is_ready_string(PyObject *object) {
-#if PYL_SINCE_312
-    return PyUnicode_CheckExact(object);
-#else
-    return PyUnicode_CheckExact(object) && PyUnicode_IS_READY(object);
-#endif
 }
 
 PYL_INLINE int pyl_strings_are_equal(PyObject *left, PyObject *right) {
@@ -314,7 +309,23 @@ PYL_API PyObject *pyl_compare(PyThreadState *thread, int comparison, PyObject *l
     return truth >= 0 ? pyl_boolean(truth) : pyl_compare_generic(thread, comparison, left, right);
 }
 
+PYL_COLD int pyl_reject_truth(PyObject *result) {
+    if (result) {
+        PyErr_Format(PyExc_TypeError, "__bool__ should return bool, returned %s", Py_TYPE(result)->tp_name);
+        Py_DECREF(result);
+    }
+    return -1;
+}
+
 PYL_OUTLINE int pyl_test_generic(PyObject *operand) {
+    PyObject *method = PYL_SINCE_315 ? NULL : pyl_special_function(Py_TYPE(operand), PYL_NAME(__bool__));
+    if (method) {
+        PyObject *result = pyl_call_special(pyl_current_thread(), method, operand, NULL, NULL);
+        if (!result || !PyBool_Check(result))
+            return pyl_reject_truth(result);
+        Py_DECREF(result);
+        return result == Py_True;
+    }
     Py_INCREF(operand);
     int truth = PyObject_IsTrue(operand);
     Py_DECREF(operand);

@@ -1,6 +1,6 @@
 /* What guessing code asks when its inline test has failed. Nothing here runs unknown code or sets an exception. */
 
-PYL_QUIET PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
+PYL_OUTLINE PyObject *pyl_peek_attr_slowly(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject *value = NULL;
     if (lookup->read == PYL_ACCESS_SLOT) {
@@ -13,6 +13,11 @@ PYL_QUIET PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
     else if (lookup->read != PYL_ACCESS_INSTANCE || !pyl_find_own(lookup, object, attribute, 1, &value))
         return NULL;
     return value || !lookup->found || Py_TYPE(lookup->found)->tp_descr_get ? value : lookup->found;
+}
+
+PYL_QUIET PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
+    PyObject *value = pyl_read_quickly(object, attribute);
+    return value ? value : pyl_peek_attr_slowly(object, attribute);
 }
 
 PYL_QUIET PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
@@ -30,7 +35,7 @@ PYL_QUIET PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
     return place && *place ? place : NULL;
 }
 
-PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index) {
+PYL_OUTLINE PyObject *pyl_peek_element_slowly(PyObject *container, int64_t index) {
     PyTypeObject *type = Py_TYPE(container);
     if (type == &PyTuple_Type || type == &PyList_Type)
         return pyl_is_within(&index, Py_SIZE(container)) ? PySequence_Fast_ITEMS(container)[index] : NULL;
@@ -41,13 +46,18 @@ PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index) {
     if (type == &PyDict_Type) {
         /* An int is its own hash up to this size. */
         Py_hash_t hash = (uint64_t)index + (UINT64_C(1) << 60) < UINT64_C(1) << 61 ? index : -1;
-        PyObject *value = NULL;
-        return pyl_probe_dict((PyDictObject *)container, NULL, hash, &value) == PYL_PRESENT ? value : NULL;
+        PyObject **place = NULL;
+        return pyl_probe_dict((PyDictObject *)container, NULL, hash, &place) == PYL_PRESENT ? *place : NULL;
     }
     if (type == &PyBytes_Type && pyl_is_within(&index, Py_SIZE(container)))
         return (PyObject *)(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[index]);
     uint64_t place = pyl_find_raw(container, index);
     return place ? pyl_lend_raw(place) : NULL;
+}
+
+PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index) {
+    PyObject *box = pyl_lend_double(container, index);
+    return box ? box : pyl_peek_element_slowly(container, index);
 }
 
 PYL_QUIET PyObject *pyl_peek_item(PyObject *container, PyObject *key) {

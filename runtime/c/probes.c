@@ -1,4 +1,4 @@
-/* Finds strs and ints in dicts and sets, for as long as no comparison could run unknown code. */
+/* Finds and stores strs and ints in dicts and sets, for as long as no comparison could run unknown code. */
 
 typedef enum { PYL_UNSURE = -1, PYL_ABSENT, PYL_PRESENT } PylPresence;
 
@@ -20,8 +20,8 @@ PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t 
     return pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT : PYL_UNSURE;
 }
 
-/* Lends the value if the key is present. */
-PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PyObject **value) {
+/* Gives in `*value` where the key's value is, if it is present. */
+PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PyObject ***value) {
     PyDictKeysObject *keys = dict->ma_keys;
     if (hash == -1 || dict->ma_values)
         return PYL_UNSURE;
@@ -36,11 +36,11 @@ PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_h
         PylPresence presence = PYL_ABSENT;
         if (index >= 0 && has_only_strings) {
             PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(keys) + index;
-            *value = entry->me_value;
+            *value = &entry->me_value;
             if (entry->me_key == wanted || pyl_string_hash(entry->me_key) == hash)
                 presence = pyl_match_key(entry->me_key, wanted, hash);
         } else if (index >= 0 && DK_ENTRIES(keys)[index].me_hash == hash) {
-            *value = DK_ENTRIES(keys)[index].me_value;
+            *value = &DK_ENTRIES(keys)[index].me_value;
             presence = pyl_match_key(DK_ENTRIES(keys)[index].me_key, wanted, hash);
         }
         if (presence != PYL_ABSENT)
@@ -48,18 +48,82 @@ PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_h
     }
 }
 
+/* Lends the value if the key is present. */
 PYL_OUTLINE PylPresence pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject **value) {
-    return pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), value);
+    PyObject **place = NULL;
+    PylPresence presence = pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), &place);
+    if (presence == PYL_PRESENT)
+        *value = *place;
+    return presence;
 }
 
-/* Probes in the order of CPython's `set_lookkey`. */
-PYL_OUTLINE PylPresence pyl_find_in_set(PySetObject *set, PyObject *wanted) {
+/* Whether a store needs no more than the table to change: nothing watches the dict, and the collector knows of it if it
+ * must. On 3.11 each change takes a version from a counter that is the interpreter's. */
+PYL_INLINE int pyl_is_quiet_dict(PyDictObject *dict, PyObject *value) {
+#if PYL_SINCE_314
+    (void)value;
+    return !(dict->_ma_watcher_tag & DICT_WATCHER_MASK);
+#elif PYL_SINCE_312
+    return !(dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1)) &&
+           (_PyObject_GC_IS_TRACKED((PyObject *)dict) || !PyType_IS_GC(Py_TYPE(value)));
+#else
+    (void)dict;
+    (void)value;
+    return 0;
+#endif
+}
+
+/* The key is absent, and the table has room for its kind. Steals both. */
+PYL_INLINE void pyl_add_entry(PyDictKeysObject *keys, PyObject *key, Py_hash_t hash, PyObject *value) {
+    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash, place = perturbation & mask;
+    while (pyl_entry_index(keys, place) >= 0)
+        place = pyl_next_probe(place, &perturbation) & mask;
+    Py_ssize_t index = keys->dk_nentries++;
+    void *indices = keys->dk_indices;
+    if (keys->dk_log2_size < 8)
+        ((int8_t *)indices)[place] = (int8_t)index;
+    else if (keys->dk_log2_size < 16)
+        ((int16_t *)indices)[place] = (int16_t)index;
+    else
+        ((int32_t *)indices)[place] = (int32_t)index;
+    if (DK_IS_UNICODE(keys))
+        DK_UNICODE_ENTRIES(keys)[index] = (PyDictUnicodeEntry){key, value};
+    else
+        DK_ENTRIES(keys)[index] = (PyDictKeyEntry){hash, key, value};
+    keys->dk_usable--;
+    keys->dk_version = 0;
+}
+
+/* Tells whether it has stored the value, which it then steals. */
+PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *value) {
+    Py_hash_t hash = pyl_is_quiet_dict(dict, value) ? pyl_plain_hash(key) : -1;
+    PyObject **place = NULL;
+    PyDictKeysObject *keys = dict->ma_keys;
+    PylPresence presence = pyl_probe_dict(dict, key, hash, &place);
+    int has_room =
+        keys->dk_usable > 0 && keys->dk_log2_size < 32 && (PyUnicode_CheckExact(key) || !DK_IS_UNICODE(keys));
+    if (presence == PYL_UNSURE || (presence == PYL_ABSENT && !has_room))
+        return 0;
+#if PYL_SINCE_312 && !PYL_SINCE_314
+    dict->ma_version_tag += DICT_VERSION_INCREMENT;
+#endif
+    if (presence == PYL_PRESENT) {
+        pyl_replace_word(place, value);
+    } else {
+        pyl_add_entry(keys, Py_NewRef(key), hash, value);
+        dict->ma_used++;
+    }
+    return 1;
+}
+
+/* Probes in the order of CPython's `set_lookkey`. Gives in `*last_seen` the entry that it ends at. */
+PYL_INLINE PylPresence pyl_probe_set(PySetObject *set, PyObject *wanted, Py_hash_t hash, setentry **last_seen) {
     const size_t linear_probes = 9;
-    Py_hash_t hash = pyl_plain_hash(wanted);
     size_t mask = (size_t)set->mask, perturbation = (size_t)hash;
     for (size_t i = perturbation & mask; hash != -1; i = pyl_next_probe(i, &perturbation) & mask) {
         setentry *entry = set->table + i, *last = entry + (i + linear_probes <= mask ? linear_probes : 0);
         for (; entry <= last; entry++) {
+            *last_seen = entry;
             if (!entry->key)
                 return PYL_ABSENT;
             PylPresence presence = entry->hash == hash ? pyl_match_key(entry->key, wanted, hash) : PYL_ABSENT;
@@ -68,6 +132,27 @@ PYL_OUTLINE PylPresence pyl_find_in_set(PySetObject *set, PyObject *wanted) {
         }
     }
     return PYL_UNSURE;
+}
+
+PYL_OUTLINE PylPresence pyl_find_in_set(PySetObject *set, PyObject *wanted) {
+    setentry *entry;
+    return pyl_probe_set(set, wanted, pyl_plain_hash(wanted), &entry);
+}
+
+/* PySet_Add. That is left to grow the table, and to choose among the places of removed keys. */
+PYL_OUTLINE int pyl_add_to_set(PyObject *object, PyObject *key) {
+    PySetObject *set = (PySetObject *)object;
+    setentry *entry = NULL;
+    Py_hash_t hash = pyl_plain_hash(key);
+    PylPresence presence = pyl_probe_set(set, key, hash, &entry);
+    if (presence == PYL_PRESENT)
+        return 0;
+    if (presence == PYL_UNSURE || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3)
+        return PySet_Add(object, key);
+    entry->key = Py_NewRef(key);
+    entry->hash = hash;
+    set->used = ++set->fill;
+    return 0;
 }
 
 PYL_INLINE PylPresence pyl_find_in_sequence(PyObject *wanted, PyObject **items, Py_ssize_t count) {

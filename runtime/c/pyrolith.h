@@ -51,6 +51,8 @@
 #include <internal/pycore_pyerrors.h>
 #if PYL_SINCE_312
 #include <internal/pycore_intrinsics.h>
+#include <internal/pycore_list.h>
+#include <internal/pycore_range.h>
 #endif
 #if PYL_SINCE_313
 #include <internal/pycore_genobject.h>
@@ -60,7 +62,6 @@
 #if PYL_SINCE_314
 #include <internal/pycore_interpframe.h>
 #include <internal/pycore_interpolation.h>
-#include <internal/pycore_list.h>
 #include <internal/pycore_stackref.h>
 #include <internal/pycore_template.h>
 #include <internal/pycore_unicodeobject.h>

@@ -4,20 +4,10 @@
  * collector has more to account for, and a debug build must see every object come and go. */
 
 #define PYL_RECYCLES (!PYL_SINCE_314 && !PYL_COUNTS_REFERENCES)
-#define PYL_POOL_COUNT 64
 #define PYL_POOL_ROOM 48
-#define PYL_MOST_POOLED_ITEMS 16
 /* Past this, CPython's own deallocators take over, which defer what is nested too deeply. */
 #define PYL_DEEPEST_FREE 24
 
-typedef struct {
-    void *first;
-    Py_ssize_t count;
-} PylPool;
-
-/* By their size in words. Objects and the items of lists belong to different allocators. */
-static PylPool pyl_object_pools[PYL_POOL_COUNT];
-static PylPool pyl_item_pools[PYL_MOST_POOLED_ITEMS + 1];
 static int pyl_free_depth;
 
 PYL_INLINE void *pyl_pool_take(PylPool *pool) {
@@ -38,8 +28,8 @@ PYL_INLINE void pyl_pool_give(PylPool *pool, void *block) {
 /* The pool for collected objects of that size, counted from the start of their block, if it has room. */
 PYL_INLINE PylPool *pyl_open_pool(size_t size) {
     size_t words = size / sizeof(void *);
-    return PYL_RECYCLES && words < PYL_POOL_COUNT && pyl_object_pools[words].count < PYL_POOL_ROOM
-               ? &pyl_object_pools[words]
+    return PYL_RECYCLES && words < PYL_POOL_COUNT && pyl.shared->object_pools[words].count < PYL_POOL_ROOM
+               ? &pyl.shared->object_pools[words]
                : NULL;
 }
 
@@ -48,7 +38,7 @@ PYL_INLINE PylPool *pyl_open_pool(size_t size) {
 PYL_INLINE PyObject *pyl_reuse(PyTypeObject *type, size_t prefix, size_t size) {
 #if PYL_RECYCLES
     size_t words = (prefix + size) / sizeof(void *);
-    char *block = words < PYL_POOL_COUNT ? pyl_pool_take(&pyl_object_pools[words]) : NULL;
+    char *block = words < PYL_POOL_COUNT ? pyl_pool_take(&pyl.shared->object_pools[words]) : NULL;
     if (!block)
         return NULL;
     PyObject *object = (PyObject *)(block + prefix);
@@ -91,7 +81,7 @@ PYL_INLINE PyObject *pyl_new_tuple(Py_ssize_t count) {
 
 /* The same holds for a list. */
 PYL_INLINE PyObject *pyl_new_list(Py_ssize_t count) {
-    PylPool *items = count <= PYL_MOST_POOLED_ITEMS ? &pyl_item_pools[count] : NULL;
+    PylPool *items = count <= PYL_MOST_POOLED_ITEMS ? &pyl.shared->item_pools[count] : NULL;
     PyListObject *list = NULL;
     if (items && (items->first || count == 0))
         list = (PyListObject *)pyl_reuse(&PyList_Type, sizeof(PyGC_Head), sizeof(PyListObject));
@@ -106,8 +96,8 @@ PYL_INLINE void pyl_free_items(PyListObject *list) {
     if (!list->ob_item)
         return;
     size_t room = (size_t)list->allocated;
-    if (PYL_RECYCLES && room - 1 < PYL_MOST_POOLED_ITEMS && pyl_item_pools[room].count < PYL_POOL_ROOM)
-        pyl_pool_give(&pyl_item_pools[room], list->ob_item);
+    if (PYL_RECYCLES && room - 1 < PYL_MOST_POOLED_ITEMS && pyl.shared->item_pools[room].count < PYL_POOL_ROOM)
+        pyl_pool_give(&pyl.shared->item_pools[room], list->ob_item);
     else
         PyMem_Free(list->ob_item);
 }
@@ -234,6 +224,20 @@ PYL_INLINE int pyl_recycle_function(PyFunctionObject *function) {
     return 1;
 }
 
+PYL_INLINE int pyl_recycle_list_iterator(PyObject *iterator) {
+#if PYL_SINCE_312
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(_PyListIterObject));
+    if (pool) {
+        pyl_untrack(iterator);
+        pyl_discard_unless_null((PyObject *)((_PyListIterObject *)iterator)->it_seq);
+        pyl_pool_give(pool, (PyGC_Head *)iterator - 1);
+        return 1;
+    }
+#endif
+    (void)iterator;
+    return 0;
+}
+
 PYL_INLINE void pyl_clear_slots(PyObject *instance, PyTypeObject *type) {
     for (; type != &PyBaseObject_Type; type = type->tp_base) {
         for (Py_ssize_t i = 0; i < Py_SIZE(type); i++) {
@@ -281,6 +285,7 @@ PYL_OUTLINE void pyl_dealloc_container(PyObject *object) {
     int is_freed = type->tp_dealloc == pyl.class_dealloc ? pyl_recycle_instance(object)
                    : type == &PyTuple_Type               ? pyl_recycle_tuple(object)
                    : type == &PyList_Type                ? pyl_recycle_list((PyListObject *)object)
+                   : type == &PyListIter_Type            ? pyl_recycle_list_iterator(object)
                    : type == &PyCell_Type                ? pyl_recycle_cell(object)
                                                          : pyl_recycle_function((PyFunctionObject *)object);
     pyl_free_depth--;
@@ -299,7 +304,7 @@ PYL_API void pyl_dealloc(PyObject *object) {
             return;
     } else if (PYL_RECYCLES && pyl_free_depth < PYL_DEEPEST_FREE &&
                (type->tp_dealloc == pyl.class_dealloc || type == &PyTuple_Type || type == &PyList_Type ||
-                type == &PyCell_Type || type == &PyFunction_Type)) {
+                type == &PyCell_Type || type == &PyFunction_Type || type == &PyListIter_Type)) {
         pyl_dealloc_container(object);
         return;
     }

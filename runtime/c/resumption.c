@@ -75,6 +75,10 @@ PYL_COLD PyObject *pyl_coroutine_origin(PyThreadState *thread) {
     return origin;
 }
 
+PYL_INLINE size_t pyl_generator_size(size_t state_offset, PylEntry *entry) {
+    return state_offset + sizeof(PylResumable) + (size_t)entry->slot_count * sizeof(PylSlot);
+}
+
 /* The PylBody of every function whose own body is a PylResume. */
 static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
     PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
@@ -83,9 +87,10 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
                          : code->co_flags & CO_COROUTINE ? pyl.coroutine_type
                                                          : pyl.async_generator_type;
     size_t state_offset = offsetof(PylGenerator, frame) + pyl_frame_size(code) * sizeof(PyObject *);
-    size_t size = state_offset + sizeof(PylResumable) + (size_t)entry->slot_count * sizeof(PylSlot);
+    size_t size = pyl_generator_size(state_offset, entry);
     Py_ssize_t words = (Py_ssize_t)((size - sizeof(PylGenerator)) / sizeof(PyObject *));
-    PylGenerator *generator = PyObject_GC_NewVar(PylGenerator, type, words);
+    PyObject *reused = pyl_reuse(type, sizeof(PyGC_Head), size);
+    PylGenerator *generator = reused ? (PylGenerator *)reused : PyObject_GC_NewVar(PylGenerator, type, words);
     if (!generator) {
         pyl_abandon_call(function, arguments);
         return NULL;
@@ -104,8 +109,9 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
         state->slots[i].object = NULL;
     pyl_frame_fill(&generator->frame, function, code, arguments, FRAME_OWNED_BY_GENERATOR);
     generator->frame.previous = NULL;
+    if (!reused)
+        PyObject_GC_Track(generator);
     int status = code->co_ncellvars | code->co_nfreevars ? pyl_frame_enclose(&generator->frame, code) : 0;
-    PyObject_GC_Track(generator);
     if (PYL_UNLIKELY(thread->coroutine_origin_tracking_depth) && status == 0 && type == pyl.coroutine_type)
         status = (generator->origin_or_finalizer = pyl_coroutine_origin(thread)) ? 0 : -1;
     if (status < 0)
@@ -117,14 +123,17 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
 #define PYL_CLEARS_UPWARDS (PYL_SINCE_313 && !PYL_SINCE_314)
 
 /* Releases what a body that will not be resumed was in the middle of. */
-PYL_OUTLINE void pyl_generator_abandon(PylGenerator *generator) {
+PYL_OUTLINE void pyl_generator_clear_slots(PylGenerator *generator) {
     PylResumable *state = pyl_generator_state(generator);
-    if (state->point == PYL_FINISHED)
-        return;
     state->point = PYL_FINISHED;
     Py_CLEAR(state->delegate);
     for (int i = 0, count = pyl_generator_entry(generator)->slot_count; i < count; i++)
         Py_CLEAR(state->slots[PYL_CLEARS_UPWARDS ? i : count - 1 - i].object);
+}
+
+PYL_INLINE void pyl_generator_abandon(PylGenerator *generator) {
+    if (PYL_UNLIKELY(pyl_generator_state(generator)->point != PYL_FINISHED))
+        pyl_generator_clear_slots(generator);
 }
 
 /* The generator is not running, and its frame is not cleared yet. */
@@ -180,12 +189,81 @@ PYL_INLINE PySendResult pyl_send(PyThreadState *thread, PyObject *iterator, PyOb
     return PyIter_Send(iterator, sent, result);
 }
 
+/* Resumes the body of the generator that is the thread's current one. Steals `sent`. */
+PYL_INLINE PyObject *pyl_generator_resume(PyThreadState *thread, PylGenerator *generator, PyObject *sent) {
+    return pyl_generator_entry(generator)->resume(thread, &generator->frame, pyl_generator_state(generator), sent);
+}
+
+/* Unlinks a generator that has yielded or ended with `value`. */
+PYL_INLINE PySendResult pyl_generator_leave(PyThreadState *thread, PylGenerator *generator, PyObject *value) {
+    pyl_frame_unlink(thread, &generator->frame);
+    thread->exc_info = generator->handled.previous_item;
+    generator->handled.previous_item = NULL;
+    PYL_DEPTH_LEFT(thread)++;
+    if (PYL_LIKELY(pyl_generator_state(generator)->point != PYL_FINISHED)) {
+        generator->frame.previous = NULL;
+        generator->phase = FRAME_SUSPENDED;
+        return PYGEN_NEXT;
+    }
+    if (!value)
+        pyl_convert_stop(thread, generator);
+    pyl_generator_finish(generator);
+    return value ? PYGEN_RETURN : PYGEN_ERROR;
+}
+
+PYL_INLINE PylGenerator *pyl_delegator(PylGenerator *generator) {
+    return (PylGenerator *)((char *)generator->frame.previous - offsetof(PylGenerator, frame));
+}
+
+/* Sends to the innermost of a chain of `yield from` or `await`, and gives what `root` yields or ends with. Those
+ * between are linked as if each had called the next, but in a loop. */
+PYL_OUTLINE PyObject *pyl_send_down(PyThreadState *thread, PylGenerator *root, PyObject *sent) {
+    PylGenerator *inner = root, *next = (PylGenerator *)pyl_generator_state(root)->delegate;
+    int depth_left = PYL_DEPTH_LEFT(thread);
+    while (pyl_is_sendable((PyObject *)next) && next->phase == FRAME_SUSPENDED && depth_left > 0) {
+        next->phase = FRAME_EXECUTING;
+        next->handled.previous_item = &inner->handled;
+        next->frame.previous = &inner->frame;
+        depth_left--;
+        inner = next;
+        if (!(next = (PylGenerator *)pyl_generator_state(inner)->delegate))
+            break;
+    }
+    PYL_DEPTH_LEFT(thread) = depth_left;
+    PYL_CURRENT_FRAME(thread) = &inner->frame;
+    thread->exc_info = &inner->handled;
+    PyObject *value;
+    PySendResult outcome =
+        next ? pyl_send(thread, (PyObject *)next, sent, &value) : (value = Py_NewRef(sent), PYGEN_RETURN);
+    while (outcome != PYGEN_NEXT) {
+        PylResumable *state = pyl_generator_state(inner);
+        PyObject *finished = state->delegate;
+        state->delegate = NULL;
+        pyl_discard_unless_null(finished);
+        value = pyl_generator_resume(thread, inner, value);
+        if (inner == root)
+            return value;
+        PylGenerator *outer = pyl_delegator(inner);
+        outcome = pyl_generator_leave(thread, inner, value);
+        inner = outer;
+    }
+    for (depth_left = PYL_DEPTH_LEFT(thread); inner != root; depth_left++) {
+        PylGenerator *outer = pyl_delegator(inner);
+        if (PYL_SINCE_315)
+            pyl_frame_unlink(thread, &inner->frame);
+        inner->phase = FRAME_SUSPENDED;
+        inner->handled.previous_item = NULL;
+        inner->frame.previous = NULL;
+        inner = outer;
+    }
+    PYL_DEPTH_LEFT(thread) = depth_left;
+    return value;
+}
+
 /* Runs a generator that is neither running nor finished. `sent` is borrowed, or NULL to raise the exception in flight
  * in the body, which must then have no delegate. */
 PYL_INLINE PySendResult pyl_generator_run(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
                                           PyObject **result) {
-    PylFrame *frame = &generator->frame;
-    PylResumable *state = pyl_generator_state(generator);
     if (PYL_UNLIKELY(pyl_descend(thread) < 0)) {
         pyl_generator_finish(generator);
         *result = NULL;
@@ -194,34 +272,14 @@ PYL_INLINE PySendResult pyl_generator_run(PyThreadState *thread, PylGenerator *g
     generator->phase = FRAME_EXECUTING;
     generator->handled.previous_item = thread->exc_info;
     thread->exc_info = &generator->handled;
-    pyl_frame_link(thread, frame);
-    PyObject *value = sent;
-    if (PYL_UNLIKELY(!sent)) {
+    pyl_frame_link(thread, &generator->frame);
+    if (PYL_UNLIKELY(!sent))
         pyl_chain_thrown(thread, generator);
-    } else if (!state->delegate) {
-        Py_INCREF(value);
-    } else if (pyl_send(thread, state->delegate, sent, result) == PYGEN_NEXT) {
-        value = *result;
-        goto leave;
-    } else {
-        value = *result;
-        Py_CLEAR(state->delegate);
-    }
-    *result = value = pyl_generator_entry(generator)->resume(thread, frame, state, value);
-leave:
-    pyl_frame_unlink(thread, frame);
-    thread->exc_info = generator->handled.previous_item;
-    generator->handled.previous_item = NULL;
-    PYL_DEPTH_LEFT(thread)++;
-    if (PYL_LIKELY(state->point != PYL_FINISHED)) {
-        frame->previous = NULL;
-        generator->phase = FRAME_SUSPENDED;
-        return PYGEN_NEXT;
-    }
-    if (!value)
-        pyl_convert_stop(thread, generator);
-    pyl_generator_finish(generator);
-    return value ? PYGEN_RETURN : PYGEN_ERROR;
+    if (sent && pyl_generator_state(generator)->delegate)
+        *result = pyl_send_down(thread, generator, sent);
+    else
+        *result = pyl_generator_resume(thread, generator, Py_XNewRef(sent));
+    return pyl_generator_leave(thread, generator, *result);
 }
 
 typedef struct {
@@ -273,10 +331,14 @@ static PySendResult pyl_generator_send(PyThreadState *thread, PylGenerator *gene
 
 PYL_API PyObject *pyl_delegate(PyThreadState *thread, PylResumable *state, PyObject *iterator) {
     PyObject *result;
-    if (pyl_send(thread, iterator, Py_None, &result) == PYGEN_NEXT)
+    PylGenerator *generator = (PylGenerator *)iterator;
+    PySendResult outcome = PYL_LIKELY(pyl_is_sendable(iterator) && pyl_can_run(generator, Py_None))
+                               ? pyl_generator_run(thread, generator, Py_None, &result)
+                               : pyl_send(thread, iterator, Py_None, &result);
+    if (outcome == PYGEN_NEXT)
         state->delegate = iterator;
     else
-        Py_DECREF(iterator);
+        pyl_discard(iterator);
     return result;
 }
 

@@ -176,5 +176,6 @@ PYL_COLD int pyl_start(const char *module_name) {
     else if (pyl_share_runtime(registry) < 0)
         return -1;
     pyl_stack = &pyl.shared->stack;
+    pyl_add_shortcuts();
     return 0;
 }

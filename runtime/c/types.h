@@ -4,12 +4,21 @@
 
 typedef struct _PyInterpreterFrame PylFrame;
 
+typedef enum {
+    PYL_LOOP_LIST,
+    PYL_LOOP_TUPLE,
+    PYL_LOOP_STRING,
+    PYL_LOOP_GENERATOR,
+    PYL_LOOP_LIST_ITERATOR,
+    PYL_LOOP_RANGE_ITERATOR,
+    PYL_LOOP_ITERATOR,
+} PylLoopKind;
+
 /* Holds what outlives a statement: the state of a `for`, a kept exception, a pending action. An empty slot's
  * `object` is NULL in a generator, which the collector traverses, and undefined on the C stack.
  *
- * In a loop, `object` is an exact list, tuple or str with `index` the next position; or NULL for a range, with `index`
- * the next value, `remaining` the number of values left and `step`; or else an iterator. `remaining` is 0 for
- * all but a range. */
+ * In a loop over a range, `object` is NULL, `index` the next value and `remaining` the number of values left. In any
+ * other, `step` is the PylLoopKind of `object`, `index` the next position in a sequence, and `remaining` 0. */
 typedef struct {
     PyObject *object;
     PyObject *item; /* Owned, but only between pyl_loop_advance and the next operation. */

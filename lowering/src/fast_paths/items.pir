@@ -111,7 +111,7 @@ full cold:
 function @loop_advance(%thread: ptr, %slot: ptr) -> bool fast {
   %iterated = load.ptr[PylSlot.object] %slot
   guard (ne.ptr %iterated, 0) else other
-  guard (@has_type %iterated, @PyList_Type) else other
+  guard (eq.i64 (load.i64[PylSlot.step] %slot), #PYL_LOOP_LIST) else other
   %index = load.i64[PylSlot.index] %slot
   guard (lt.i64 %index, (load.i64[PyVarObject.ob_size] %iterated)) else finished
   %item = load.ptr (offset (load.ptr[PyListObject.ob_item] %iterated), (shl.i64 %index, 3))

@@ -92,6 +92,11 @@ impl<'a> Body<'_, 'a> {
                 let (object, name) = (self.expression(object), self.name(name));
                 self.at_attribute(target.span, *name_span).consume(PythonOp::SetAttr, &[object, name, value]);
             }
+            ExprKind::Subscript { object, index } if let ExprKind::Slice { lower, upper, step } = &index.kind => {
+                let object = self.expression(object);
+                let [lower, upper, step] = [lower, upper, step].map(|bound| self.optional(bound.as_deref()));
+                self.at(target.span).consume(PythonOp::SetSlice, &[object, lower, upper, step, value]);
+            }
             ExprKind::Subscript { object, index } => {
                 let (object, index) = (self.expression(object), self.expression(index));
                 self.at(target.span).consume(PythonOp::SetItem, &[object, index, value]);

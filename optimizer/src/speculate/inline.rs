@@ -6,7 +6,7 @@ use pyrolith_ir::{
 
 use super::merge::Arrival;
 use super::targets::{Invocation, Route, receiver};
-use super::terms::{Activation, Form, Path, Term};
+use super::terms::{Activation, Form, Kind, Path, Term};
 use super::trace::Tracer;
 use crate::builtins::text;
 use crate::definitions::Wrapper;
@@ -38,6 +38,10 @@ impl<'t> Tracer<'t> {
         let keywords = self.keywords(inst);
         let code = self.peek(PythonOp::PeekCode, &[function]);
         let mut returns = Vec::new();
+        let outer_kind = self.kind;
+        if inst.results.first().is_some_and(|&result| self.path.activation.whole.contains(&result.into())) {
+            self.kind = Kind::Int;
+        }
         for &candidate in candidates {
             let wanted = self.compute(Op::Python(PythonOp::CodeAt), &[Operand::Int(candidate.as_u32().into())]);
             let is_wanted = self.compute(Op::Compare(Condition::Equal, Type::Ptr), &[code, wanted]);
@@ -52,6 +56,7 @@ impl<'t> Tracer<'t> {
             returns.extend(self.enter(candidate, function, bound)?);
             self.path = rest.unwrap_or_else(|| self.take_path());
         }
+        self.kind = outer_kind;
         let returns = self.merge(returns);
         let finish = |Arrival { path, terms }| {
             self.path = path;

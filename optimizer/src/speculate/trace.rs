@@ -7,6 +7,8 @@ use pyrolith_ir::{
     Block, Builder, CodeId, Condition, Constant, Inst, Op, Operand, Position, PythonOp, Terminator, Type, Value,
 };
 
+use rustc_hash::FxHashMap;
+
 use super::survey::{Body, Survey};
 use super::terms::{Activation, Form, Kind, Path, Term};
 use crate::guesses::{Guess, operation};
@@ -35,7 +37,9 @@ pub struct Tracer<'t> {
     /// Whether it may follow calls.
     pub inlines: bool,
     steps: usize,
-    kind: Kind,
+    pub kind: Kind,
+    /// What objects were taken for where they came from, which a callee could not guess.
+    expected: FxHashMap<Operand, Kind>,
     pub misses: Misses,
     /// Those of the host's latest instruction.
     pub position: Option<Position>,
@@ -44,9 +48,24 @@ pub struct Tracer<'t> {
 
 impl<'t> Tracer<'t> {
     pub fn new(survey: &'t Survey<'t>, out: &'t mut Builder, path: Path, kind: Kind, misses: Misses) -> Self {
-        let (forms, stack, depth, element_reads, steps, position, on_error) = Default::default();
+        let (forms, stack, depth, element_reads, steps, expected, position, on_error) = Default::default();
         let inlines = true;
-        Self { survey, out, forms, path, stack, depth, element_reads, inlines, steps, kind, misses, position, on_error }
+        Self {
+            survey,
+            out,
+            forms,
+            path,
+            stack,
+            depth,
+            element_reads,
+            inlines,
+            steps,
+            kind,
+            expected,
+            misses,
+            position,
+            on_error,
+        }
     }
 
     pub fn body(&self) -> &'t Body<'t> {
@@ -109,7 +128,8 @@ impl<'t> Tracer<'t> {
         let guess = self.guess(operand);
         self.known_kind(operand).unwrap_or_else(|| match guess {
             _ if guess.is_int() || self.path.activation.whole.contains(&operand) => Kind::Int,
-            _ if guess.is_float() => Kind::Float,
+            _ if let Some(&kind) = self.object(operand).and_then(|object| self.expected.get(&object)) => kind,
+            _ if guess.is_float() && !guess.has(Guess::OPEN) => Kind::Float,
             _ => self.kind,
         })
     }
@@ -216,6 +236,11 @@ impl<'t> Tracer<'t> {
 
     pub fn define(&mut self, inst: &Inst, terms: impl IntoIterator<Item = Term>) {
         self.path.activation.values.extend(inst.results.iter().copied().zip(terms));
+        for &result in &inst.results {
+            if let Some(object) = self.object(result.into()).filter(|_| self.guess(result.into()).is_int()) {
+                self.expected.insert(object, Kind::Int);
+            }
+        }
     }
 
     fn step(&mut self, inst: &Inst) -> Option<()> {

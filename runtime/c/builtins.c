@@ -1,0 +1,234 @@
+/* Shortcuts for the commonest calls of builtins. A call finds one by the builtin's definition, so they also serve a
+ * bound method, and a builtin under another name. */
+
+#define PYL_SHORTCUT(name)                                                                                             \
+    static PyObject *name(__attribute__((unused)) PyThreadState *thread, __attribute__((unused)) PyObject *self,       \
+                          PyObject **arguments, Py_ssize_t count)
+
+PYL_INLINE PyObject *pyl_truth_or_declined(int truth) {
+    return truth < 0 ? PYL_DECLINED : pyl_boolean(truth);
+}
+
+/* As `tp_iternext` does for a compiled generator, but with no StopIteration: 1 for an item, 0 for the end, or -1. */
+PYL_INLINE int pyl_pull(PyThreadState *thread, PyObject *generator, PyObject **item) {
+    PylSlot slot;
+    slot.object = generator;
+    int status = pyl_advance_generator(thread, &slot);
+    *item = slot.item;
+    return status;
+}
+
+/* `any`, which stops at a true item, or `all`. */
+PYL_OUTLINE PyObject *pyl_seek_truth(PyThreadState *thread, PyObject **arguments, Py_ssize_t count, int wanted) {
+    if (count != 1 || !Py_IS_TYPE(arguments[0], pyl.generator_type))
+        return PYL_DECLINED;
+    PyObject *item;
+    int status;
+    while ((status = pyl_pull(thread, arguments[0], &item)) > 0) {
+        int truth = pyl_test(item);
+        pyl_discard(item);
+        if (truth != !wanted)
+            return truth < 0 ? NULL : pyl_boolean(wanted);
+    }
+    return status < 0 ? NULL : pyl_boolean(!wanted);
+}
+
+PYL_SHORTCUT(pyl_shortcut_any) {
+    return pyl_seek_truth(thread, arguments, count, 1);
+}
+
+PYL_SHORTCUT(pyl_shortcut_all) {
+    return pyl_seek_truth(thread, arguments, count, 0);
+}
+
+PYL_SHORTCUT(pyl_shortcut_len) {
+    Py_ssize_t length = count == 1 ? pyl_peek_length(arguments[0]) : -1;
+    return length < 0 ? PYL_DECLINED : pyl_box_int(length);
+}
+
+PYL_SHORTCUT(pyl_shortcut_isinstance) {
+    return pyl_truth_or_declined(count == 2 ? pyl_peek_is_instance(arguments[0], arguments[1]) : -1);
+}
+
+PYL_SHORTCUT(pyl_shortcut_repr) {
+    int64_t whole;
+    return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
+}
+
+/* Lends an attribute that can be read with no unknown code, or gives NULL. The shared cache needs an undying name. */
+PYL_OUTLINE PyObject *pyl_peek_named(PyObject *object, PyObject *name) {
+#if PYL_SINCE_312
+    if (PyUnicode_CheckExact(name) && PyUnicode_CHECK_INTERNED(name) >= SSTATE_INTERNED_IMMORTAL) {
+        PylAttribute site = {.name = name, .patience = INT32_MAX};
+        return pyl_peek_attr(object, &site);
+    }
+#endif
+    (void)object;
+    (void)name;
+    return NULL;
+}
+
+PYL_SHORTCUT(pyl_shortcut_getattr) {
+    PyObject *value = count == 2 || count == 3 ? pyl_peek_named(arguments[0], arguments[1]) : NULL;
+    return value ? Py_NewRef(value) : PYL_DECLINED;
+}
+
+PYL_SHORTCUT(pyl_shortcut_new) {
+    PyTypeObject *type = count == 1 && PyType_Check(arguments[0]) ? (PyTypeObject *)arguments[0] : NULL;
+    int is_plain = PYL_SINCE_313 && self == (PyObject *)&PyBaseObject_Type && type && type->tp_new &&
+                   type->tp_dealloc == pyl.class_dealloc && type->tp_base == &PyBaseObject_Type &&
+                   !(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT) &&
+                   (type->tp_new == PyBaseObject_Type.tp_new || pyl_new_function(type));
+    return is_plain ? pyl_new_instance(type) : PYL_DECLINED;
+}
+
+PYL_SHORTCUT(pyl_shortcut_get) {
+    PyObject *value =
+        count == 1 || count == 2 ? pyl_peek_get(self, arguments[0], count == 2 ? arguments[1] : Py_None) : NULL;
+    return value ? Py_NewRef(value) : PYL_DECLINED;
+}
+
+PYL_SHORTCUT(pyl_shortcut_contains) {
+    return pyl_truth_or_declined(count == 1 ? pyl_peek_contains(arguments[0], self) : -1);
+}
+
+PYL_SHORTCUT(pyl_shortcut_append) {
+    return count != 1 ? PYL_DECLINED : pyl_list_append(self, Py_NewRef(arguments[0])) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+PYL_SHORTCUT(pyl_shortcut_add) {
+    return count != 1 ? PYL_DECLINED : pyl_add_to_set(self, arguments[0]) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* Only where CPython would leave the list's room as it is. */
+PYL_SHORTCUT(pyl_shortcut_pop) {
+    PyListObject *list = (PyListObject *)self;
+    Py_ssize_t left = Py_SIZE(list) - 1, position = left;
+    if (count > 1 || left <= 0 || left < list->allocated / 2 ||
+        (count && !pyl_read_index(arguments[0], left + 1, &position)))
+        return PYL_DECLINED;
+    PyObject *item = list->ob_item[position];
+    if (position < left)
+        memmove(list->ob_item + position, list->ob_item + position + 1, (size_t)(left - position) * sizeof item);
+    Py_SET_SIZE(list, left);
+    return item;
+}
+
+/* `startswith` and `endswith`, for one ASCII affix of an ASCII str. */
+PYL_INLINE PyObject *pyl_has_affix(PyObject *text, PyObject **arguments, Py_ssize_t count, int is_suffix) {
+    if (count != 1 || !PyUnicode_CheckExact(arguments[0]) || !PyUnicode_IS_COMPACT_ASCII(arguments[0]) ||
+        !PyUnicode_IS_COMPACT_ASCII(text))
+        return PYL_DECLINED;
+    Py_ssize_t length = PyUnicode_GET_LENGTH(arguments[0]), spare = PyUnicode_GET_LENGTH(text) - length;
+    if (spare < 0)
+        Py_RETURN_FALSE;
+    const char *part = (const char *)PyUnicode_DATA(text) + (is_suffix ? spare : 0),
+               *affix = PyUnicode_DATA(arguments[0]);
+    return pyl_boolean(length == 0 || (*part == *affix && memcmp(part, affix, (size_t)length) == 0));
+}
+
+PYL_SHORTCUT(pyl_shortcut_startswith) {
+    return pyl_has_affix(self, arguments, count, 0);
+}
+
+PYL_SHORTCUT(pyl_shortcut_endswith) {
+    return pyl_has_affix(self, arguments, count, 1);
+}
+
+PYL_COLD void pyl_add_shortcut(const PyMethodDef *methods, const char *name, PylShortcut run) {
+    while (methods && methods->ml_name && strcmp(methods->ml_name, name) != 0)
+        methods++;
+    if (methods && methods->ml_name)
+        *pyl_shortcut_entry(methods) = (struct PylShortcutEntry){methods, run};
+}
+
+PYL_COLD void pyl_add_shortcuts(void) {
+    PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "builtins");
+    PyModuleDef *definition = module && PyModule_Check(module) ? PyModule_GetDef(module) : NULL;
+    const PyMethodDef *builtins =
+        definition && strcmp(definition->m_name, "builtins") == 0 ? definition->m_methods : NULL;
+    PyObject *new = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
+    pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
+    pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
+    pyl_add_shortcut(builtins, "getattr", pyl_shortcut_getattr);
+    pyl_add_shortcut(builtins, "isinstance", pyl_shortcut_isinstance);
+    pyl_add_shortcut(builtins, "len", pyl_shortcut_len);
+    pyl_add_shortcut(builtins, "repr", pyl_shortcut_repr);
+    pyl_add_shortcut(PyCFunction_Check(new) ? ((PyCFunctionObject *)new)->m_ml : NULL, "__new__", pyl_shortcut_new);
+    pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
+    pyl_add_shortcut(PyDict_Type.tp_methods, "get", pyl_shortcut_get);
+    pyl_add_shortcut(PyList_Type.tp_methods, "append", pyl_shortcut_append);
+    pyl_add_shortcut(PyList_Type.tp_methods, "pop", pyl_shortcut_pop);
+    pyl_add_shortcut(PySet_Type.tp_methods, "__contains__", pyl_shortcut_contains);
+    pyl_add_shortcut(PySet_Type.tp_methods, "add", pyl_shortcut_add);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "endswith", pyl_shortcut_endswith);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "startswith", pyl_shortcut_startswith);
+}
+
+PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *generator) {
+    PyObject *set = PySet_New(NULL), *item;
+    int status = set ? 0 : -1;
+    while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
+        if (status > 0)
+            status = pyl_set_add(set, item);
+    }
+    if (status < 0)
+        Py_CLEAR(set);
+    return set;
+}
+
+/* The items gather in a list only once they are too many for the stack. */
+PYL_OUTLINE PyObject *pyl_tuple_of_generator(PyThreadState *thread, PyObject *generator) {
+    PyObject *items[PYL_MOST_POOLED_ITEMS], *item;
+    Py_ssize_t count = 0;
+    int status = 1;
+    while (count < PYL_MOST_POOLED_ITEMS && (status = pyl_pull(thread, generator, &items[count])) > 0)
+        count++;
+    if (status == 0)
+        return pyl_make_tuple(items, count);
+    while (status < 0 && count > 0)
+        pyl_discard(items[--count]);
+    PyObject *list = status > 0 ? pyl_make_list(items, count) : NULL;
+    if (!list)
+        return NULL;
+    while ((status = pyl_pull(thread, generator, &item)) > 0 && (status = pyl_list_append(list, item)) == 0) {
+    }
+    PyObject *tuple = status < 0 ? NULL : PyList_AsTuple(list);
+    Py_DECREF(list);
+    return tuple;
+}
+
+/* `int` of a short run of ASCII digits. */
+PYL_INLINE PyObject *pyl_parse_digits(PyObject *text) {
+    const Py_ssize_t most_digits = 18, length = PyUnicode_GET_LENGTH(text);
+    if (!PyUnicode_IS_COMPACT_ASCII(text) || length == 0 || length > most_digits)
+        return PYL_DECLINED;
+    const char *digits = PyUnicode_DATA(text);
+    int64_t whole = 0;
+    for (Py_ssize_t i = 0; i < length; i++) {
+        if (digits[i] < '0' || digits[i] > '9')
+            return PYL_DECLINED;
+        whole = whole * 10 + (digits[i] - '0');
+    }
+    return pyl_box_int(whole);
+}
+
+/* The shortcut for a builtin type that is called with one argument. */
+static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument) {
+    int64_t whole;
+    if (type == &PyType_Type)
+        return Py_NewRef(Py_TYPE(argument));
+    if (type == Py_TYPE(argument) && (type == &PyUnicode_Type || type == &PyLong_Type || type == &PyFloat_Type))
+        return Py_NewRef(argument);
+    if (type == &PyUnicode_Type && pyl_read_int(argument, &whole))
+        return pyl_decimal_string(whole);
+    if (type == &PyLong_Type && pyl_is_ready_string(argument))
+        return pyl_parse_digits(argument);
+    if (type == &PyBool_Type)
+        return pyl_truth_or_declined(pyl_plain_truth(argument));
+    if (type == &PyTuple_Type && Py_IS_TYPE(argument, pyl.generator_type))
+        return pyl_tuple_of_generator(thread, argument);
+    if (type == &PySet_Type && Py_IS_TYPE(argument, pyl.generator_type))
+        return pyl_set_of_generator(thread, argument);
+    return PYL_DECLINED;
+}

@@ -1,0 +1,169 @@
+"""The runtime's shortcuts for builtins, slices, dicts and sets, at the edges of where they apply."""
+
+import abc
+import gc
+import itertools
+import sys
+
+
+def attempt(function, *arguments, **keywords):
+    try:
+        print(repr(function(*arguments, **keywords)))
+    except Exception as error:
+        print(type(error).__name__, error)
+
+
+class Loud:
+    def __init__(self, name):
+        self.name = name
+
+    def __del__(self):
+        print("freed", self.name)
+
+
+BOUNDS = [None, 0, 2, -1, -3, 9, -9, True, 2**62]
+
+
+def case_slices_are_read():
+    for sequence in [1, 2, 3, 4], (1, 2, 3, 4), "abcd", [], ():
+        for step in None, 1, 2, -1, -3:
+            print([sequence[lower:upper:step] for lower in BOUNDS for upper in BOUNDS])
+        print(sequence[:] is sequence, sequence[::1] is sequence, sequence[0:9] is sequence)
+        attempt(lambda: sequence[::0])
+        attempt(lambda: sequence[1.0:])
+
+
+def case_slices_are_assigned():
+    def assigned(lower, upper, value, step=None):
+        items = [1, 2, 3, 4]
+        items[lower:upper:step] = items if value is None else value
+        return items
+
+    for value in [], [7], (7, 8), None, "xy":
+        print([assigned(lower, upper, value) for lower in BOUNDS for upper in BOUNDS])
+    attempt(assigned, 0, 1, 5)
+    attempt(assigned, 0, 4, [1], 2)
+    items = [Loud(1), Loud(2), Loud(3)]
+    items[:2] = 0, 0
+    items[:] = []
+
+
+def case_lists_grow_and_shrink_as_usual():
+    for _ in range(3):
+        items, sizes = [], []
+        push, pop = items.append, items.pop
+        for number in range(30):
+            push(number)
+            sizes.append(sys.getsizeof(items))
+        while items:
+            sizes += pop(len(items) // 3 - 1) if len(items) % 2 else pop(), sys.getsizeof(items)
+        print(sizes, sys.getsizeof(sizes[:3] + sizes[:2]), (1,) + tuple(sizes[:2]))
+    attempt([1, 2, 3].pop, 3)
+    attempt([].pop)
+
+
+def case_dicts_and_sets_are_filled():
+    keys = [*range(-3, 400, 7), "a", "b", 4.0, True, 2**61, -1, -2, "a" * 2, 11]
+    for chosen in keys, keys[::-1], [str(key) for key in keys]:
+        table, members = {}, set()
+        for number, key in enumerate(chosen * 2):
+            table[key] = number
+            members.add(key)
+            if number % 5 == 4:
+                del table[key]
+                members.discard(key)
+        print(table, members, sys.getsizeof(table), sys.getsizeof(members), set(key for key in chosen))
+    table = {"number": 1}
+    table["number"] = 2
+    table["list"] = []
+    print(gc.is_tracked(table))
+    table["list"] = Loud("replaced")
+    table["list"] = None
+
+
+def case_generators_are_consumed():
+    def failing(count):
+        yield from map(Loud, range(count))
+        raise KeyError(count)
+
+    for count in 0, 1, 16, 17, 40:
+        print(tuple(number for number in range(count)), any(n > 15 for n in range(count)))
+        print(all(n < 16 for n in range(count)))
+    for count in 3, 18:
+        attempt(lambda: tuple(failing(count)))
+    attempt(lambda: set([number] for number in range(2)))
+    print(any(loud for loud in [Loud("first"), Loud("second")]))
+
+
+def case_texts_and_numbers_convert():
+    for text in "0", "007", "", "-5", " 5", "1_0", "٣", "9" * 18, "9" * 19, "1x":
+        attempt(int, text)
+    print([(str(number), repr(number)) for number in (0, -7, 2**59, -(2**60), True)])
+    for text, affix in itertools.product(["", "abc", "é"], ["", "a", "bc", "abcd", "é", ("a", "c")]):
+        print(text.startswith(affix), text.endswith(affix), end=" ")
+
+
+def case_classes_with_new():
+    class Made(metaclass=abc.ABCMeta):
+        def __new__(cls, kind, **options):
+            return object.__new__(kind or cls) if kind != 1 else 1
+
+    class Initialized(Made):
+        def __init__(self, kind, result=None):
+            print("init", kind is None)
+            return result
+
+    class Failure(Made, Exception):
+        def __new__(cls, *arguments, **options):
+            return Exception.__new__(cls)
+
+    for kind in None, Initialized, 1, int, abc.ABC:
+        attempt(lambda: type(Made(kind)).__name__)
+    attempt(lambda: Initialized(None, result=3))
+    attempt(lambda: Failure(1, 2).args)
+    attempt(lambda: Failure(1, option=2))
+
+
+def case_special_methods_give_the_wrong_type():
+    class Wrong:
+        def __bool__(self):
+            return 1
+
+        def __iter__(self):
+            return []
+
+    attempt(lambda: not Wrong())
+    attempt(lambda: [item for item in Wrong()])
+
+
+def case_loops_over_iterators():
+    class Row(list):
+        def __getitem__(self, index):
+            return "never"
+
+    print([item for item in Row([1, 2])])
+    for numbers in range(0), range(5), range(9, -4, -4), range(2**62, 2**62 + 2):
+        print([number for number in reversed(numbers)])
+    for iterator in iter([1, 2, 3, 4, 5]), iter(range(254, 259)):
+        print([(item, next(iterator, None)) for item in iterator], list(iterator))
+
+
+def case_chains_of_delegation():
+    def chain(depth):
+        try:
+            raise KeyError(depth)
+        except KeyError:
+            if depth == 0:
+                while (yield sys._getframe(2).f_code.co_name, repr(sys.exception())) is None:
+                    pass
+                raise ValueError from None
+            try:
+                yield from chain(depth - 1)
+            except ValueError:
+                if depth < 2:
+                    raise
+            yield depth, repr(sys.exception())
+
+    outer = chain(4)
+    print(next(outer), next(outer), outer.gi_yieldfrom.gi_running, outer.gi_yieldfrom.gi_frame.f_back)
+    print(outer.send(1), list(outer), sys.exception())
