@@ -187,6 +187,24 @@ impl Translator<'_> {
         pairs.map(|(&parameter, &argument)| self.operand(argument, function.values[parameter]).into()).collect()
     }
 
+    /// What a condition negates, if anything, on whose flags a branch can then be taken.
+    fn without_negation(&mut self, condition: Operand) -> (ir::Value, bool) {
+        let condition = self.operand(condition, Type::Bool);
+        match self.with_constant(condition, ir::Opcode::Bxor) {
+            Some((negated, 1)) => (negated, true),
+            _ => (condition, false),
+        }
+    }
+
+    /// The two operands, if the value is the result of this operation with a constant on the right.
+    pub fn with_constant(&self, value: ir::Value, operation: ir::Opcode) -> Option<(ir::Value, i64)> {
+        let graph = &self.cursor.func.dfg;
+        let definition = |value| graph.value_def(value).inst().map(|inst| graph.insts[inst]);
+        let ir::InstructionData::Binary { opcode, args: [left, right] } = definition(value)? else { return None };
+        let ir::InstructionData::UnaryImm { imm, .. } = definition(right)? else { return None };
+        (opcode == operation).then_some((left, imm.bits()))
+    }
+
     fn terminator(&mut self, terminator: &Terminator) {
         match terminator {
             Terminator::Jump(edge) => {
@@ -194,9 +212,10 @@ impl Translator<'_> {
                 self.cursor.ins().jump(target, &arguments)
             }
             Terminator::Branch(condition, [if_true, if_false]) => {
+                let (condition, is_negated) = self.without_negation(*condition);
+                let (if_true, if_false) = if is_negated { (if_false, if_true) } else { (if_true, if_false) };
                 let targets = (self.block(if_true.block), self.block(if_false.block));
                 let arguments = (self.arguments(if_true), self.arguments(if_false));
-                let condition = self.operand(*condition, Type::Bool);
                 self.cursor.ins().brif(condition, targets.0, &arguments.0, targets.1, &arguments.1)
             }
             Terminator::Switch(number, edges) => {

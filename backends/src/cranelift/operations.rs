@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, types};
-use pyrolith_ir::{BinaryOp, CheckedOp, Condition, Conversion, Inst, Op, Signature, Type, UnaryOp};
+use pyrolith_ir::{Access, BinaryOp, CheckedOp, Condition, Conversion, Inst, Op, Signature, Type, UnaryOp};
 use smallvec::{SmallVec, smallvec};
 
 use super::function::{Translator, clif_signature, clif_type};
@@ -42,11 +42,12 @@ impl Translator<'_> {
             Op::Offset => ins.iadd(operands[0], operands[1]),
             Op::FieldAddress(field) => ins.iadd_imm_s(operands[0], self.program.layout.value(field)),
             Op::Load(access) => {
-                let offset = self.program.field_offset(access) as i32;
-                ins.load(clif_type(access.ty), MemFlagsData::trusted(), operands[0], offset)
+                let (base, offset) = self.place(operands[0], access);
+                self.cursor.ins().load(clif_type(access.ty), MemFlagsData::trusted(), base, offset)
             }
             Op::Store(access) => {
-                ins.store(MemFlagsData::trusted(), operands[1], operands[0], self.program.field_offset(access) as i32);
+                let (base, offset) = self.place(operands[0], access);
+                self.cursor.ins().store(MemFlagsData::trusted(), operands[1], base, offset);
                 return smallvec![];
             }
             Op::Call(callee) => {
@@ -64,6 +65,17 @@ impl Translator<'_> {
             Op::Python(op) => unreachable!("`{}` is not a machine operation", op.name()),
         };
         smallvec![result]
+    }
+
+    /// A base and a displacement, into which go the constants that were added to the address.
+    fn place(&self, address: ir::Value, access: Access) -> (ir::Value, i32) {
+        let (mut base, mut offset) = (address, self.program.field_offset(access) as i32);
+        while let Some((inner, added)) = self.with_constant(base, ir::Opcode::Iadd)
+            && let Some(sum) = i32::try_from(added).ok().and_then(|added| offset.checked_add(added))
+        {
+            (base, offset) = (inner, sum);
+        }
+        (base, offset)
     }
 
     fn binary(&mut self, op: BinaryOp, ty: Type, left: ir::Value, right: ir::Value) -> ir::Value {
