@@ -1,5 +1,6 @@
 //! Translates instructions to CLIF.
 
+use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, types};
 use pyrolith_ir::{Access, BinaryOp, CheckedOp, Condition, Conversion, Inst, Op, Signature, Type, UnaryOp};
@@ -52,7 +53,8 @@ impl Translator<'_> {
             }
             Op::Call(callee) => {
                 let callee = self.callee(callee);
-                let call = self.cursor.ins().call(callee, operands);
+                let arguments: SmallVec<[_; 6]> = operands.iter().map(|&operand| self.argument(operand)).collect();
+                let call = self.cursor.ins().call(callee, &arguments);
                 return self.cursor.func.dfg.inst_results(call).into();
             }
             Op::CallIndirect => {
@@ -65,6 +67,15 @@ impl Translator<'_> {
             Op::Python(op) => unreachable!("`{}` is not a machine operation", op.name()),
         };
         smallvec![result]
+    }
+
+    /// Copies a word that comes from another block. The register allocator would otherwise cut its life into pieces,
+    /// and move it to the argument's register and back even on the paths that make no call.
+    fn argument(&mut self, value: ir::Value) -> ir::Value {
+        let function = &self.cursor.func;
+        let origin = function.dfg.value_def(value).inst().and_then(|inst| function.layout.inst_block(inst));
+        let needs_copy = origin != self.cursor.current_block() && function.dfg.value_type(value) == types::I64;
+        if needs_copy { self.cursor.ins().iadd_imm_s(value, 0) } else { value }
     }
 
     /// A base and a displacement, into which go the constants that were added to the address.
