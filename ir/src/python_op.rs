@@ -348,12 +348,15 @@ python_ops! {
     UnboxReal "unbox_real" (Borrow) -> (F64) MISSES;
     /// Whether it is an exact float.
     IsFloat "is_float" (Borrow) -> (Bool) QUIET;
+    /// Makes a float that stands for an int, unless the flag holds, exactly that int. Misses if it may be rounded.
+    SettleReal "settle_real" (FLOAT, BOOL) -> (F64) MISSES;
     /// C's `pow`, which misses where Python's would not give a finite float.
     PowerOfFloat "power_of_float" (FLOAT, FLOAT) -> (F64) MISSES;
     /// The function of C's that the literal numbers, which misses where its result is not finite.
     MathFunction "math_function" (Literal, FLOAT) -> (F64) MISSES;
     BoxInt "box_int" (INT) -> (Owned) FAILS;
     BoxFloat "box_float" (FLOAT) -> (Owned) FAILS;
+    BoxReal "box_real" (FLOAT, BOOL) -> (Owned) FAILS;
     /// Each of these four stores a number, in the box that is there if nothing else holds that.
     LocalSetInt "local_set_int" (Frame, Variable, INT) -> () ANY;
     LocalSetFloat "local_set_float" (Frame, Variable, FLOAT) -> () ANY;

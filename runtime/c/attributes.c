@@ -20,23 +20,29 @@ PYL_INLINE int pyl_site_is_due(PylAttribute *site) {
     return PYL_UNLIKELY(--site->patience < 0);
 }
 
-PYL_COLD void pyl_site_fill_slot(PylAttribute *site, PylLookup *lookup, PyObject *object) {
+/* Forgets the other types unless they have the same layout. */
+PYL_COLD void pyl_site_admit(PylAttribute *site, uint32_t version, int32_t guard, int32_t offset, int32_t dict_offset) {
+    if (site->guard != guard || site->offset != offset || site->dict_offset != dict_offset) {
+        memset(site->versions, 0xff, sizeof site->versions);
+        site->guard = guard;
+        site->offset = offset;
+        site->dict_offset = dict_offset;
+        site->dict_mask = dict_offset ? -1 : 0;
+    }
+    site->versions[version % PYL_SITE_WAYS] = version;
     site->patience = PYL_SITE_PATIENCE;
-    site->version = lookup->version;
-    site->guard = pyl_nonzero_byte(object, offsetof(PyObject, ob_type));
-    site->offset = lookup->slot_offset;
-    site->dict_offset = 0;
-    site->dict_mask = 0;
+}
+
+PYL_COLD void pyl_site_fill_slot(PylAttribute *site, PylLookup *lookup, PyObject *object) {
+    pyl_site_admit(site, lookup->version, pyl_nonzero_byte(object, offsetof(PyObject, ob_type)), lookup->slot_offset,
+                   0);
 }
 
 #if PYL_SINCE_313
 PYL_COLD void pyl_site_fill_value(PylAttribute *site, PylLookup *lookup, PyObject *object, PyDictValues *values) {
-    site->patience = PYL_SITE_PATIENCE;
-    site->version = lookup->version;
-    site->guard = (int32_t)((char *)&values->valid - (char *)object);
-    site->offset = (int32_t)((char *)values->values - (char *)object) + lookup->index * (int32_t)sizeof(PyObject *);
-    site->dict_offset = PYL_MANAGED_DICT_OFFSET;
-    site->dict_mask = -1;
+    int32_t offset = (int32_t)((char *)values->values - (char *)object) + lookup->index * (int32_t)sizeof(PyObject *);
+    pyl_site_admit(site, lookup->version, (int32_t)((char *)&values->valid - (char *)object), offset,
+                   PYL_MANAGED_DICT_OFFSET);
 }
 #endif
 
@@ -111,14 +117,25 @@ PYL_INLINE int pyl_lacks_own(PylLookup *lookup, PyObject *object) {
     return !lookup->dict_offset || !*pyl_word_at(object, lookup->dict_offset);
 }
 
+/* Lends what a class's attribute gives when it is read through the class, if that takes no call, or gives NULL. */
+PYL_INLINE PyObject *pyl_seen_through_class(PyObject *found) {
+    PyTypeObject *kind = Py_TYPE(found);
+    if (kind == &PyStaticMethod_Type)
+        return ((PylWrapper *)found)->function;
+    return !kind->tp_descr_get || kind == &PyFunction_Type || kind == &PyWrapperDescr_Type ||
+                   kind == &PyMethodDescr_Type
+               ? found
+               : NULL;
+}
+
 /* For a site that sees several types: lends a value that the shared cache leads straight to, or gives NULL. */
 PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
     if (!lookup)
         return NULL;
     if (lookup->read == PYL_ACCESS_CLASS) {
-        if (!(lookup = pyl_cached_lookup((PyTypeObject *)object, site->name)))
-            return NULL;
+        lookup = pyl_cached_lookup((PyTypeObject *)object, site->name);
+        return lookup && lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
     } else if (lookup->read == PYL_ACCESS_INSTANCE && lookup->index >= 0) {
         PyDictValues *values = pyl_instance_values(object);
         return values && (!PYL_SINCE_313 || --site->patience >= 0) ? (&values->values[0])[lookup->index] : NULL;
@@ -154,10 +171,15 @@ PYL_OUTLINE PyObject *pyl_bind_found(PyObject *found, PyObject *object, PyTypeOb
     descrgetfunc get = Py_TYPE(found)->tp_descr_get;
     if (!get)
         return Py_NewRef(found);
+    PyObject *bound = object ? pyl_reuse_bound_method(found, object) : NULL;
+    if (bound)
+        return bound;
     Py_INCREF(found);
     Py_XINCREF(object);
     Py_INCREF(owner);
     PyObject *value = get(found, object, (PyObject *)owner);
+    if (PYL_RECYCLES && value)
+        pyl_learn_bound_method(found, value);
     Py_DECREF(owner);
     Py_XDECREF(object);
     Py_DECREF(found);
@@ -167,8 +189,9 @@ PYL_OUTLINE PyObject *pyl_bind_found(PyObject *found, PyObject *object, PyTypeOb
 PYL_OUTLINE PyObject *pyl_get_from_class(PyObject *object, PyObject *name) {
     PyTypeObject *type = (PyTypeObject *)object;
     PyObject *found = pyl_lookup(type, name)->found;
-    if (found && (!Py_TYPE(found)->tp_descr_get || PyFunction_Check(found)))
-        return Py_NewRef(found);
+    PyObject *plain = found ? pyl_seen_through_class(found) : NULL;
+    if (plain)
+        return Py_NewRef(plain);
     /* A metaclass's `__getattr__` must hear of any AttributeError. */
     if (found && Py_TYPE(object)->tp_getattro == PyType_Type.tp_getattro)
         return pyl_bind_found(found, NULL, type);

@@ -50,6 +50,12 @@ PYL_SHORTCUT(pyl_shortcut_isinstance) {
     return pyl_truth_or_declined(count == 2 ? pyl_peek_is_instance(arguments[0], arguments[1]) : -1);
 }
 
+PYL_SHORTCUT(pyl_shortcut_issubclass) {
+    if (count != 2 || !PyType_Check(arguments[0]) || !PyType_CheckExact(arguments[1]))
+        return PYL_DECLINED;
+    return pyl_boolean(PyType_IsSubtype((PyTypeObject *)arguments[0], (PyTypeObject *)arguments[1]));
+}
+
 PYL_SHORTCUT(pyl_shortcut_repr) {
     int64_t whole;
     return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
@@ -152,6 +158,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
     pyl_add_shortcut(builtins, "getattr", pyl_shortcut_getattr);
     pyl_add_shortcut(builtins, "isinstance", pyl_shortcut_isinstance);
+    pyl_add_shortcut(builtins, "issubclass", pyl_shortcut_issubclass);
     pyl_add_shortcut(builtins, "len", pyl_shortcut_len);
     pyl_add_shortcut(builtins, "repr", pyl_shortcut_repr);
     pyl_add_shortcut(PyCFunction_Check(new) ? ((PyCFunctionObject *)new)->m_ml : NULL, "__new__", pyl_shortcut_new);

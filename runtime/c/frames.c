@@ -96,12 +96,16 @@ PYL_INLINE void pyl_frame_fill(PylFrame *frame, PyObject *function, PyCodeObject
 #if PYL_SINCE_314
     frame->visited = 0;
 #endif
-    /* One loop, since compilers turn two into calls of memcpy and memset, which cost more than a few words do. */
+    /* Compilers would turn these loops into calls of memcpy and memset, which cost more than a few words do. */
     PylReference *variables = frame->localsplus;
-    for (int i = 0; i < variable_count; i++) {
-        PylReference reference = i < parameter_count ? pyl_hold(arguments[i]) : PYL_UNBOUND;
-        __asm__("" : "+r"(reference));
-        variables[i] = reference;
+    for (int i = 0; i < parameter_count; i++) {
+        variables[i] = pyl_hold(arguments[i]);
+        __asm__("" : "+r"(variables));
+    }
+    /* A stub's stack has room for the word that this may clear past the variables. */
+    for (int i = parameter_count; i < variable_count; i += 2) {
+        variables[i] = variables[i + 1] = PYL_UNBOUND;
+        __asm__("" : "+r"(variables));
     }
 }
 
@@ -160,7 +164,8 @@ PYL_INLINE void pyl_frame_clear(PylFrame *frame) {
     PylReference *variables = frame->localsplus;
     for (Py_ssize_t i = 0, count = pyl_variable_count(frame); i < count; i++) {
         /* The interpreter changed its order in 3.14. */
-        PyObject *value = pyl_take(&variables[PYL_SINCE_314 ? count - 1 - i : i]);
+        PylReference variable = variables[PYL_SINCE_314 ? count - 1 - i : i];
+        PyObject *value = pyl_take(&variable);
         if (value)
             pyl_discard(value);
     }

@@ -100,9 +100,8 @@ static void pyl_generator_dealloc(PyObject *self) {
     Py_XDECREF(generator->handled.exc_value);
     Py_DECREF(generator->name);
     Py_DECREF(generator->qualname);
-    size_t size = pyl_generator_size(generator->state_offset, pyl_generator_entry(generator));
     Py_DECREF(pyl_generator_code(generator));
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + size);
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + pyl_generator_state(generator)->size);
     if (pool)
         pyl_pool_give(pool, (PyGC_Head *)self - 1);
     else

@@ -7,7 +7,7 @@ typedef enum {
     PYL_ACCESS_SLOT,       /* A member of `__slots__`. */
     PYL_ACCESS_PROPERTY,   /* An exact `property`. */
     PYL_ACCESS_DESCRIPTOR, /* Another data descriptor. */
-    PYL_ACCESS_CLASS,      /* The instance is a class, and its metaclass has nothing by that name. */
+    PYL_ACCESS_CLASS,      /* The instance is a class, and its metaclass has no data descriptor by that name. */
 } PylAccess;
 
 PYL_INLINE PyDictKeysObject *pyl_shared_keys(PyTypeObject *type) {
@@ -101,7 +101,8 @@ PYL_INLINE PylAccess pyl_classify_read(PylLookup *lookup, PyTypeObject *type, Py
         getter = (getattrofunc)((PyWrapperDescrObject *)getattribute)->d_wrapped;
         has_fallback = getter == PyObject_GenericGetAttr;
     }
-    if (getter == PyType_Type.tp_getattro && PyType_FastSubclass(type, Py_TPFLAGS_TYPE_SUBCLASS) && !lookup->found)
+    if (getter == PyType_Type.tp_getattro && PyType_FastSubclass(type, Py_TPFLAGS_TYPE_SUBCLASS) &&
+        access == PYL_ACCESS_INSTANCE)
         return PYL_ACCESS_CLASS;
     /* `__getattr__` must hear of any AttributeError, so only what cannot raise one may bypass it. */
     PyObject *found = lookup->found;

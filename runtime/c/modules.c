@@ -47,7 +47,7 @@ PYL_COLD int pyl_module_load(PylModule *module, PyObject *globals) {
         module->constants[i] = PyTuple_GET_ITEM(constants, i);
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(attribute_names); i++) {
         module->attributes[i].name = PyTuple_GET_ITEM(attribute_names, i);
-        module->attributes[i].version = PYL_NO_VERSION;
+        module->attributes[i].version = module->attributes[i].versions[0] = PYL_NO_VERSION;
     }
     module->globals = module->unwatched_globals = pyl_globals_new(module);
     module->codes = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(pyl_table(module, PYL_TABLE_CODES)), sizeof(PyObject *));

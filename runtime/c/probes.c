@@ -2,22 +2,27 @@
 
 typedef enum { PYL_UNSURE = -1, PYL_ABSENT, PYL_PRESENT } PylPresence;
 
-/* The hash of an exact str that has one, or of a plain int, or else -1. */
+/* The hash of an exact str, of a plain int or of what hashes by its address, or else -1. */
 PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
     int64_t whole;
     if (pyl_is_ready_string(key))
         return pyl_string_hash(key) != -1 ? pyl_string_hash(key) : PyObject_Hash(key);
-    return pyl_read_int(key, &whole) ? whole : -1;
+    if (pyl_read_int(key, &whole))
+        return whole;
+    /* CPython rotates the address, whose low bits are zero. */
+    uintptr_t address = (uintptr_t)key;
+    return Py_TYPE(key)->tp_hash == PyBaseObject_Type.tp_hash ? (Py_hash_t)(address >> 4 | address << 60) : -1;
 }
 
-/* For two keys with one hash. `wanted` is a plain str or int, or NULL for the int that is the hash. */
+/* For two keys with one hash. `wanted` has a plain hash, or is NULL for the int that is the hash. */
 PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t hash) {
     int64_t whole;
     if (key == wanted)
         return PYL_PRESENT;
     if (wanted && PyUnicode_CheckExact(wanted))
         return pyl_is_ready_string(key) ? (PylPresence)pyl_strings_are_equal(key, wanted) : PYL_UNSURE;
-    return pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT : PYL_UNSURE;
+    return (!wanted || PyLong_CheckExact(wanted)) && pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT
+                                                                                                : PYL_UNSURE;
 }
 
 /* Gives in `*value` where the key's value is, if it is present. */
@@ -27,7 +32,7 @@ PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_h
         return PYL_UNSURE;
     int has_only_strings = DK_IS_UNICODE(keys);
     if (has_only_strings && !(wanted && PyUnicode_CheckExact(wanted)))
-        return PYL_ABSENT;
+        return !wanted || PyLong_CheckExact(wanted) ? PYL_ABSENT : PYL_UNSURE;
     size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
     for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
         Py_ssize_t index = pyl_entry_index(keys, i);
@@ -59,16 +64,16 @@ PYL_OUTLINE PylPresence pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject
 
 /* Whether a store needs no more than the table to change: nothing watches the dict, and the collector knows of it if it
  * must. On 3.11 each change takes a version from a counter that is the interpreter's. */
-PYL_INLINE int pyl_is_quiet_dict(PyDictObject *dict, PyObject *value) {
+PYL_INLINE int pyl_is_quiet_dict(PyDictObject *dict, int holds_container) {
 #if PYL_SINCE_314
-    (void)value;
+    (void)holds_container;
     return !(dict->_ma_watcher_tag & DICT_WATCHER_MASK);
 #elif PYL_SINCE_312
     return !(dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1)) &&
-           (_PyObject_GC_IS_TRACKED((PyObject *)dict) || !PyType_IS_GC(Py_TYPE(value)));
+           (_PyObject_GC_IS_TRACKED((PyObject *)dict) || !holds_container);
 #else
     (void)dict;
-    (void)value;
+    (void)holds_container;
     return 0;
 #endif
 }
@@ -96,7 +101,8 @@ PYL_INLINE void pyl_add_entry(PyDictKeysObject *keys, PyObject *key, Py_hash_t h
 
 /* Tells whether it has stored the value, which it then steals. */
 PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *value) {
-    Py_hash_t hash = pyl_is_quiet_dict(dict, value) ? pyl_plain_hash(key) : -1;
+    Py_hash_t hash =
+        pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(key)) | PyType_IS_GC(Py_TYPE(value))) ? pyl_plain_hash(key) : -1;
     PyObject **place = NULL;
     PyDictKeysObject *keys = dict->ma_keys;
     PylPresence presence = pyl_probe_dict(dict, key, hash, &place);

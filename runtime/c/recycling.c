@@ -110,6 +110,37 @@ PYL_INLINE PyObject *pyl_new_cell(void) {
     return cell;
 }
 
+static vectorcallfunc pyl_method_vectorcall;
+
+PYL_INLINE vectorcallfunc *pyl_builtin_vectorcall(const PyMethodDef *definition) {
+    static vectorcallfunc by_convention[2 * 16];
+    return &by_convention[(definition->ml_flags & 15) | (definition->ml_flags & METH_FASTCALL ? 16 : 0)];
+}
+
+/* CPython exports neither kind's `vectorcall`, so each is taken from a method that it has bound. */
+PYL_INLINE void pyl_learn_bound_method(PyObject *found, PyObject *bound) {
+    if (Py_IS_TYPE(found, &PyMethodDescr_Type) && PyCFunction_CheckExact(bound))
+        *pyl_builtin_vectorcall(((PyCFunctionObject *)bound)->m_ml) = ((PyCFunctionObject *)bound)->vectorcall;
+    else if (PyFunction_Check(found) && PyMethod_Check(bound))
+        pyl_method_vectorcall = ((PyMethodObject *)bound)->vectorcall;
+}
+
+/* What a Python function or a builtin type's method gives when it is read through `object`, or else NULL. */
+PYL_INLINE PyObject *pyl_reuse_bound_method(PyObject *found, PyObject *object) {
+    PyMethodDef *definition = Py_IS_TYPE(found, &PyMethodDescr_Type) ? ((PyMethodDescrObject *)found)->d_method : NULL;
+    vectorcallfunc call = definition ? *pyl_builtin_vectorcall(definition) : NULL;
+    PyObject *bound = NULL;
+    if (call && PyObject_TypeCheck(object, PyDescr_TYPE(found)) && !(definition->ml_flags & METH_METHOD) &&
+        (bound = pyl_reuse(&PyCFunction_Type, sizeof(PyGC_Head), sizeof(PyCFunctionObject)))) {
+        *(PyCFunctionObject *)bound = (PyCFunctionObject){*bound, definition, Py_NewRef(object), NULL, NULL, call};
+    } else if (PyFunction_Check(found) && pyl_method_vectorcall && object != Py_None &&
+               (bound = pyl_reuse(&PyMethod_Type, sizeof(PyGC_Head), sizeof(PyMethodObject)))) {
+        *(PyMethodObject *)bound =
+            (PyMethodObject){*bound, Py_NewRef(found), Py_NewRef(object), NULL, pyl_method_vectorcall};
+    }
+    return bound;
+}
+
 /* The managed dict and list of weak references, and the collector's links. */
 #define PYL_INSTANCE_PREFIX (2 * sizeof(PyObject *) + sizeof(PyGC_Head))
 
@@ -238,6 +269,27 @@ PYL_INLINE int pyl_recycle_list_iterator(PyObject *iterator) {
     return 0;
 }
 
+PYL_INLINE int pyl_recycle_builtin(PyCFunctionObject *builtin) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *builtin);
+    if (!pool || builtin->m_weakreflist || builtin->m_module)
+        return 0;
+    pyl_untrack((PyObject *)builtin);
+    pyl_discard_unless_null(builtin->m_self);
+    pyl_pool_give(pool, (PyGC_Head *)builtin - 1);
+    return 1;
+}
+
+PYL_INLINE int pyl_recycle_method(PyMethodObject *method) {
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *method);
+    if (!pool || method->im_weakreflist)
+        return 0;
+    pyl_untrack((PyObject *)method);
+    pyl_discard(method->im_func);
+    pyl_discard_unless_null(method->im_self);
+    pyl_pool_give(pool, (PyGC_Head *)method - 1);
+    return 1;
+}
+
 PYL_INLINE void pyl_clear_slots(PyObject *instance, PyTypeObject *type) {
     for (; type != &PyBaseObject_Type; type = type->tp_base) {
         for (Py_ssize_t i = 0; i < Py_SIZE(type); i++) {
@@ -279,22 +331,29 @@ PYL_INLINE int pyl_recycle_instance(PyObject *instance) {
     return 1;
 }
 
-PYL_OUTLINE void pyl_dealloc_container(PyObject *object) {
-    PyTypeObject *type = Py_TYPE(object);
-    pyl_free_depth++;
-    int is_freed = type->tp_dealloc == pyl.class_dealloc ? pyl_recycle_instance(object)
-                   : type == &PyTuple_Type               ? pyl_recycle_tuple(object)
-                   : type == &PyList_Type                ? pyl_recycle_list((PyListObject *)object)
-                   : type == &PyListIter_Type            ? pyl_recycle_list_iterator(object)
-                   : type == &PyCell_Type                ? pyl_recycle_cell(object)
-                                                         : pyl_recycle_function((PyFunctionObject *)object);
-    pyl_free_depth--;
-    if (!is_freed)
-        type->tp_dealloc(object);
-}
+/* Each kind has a function of its own, so that it saves only the registers that it needs. */
+#define PYL_DEALLOCATOR(kind, Type)                                                                                    \
+    PYL_OUTLINE void pyl_dealloc_##kind(PyObject *object) {                                                            \
+        pyl_free_depth++;                                                                                              \
+        int is_freed = pyl_recycle_##kind((Type *)object);                                                             \
+        pyl_free_depth--;                                                                                              \
+        if (!is_freed)                                                                                                 \
+            Py_TYPE(object)->tp_dealloc(object);                                                                       \
+    }
+
+PYL_DEALLOCATOR(instance, PyObject)
+PYL_DEALLOCATOR(tuple, PyObject)
+PYL_DEALLOCATOR(list, PyListObject)
+PYL_DEALLOCATOR(list_iterator, PyObject)
+PYL_DEALLOCATOR(cell, PyObject)
+PYL_DEALLOCATOR(function, PyFunctionObject)
+PYL_DEALLOCATOR(builtin, PyCFunctionObject)
+PYL_DEALLOCATOR(method, PyMethodObject)
 
 PYL_API void pyl_dealloc(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
+    /* From 3.14 `_Py_Dealloc` is also what defers the freeing of deeply nested objects. */
+    destructor dealloc = PYL_RECYCLES ? type->tp_dealloc : _Py_Dealloc;
     if (type == &PyFloat_Type) {
         if (pyl_free_list_push(&pyl_free_floats, object))
             return;
@@ -302,16 +361,16 @@ PYL_API void pyl_dealloc(PyObject *object) {
         size_t count = pyl_digit_count(object);
         if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
             return;
-    } else if (PYL_RECYCLES && pyl_free_depth < PYL_DEEPEST_FREE &&
-               (type->tp_dealloc == pyl.class_dealloc || type == &PyTuple_Type || type == &PyList_Type ||
-                type == &PyCell_Type || type == &PyFunction_Type || type == &PyListIter_Type)) {
-        pyl_dealloc_container(object);
-        return;
+    } else if (PYL_RECYCLES && PyType_IS_GC(type) && pyl_free_depth < PYL_DEEPEST_FREE) {
+        dealloc = dealloc == pyl.class_dealloc ? pyl_dealloc_instance
+                  : type == &PyTuple_Type      ? pyl_dealloc_tuple
+                  : type == &PyList_Type       ? pyl_dealloc_list
+                  : type == &PyCell_Type       ? pyl_dealloc_cell
+                  : type == &PyFunction_Type   ? pyl_dealloc_function
+                  : type == &PyListIter_Type   ? pyl_dealloc_list_iterator
+                  : type == &PyCFunction_Type  ? pyl_dealloc_builtin
+                  : type == &PyMethod_Type     ? pyl_dealloc_method
+                                               : dealloc;
     }
-#if PYL_COUNTS_REFERENCES || PYL_SINCE_314
-    /* From 3.14 this is also what defers the freeing of deeply nested objects. */
-    _Py_Dealloc(object);
-#else
-    type->tp_dealloc(object);
-#endif
+    dealloc(object);
 }

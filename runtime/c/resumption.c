@@ -75,10 +75,6 @@ PYL_COLD PyObject *pyl_coroutine_origin(PyThreadState *thread) {
     return origin;
 }
 
-PYL_INLINE size_t pyl_generator_size(size_t state_offset, PylEntry *entry) {
-    return state_offset + sizeof(PylResumable) + (size_t)entry->slot_count * sizeof(PylSlot);
-}
-
 /* The PylBody of every function whose own body is a PylResume. */
 static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
     PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
@@ -87,7 +83,7 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
                          : code->co_flags & CO_COROUTINE ? pyl.coroutine_type
                                                          : pyl.async_generator_type;
     size_t state_offset = offsetof(PylGenerator, frame) + pyl_frame_size(code) * sizeof(PyObject *);
-    size_t size = pyl_generator_size(state_offset, entry);
+    size_t size = state_offset + sizeof(PylResumable) + (size_t)entry->slot_count * sizeof(PylSlot);
     Py_ssize_t words = (Py_ssize_t)((size - sizeof(PylGenerator)) / sizeof(PyObject *));
     PyObject *reused = pyl_reuse(type, sizeof(PyGC_Head), size);
     PylGenerator *generator = reused ? (PylGenerator *)reused : PyObject_GC_NewVar(PylGenerator, type, words);
@@ -104,7 +100,7 @@ static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, Py
     generator->phase = FRAME_CREATED;
     generator->state_offset = (uint32_t)state_offset;
     PylResumable *state = pyl_generator_state(generator);
-    memset(state, 0, sizeof *state);
+    *state = (PylResumable){.resume = entry->resume, .size = size};
     for (int i = 0; i < entry->slot_count; i++)
         state->slots[i].object = NULL;
     pyl_frame_fill(&generator->frame, function, code, arguments, FRAME_OWNED_BY_GENERATOR);
@@ -191,7 +187,8 @@ PYL_INLINE PySendResult pyl_send(PyThreadState *thread, PyObject *iterator, PyOb
 
 /* Resumes the body of the generator that is the thread's current one. Steals `sent`. */
 PYL_INLINE PyObject *pyl_generator_resume(PyThreadState *thread, PylGenerator *generator, PyObject *sent) {
-    return pyl_generator_entry(generator)->resume(thread, &generator->frame, pyl_generator_state(generator), sent);
+    PylResumable *state = pyl_generator_state(generator);
+    return state->resume(thread, &generator->frame, state, sent);
 }
 
 /* Unlinks a generator that has yielded or ended with `value`. */

@@ -30,10 +30,13 @@ typedef struct {
 #define PYL_FINISHED (-1)
 
 /* The part of a generator, coroutine or async generator that its body uses. */
-typedef struct {
+typedef struct PylResumable {
     int32_t point;      /* 0 at first. The body stores where to resume before it yields, or PYL_FINISHED. */
     int32_t is_bare;    /* The body may set it while no `try` or `with` is open, so that closing need not resume it. */
     PyObject *delegate; /* What `yield from` or `await` is suspended in, or NULL. */
+    /* These two are the runtime's own. */
+    PyObject *(*resume)(PyThreadState *thread, PylFrame *frame, struct PylResumable *state, PyObject *sent);
+    size_t size; /* Of the whole generator. */
     PylSlot slots[];
 } PylResumable;
 
@@ -61,15 +64,17 @@ typedef struct PylGlobal {
 #endif
 } PylGlobal;
 
-/* One place in the source that reads, writes or calls an attribute. Generated code may use it inline, when
- * `version == Py_TYPE(object)->tp_version_tag` and the byte at `object + guard` is not zero:
+#define PYL_SITE_WAYS 8
+
+/* One place in the source that reads, writes or calls an attribute. Generated code may use it inline, when it knows
+ * the version of the object's type and the byte at `object + guard` is not zero:
  *
  *   to read:  the word at `object + offset` is the value, unless it is NULL;
  *   to write: that word may be replaced if it is not NULL and `(word at object + dict_offset) & dict_mask` is zero;
  *   to call:  `method` is the unbound method, if `*key_count == expected_keys`.
  *
- * A `version` that matches no type turns all three off. A type without a guard byte of its own names any byte that is
- * never zero, such as one of `ob_type`. */
+ * A call knows one `version`. The other two know each type of one layout, in `versions[version % PYL_SITE_WAYS]`. A
+ * type without a guard byte of its own names any byte that is never zero, such as one of `ob_type`. */
 typedef struct {
     uint32_t version;
     int32_t guard;
@@ -80,6 +85,7 @@ typedef struct {
     const Py_ssize_t *key_count;
     Py_ssize_t expected_keys;
     PyObject *name;
+    uint32_t versions[PYL_SITE_WAYS];
     int32_t patience; /* The misses left before another type replaces this one. */
     uint32_t hint;    /* Where the name last was in a dict; for `super()`, the version of the receiver's type. */
 } PylAttribute;

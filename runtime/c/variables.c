@@ -170,5 +170,6 @@ PYL_API PyObject *pyl_build_class(PylFrame *frame) {
 }
 
 PYL_QUIET int pyl_is_debug(void) {
-    return _Py_GetConfig()->optimization_level == 0;
+    static int is_debug = -1;
+    return is_debug < 0 ? is_debug = _Py_GetConfig()->optimization_level == 0 : is_debug;
 }

@@ -124,6 +124,40 @@ def case_classes_with_new():
     attempt(lambda: Failure(1, option=2))
 
 
+def case_bound_methods():
+    class Owner:
+        def method(self):
+            return 1
+
+    items, owner = [3, 1], Owner()
+    for _ in range(3):
+        for method in items.sort, items.copy, owner.method, "a b".split, {}.update:
+            print(method(), type(method).__name__, method.__qualname__, method.__self__ is items)
+        print(items.append == items.append, owner.method == owner.method, items.append.__module__)
+
+
+def case_keys_that_hash_by_address():
+    class Equal:
+        __hash__ = object.__hash__
+
+        def __eq__(self, other):
+            return True
+
+    key = Equal()
+    table = {1: 1}
+    table[key] = 2
+    print(gc.is_tracked(table), table[key], int in table, table.get(hash(key)), key in {hash(key)}, key in {"a": 1})
+
+
+def case_ints_among_floats():
+    def combine(a, b, c):
+        return a * b + c, -(a * b), (a - b) ** 2, (a * b - c) / 2.0, a * b * c < 0.5
+
+    numbers = [0, -1, 2**30 - 1, 0.5, -0.0]
+    for arguments in itertools.product(numbers, repeat=3):
+        print(combine(*arguments))
+
+
 def case_special_methods_give_the_wrong_type():
     class Wrong:
         def __bool__(self):

@@ -1,15 +1,16 @@
 ; Attributes and methods, through the cache at each site. `types.h` says when that may be used.
 
-; Fails unless the site knows this object's type and layout.
-function @check_site(%object: ptr, %site: ptr) {
-  %version = load.i32[PyTypeObject.tp_version_tag] (load.ptr[PyObject.ob_type] %object)
-  guard (eq.i32 %version, (load.i32[PylAttribute.version] %site)) else fail
+function @check_guard(%object: ptr, %site: ptr) {
   guard (ne.i8 (load.i8 (offset %object, (sext.i32.i64 (load.i32[PylAttribute.guard] %site)))), 0) else fail
   return
 }
 
+; Fails unless the site knows this object's type and layout.
 function @cached_place(%object: ptr, %site: ptr) -> ptr {
-  @check_site %object, %site else fail
+  %version = load.i32[PyTypeObject.tp_version_tag] (load.ptr[PyObject.ob_type] %object)
+  %way = and.i64 (zext.i32.i64 %version), (sub.i64 #PYL_SITE_WAYS, 1)
+  guard (eq.i32 %version, (load.i32 (offset (field[PylAttribute.versions] %site), (shl.i64 %way, 2)))) else fail
+  @check_guard %object, %site else fail
   return (offset %object, (sext.i32.i64 (load.i32[PylAttribute.offset] %site)))
 }
 
@@ -64,8 +65,13 @@ missed cold:
   return
 }
 
+function @knows_type(%type: ptr, %site: ptr) -> bool {
+  return (eq.i32 (load.i32[PyTypeObject.tp_version_tag] %type), (load.i32[PylAttribute.version] %site))
+}
+
 function @cached_method(%object: ptr, %site: ptr) -> ptr {
-  @check_site %object, %site else fail
+  guard (@knows_type (load.ptr[PyObject.ob_type] %object), %site) else fail
+  @check_guard %object, %site else fail
   %key_count = load.i64 (load.ptr[PylAttribute.key_count] %site)
   guard (eq.i64 %key_count, (load.i64[PylAttribute.expected_keys] %site)) else fail
   return (load.ptr[PylAttribute.method] %site)

@@ -42,10 +42,6 @@ missed cold:
   return (@pyl_peek_method %object, %site else fail)
 }
 
-function @knows_type(%type: ptr, %site: ptr) -> bool {
-  return (eq.i32 (load.i32[PyTypeObject.tp_version_tag] %type), (load.i32[PylAttribute.version] %site))
-}
-
 function @peek_member(%type: ptr, %site: ptr) -> ptr {
   guard (@knows_type %type, %site) else missed
   return (load.ptr[PylAttribute.method] %site)

@@ -66,6 +66,16 @@ whole cold:
   return (itof.i64.f64 (@unbox_compact %object else fail))
 }
 
+; The result of +, - or *, worked out in floats. Unless `%is_float` it stands for an int, which must not be rounded and
+; has no negative zero.
+function @settle_real(%value: f64, %is_float: bool) -> f64 {
+  guard %is_float else whole
+  return %value
+whole cold:
+  guard (lt.f64 (abs.f64 %value), 9007199254740992.0) else fail
+  return (add.f64 %value, 0.0)
+}
+
 function @guard_that(%holds: bool) {
   guard %holds else fail
   return
@@ -94,6 +104,13 @@ other:
 
 function @box_float(%value: f64) -> ptr {
   return (@pyl_box_float %value else fail)
+}
+
+function @box_real(%value: f64, %is_float: bool) -> ptr {
+  guard %is_float else whole
+  return (@box_float %value else fail)
+whole cold:
+  return (@box_int (ftoi.f64.i64 %value) else fail)
 }
 
 ; These two put a number in the box that `%old` is, if no one else holds that. They fail where they cannot.

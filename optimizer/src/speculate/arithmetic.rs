@@ -26,6 +26,10 @@ impl Tracer<'_> {
     pub fn float(&mut self, operand: Operand) -> Option<Operand> {
         match (self.form(operand), self.constant(operand)) {
             (Form::Float(number), _) => Some(number),
+            (Form::Real { value, is_float }, _) => {
+                self.guard(is_float, self.misses.wrong_kind);
+                Some(value)
+            }
             (_, Some(&Constant::Float(bits))) => Some(Operand::Float(bits)),
             (Form::Object(object), None) => Some(self.attempt(PythonOp::UnboxFloat, &[object], self.misses.wrong_kind)),
             _ => None,
@@ -38,6 +42,7 @@ impl Tracer<'_> {
             (Form::Object(object), None) if !self.guess(operand).is_int() && self.known_kind(operand).is_none() => {
                 Some(self.attempt(PythonOp::UnboxReal, &[object], self.misses.wrong_kind))
             }
+            (Form::Real { value, .. }, _) => Some(value),
             _ if self.is_surely_float(operand) => self.float(operand),
             _ => self.converted(operand, is_exact),
         }
@@ -69,7 +74,7 @@ impl Tracer<'_> {
 
     pub fn truth(&mut self, operand: Operand) -> Option<Operand> {
         match (self.form(operand), self.known_kind(operand)) {
-            (_, Some(Kind::Float)) => self.float(operand).and_then(|number| self.truth_of(Form::Float(number))),
+            (_, Some(Kind::Float)) => self.real(operand, false).and_then(|number| self.truth_of(Form::Float(number))),
             (Form::Object(Operand::Value(_)), kind) if kind.is_some() || self.guess(operand).is_int() => {
                 self.int(operand).and_then(|number| self.truth_of(Form::Int(number)))
             }
@@ -84,7 +89,9 @@ impl Tracer<'_> {
             (Some(&Constant::Bool(holds)), _) => Operand::Int(holds.into()),
             (_, Form::Truth(holds)) => holds,
             (_, Form::Int(number)) => self.compute(is_nonzero(Type::I64), &[number, Operand::Int(0)]),
-            (_, Form::Float(number)) => self.compute(is_nonzero(Type::F64), &[number, float_literal(0.0)]),
+            (_, Form::Float(number) | Form::Real { value: number, .. }) => {
+                self.compute(is_nonzero(Type::F64), &[number, float_literal(0.0)])
+            }
             (_, Form::Display(_, items)) => Operand::Int((!items.is_empty()).into()),
             (_, Form::Object(object)) if !self.path.has_appended() => self.peek(PythonOp::PeekTruth, &[object]),
             _ => return None,
@@ -92,6 +99,10 @@ impl Tracer<'_> {
     }
 
     pub fn unary(&mut self, op: PythonOp, operand: Operand) -> Option<Form> {
+        if let (PythonOp::Negative, Form::Real { value, is_float }) = (op, self.form(operand)) {
+            let negated = self.compute(Op::Unary(UnaryOp::Negate, Type::F64), &[value]);
+            return Some(self.settle(negated, is_float));
+        }
         if op == PythonOp::Negative && self.kind_of(operand) == Kind::Float {
             let number = self.float(operand)?;
             return Some(Form::Float(self.compute(Op::Unary(UnaryOp::Negate, Type::F64), &[number])));
@@ -124,38 +135,54 @@ impl Tracer<'_> {
             let (left, right) = (self.int(left)?, self.int(right)?);
             return self.int_operation(operation, left, right).map(Form::Int);
         }
-        let operands = self.with_a_float(left, right)?;
+        let is_float = [self.floatness(left)?, self.floatness(right)?];
+        let is_float = match is_float {
+            [Operand::Int(1), _] | [_, Operand::Int(1)] => Operand::Int(1),
+            [Operand::Int(_), other] | [other, Operand::Int(_)] => other,
+            [left, right] if left == right => left,
+            _ => self.compute(Op::Binary(BinaryOp::Or, Type::Bool), &is_float),
+        };
+        let is_exact = is_float != Operand::Int(1);
+        let operands = [self.real(left, is_exact)?, self.real(right, is_exact)?];
         let op = match operation {
             "ADD" => BinaryOp::Add,
             "SUBTRACT" => BinaryOp::Subtract,
             "MULTIPLY" => BinaryOp::Multiply,
-            "POWER" => return Some(Form::Float(self.peek(PythonOp::PowerOfFloat, &operands))),
+            "POWER" => {
+                // Only the square of an int is sure to be an int.
+                if operands[1] != float_literal(2.0) {
+                    self.guard(is_float, self.misses.wrong_kind);
+                }
+                let power = self.peek(PythonOp::PowerOfFloat, &operands);
+                return Some(self.settle(power, is_float));
+            }
             _ => return None,
         };
-        Some(Form::Float(self.compute(Op::Binary(op, Type::F64), &operands)))
+        let value = self.compute(Op::Binary(op, Type::F64), &operands);
+        Some(self.settle(value, is_float))
+    }
+
+    fn settle(&mut self, value: Operand, is_float: Operand) -> Form {
+        match is_float {
+            Operand::Int(1) => Form::Float(value),
+            _ => Form::Real {
+                value: self.attempt(PythonOp::SettleReal, &[value, is_float], self.misses.wrong_kind),
+                is_float,
+            },
+        }
     }
 
     fn is_surely_float(&self, operand: Operand) -> bool {
-        self.known_kind(operand) == Some(Kind::Float)
+        self.known_kind(operand) == Some(Kind::Float) && !matches!(self.form(operand), Form::Real { .. })
     }
 
-    /// Two reals of which at least one is a float, so that the result is a float too.
-    fn with_a_float(&mut self, left: Operand, right: Operand) -> Option<[Operand; 2]> {
-        if self.is_surely_float(left) || self.is_surely_float(right) {
-            return Some([self.real(left, false)?, self.real(right, false)?]);
-        }
-        Some(match (self.kind_of(left), self.kind_of(right)) {
-            (Kind::Int, _) => [self.real(left, false)?, self.float(right)?],
-            (_, Kind::Int) => [self.float(left)?, self.real(right, false)?],
-            _ if self.object(left) == self.object(right) => [self.float(left)?; 2],
-            _ => {
-                let reals = [self.real(left, false)?, self.real(right, false)?];
-                let objects = [self.object(left)?, self.object(right)?];
-                let are_floats = objects.map(|object| self.compute(Op::Python(PythonOp::IsFloat), &[object]));
-                let has_float = self.compute(Op::Binary(BinaryOp::Or, Type::Bool), &are_floats);
-                self.guard(has_float, self.misses.wrong_kind);
-                reals
-            }
+    /// Whether a number is a float. A literal answer is certain only once `real` has read the number.
+    fn floatness(&mut self, operand: Operand) -> Option<Operand> {
+        Some(match (self.form(operand), self.known_kind(operand)) {
+            (Form::Real { is_float, .. }, _) => is_float,
+            (_, Some(kind)) => Operand::Int((kind == Kind::Float).into()),
+            _ if self.guess(operand).is_int() => Operand::Int(0),
+            _ => self.compute(Op::Python(PythonOp::IsFloat), &[self.object(operand)?]),
         })
     }
 

@@ -82,9 +82,13 @@ impl Tracer<'_> {
 
     fn prepare(&mut self, needs: &mut Needs, store: Store) -> Ready {
         use PythonOp::*;
+        let mut stored = self.forms[store.value.0].clone();
         let is_alone = needs.counts[&store.value] == 1 && !matches!(store.target, Target::End(_));
-        let number = Some(self.forms[store.value.0].clone())
-            .filter(|form| is_alone && matches!(form, Form::Int(_) | Form::Float(_)));
+        if let (true, Form::Real { value, is_float }) = (is_alone, self.forms[store.value.0].clone()) {
+            self.guard(is_float, self.misses.wrong_kind);
+            stored = Form::Float(value);
+        }
+        let number = Some(stored).filter(|form| is_alone && matches!(form, Form::Int(_) | Form::Float(_)));
         if number.is_some() {
             needs.order.retain(|&(term, _)| term != store.value);
         }
@@ -145,6 +149,7 @@ impl Tracer<'_> {
                 },
                 Form::Int(number) => self.effect(BoxInt, &[number])?[0],
                 Form::Float(number) => self.effect(BoxFloat, &[number])?[0],
+                Form::Real { value, is_float } => self.effect(BoxReal, &[value, is_float])?[0],
                 Form::Truth(holds) => self.effect(FromBool, &[holds])?[0],
                 Form::Display(op, _) => self.effect(op, &parts)?[0],
                 Form::Instance { .. } => {

@@ -21,6 +21,11 @@ pub enum Form {
     Object(Operand),
     Int(Operand),
     Float(Operand),
+    /// A float where the flag holds, and else the int that is exactly this.
+    Real {
+        value: Operand,
+        is_float: Operand,
+    },
     Truth(Operand),
     /// A tuple, list or dict that the operation would make of these items.
     Display(PythonOp, Rc<[Term]>),

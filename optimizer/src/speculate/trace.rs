@@ -112,11 +112,11 @@ impl<'t> Tracer<'t> {
         *self.path.known.get(&(Op::Python(op), vec![object]))?
     }
 
-    /// What an operand is certain to be, if it is a number.
+    /// What an operand is held as, if it is certain to be a number.
     pub fn known_kind(&self, operand: Operand) -> Option<Kind> {
         match (self.form(operand), self.constant(operand)) {
             (Form::Int(_), _) | (_, Some(Constant::Int(_))) => Some(Kind::Int),
-            (Form::Float(_), _) | (_, Some(Constant::Float(_))) => Some(Kind::Float),
+            (Form::Float(_) | Form::Real { .. }, _) | (_, Some(Constant::Float(_))) => Some(Kind::Float),
             (Form::Object(object), _) if self.unboxed(PythonOp::UnboxInt, object).is_some() => Some(Kind::Int),
             (Form::Object(object), _) => self.unboxed(PythonOp::UnboxFloat, object).map(|_| Kind::Float),
             _ => None,

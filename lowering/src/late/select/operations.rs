@@ -53,7 +53,9 @@ impl Selector<'_, '_, '_> {
                 self.out.call(op.name(), operands, None)
             }
             (Guard | UnboxInt | UnboxFloat | UnboxReal | IsFloat | PeekType | PeekGlobal | RangeNext, _)
-            | (AssignInt | AssignFloat | Replace, _) => self.out.call(op.name(), operands, on_error),
+            | (SettleReal | BoxReal | AssignInt | AssignFloat | Replace, _) => {
+                self.out.call(op.name(), operands, on_error)
+            }
             (PeekCode | PeekGlobalOf | PeekFree | PeekDefault | PeekWrapped | GuardUnpacks | GuardImplemented, _)
             | (GuardInert | GuardReplaceable, _) => self.out.call(op.name(), operands, on_error),
             (CodeAt | PeekGlobals, &[operand]) => {
