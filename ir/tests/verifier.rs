@@ -3,8 +3,13 @@
 use pyrolith_ir::text;
 use pyrolith_ir::verifier::{Level, verify};
 
+const ITEMS: &str = r#"constant $0 = none
+code 0 = "f" "f" flags 3 line 1 arguments 0 0 0
+  variables ("a" local, "b" local)
+"#;
+
 fn verdict(level: Level, body: &str) -> Result<(), String> {
-    let text = format!("constant $0 = none\nfunction @f() -> owned slots 1 {{\n{}\n}}\n", body.replace("; ", "\n"));
+    let text = format!("{ITEMS}function @f() -> owned ordinary code 0 slots 1 {{\n{}\n}}\n", body.replace("; ", "\n"));
     let module = text::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     verify(&module, level).map_err(|violation| violation.message)
 }

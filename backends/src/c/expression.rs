@@ -15,6 +15,8 @@ pub struct Expression {
     /// Whether it is a plain variable or load, of which a compiler's warnings know nothing.
     pub is_opaque: bool,
     pub reads_memory: bool,
+    /// For a comparison, the one that holds exactly when this does not.
+    opposite: Option<String>,
 }
 
 impl Expression {
@@ -32,6 +34,10 @@ impl Expression {
 
     pub fn nested(&self) -> String {
         if self.is_primary { self.text.clone() } else { format!("({})", self.text) }
+    }
+
+    pub fn negated(&self) -> String {
+        self.opposite.clone().unwrap_or_else(|| format!("!{}", self.nested()))
     }
 
     /// As an operand that has its own type in C too, which a literal or a promoted result may not.
@@ -174,15 +180,15 @@ fn binary(op: BinaryOp, ty: Type, left: &Expression, right: &Expression) -> Expr
 }
 
 fn compare(condition: Condition, ty: Type, left: &Expression, right: &Expression, second: Operand) -> Expression {
-    let (symbol, is_unsigned) = match condition {
-        Condition::Equal => ("==", false),
-        Condition::NotEqual => ("!=", false),
-        Condition::Less => ("<", false),
-        Condition::LessOrEqual => ("<=", false),
-        Condition::Greater => (">", false),
-        Condition::GreaterOrEqual => (">=", false),
-        Condition::Below => ("<", true),
-        Condition::BelowOrEqual => ("<=", true),
+    let (symbol, opposite, is_unsigned) = match condition {
+        Condition::Equal => ("==", "!=", false),
+        Condition::NotEqual => ("!=", "==", false),
+        Condition::Less => ("<", ">=", false),
+        Condition::LessOrEqual => ("<=", ">", false),
+        Condition::Greater => (">", "<=", false),
+        Condition::GreaterOrEqual => (">=", "<", false),
+        Condition::Below => ("<", ">=", true),
+        Condition::BelowOrEqual => ("<=", ">", true),
     };
     let is_equality = matches!(condition, Condition::Equal | Condition::NotEqual);
     let is_ordinary = match second {
@@ -192,7 +198,10 @@ fn compare(condition: Condition, ty: Type, left: &Expression, right: &Expression
     };
     let suits_type = !is_unsigned && (is_equality || !matches!(ty, Type::Ptr | Type::Bool));
     if ty.is_float() || left.is_opaque && is_ordinary && suits_type {
-        return Expression::compound(format!("{} {symbol} {}", left.nested(), right.nested()));
+        let infix = |symbol: &str| format!("{} {symbol} {}", left.nested(), right.nested());
+        // With a NaN, neither order holds.
+        let opposite = (is_equality || !ty.is_float()).then(|| infix(opposite));
+        return Expression { opposite, ..Expression::compound(infix(symbol)) };
     }
     // Extending the sign keeps both the signed and the unsigned order.
     let argument =

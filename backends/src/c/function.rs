@@ -8,7 +8,7 @@ use std::rc::Rc;
 use pyrolith_ir::{Block, Edge, Function, Inst, Op, Operand, SecondaryMap, Terminator, Type, Value, cfg};
 use rustc_hash::FxHashMap;
 
-use super::conditions;
+use super::conditions::{Conditions, Side};
 use super::expression::Expression;
 use super::lines::Line;
 use super::symbols::{Symbols, array_declaration};
@@ -44,8 +44,9 @@ struct Uses {
 }
 
 pub fn print(symbols: &Symbols, function: &Function, source: &[&str]) -> Vec<Line> {
-    let order = hot_blocks_first(function);
-    let conditions = conditions::of_blocks(function);
+    let conditions = Conditions::new(function);
+    let mut order = hot_blocks_first(function);
+    order.retain(|&block| conditions.is_possible(block));
     let has_static = order.iter().any(|&block| matches!(function.blocks[block].terminator, Terminator::Static(..)));
     let mut printer = Printer {
         symbols,
@@ -66,15 +67,14 @@ pub fn print(symbols: &Symbols, function: &Function, source: &[&str]) -> Vec<Lin
     let mut bodies = Vec::new();
     let mut lines = std::mem::take(&mut printer.lines);
     for (index, &block) in order.iter().enumerate() {
-        printer.condition = conditions[block].clone();
-        let next = order.get(index + 1).copied().filter(|&next| conditions[next] == conditions[block]);
-        printer.block(block, next);
+        printer.condition = conditions.of(block);
+        printer.block(block, [0, 1].map(|side| conditions.side(function, block, side, &order[index + 1..])));
         bodies.push(std::mem::take(&mut printer.lines));
     }
     for (&block, body) in order.iter().zip(bodies) {
         if printer.is_jumped_to[block] {
             let text = format!("{}:{};", printer.labels[block], if has_static { " IR_UNUSED" } else { "" });
-            lines.push(Line { text, condition: conditions[block].clone() });
+            lines.push(Line { text, condition: conditions.of(block) });
         }
         lines.extend(body);
     }
@@ -184,7 +184,7 @@ impl Printer<'_> {
         }
     }
 
-    fn block(&mut self, block: Block, next: Option<Block>) {
+    fn block(&mut self, block: Block, sides: [Option<Side>; 2]) {
         let data = &self.function.blocks[block];
         for inst in &data.insts {
             if has_effect(inst.op) || inst.results.iter().any(|&result| self.is_used(result)) {
@@ -192,7 +192,7 @@ impl Printer<'_> {
                 self.inst(inst, block);
             }
         }
-        self.terminator(&data.terminator, next);
+        self.terminator(&data.terminator, sides);
     }
 
     fn show_source(&mut self, inst: &Inst) {
@@ -255,7 +255,8 @@ impl Printer<'_> {
         }
     }
 
-    fn terminator(&mut self, terminator: &Terminator, next: Option<Block>) {
+    fn terminator(&mut self, terminator: &Terminator, sides: [Option<Side>; 2]) {
+        let next = sides[0].as_ref().and_then(|side| side.next);
         match terminator {
             Terminator::Jump(edge) => self.follow(edge, next),
             Terminator::Branch(condition, [if_true, if_false]) => {
@@ -263,7 +264,7 @@ impl Printer<'_> {
                 let (mut taken, mut other) = (if_true, if_false);
                 if Some(taken.block) == next {
                     (taken, other) = (other, taken);
-                    condition.text = format!("!{}", condition.nested());
+                    condition.text = condition.negated();
                 }
                 let condition = match (self.is_cold(taken), self.is_cold(other)) {
                     (true, false) => format!("IR_UNLIKELY({})", condition.text),
@@ -288,12 +289,11 @@ impl Printer<'_> {
                 }
                 self.statement("}");
             }
-            Terminator::Static(name, edges) => {
+            Terminator::Static(_, edges) => {
                 self.flush(|_| true);
-                let outer = self.condition.take().map(|outer| format!("{outer} && ")).unwrap_or_default();
-                for (edge, negation) in edges.iter().zip(["", "!"]) {
-                    self.condition = Some(format!("{outer}{negation}{name}").into());
-                    self.follow(edge, None);
+                for (edge, side) in edges.iter().zip(sides).filter_map(|(edge, side)| Some((edge, side?))) {
+                    self.condition = side.condition;
+                    self.follow(edge, side.next);
                 }
             }
             Terminator::Return(result) => match result.zip(self.function.result) {

@@ -54,7 +54,12 @@ impl Merged {
         let (mut current, mut is_after_else) = (unconditional, false);
         for (line, &versions) in self.lines.iter().zip(&self.versions) {
             let wanted = (versions, line.condition.as_deref());
-            if !is_after_else && current.1.is_none() && wanted == (current.0 ^ unconditional.0, None) {
+            let is_opposite = match (current.1, wanted.1) {
+                (None, None) => wanted.0 == current.0 ^ unconditional.0,
+                (Some(one), Some(other)) => current.0 & wanted.0 == unconditional.0 && is_negation(one, other),
+                _ => false,
+            };
+            if !is_after_else && is_opposite {
                 output.push_str("#else\n");
                 is_after_else = true;
             } else if wanted != current {
@@ -76,6 +81,11 @@ impl Merged {
             output.push_str("#endif\n");
         }
     }
+}
+
+/// Whether the conditions are a macro and its negation.
+fn is_negation(one: &str, other: &str) -> bool {
+    !one.contains(' ') && (one.strip_prefix('!') == Some(other) || other.strip_prefix('!') == Some(one))
 }
 
 /// Holds for the versions whose bits are set. The file refuses every version that has no bit.
