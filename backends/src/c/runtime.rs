@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const ROOT: &str = "runtime.c";
 
+/// In a macro, a word before this may become any name that starts with it.
+const PASTE: &str = "##";
+
 struct Item<'a> {
     /// The blank lines and comments before it.
     lead: &'a str,
@@ -31,6 +34,9 @@ pub fn used_parts(files: &[(&str, &str)], user: &str) -> String {
     }
     while let Some(word) = pending.pop() {
         pending.extend(definitions.remove(word).into_iter().flatten().flat_map(|item| &item.words));
+        if let Some(prefix) = word.strip_suffix(PASTE) {
+            pending.extend(definitions.keys().filter(|name| name.starts_with(prefix)));
+        }
     }
     let mut kept: Vec<(&Item, bool)> = Vec::new();
     for item in items.iter().filter(|item| item.name.is_none_or(|name| !definitions.contains_key(name))) {
@@ -104,7 +110,10 @@ fn items(text: &str) -> Vec<Item<'_>> {
         if is_directive || depth == 0 && (token == ";" || token == "}" && is_body) {
             let mut words: Vec<&str> = tokens.iter().copied().filter(|token| is_word(token)).collect();
             for line in tokens.iter().filter_map(|token| token.strip_prefix('#')) {
-                words.extend(Tokens::new(line).map(|(_, token)| token).filter(|token| is_word(token)));
+                for (start, word) in Tokens::new(line).filter(|(_, token)| is_word(token)) {
+                    let pasted = if line[start + word.len()..].starts_with(PASTE) { PASTE.len() } else { 0 };
+                    words.push(&line[start..start + word.len() + pasted]);
+                }
             }
             let name = if is_directive { macro_name(token) } else { declared_name(&tokens) };
             let end = end_of_line(text, offset + token.len());

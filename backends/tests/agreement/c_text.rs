@@ -37,7 +37,8 @@ fn the_runtime_is_followed_through_macros_tables_and_conditions() {
 #include <stdio.h>
 static int brace(void) { return sizeof "}" + '{' - 123; }
 static int (*const steps[])(void) = {brace};
-#define STEP(index) steps[index]()
+static int step_at(int index) { return steps[index](); }
+#define STEP(how, index) step_##how(index)
 #ifdef ABSENT
 static int forgotten(void) { return 0; }
 #endif
@@ -47,7 +48,7 @@ PYL_API void report(int64_t number) {
 #else
     if (number > 0) {
 #endif
-        printf("%d\n", STEP(0));
+        printf("%d\n", STEP(at, 0));
     }
 }
 static int last(void) { return 0; }
