@@ -16,9 +16,9 @@ pub fn backend_options(options: &Options, target: Target) -> backends::Options {
     backends::Options { triple, opt_level: options.opt_level, debug: options.debug_info }
 }
 
-/// One file that holds the runtime too, and serves each of the minor versions.
-pub fn portable_c(versions: &[(u8, Module)], source: &Source) -> String {
-    let versions: Vec<_> = versions.iter().map(|(minor, module)| (*minor, module)).collect();
+/// One file that holds the runtime too, and serves each of the releases.
+pub fn portable_c(versions: &[(c::Release, Module)], source: &Source) -> String {
+    let versions: Vec<_> = versions.iter().map(|(release, module)| (*release, module)).collect();
     let text = c::print_versions(&versions, source.text(), c::Runtime::Embedded(SOURCES));
     format!("#define PYL_RUNTIME_ID \"{ID}\"\n{text}")
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::Context;
 use pyrolith_backends as backends;
+use pyrolith_backends::c::Release;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
 use pyrolith_ir::{Layout, Module};
 use pyrolith_runtime::{CCompiler, Compiled};
@@ -85,7 +86,8 @@ impl Compiler {
                 Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
                 Format::C => {
                     let module = pipeline.lower(&checked, None, None)?;
-                    codegen::portable_c(&[(pipeline.version.0, module)], pipeline.source).into_bytes()
+                    codegen::portable_c(&[(Release { minor: pipeline.version.0, patch: 0 }, module)], pipeline.source)
+                        .into_bytes()
                 }
                 Format::Llvm => native(Backend::Llvm, backends::Format::Intermediate)?,
                 Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
@@ -173,10 +175,10 @@ impl Compiler {
         unit: &Unit,
         work: impl FnOnce(&Pipeline) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let version = self.interpreter()?.language();
+        let (version, patch) = (self.interpreter()?.language(), self.interpreter()?.version[2]);
         guarded(&unit.path, || {
             let source = &pipeline::decode(unit, &self.options)?;
-            work(&Pipeline { unit, source, version, options: &self.options })
+            work(&Pipeline { unit, source, version, patch, options: &self.options })
         })
     }
 
@@ -212,10 +214,16 @@ impl Compiler {
         let source = &pipeline::decode(unit, &self.options)?;
         let (mut versions, mut report) = (Vec::new(), Report::default());
         for minor in SUPPORTED_MINORS {
-            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), options: &self.options };
+            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
-                    versions.push((minor, pipeline.lower(&checked, None, None)?));
+                    let mut modules = Vec::new();
+                    for &patch in pyrolith_lowering::patches_that_differ(pipeline.version) {
+                        let module = Pipeline { patch, ..pipeline }.lower(&checked, None, None)?;
+                        modules.push((Release { minor, patch }, module));
+                    }
+                    modules.dedup_by_key(|(_, module)| module.to_string());
+                    versions.extend(modules);
                     report = warnings;
                 }
                 Err(Error::Source(errors)) if versions.is_empty() => report = errors,

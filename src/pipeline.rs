@@ -70,6 +70,7 @@ pub struct Pipeline<'a> {
     pub unit: &'a Unit,
     pub source: &'a Source,
     pub version: PythonVersion,
+    pub patch: u8,
     pub options: &'a Options,
 }
 
@@ -97,8 +98,8 @@ impl Pipeline<'_> {
         };
         enter(LOWER);
         let Unit { name, file_name, .. } = self.unit;
-        let options =
-            lowering::Options { module_name: name.clone(), file_name: file_name.clone(), version: self.version };
+        let Self { version, patch, .. } = *self;
+        let options = lowering::Options { module_name: name.clone(), file_name: file_name.clone(), version, patch };
         let mut module = lowering::lower(checked, self.source, &options);
         if is_last(LOWER, &module, Level::Object)? {
             return Ok(module);

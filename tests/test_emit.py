@@ -100,6 +100,13 @@ def test_one_c_file_serves_every_version_with_no_warning(tmp_path, program, pyth
     compare(program, tmp_path, [python, SUPPORT], lambda at: build_from_c(at, [python], command))
 
 
+def test_one_c_file_serves_each_patch_release(here):
+    write(here, {"m.py": SOURCE})
+    assert "#if PY_VERSION_HEX < 0x030C0500" in emit("c", python=None)
+    write(here, {"m.py": "x = 1\n"})
+    assert "0x030C0500" not in emit("c", python=None)
+
+
 @pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
 def test_the_c_file_serves_aarch64(tmp_path):
     compare(

@@ -4,13 +4,18 @@ import itertools
 
 import pytest
 from generated.compare import first_difference
-from harness import BACKENDS, PYTHONS
+from harness import BACKENDS, IS_THOROUGH, PYTHONS
 
-SETTINGS = [*itertools.product(PYTHONS[:1], BACKENDS), *itertools.product(PYTHONS[1:], BACKENDS[:1])]
+SETTINGS = [
+    *itertools.product(PYTHONS[:1], BACKENDS),
+    *itertools.product(PYTHONS[1:], BACKENDS[:-1] if IS_THOROUGH else ["cranelift"]),
+]
 
 
 @pytest.mark.parametrize(("python", "backend"), SETTINGS)
 def test_generated_programs_behave_as_interpreted(python, backend):
     first = 1000 * SETTINGS.index((python, backend))
-    report = first_difference(range(first, first + 50), ["--backend", backend], python)
+    # A C compiler takes seconds for each program.
+    count = 50 if IS_THOROUGH or backend == "cranelift" else 20 if backend == "llvm" else 5
+    report = first_difference(range(first, first + count), ["--backend", backend], python)
     assert report is None, report

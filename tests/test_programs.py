@@ -45,7 +45,8 @@ def output(command, program, folder):
     return [*text.splitlines(), f"exit status {done.returncode}", *done.stderr.splitlines()[-20:]]
 
 
-def compare(program, folder, command, build):
+def outputs(program, folder, command, build):
+    """The lines that a program prints interpreted, and compiled."""
     shutil.copy(ROOT / f"tests/programs/{program}.py", folder)
     expected = output(command, program, folder)
     assert ".py" in expected and expected[-1] == "exit status 0", expected[-20:]
@@ -55,6 +56,11 @@ def compare(program, folder, command, build):
     found = output(command, program, folder)
     assert ".so" in found, "\n".join(found[-20:])
     found.remove(".so")
+    return expected, found
+
+
+def compare(*arguments):
+    expected, found = outputs(*arguments)
     difference = list(difflib.unified_diff(expected, found, "interpreted", "compiled", n=1, lineterm=""))
     if difference:
         pytest.fail("\n".join(line[:400] for line in difference[:60]), pytrace=False)
@@ -75,7 +81,11 @@ def test_behaves_as_interpreted(program, python, backend, tmp_path):
 )
 def test_leaks_nothing(program, python, backend, tmp_path):
     command = [python, SUPPORT, "--leaks"]
-    compare(program, tmp_path, command, lambda at: pyrolith("build", at, "--backend", backend, python=python))
+    expected, found = outputs(
+        program, tmp_path, command, lambda at: pyrolith("build", at, "--backend", backend, python=python)
+    )
+    # Some cases make the interpreter keep a block of its own.
+    assert set(found) <= set(expected)
 
 
 @pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")

@@ -5,4 +5,5 @@
 pub mod late;
 mod tree;
 
+pub use tree::blame::patches_that_differ;
 pub use tree::{Options, lower};

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use similar::{Algorithm, DiffTag};
 
+use super::Release;
+
 /// A line carries its condition in place of standing between directives, so that lines may be interleaved freely.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Line {
@@ -48,9 +50,9 @@ impl Merged {
         }
     }
 
-    /// `minors` are the minor versions that the bits stand for.
-    pub fn write(&self, minors: &[u8], output: &mut String) {
-        let unconditional = ((1 << minors.len()) - 1, None);
+    /// `releases` are what the bits stand for.
+    pub fn write(&self, releases: &[Release], output: &mut String) {
+        let unconditional = ((1 << releases.len()) - 1, None);
         let (mut current, mut is_after_else) = (unconditional, false);
         for (line, &versions) in self.lines.iter().zip(&self.versions) {
             let wanted = (versions, line.condition.as_deref());
@@ -66,7 +68,7 @@ impl Merged {
                 if current != unconditional {
                     output.push_str("#endif\n");
                 }
-                let of_version = (versions != unconditional.0).then(|| version_condition(versions, minors));
+                let of_version = (versions != unconditional.0).then(|| version_condition(versions, releases));
                 match (of_version.as_deref(), wanted.1) {
                     (Some(first), Some(second)) => output.push_str(&format!("#if ({first}) && ({second})\n")),
                     (Some(only), None) | (None, Some(only)) => output.push_str(&format!("#if {only}\n")),
@@ -88,16 +90,44 @@ fn is_negation(one: &str, other: &str) -> bool {
     !one.contains(' ') && (one.strip_prefix('!') == Some(other) || other.strip_prefix('!') == Some(one))
 }
 
-/// Holds for the versions whose bits are set. The file refuses every version that has no bit.
-fn version_condition(versions: u32, minors: &[u8]) -> String {
-    let (first, last) = (versions.trailing_zeros() as usize, versions.ilog2() as usize);
-    let is_range = versions.count_ones() as usize == last - first + 1;
-    if first < last && is_range && last + 1 == minors.len() {
-        format!("PY_MINOR_VERSION >= {}", minors[first])
-    } else if first < last && is_range && first == 0 {
-        format!("PY_MINOR_VERSION <= {}", minors[last])
-    } else {
-        let included = minors.iter().enumerate().filter(|(index, _)| versions >> index & 1 != 0);
-        included.map(|(_, minor)| format!("PY_MINOR_VERSION == {minor}")).collect::<Vec<_>>().join(" || ")
+/// Holds for the versions whose bits are set. The file refuses every minor version that has no bit.
+fn version_condition(versions: u32, releases: &[Release]) -> String {
+    let is_set = |index: &usize| versions >> index & 1 != 0;
+    let indices: Vec<_> = (0..releases.len()).collect();
+    let runs = indices.chunk_by(|one, next| is_set(one) == is_set(next)).filter(|run| is_set(&run[0]));
+    let ranges: Vec<_> = runs.map(|run| range_condition(run[0], run[0] + run.len(), releases)).collect();
+    let nested =
+        |range: &String| if ranges.len() > 1 && range.contains("&&") { format!("({range})") } else { range.clone() };
+    ranges.iter().map(nested).collect::<Vec<_>>().join(" || ")
+}
+
+fn range_condition(start: usize, end: usize, releases: &[Release]) -> String {
+    let (first, after) = (releases[start], releases.get(end));
+    if first.patch == 0 && first.minor == releases[end - 1].minor && after.is_none_or(|after| after.patch == 0) {
+        return format!("PY_MINOR_VERSION == {}", first.minor);
+    }
+    let compared = |operator: &str, Release { minor, patch }: Release| match patch {
+        0 => format!("PY_MINOR_VERSION {operator} {minor}"),
+        _ => format!("PY_VERSION_HEX {operator} 0x03{minor:02X}{patch:02X}00"),
+    };
+    let bounds = [(start > 0).then(|| compared(">=", first)), after.map(|&after| compared("<", after))];
+    bounds.into_iter().flatten().collect::<Vec<_>>().join(" && ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conditions_name_a_patch_release_only_where_they_must() {
+        let releases = [(11, 0), (11, 9), (12, 0), (12, 6), (13, 0)].map(|(minor, patch)| Release { minor, patch });
+        let condition = |versions| version_condition(versions, &releases);
+        assert_eq!(condition(0b01100), "PY_MINOR_VERSION == 12");
+        assert_eq!(condition(0b01111), "PY_MINOR_VERSION < 13");
+        assert_eq!(condition(0b11000), "PY_VERSION_HEX >= 0x030C0600");
+        assert_eq!(
+            condition(0b00101),
+            "PY_VERSION_HEX < 0x030B0900 || (PY_MINOR_VERSION >= 12 && PY_VERSION_HEX < 0x030C0600)"
+        );
     }
 }

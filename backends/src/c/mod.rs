@@ -26,17 +26,24 @@ pub enum Runtime<'a> {
     Embedded(&'a [(&'a str, &'a str)]),
 }
 
-/// Prints a module. Lines of `source`, which may be empty, stand as comments beside their code.
-pub fn print(module: &Module, source: &str, runtime: Runtime) -> String {
-    file(module, &merged_code(&[(0, module)], source), runtime)
+/// A release of Python 3, which stands for the later ones of its minor version too, up to the next that is named.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Release {
+    pub minor: u8,
+    pub patch: u8,
 }
 
-/// Prints one file from the modules that were lowered for several versions of Python 3, each with its minor version,
-/// in ascending order.
-pub fn print_versions(versions: &[(u8, &Module)], source: &str, runtime: Runtime) -> String {
+/// Prints a module. Lines of `source`, which may be empty, stand as comments beside their code.
+pub fn print(module: &Module, source: &str, runtime: Runtime) -> String {
+    file(module, &merged_code(&[(Release::default(), module)], source), runtime)
+}
+
+/// Prints one file from the modules that were lowered for several releases, in ascending order.
+pub fn print_versions(versions: &[(Release, &Module)], source: &str, runtime: Runtime) -> String {
     let (_, module) = versions.first().expect("there is a version");
-    let others: Vec<_> = versions.iter().map(|(minor, _)| format!("PY_MINOR_VERSION != {minor}")).collect();
-    let served: Vec<_> = versions.iter().map(|(minor, _)| format!("3.{minor}")).collect();
+    let minors = || versions.iter().filter(|(release, _)| release.patch == 0).map(|(release, _)| release.minor);
+    let others: Vec<_> = minors().map(|minor| format!("PY_MINOR_VERSION != {minor}")).collect();
+    let served: Vec<_> = minors().map(|minor| format!("3.{minor}")).collect();
     let check =
         format!("#if {}\n#error \"This file serves Python {}\"\n#endif\n\n", others.join(" && "), served.join(", "));
     file(module, &(check + &merged_code(versions, source)), runtime)
@@ -53,7 +60,7 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
     format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{code}")
 }
 
-fn merged_code(versions: &[(u8, &Module)], source: &str) -> String {
+fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {
     let source: Vec<&str> = source.lines().collect();
     let mut declarations = Merged::default();
     let mut functions = IndexMap::<Name, Merged>::new();
@@ -64,8 +71,8 @@ fn merged_code(versions: &[(u8, &Module)], source: &str) -> String {
             functions.entry(function.name).or_default().add(index, function::print(&symbols, function, &source));
         }
     }
-    let minors: Vec<u8> = versions.iter().map(|&(minor, _)| minor).collect();
+    let releases: Vec<_> = versions.iter().map(|&(release, _)| release).collect();
     let mut code = String::new();
-    [&declarations].into_iter().chain(functions.values()).for_each(|part| part.write(&minors, &mut code));
+    [&declarations].into_iter().chain(functions.values()).for_each(|part| part.write(&releases, &mut code));
     code
 }

@@ -1,6 +1,7 @@
 //! What the C text holds.
 
 use pyrolith_backends::c::{self, Runtime};
+use pyrolith_ir::Module;
 
 use crate::toolchain::{RUNTIME, Toolchain, parse};
 
@@ -58,11 +59,15 @@ static int last(void) { return 0; }
     assert!(!text.contains("forgotten") && !text.contains("last(") && text.matches("#ifdef ABSENT").count() == 1);
 }
 
+fn from_3_11(modules: &[Module]) -> Vec<(c::Release, &Module)> {
+    (11..).map(|minor| c::Release { minor, patch: 0 }).zip(modules).collect()
+}
+
 #[test]
 fn versions_share_what_is_the_same() {
     let numbers: [&[i64]; 4] = [&[100, 11, 200], &[100, 12, 200, 300], &[100, 12, 200], &[100, 11, 14, 200, 300]];
     let modules = numbers.map(|numbers| parse(&reporting(numbers)));
-    let text = c::print_versions(&(11..).zip(&modules).collect::<Vec<_>>(), "", Runtime::Embedded(RUNTIME));
+    let text = c::print_versions(&from_3_11(&modules), "", Runtime::Embedded(RUNTIME));
     for number in [100, 11, 12, 14, 200, 300] {
         assert_eq!(text.matches(&format!("report({number});")).count(), 1);
     }
@@ -77,7 +82,7 @@ fn versions_share_what_is_the_same() {
 #[test]
 fn unrelated_versions_still_merge_correctly() {
     let modules = [1, 2, 3].map(|seed| parse(&crate::random::program(seed)));
-    let text = c::print_versions(&(11..).zip(&modules).collect::<Vec<_>>(), "", Runtime::Embedded(RUNTIME));
+    let text = c::print_versions(&from_3_11(&modules), "", Runtime::Embedded(RUNTIME));
     let toolchain = Toolchain::host("cc");
     for (minor, module) in (11..).zip(&modules) {
         let alone = toolchain.run_c(&c::print(module, "", Runtime::Embedded(RUNTIME)), &[]);

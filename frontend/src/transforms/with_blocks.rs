@@ -1,6 +1,5 @@
 //! Turns `with a as x, b:` into one [`StmtKind::Managed`] for each manager, nested.
 
-use crate::PythonVersion;
 use crate::tree::{ExprKind, Stmt, StmtKind, WithItem};
 use crate::visit::{Context, Edit, Rewriter, take_stmt};
 
@@ -23,8 +22,7 @@ impl Rewriter for WithBlocks {
                 body.insert(0, cx.assign(span, target, cx.expr(span, ExprKind::Take(temp))));
                 temp
             });
-            let span = if cx.version >= PythonVersion::V3_13 { manager.span } else { stmt.span };
-            body = vec![cx.stmt(span, StmtKind::Managed { is_async, manager: Box::new(manager), entered, body })];
+            body = vec![cx.stmt(stmt.span, StmtKind::Managed { is_async, manager: Box::new(manager), entered, body })];
         }
         Edit::Splice(body)
     }

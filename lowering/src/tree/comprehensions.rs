@@ -6,6 +6,7 @@ use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Clause, Comprehension, ComprehensionKind, Expr, ExprKind};
 use pyrolith_ir::{Operand, PythonOp};
 
+use super::blame::Blamed;
 use super::body::{Body, literal};
 use super::loops::Iteration;
 use super::regions::{Duty, Jump};
@@ -29,8 +30,8 @@ impl<'a> Body<'_, 'a> {
         let none = self.none();
         let function = self.at(span).make_function(expr.id, code, [none; 3]);
         let iterable = self.expression(&first.iter);
-        let blames_iterable = self.is_at_least(PythonVersion::V3_13) && !self.is_at_least(PythonVersion::V3_15);
-        self.at(if blames_iterable { first.iter.span } else { span });
+        let blamed = self.blame(Blamed::OtherIterable, first.iter.span, span);
+        self.at(if self.is_at_least(PythonVersion::V3_15) { span } else { blamed });
         let iterator = self.apply(if first.is_async { PythonOp::GetAsyncIter } else { PythonOp::GetIter }, &[iterable]);
         let result = self.at(span).value(PythonOp::Call, &[function, iterator]);
         let is_coroutine = self.unit.analysis.scopes[&expr.id].flags & flags::COROUTINE != 0;
@@ -40,7 +41,7 @@ impl<'a> Body<'_, 'a> {
     fn comprehension_body(&mut self, span: Span, comprehension: &'a Comprehension) {
         let first = &comprehension.clauses[0];
         let result = self.with_slot(|body, slot| {
-            let iteration = body.iteration(slot, first.is_async, span, &first.iter);
+            let iteration = body.iteration(slot, first.is_async, Blamed::OtherIterable, span, &first.iter);
             let iterator = body.load_local(0);
             body.at(span)
                 .run(if first.is_async { PythonOp::SlotPut } else { PythonOp::LoopStartIterator }, &[slot, iterator]);
@@ -58,7 +59,8 @@ impl<'a> Body<'_, 'a> {
     ) -> Operand {
         let first = &comprehension.clauses[0];
         self.with_slots(1 + isolated.len() as u32, |body, first_slot| {
-            let iteration = body.iteration(Operand::Slot(first_slot), first.is_async, span, &first.iter);
+            let iteration =
+                body.iteration(Operand::Slot(first_slot), first.is_async, Blamed::OtherIterable, span, &first.iter);
             body.start(iteration, &first.iter);
             for (&Isolated { variable, .. }, slot) in isolated.iter().zip((first_slot + 1..).map(Operand::Slot)) {
                 body.run(PythonOp::LocalStash, &[body.frame, literal(variable), slot]);
@@ -93,7 +95,7 @@ impl<'a> Body<'_, 'a> {
             clauses[0].conditions.iter().for_each(|condition| body.require(work.span, condition, latch));
             let Some(next) = clauses.get(1) else { return body.element(work) };
             body.with_slot(|body, slot| {
-                let iteration = body.iteration(slot, next.is_async, work.span, &next.iter);
+                let iteration = body.iteration(slot, next.is_async, Blamed::OtherIterable, work.span, &next.iter);
                 body.start(iteration, &next.iter);
                 body.enter(iteration.duty());
                 body.clauses(work, iteration, &clauses[1..]);

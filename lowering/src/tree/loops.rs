@@ -1,10 +1,10 @@
 //! `for` and `while`, and the iteration that comprehensions share with them.
 
-use pyrolith_frontend::PythonVersion;
 use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Expr, ExprKind, Stmt};
 use pyrolith_ir::{Block, Operand, PythonOp};
 
+use super::blame::Blamed;
 use super::body::Body;
 use super::calls::is_plain;
 use super::regions::{Duty, Handler};
@@ -34,7 +34,7 @@ impl<'a> Body<'_, 'a> {
         let [target, iterable] = parts;
         let done = self.builder.new_block();
         self.with_slot(|this, slot| {
-            let iteration = this.iteration(slot, is_async, span, iterable);
+            let iteration = this.iteration(slot, is_async, Blamed::ForIterable, span, iterable);
             this.start(iteration, iterable);
             this.enter(iteration.duty());
             this.for_each_item(iteration, |this, item, latch| {
@@ -58,9 +58,8 @@ impl<'a> Body<'_, 'a> {
         self.jump_then(head, &[], next);
     }
 
-    pub fn iteration(&self, slot: Operand, is_async: bool, whole: Span, iterable: &Expr) -> Iteration {
-        let blames_iterable = self.is_at_least(PythonVersion::V3_13) && !is_async;
-        Iteration { slot, is_async, span: if blames_iterable { iterable.span } else { whole } }
+    pub fn iteration(&self, slot: Operand, is_async: bool, blamed: Blamed, whole: Span, iterable: &Expr) -> Iteration {
+        Iteration { slot, is_async, span: if is_async { whole } else { self.blame(blamed, iterable.span, whole) } }
     }
 
     /// Evaluates the iterable and fills the slot.
@@ -75,7 +74,7 @@ impl<'a> Body<'_, 'a> {
             operands.extend(arguments.iter().map(|argument| self.expression(argument)));
             return self.at(iterable.span).run(PythonOp::LoopStartCall, &operands);
         }
-        let span = if self.is_at_least(PythonVersion::V3_13) { iterable.span } else { span };
+        let span = self.blame(Blamed::OtherIterable, iterable.span, span);
         let iterable = self.expression(iterable);
         if is_async {
             let iterator = self.at(span).value(PythonOp::GetAsyncIter, &[iterable]);

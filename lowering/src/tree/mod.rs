@@ -1,5 +1,6 @@
 //! The checked tree to object IR, with one [`body::Body`] for each code object.
 
+pub(crate) mod blame;
 mod body;
 mod calls;
 mod comprehensions;
@@ -34,6 +35,8 @@ pub struct Options {
     /// The source's file name, with no folder.
     pub file_name: String,
     pub version: PythonVersion,
+    /// The third number of the release.
+    pub patch: u8,
 }
 
 /// It recurses as deep as the tree, so the caller provides a large stack.
@@ -43,8 +46,14 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
         file_name: options.file_name.as_str().into(),
         ..Module::default()
     };
-    let mut unit =
-        Unit { analysis: &checked.analysis, source, version: options.version, module, lowered: FxHashMap::default() };
+    let mut unit = Unit {
+        analysis: &checked.analysis,
+        source,
+        version: options.version,
+        patch: options.patch,
+        module,
+        lowered: FxHashMap::default(),
+    };
     unit.body(&checked.analysis.module_scope, None, |body| body.statements_and_return(&checked.module.body));
     unit.module.functions.sort_by_key(|function| function.code);
     unit.module
@@ -55,6 +64,7 @@ struct Unit<'a> {
     analysis: &'a Analysis,
     source: &'a Source,
     version: PythonVersion,
+    patch: u8,
     module: Module,
     /// A function in a `finally` is met more than once.
     lowered: FxHashMap<NodeId, CodeId>,

@@ -6,6 +6,7 @@ use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Branch, Expr, Identifier, Stmt, StmtKind};
 use pyrolith_ir::PythonOp;
 
+use super::blame::Blamed;
 use super::body::Body;
 use super::regions::{Duty, Jump};
 
@@ -52,6 +53,7 @@ impl<'a> Body<'_, 'a> {
             StmtKind::Assert { test, message } => self.assertion(span, test, message.as_deref()),
             StmtKind::Try(attempt) => self.try_statement(attempt),
             StmtKind::Managed { is_async, manager, entered, body } => {
+                let span = self.blame(Blamed::ContextManager, manager.span, span);
                 self.managed(span, *is_async, manager, *entered, body)
             }
             StmtKind::Unbinding { name, body } => self.unbinding(name, body),
@@ -118,7 +120,7 @@ impl<'a> Body<'_, 'a> {
             let message = self.expression(message);
             exception = self.at(span).value(PythonOp::Call, &[exception, message]);
         }
-        self.at(if self.is_at_least(PythonVersion::V3_13) { test.span } else { span });
+        self.at(self.blame(Blamed::AssertTest, test.span, span));
         self.run(PythonOp::Raise, &[exception]);
         self.jump_then(self.handler.raise, &[], done);
     }
