@@ -133,7 +133,8 @@ pub struct Code {
 impl Code {
     const OPTIMIZED: u32 = 0x1;
     const VARIADIC_AND_KEYWORDS: u32 = 0x4 | 0x8;
-    const GENERATOR_KINDS: u32 = 0x20 | 0x80 | 0x200;
+    const GENERATOR: u32 = 0x20;
+    const GENERATOR_KINDS: u32 = Self::GENERATOR | 0x80 | 0x200;
 
     /// Whether it is a function's, and not a module's or a class body's.
     pub fn is_function(&self) -> bool {
@@ -143,6 +144,10 @@ impl Code {
     /// Whether it is a generator's, a coroutine's or an async generator's.
     pub fn is_resumable(&self) -> bool {
         self.flags & Self::GENERATOR_KINDS != 0
+    }
+
+    pub fn is_generator(&self) -> bool {
+        self.flags & Self::GENERATOR != 0
     }
 
     /// How many of the first variables are parameters.

@@ -365,6 +365,27 @@ python_ops! {
     /// Stores a reference, and releases the one that was there.
     Replace "replace" (PLACE, Steal) -> () RUNS;
 
+    /// The next value of a loop over a range, or over a list or a tuple. Each misses at the end, or for another loop.
+    PeekInRange "peek_in_range" (Read(Holds::Loop)) -> (I64) MISSES;
+    PeekLoopItem "peek_loop_item" (Read(Holds::Loop)) -> (Borrowed) MISSES;
+    SkipInRange "skip_in_range" (Read(Holds::Loop)) -> () QUIET;
+    SkipItem "skip_item" (Read(Holds::Loop)) -> () QUIET;
+    /// Counts an attempt at a fast loop, and misses if too many since the last reset have come to nothing.
+    PeekTally "peek_tally" (Attribute) -> (Ptr) MISSES;
+    ResetTally "reset_tally" (PLACE) -> () QUIET;
+    /// Misses if a poll is due.
+    GuardCalm "guard_calm" () -> () MISSES;
+    /// Each stores a number in a variable that holds one of that kind, unless they are the same.
+    LocalKeepInt "local_keep_int" (Frame, Variable, INT) -> () ANY;
+    LocalKeepFloat "local_keep_float" (Frame, Variable, FLOAT) -> () ANY;
+    /// The length of an exact list, tuple, str or range, and an item within that.
+    PeekCount "peek_count" (Borrow) -> (I64) MISSES;
+    PeekNth "peek_nth" (Borrow, INT) -> (Borrowed) MISSES;
+    /// The start, or for 1 the step, of a range that has been counted.
+    RangePart "range_part" (Borrow, Literal) -> (I64) QUIET;
+    /// What `sum` gives for a total and for what rounding has lost. Misses unless both are finite.
+    FinishSum "finish_sum" (FLOAT, FLOAT) -> (F64) MISSES;
+
     /// Before `frame_push`: the function that was called, and its bound arguments.
     Callee "callee" () -> (Borrowed) QUIET;
     Argument "argument" (Literal) -> (Borrowed) QUIET;
@@ -402,6 +423,7 @@ python_ops! {
     /// Each misses if so many releases, of an object or of what is in a place, could reach a finalizer.
     GuardInert "guard_inert" (Borrow, Literal) -> () MISSES;
     GuardReplaceable "guard_replaceable" (PLACE, Literal) -> () MISSES;
+    GuardRebindable "guard_rebindable" (Frame, Variable, Literal) -> () MISSES;
 }
 
 impl PythonOp {

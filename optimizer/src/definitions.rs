@@ -48,7 +48,7 @@ pub fn class_set(class: usize) -> Classes {
     1 << (class % Classes::BITS as usize)
 }
 
-fn made_code(inst: &Inst) -> Option<CodeId> {
+pub fn made_code(inst: &Inst) -> Option<CodeId> {
     inst.operands.get(1).filter(|_| inst.is(PythonOp::MakeFunction))?.as_int().map(|id| CodeId::from_u32(id as u32))
 }
 

@@ -37,6 +37,7 @@ impl Guess {
     pub const OTHER: Self = Self::kind(16);
     /// It may come from where nothing is known.
     pub const OPEN: Self = Self::kind(32);
+    pub const RANGE: Self = Self::kind(64);
     const NUMBER: Self = Self::kind(3);
 
     const fn kind(kinds: u8) -> Self {
@@ -69,6 +70,10 @@ impl Guess {
 
     pub fn is_float(self) -> bool {
         self.has(Self::FLOAT) && !self.has(Self::INT)
+    }
+
+    pub fn is_surely_float(self) -> bool {
+        self.is_float() && !self.has(Self::OPEN)
     }
 
     fn of_constant(constant: &Constant) -> Self {
@@ -290,6 +295,7 @@ impl<'a> Flow<'_, 'a> {
             LoopStart | LoopStartCall | LoopStartIterator => {
                 let is_range = self.spellings.call(inst).is_some_and(|(builtin, _)| builtin.meaning == Meaning::Range);
                 let other = if op == LoopStart { element(operand(self, 1)) } else { Guess::OPEN };
+                let is_range = is_range || (op == LoopStart && operand(self, 1) == Guess::OTHER | Guess::RANGE);
                 loops.insert(inst.operands[0], if is_range { Guess::INT } else { other });
                 Guess::default()
             }
@@ -321,7 +327,8 @@ impl<'a> Flow<'_, 'a> {
                 Meaning::Absolute | Meaning::Minimum | Meaning::Maximum => {
                     arguments.iter().fold(Guess::default(), |guess, &argument| guess | self.of(argument))
                 }
-                Meaning::IsInstance | Meaning::TypeOf | Meaning::Range | Meaning::Append => Guess::OTHER,
+                Meaning::IsInstance | Meaning::TypeOf | Meaning::Append => Guess::OTHER,
+                Meaning::Range => Guess::OTHER | Guess::RANGE,
                 Meaning::Get => Guess::OPEN,
             };
         }

@@ -227,6 +227,10 @@ PYL_API int pyl_loop_start_call(PyThreadState *thread, PylSlot *slot, PyObject *
 PYL_API int pyl_loop_start_iterator(PylSlot *slot, PyObject *iterator);
 /* 1 with the next value in `slot->item`, or 0 at the end. The slot stays full, and generated code releases it. */
 PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot);
+/* For a fused generator expression. These miss with -1 or NULL, and set no exception. An item is lent. */
+PYL_QUIET Py_ssize_t pyl_peek_count(PyObject *iterable);
+PYL_QUIET PyObject *pyl_peek_nth(PyObject *iterable, int64_t index);
+PYL_QUIET int64_t pyl_range_part(PyObject *range, int is_step);
 /* Each steals `iterable` and fills `results`. In the second, `results[star]` is the list. */
 PYL_API int pyl_unpack(PyObject *iterable, PyObject **results, Py_ssize_t result_count);
 PYL_API int pyl_unpack_starred(PyObject *iterable, int star, PyObject **results, Py_ssize_t result_count);

@@ -167,3 +167,26 @@ PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot) {
         return pyl_advance_string(slot);
     return slot->index < Py_SIZE(object) ? pyl_advance_to(slot, PySequence_Fast_ITEMS(object)[slot->index++]) : 0;
 }
+
+PYL_QUIET Py_ssize_t pyl_peek_count(PyObject *iterable) {
+    PylRange *range = (PylRange *)iterable;
+    PylSlot slot;
+    if (PyRange_Check(iterable))
+        return pyl_loop_over_range(&slot, range->start, range->stop, range->step) ? slot.remaining : -1;
+    return pyl_is_plain_sequence(iterable) ? Py_SIZE(iterable)
+           : pyl_is_ready_string(iterable) ? PyUnicode_GET_LENGTH(iterable)
+                                           : -1;
+}
+
+PYL_QUIET int64_t pyl_range_part(PyObject *range, int is_step) {
+    int64_t part = 0;
+    pyl_read_int(is_step ? ((PylRange *)range)->step : ((PylRange *)range)->start, &part);
+    return part;
+}
+
+PYL_QUIET PyObject *pyl_peek_nth(PyObject *iterable, int64_t index) {
+    if (!PyRange_Check(iterable))
+        return pyl_peek_element(iterable, index);
+    int64_t value = pyl_range_part(iterable, 0) + index * pyl_range_part(iterable, 1);
+    return (uint64_t)value < _PY_NSMALLPOSINTS ? (PyObject *)(pyl_zero + value) : NULL;
+}

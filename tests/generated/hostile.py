@@ -15,6 +15,8 @@ def show(value):
         return f"int#{hash(value)}"
     if type(value) in (list, tuple):
         return f"{type(value).__name__}({', '.join(map(show, value))})"
+    if type(value) is set:
+        return f"set{sorted(map(show, value))}"
     if type(value) is dict:
         return show(list(value.items()))
     if isinstance(value, BaseException):

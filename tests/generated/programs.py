@@ -29,6 +29,7 @@ class Pair:
 LITERALS = ["0", "1", "2", "3", "-1", "7", "255", "1000", "1073741823", "4611686018427387904", "0.5", "2.0", "-0.0"]
 OPERATORS = ["+", "+", "-", "-", "*", "*", "/", "//", "%", "&", "|", "^"]
 COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
+JOIN = "'-'.join"
 UNARY_CALLS = ["abs", "int", "float", "math.sqrt", "sin", "math.exp", "math.log"]
 
 
@@ -73,12 +74,18 @@ class Writer:
             (1, lambda: f"({inner()} if {self.condition()} else {inner()})"),
             (1, lambda: f"note({inner()})"),
             (1, lambda: f"len({self.dice.choice(['xs', 'd', 'xs[i:]', 'a'])})"),
-            (1, lambda: f"sum(v * {self.dice.choice(LITERALS)} for v in xs[:3])"),
+            (3, lambda: self.consumed(["sum", "sum", "min", "max", "any", "all"])),
             (1, self.meddle),
             (5, lambda: f"leaf_{self.seed}({inner()}, o, xs{self.dice.choice(['', ', c', ', b=a'])})"),
             (4, lambda: f"{self.thing()}.bump_{self.seed}({inner()})"),
             (4, lambda: self.thing() + self.dice.choice([f".size_{self.seed}", ".x", ".y", "[i]"])),
         )
+
+    def consumed(self, consumers):
+        item = self.dice.choice(["v", "v", f"v * {self.number(0)}", f"v < {self.number(0)}", "(v, 1)", "v / 3", "o.x"])
+        source = self.dice.choice(["xs", "xs", "xs[i:]", "(a, b)", "range(3)", "range(300, i, -100)"])
+        condition = self.dice.choice(["", "", " if v", f" if v > {self.number(0)}"])
+        return f"{self.dice.choice(consumers)}({item} for v in {source}{condition})"
 
     def thing(self):
         return self.pick(
@@ -113,6 +120,7 @@ class Writer:
             (2, lambda: f"{self.place()}, {self.place()} = {self.number(1)}, {self.place()}"),
             (2, lambda: f"kept.append({self.place()})"),
             (2, lambda: f"note({self.condition()})"),
+            (1, lambda: f"note({self.consumed(['list', 'tuple', 'sorted', 'set', JOIN])})"),
             (1, lambda: f"{self.place()} = Noisy({self.dice.randrange(100)})"),
             (1, lambda: f"xs[{self.slice()}] = xs[{self.slice()}][:4]"),
             (1, lambda: f"kept.append([v + {self.number(0)} for v in xs[{self.slice()}]])"),
@@ -151,6 +159,44 @@ class Writer:
 
     def statements(self, depth, count):
         return [line for _ in range(count) for line in self.statement(depth)]
+
+
+class CalmWriter(Writer):
+    """Writes loops that seldom raise or call, and so run in their fast versions."""
+
+    def index(self):
+        return self.dice.choice(["0", "1", "-1", "i % 3", "i & 1"])
+
+    def number(self, depth=2):
+        if depth == 0:
+            return super().number(0)
+        left, right = (self.number(self.dice.randrange(depth)) for _ in range(2))
+        return self.pick(
+            (12, lambda: f"({left} {self.dice.choice('++--*')} {right})"),
+            (2, lambda: f"({left} {self.dice.choice(['%', '//', '/'])} 7)"),
+            (1, lambda: f"({left} if {self.condition()} else {right})"),
+            (2, lambda: super(CalmWriter, self).number(1)),
+        )
+
+    def simple(self):
+        return self.pick(
+            (6, lambda: f"{self.dice.choice(self.names)} {self.dice.choice(['=', '+=', '-='])} {self.number(2)}"),
+            (2, lambda: f"{self.place()} {self.dice.choice(['=', '+='])} {self.number(1)}"),
+            (2, super().simple),
+        )
+
+    def loop(self):
+        return self.dice.choice(
+            ["for i in range(6):", "for i in range(6):", "while (i := i + 1) < 7:", "for b in xs[:]:"]
+        )
+
+    def statement(self, depth):
+        def branch():
+            last = self.dice.choice([self.simple(), self.simple(), "break", "continue", "note(a, b, c)", "return a, c"])
+            otherwise = self.dice.choice([[], ["else:", f"    {self.simple()}"]])
+            return [f"if {self.condition()}:", f"    {self.simple()}", f"    {last}", *otherwise]
+
+        return self.pick((6, lambda: [self.simple()]), (3, branch), (1, lambda: super(CalmWriter, self).statement(0)))
 
 
 class LeafWriter(Writer):
@@ -237,7 +283,7 @@ class Part_{seed}(Thing_{seed}):
 
 def program(seed):
     """The lines of one function, and of what it calls."""
-    writer = Writer(seed)
+    writer = (CalmWriter if seed % 2 else Writer)(seed)
     body = ["global shared", f"i, c, kept = 1, {writer.dice.choice(LITERALS)}, []"]
     body.append(f"t = {writer.dice.choice(['Thing', 'Part'])}_{seed}(1)")
     if writer.dice.random() < 0.15:

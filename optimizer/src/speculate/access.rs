@@ -2,7 +2,7 @@
 
 use pyrolith_ir::{Constant, Inst, Op, Operand, PythonOp, Type};
 
-use super::terms::{Field, Form, Store, Target, Term};
+use super::terms::{Field, Form, Scope, Store, Target, Term};
 use super::trace::Tracer;
 use crate::builtins::text;
 use crate::guesses::Guess;
@@ -28,6 +28,12 @@ impl Tracer<'_> {
                 vec![self.new_term(Form::Truth(holds))]
             }
             Unpack => self.unpack(operands[0], inst.results.len())?,
+            ListAppend if !self.path.has_changed_items() || self.path.has_appended() => {
+                let [list, value] = [operands[0], operands[1]].map(|operand| self.term(operand));
+                self.consume(operands[1]);
+                self.path.stores.push(Store { target: Target::End(list), value });
+                return Some(());
+            }
             LocalSet | SetAttr | SetItem => return self.store(op, operands),
             _ => return None,
         };
@@ -42,9 +48,11 @@ impl Tracer<'_> {
 
     fn variable(&mut self, op: PythonOp, operands: &[Operand]) -> Option<Term> {
         use PythonOp::*;
-        Some(match (op, self.path.activation.callee) {
-            (LocalCheck, None) => self.peek_term(PeekLocal, operands),
-            (LocalGet, None) => {
+        let held = |tracer: &Self| *tracer.path.activation.variables.get(operands[1].as_int()? as usize)?;
+        Some(match (op, self.path.activation.scope.clone()) {
+            (LocalCheck | LocalGet, _) if let Some(term) = held(self) => term,
+            (LocalCheck, Scope::Host | Scope::Loop) => self.peek_term(PeekLocal, operands),
+            (LocalGet, Scope::Host | Scope::Loop) => {
                 let key = (Op::Python(PeekLocal), operands.to_vec());
                 let read = *self.path.known.entry(key).or_insert_with(|| {
                     let value = self.out.new_value(Type::Borrowed);
@@ -54,27 +62,36 @@ impl Tracer<'_> {
                 });
                 self.new_term(Form::Object(read?))
             }
-            (CellGet, None) => self.peek_term(PeekCell, operands),
-            (GlobalGet, None) => self.peek_term(PeekGlobal, operands),
-            (CellGet, Some(_)) => {
+            (CellGet, Scope::Host | Scope::Loop) => self.peek_term(PeekCell, operands),
+            (GlobalGet, Scope::Host | Scope::Loop) => self.peek_term(PeekGlobal, operands),
+            (CellGet, _) => {
                 let object = self.free_variable(operands[1])?;
                 self.new_term(Form::Object(object))
             }
-            (GlobalGet, Some(callee)) => {
+            (GlobalGet, Scope::Fused { frame, .. }) => self.peek_term(PeekGlobal, &[frame, operands[1]]),
+            (GlobalGet, Scope::Callee(callee)) => {
                 let globals = self.peek(PeekGlobals, &[callee]);
                 self.peek_term(PeekGlobalOf, &[callee, globals, operands[1]])
             }
-            _ => self.path.activation.variables[operands[1].as_int()? as usize]?,
+            _ => return None,
         })
     }
 
     fn free_variable(&mut self, variable: Operand) -> Option<Operand> {
         let first = self.body().code.variables.iter().position(|variable| variable.is_free)? as i64;
-        Some(self.peek(PythonOp::PeekFree, &[self.path.activation.callee?, Operand::Int(variable.as_int()? - first)]))
+        let index = variable.as_int()? - first;
+        Some(match self.path.activation.scope.clone() {
+            Scope::Callee(callee) => self.peek(PythonOp::PeekFree, &[callee, Operand::Int(index)]),
+            Scope::Fused { frame, cells } => {
+                self.peek(PythonOp::PeekCell, &[frame, *cells.get(usize::try_from(index).ok()?)?])
+            }
+            _ => return None,
+        })
     }
 
     fn super_method(&mut self, operands: &[Operand]) -> Option<Vec<Term>> {
         let &[_, callable, class, name] = operands else { return None };
+        matches!(self.path.activation.scope, Scope::Callee(_)).then_some(())?;
         let receiver = (*self.path.activation.variables.first()?)?;
         self.require_same(self.object(callable)?, Operand::Known("builtins.super".into()));
         let (ty, start) = (self.type_of(receiver)?, self.free_variable(class)?);
@@ -161,7 +178,16 @@ impl Tracer<'_> {
         let value = self.term(operands[2]);
         self.consume(operands[2]);
         let target = match op {
-            PythonOp::LocalSet if self.is_in_host() => Target::Variable(operands[0], operands[1]),
+            PythonOp::LocalSet if self.is_in_region() => Target::Variable(operands[0], operands[1]),
+            PythonOp::LocalSet if self.is_in_host() => {
+                let variable = operands[1].as_int()? as usize;
+                if let Some(kind) = self.carried[variable] {
+                    self.path.activation.variables[variable] = Some(self.carry(variable, kind, operands[2])?);
+                    return Some(());
+                }
+                self.path.activation.variables[variable] = Some(value);
+                Target::Variable(operands[0], operands[1])
+            }
             PythonOp::LocalSet => {
                 self.rebind(operands[1].as_int()? as usize, value);
                 return Some(());
@@ -185,7 +211,7 @@ impl Tracer<'_> {
             _ if !self.guess(operands[1]).may_be_numeric() && self.known_kind(operands[1]).is_none() => return None,
             _ => self.subscript(operands[0], operands[1])?,
         };
-        if self.is_in_host() {
+        if self.is_in_region() {
             self.path.last_store = Some(Store { target, value });
         } else {
             self.path.stores.push(Store { target, value });

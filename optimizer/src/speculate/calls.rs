@@ -111,7 +111,7 @@ impl Tracer<'_> {
     }
 
     /// For a builtin that gives back its argument's own box. A NaN is equal to itself only in the same one.
-    fn not_nan(&mut self, number: Operand) -> Operand {
+    pub fn not_nan(&mut self, number: Operand) -> Operand {
         self.require(Condition::Equal, Type::F64, number, number);
         number
     }
@@ -136,7 +136,7 @@ impl Tracer<'_> {
     }
 
     /// The first, unless the second beats it.
-    fn choose(&mut self, beats: Condition, ty: Type, first: Operand, second: Operand) -> Operand {
+    pub fn choose(&mut self, beats: Condition, ty: Type, first: Operand, second: Operand) -> Operand {
         let is_beaten = self.compute(Op::Compare(beats, ty), &[second, first]);
         self.compute(Op::Select(ty), &[is_beaten, second, first])
     }

@@ -48,6 +48,9 @@ impl Tracer<'_> {
         let stores: Vec<Ready> = stores.into_iter().map(|store| self.prepare(&mut needs, store)).collect();
         self.last_guards(&mut needs, &stores);
         self.position = position;
+        if let Some((skip, slot)) = self.path.step.take() {
+            self.effect(skip, &[slot])?;
+        }
         self.make_all(&mut needs)?;
         stores.into_iter().try_for_each(|store| self.perform(&mut needs, store))?;
         for operand in std::mem::take(&mut self.path.spent) {
@@ -113,8 +116,13 @@ impl Tracer<'_> {
     fn last_guards(&mut self, needs: &mut Needs, stores: &[Ready]) {
         use PythonOp::*;
         // A finalizer would miss the frame of the function that stores, and see the later stores undone.
-        for &place in stores.iter().flat_map(|store| &store.place) {
-            self.check(GuardReplaceable, &[place, Operand::Int(stores.len() as i64)]);
+        let releases = Operand::Int(stores.len() as i64);
+        for store in stores {
+            match store.place[..] {
+                [place] => self.check(GuardReplaceable, &[place, releases]),
+                [frame, variable] => self.check(GuardRebindable, &[frame, variable, releases]),
+                _ => {}
+            }
         }
         for instance in self.path.instances.clone() {
             let Form::Instance { ty, .. } = self.forms[instance.0] else { unreachable!("only instances are listed") };

@@ -11,12 +11,12 @@ impl Survey<'_> {
     /// Whether a trace gets through a function, with nothing known of its arguments.
     pub fn is_traceable(&self, code: CodeId) -> bool {
         let body = self.body(code);
-        let Some(leaf) = &body.leaf else { return false };
+        let Some(leaf) = body.leaf.as_ref().filter(|_| !body.is_expression) else { return false };
         leaf.is_traceable.get().unwrap_or_else(|| {
             // This is also the answer for a recursive call.
             leaf.is_traceable.set(Some(false));
             let mut scratch = Builder::new(Function::new(body.function.name, body.function.purpose, None));
-            let misses = Misses { wrong_kind: Function::ENTRY, other: Function::ENTRY };
+            let misses = Misses::to(Function::ENTRY);
             let is_traceable = [Kind::Int, Kind::Float]
                 .into_iter()
                 .any(|kind| trace(self, body, &mut scratch, kind, misses).is_some());

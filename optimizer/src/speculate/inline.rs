@@ -6,7 +6,7 @@ use pyrolith_ir::{
 
 use super::merge::Arrival;
 use super::targets::{Invocation, Route, receiver};
-use super::terms::{Activation, Form, Kind, Path, Term};
+use super::terms::{Activation, Form, Kind, Path, Scope, Term};
 use super::trace::Tracer;
 use crate::builtins::text;
 use crate::definitions::Wrapper;
@@ -68,7 +68,7 @@ impl<'t> Tracer<'t> {
     }
 
     /// Goes on where the condition holds, and gives the path where it does not.
-    fn fork(&mut self, condition: Operand) -> Path {
+    pub fn fork(&mut self, condition: Operand) -> Path {
         let [if_true, if_false] = [(); 2].map(|()| self.new_block());
         self.terminate(Terminator::Branch(condition, [if_true.into(), if_false.into()]));
         self.path.block = if_true;
@@ -213,56 +213,71 @@ impl<'t> Tracer<'t> {
         if self.stack.contains(&code) || self.stack.len() == DEEPEST || (body.is_initializer() && !is_new) {
             return None;
         }
+        self.run_body(code, Scope::Callee(function), arguments)
+    }
+
+    /// Gives the paths through a generator expression for one item, each with what it yields, if anything.
+    pub fn enter_expression(&mut self, code: CodeId, scope: Scope, item: Term) -> Option<Vec<Arrival>> {
+        self.item = Some(item);
+        self.run_body(code, scope, Vec::new())
+    }
+
+    fn run_body(&mut self, code: CodeId, scope: Scope, arguments: Vec<Term>) -> Option<Vec<Arrival>> {
+        let body = self.survey.body(code);
+        let leaf = body.leaf.as_ref()?;
         let mut variables: Vec<_> = arguments.into_iter().map(Some).collect();
         variables.resize(body.code.variables.len(), None);
-        let (callee, whole) = (Some(function), body.leaf.as_ref()?.whole.clone());
-        let inner = Activation { code, callee, values: Default::default(), variables, whole };
+        let inner = Activation { code, scope, values: Default::default(), variables, whole: leaf.whole.clone() };
         let outer = std::mem::replace(&mut self.path.activation, inner);
         self.stack.push(code);
         self.depth = self.depth.max(self.stack.len());
-        let mut returns = self.run_body()?;
-        self.stack.pop();
-        returns.iter_mut().for_each(|arrival| arrival.path.activation = outer.clone());
-        Some(self.merge(returns))
-    }
-
-    fn run_body(&mut self) -> Option<Vec<Arrival>> {
-        let (function, leaf) = (self.body().function, self.body().leaf.as_ref()?);
         let mut arrivals = SecondaryMap::<Block, Vec<Path>>::new();
         let mut returns = Vec::new();
         arrivals[Function::ENTRY].push(self.take_path());
-        for (block, data) in &function.blocks {
+        for (block, data) in &leaf.function.blocks {
             let paths = self.meet(std::mem::take(&mut arrivals[block]), block);
             for path in self.run(paths, &data.insts)? {
                 self.path = path;
-                let mut follow = |tracer: &mut Self, edge: &Edge| {
-                    let terms: Vec<Term> = edge.arguments.iter().map(|&argument| tracer.term(argument)).collect();
-                    let parameters = function.blocks[edge.block].parameters.iter().copied();
-                    tracer.path.activation.values.extend(parameters.zip(terms));
+                if let Terminator::Return(result) = data.terminator {
+                    let terms = vec![result.map(|result| self.term(result))];
+                    returns.push(Arrival { path: Path { activation: outer.clone(), ..self.take_path() }, terms });
+                    continue;
+                }
+                for (path, edge) in self.branch(&data.terminator)? {
                     match leaf.returns[edge.block] {
-                        true => arrivals[edge.block].push(tracer.take_path()),
-                        false => tracer.terminate(Terminator::Jump(tracer.misses.other.into())),
-                    }
-                };
-                match &data.terminator {
-                    Terminator::Jump(edge) => follow(self, edge),
-                    Terminator::Branch(condition, [if_true, if_false]) => match self.truth(*condition)? {
-                        Operand::Int(holds) => follow(self, if holds != 0 { if_true } else { if_false }),
-                        holds => {
-                            let other = self.fork(holds);
-                            follow(self, if_true);
-                            self.path = other;
-                            follow(self, if_false);
+                        true => arrivals[edge.block].push(path),
+                        false => {
+                            self.out.function.blocks[path.block].terminator = Terminator::Jump(self.misses.other.into())
                         }
-                    },
-                    Terminator::Return(Some(result)) => {
-                        let terms = vec![Some(self.term(*result))];
-                        returns.push(Arrival { path: self.take_path(), terms });
                     }
-                    _ => return None,
                 }
             }
         }
-        Some(returns)
+        self.stack.pop();
+        Some(self.merge(returns))
+    }
+
+    /// Gives a path for each edge that can be taken, with the parameters of its target defined.
+    pub fn branch<'e>(&mut self, terminator: &'e Terminator) -> Option<Vec<(Path, &'e Edge)>> {
+        let body = self.body();
+        let function = body.leaf.as_ref().filter(|_| !self.is_in_host()).map_or(body.function, |leaf| &leaf.function);
+        let ways = match terminator {
+            Terminator::Jump(edge) => vec![(self.take_path(), edge)],
+            Terminator::Branch(condition, [if_true, if_false]) => match self.truth(*condition)? {
+                Operand::Int(holds) => vec![(self.take_path(), if holds != 0 { if_true } else { if_false })],
+                holds => {
+                    let other = self.fork(holds);
+                    vec![(self.take_path(), if_true), (other, if_false)]
+                }
+            },
+            _ => return None,
+        };
+        let follow = |(path, edge): (Path, &'e Edge)| {
+            self.path = path;
+            let terms: Vec<Term> = edge.arguments.iter().map(|&argument| self.term(argument)).collect();
+            self.path.activation.values.extend(function.blocks[edge.block].parameters.iter().copied().zip(terms));
+            (self.take_path(), edge)
+        };
+        Some(ways.into_iter().map(follow).collect())
     }
 }

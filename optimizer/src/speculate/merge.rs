@@ -11,13 +11,23 @@ pub struct Arrival {
     pub terms: Vec<Option<Term>>,
 }
 
+impl Arrival {
+    /// For one whose terms are those of the live values, and then of the variables.
+    pub fn depart(self, live: &[Value]) -> Path {
+        let Self { mut path, mut terms } = self;
+        path.activation.variables = terms.split_off(live.len());
+        path.activation.values = live.iter().zip(terms).filter_map(|(&value, term)| Some((value, term?))).collect();
+        path
+    }
+}
+
 impl Tracer<'_> {
     /// Merges the paths that reach a block of the function that is being traced.
     pub fn meet(&mut self, paths: Vec<Path>, block: Block) -> Vec<Path> {
         let [first, _, ..] = &paths[..] else { return paths };
         let body = self.survey.body(first.activation.code);
         let leaf = body.leaf.as_ref().expect("only a leaf has its blocks traced");
-        let live = leaf.liveness.live_in(block).iter().chain(&body.function.blocks[block].parameters);
+        let live = leaf.liveness.live_in(block).iter().chain(&leaf.function.blocks[block].parameters);
         let live: Vec<Value> = live.copied().collect();
         let arrive = |path: Path| {
             let values = live.iter().map(|value| path.activation.values.get(value).copied());
@@ -28,12 +38,7 @@ impl Tracer<'_> {
                 variables.map(|(index, (term, &last))| term.filter(|_| last >= Some(block) || is_argument(index)));
             Arrival { terms: values.chain(needed).collect(), path }
         };
-        let depart = |Arrival { mut path, mut terms }: Arrival| {
-            path.activation.variables = terms.split_off(live.len());
-            path.activation.values = live.iter().zip(terms).filter_map(|(&value, term)| Some((value, term?))).collect();
-            path
-        };
-        self.merge(paths.into_iter().map(arrive).collect()).into_iter().map(depart).collect()
+        self.merge(paths.into_iter().map(arrive).collect()).into_iter().map(|it| it.depart(&live)).collect()
     }
 
     pub fn merge(&mut self, arrivals: Vec<Arrival>) -> Vec<Arrival> {

@@ -2,18 +2,24 @@
 //! and no frames.
 //!
 //! A *trace* follows operations as the guesses say they will go. All of its guards come before its first effect, so one
-//! that misses just goes on to the next version, and in the end to the original operations. Two things are traced:
+//! that misses just goes on to the next version, and in the end to the original operations. Four things are traced:
 //!
 //! - A *region* is a run of operations in one block of its *host*, and may end in one store. The host's frame stays
 //!   true throughout.
 //! - An *entry* is the whole of a small function, and runs before its frame is pushed.
+//! - A *fast loop* is an innermost loop, with one trace for each run of statements that ends in a store.
+//! - A *fusion* is a generator expression and the builtin that consumes it.
 
 mod access;
 mod arithmetic;
 mod calls;
 mod commit;
 mod entries;
+mod fast_loop;
+mod fusion;
+mod hoist;
 mod inline;
+mod loops;
 mod merge;
 mod regions;
 mod survey;
@@ -21,15 +27,18 @@ mod targets;
 mod terms;
 mod trace;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
+use pyrolith_ir::liveness::Liveness;
 use pyrolith_ir::{
     Block, Builder, Constant, Edge, Function, Inst, Module, Op, Operand, SecondaryMap, Terminator, Type, Value, cfg,
     heat,
 };
 use rustc_hash::FxHashMap;
 
+use fusion::Fusion;
 use survey::{Body, Survey, whole_numbers};
 use terms::{Activation, Form, Kind, Path, Term};
 use trace::{Misses, Tracer};
@@ -45,8 +54,18 @@ struct Host<'a> {
     inlines: bool,
 }
 
+/// What a run of instructions may be replaced by.
+enum Piece {
+    Region { inlines: bool },
+    Fusion(Box<Fusion>),
+}
+
 pub fn speculate(module: &mut Module) {
     module.constants.intern(Constant::None);
+    for function in &mut module.functions {
+        fusion::delay_functions(function);
+        loops::split_statements(function);
+    }
     let survey = Survey::of(module);
     let functions = survey.bodies.iter().map(|body| rewrite(&survey, body)).collect();
     (module.functions, module.constants) = (functions, survey.constants.into_inner());
@@ -60,6 +79,13 @@ fn rewrite(survey: &Survey, body: &Body) -> Function {
     let host = Host { survey, body, use_counts: body.function.use_counts(), inlines };
     for block in body.function.blocks.keys().filter(|&block| hot[block]) {
         host.rewrite_block(&mut builder, block);
+    }
+    let loops = loops::innermost(body.function);
+    if !loops.is_empty() {
+        let liveness = Liveness::of(body.function);
+        for source in &loops {
+            fast_loop::add_fast_loop(survey, body, &liveness, source, &mut builder);
+        }
     }
     builder.block = Function::ENTRY;
     entries::add_entry(survey, body, &mut builder);
@@ -101,16 +127,19 @@ impl Host<'_> {
         builder.block = block;
         let find = |within: Range<usize>, inlines| {
             let found = regions::find(self.survey, self.body, &insts[within.clone()], inlines).into_iter().rev();
-            found.map(move |range| (within.start + range.start..within.start + range.end, inlines))
+            found.map(move |range| (within.start + range.start..within.start + range.end, Piece::Region { inlines }))
         };
         let mut pending: Vec<_> = find(0..insts.len(), self.inlines).collect();
+        let fusions = fusion::find(self.survey, self.body, insts).into_iter();
+        pending.extend(fusions.map(|fusion| (fusion.range.clone(), Piece::Fusion(fusion.into()))));
+        pending.sort_by_key(|(range, _)| Reverse(range.start));
         let mut done = 0;
-        while let Some((range, inlines)) = pending.pop() {
+        while let Some((range, piece)) = pending.pop() {
             insts[done..range.start].iter().for_each(|inst| builder.append(inst.clone()));
             done = range.start;
             let outputs = self.outputs(&insts[range.clone()]);
-            let Some(exits) = self.add_versions(builder, &insts[range.clone()], &outputs, inlines) else {
-                pending.extend(find(range, false).filter(|_| inlines));
+            let Some(exits) = self.add_versions(builder, &insts[range.clone()], &outputs, &piece) else {
+                pending.extend(find(range, false).filter(|_| matches!(piece, Piece::Region { inlines: true })));
                 continue;
             };
             // A region that only decides a branch takes that branch itself, in each version.
@@ -147,18 +176,29 @@ impl Host<'_> {
         builder: &mut Builder,
         region: &[Inst],
         outputs: &[Value],
-        inlines: bool,
+        piece: &Piece,
     ) -> Option<Vec<Exit>> {
         let generic = builder.new_cold_block();
         let whole = Rc::new(whole_numbers(region.iter()));
         let trace = |builder: &mut Builder, kind, misses| {
+            let inlines = match piece {
+                Piece::Region { inlines } => *inlines,
+                Piece::Fusion(fusion) => return fusion.trace(self.survey, self.body, builder, kind, misses),
+            };
             let path = Path::new(builder.block, Activation::of_host(self.body.id, whole.clone()));
             let mut tracer = Tracer::new(self.survey, builder, path.clone(), kind, misses);
             tracer.inlines = inlines;
             let paths = tracer.run(vec![path], region).filter(|paths| !paths.is_empty())?;
             paths.into_iter().map(|path| exit(&mut tracer, path, outputs)).collect()
         };
-        let (first, mut exits) = versions(builder, self.survey.kinds(self.body, region.iter()), generic, trace)?;
+        let kinds = match piece {
+            Piece::Region { .. } => self.survey.kinds(self.body, region.iter()),
+            Piece::Fusion(fusion) => {
+                let expression = self.survey.body(fusion.code);
+                self.survey.kinds(expression, expression.function.insts())
+            }
+        };
+        let (first, mut exits) = versions(builder, kinds, generic, trace)?;
         builder.jump(first, &[]);
         exits.push((generic, copy_region(&mut builder.function, generic, region, outputs)));
         Some(exits)

@@ -1,11 +1,12 @@
 //! What is known of the whole module before any of it is rewritten.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use pyrolith_ir::liveness::Liveness;
 use pyrolith_ir::{
-    Block, Code, CodeId, Constant, Constants, Function, Inst, Module, Operand, PythonOp, SecondaryMap, Terminator,
+    Block, Code, CodeId, Constant, Constants, Function, Inst, Module, Operand, PythonOp, SecondaryMap, Terminator, cfg,
 };
 use rustc_hash::FxHashSet;
 
@@ -36,11 +37,14 @@ pub struct Body<'a> {
     pub spellings: Spellings<'a>,
     /// It has arithmetic that only numbers take part in, so its other operators are likely to be on numbers too.
     pub is_numeric_code: bool,
-    pub leaf: Option<Leaf>,
+    pub leaf: Option<Leaf<'a>>,
+    /// It is a generator expression with one `for`, whose leaf is what it does with each item.
+    pub is_expression: bool,
 }
 
 /// A small function with no loop, handler or cell, which may be able to run without a frame.
-pub struct Leaf {
+pub struct Leaf<'a> {
+    pub function: Cow<'a, Function>,
     pub liveness: Liveness,
     /// The blocks from which it can return.
     pub returns: SecondaryMap<Block, bool>,
@@ -64,7 +68,14 @@ impl<'a> Survey<'a> {
             by_code[id] = index;
             let is_numeric_code = (function.insts().filter(|inst| inst.is(PythonOp::Binary)))
                 .any(|inst| matches!(operation(inst), "SUBTRACT" | "MULTIPLY" | "TRUE_DIVIDE" | "POWER" | "RSHIFT"));
-            Body { index, id, function, code, spellings, is_numeric_code, leaf: Leaf::of(function, code) }
+            let (leaf, is_expression) = match for_each_item(function, code) {
+                Some(function) => (Leaf::of(Cow::Owned(function), code), true),
+                None => (
+                    obstacle(function, code).is_none().then(|| Leaf::of(Cow::Borrowed(function), code)).flatten(),
+                    false,
+                ),
+            };
+            Body { index, id, function, code, spellings, is_numeric_code, leaf, is_expression }
         };
         let bodies = functions.iter().zip(spellings).enumerate().map(body).collect();
         Self { module, definitions, guesses, bodies, by_code, constants: RefCell::new(module.constants.clone()) }
@@ -114,16 +125,45 @@ impl Body<'_> {
     }
 }
 
-impl Leaf {
-    fn of(function: &Function, code: &Code) -> Option<Self> {
-        let is_plain = code.is_function()
-            && !code.is_resumable()
-            && code.parameter_count() == code.argument_count
-            && function.slot_count == 0
-            && !code.variables.iter().any(|variable| variable.is_cell);
-        if !is_plain {
-            return None;
+/// What keeps a function from running without a frame, whatever its instructions are.
+pub fn obstacle(function: &Function, code: &Code) -> Option<&'static str> {
+    let obstacles = [
+        (!code.is_function() || code.is_resumable(), "it is a generator or a coroutine"),
+        (code.parameter_count() != code.argument_count, "it has starred or keyword-only parameters"),
+        (function.slot_count > 0, "it has a `for`, a `with` or a `try`"),
+        (code.variables.iter().any(|variable| variable.is_cell), "an inner function uses its variables"),
+    ];
+    obstacles.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+}
+
+/// A generator expression's work for one item, as a function that returns what it would yield, or nothing.
+fn for_each_item(source: &Function, code: &Code) -> Option<Function> {
+    let is_plain = code.name == "<genexpr>" && source.slot_count == 1 && !code.variables.iter().any(|it| it.is_cell);
+    let entry = &source.blocks[Function::ENTRY];
+    let Terminator::Jump(header) = &entry.terminator else { return None };
+    let Terminator::Branch(_, [body, _]) = &source.blocks[header.block].terminator else { return None };
+    source.blocks[body.block].insts.first().filter(|inst| inst.is(PythonOp::LoopItem))?;
+    if !is_plain || !entry.insts.last()?.is(PythonOp::LoopStartIterator) || !code.is_generator() {
+        return None;
+    }
+    let mut function = source.clone();
+    function.blocks[Function::ENTRY].terminator = Terminator::Jump(body.clone());
+    function.blocks[Function::ENTRY].insts.clear();
+    function.blocks[header.block] = Default::default();
+    function.blocks[header.block].terminator = Terminator::Return(None);
+    for data in function.blocks.values_mut() {
+        data.insts.retain(|inst| !inst.is(PythonOp::Poll));
+        if let Some(index) = data.insts.iter().position(|inst| inst.is(PythonOp::Yield)) {
+            data.terminator = Terminator::Return(Some(data.insts[index].operands[1]));
+            data.insts.truncate(index);
         }
+    }
+    cfg::order_blocks(&mut function);
+    Some(function)
+}
+
+impl<'a> Leaf<'a> {
+    fn of(function: Cow<'a, Function>, code: &Code) -> Option<Self> {
         let mut returns = SecondaryMap::new();
         for (block, data) in function.blocks.iter().rev() {
             let edges = data.terminator.edges();
@@ -145,7 +185,14 @@ impl Leaf {
             }
         }
         let whole = Rc::new(whole_numbers(blocks().flat_map(|(_, data)| &data.insts)));
-        Some(Self { liveness: Liveness::of(function), returns, last_reads, whole, is_traceable: Cell::new(None) })
+        Some(Self {
+            liveness: Liveness::of(&function),
+            function,
+            returns,
+            last_reads,
+            whole,
+            is_traceable: Cell::new(None),
+        })
     }
 }
 

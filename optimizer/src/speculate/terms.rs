@@ -5,7 +5,7 @@ use std::rc::Rc;
 use pyrolith_ir::{Block, CodeId, Op, Operand, PythonOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Int,
     Float,
@@ -63,12 +63,24 @@ pub struct Store {
     pub value: Term,
 }
 
+/// Where the function that is being traced has its variables.
+#[derive(Clone)]
+pub enum Scope {
+    /// In its frame: it is the host of a region.
+    Host,
+    /// In its frame, apart from those that a fast loop carries or has yet to store.
+    Loop,
+    /// In the trace alone. This is the function object.
+    Callee(Operand),
+    /// In the trace alone. It is a generator expression, whose globals and cells are in the host's frame.
+    Fused { frame: Operand, cells: Rc<[Operand]> },
+}
+
 /// The values and variables of one function that is being traced.
 #[derive(Clone)]
 pub struct Activation {
     pub code: CodeId,
-    /// The function object, or `None` for the host of a region, whose variables are in its frame.
-    pub callee: Option<Operand>,
+    pub scope: Scope,
     pub values: FxHashMap<Value, Term>,
     pub variables: Vec<Option<Term>>,
     /// What must be an int, as an index is.
@@ -77,7 +89,7 @@ pub struct Activation {
 
 impl Activation {
     pub fn of_host(code: CodeId, whole: Rc<FxHashSet<Operand>>) -> Self {
-        Self { code, callee: None, values: FxHashMap::default(), variables: Vec::new(), whole }
+        Self { code, scope: Scope::Host, values: FxHashMap::default(), variables: Vec::new(), whole }
     }
 }
 
@@ -96,6 +108,8 @@ pub struct Path {
     pub stores: Vec<Store>,
     /// The host's own, which comes last.
     pub last_store: Option<Store>,
+    /// The operation that moves a fast loop past its item, and the loop's slot.
+    pub step: Option<(PythonOp, Operand)>,
     /// Values from before the region that it consumes.
     pub spent: Vec<Operand>,
     /// The floats that stand for a box that exists, or for another term.
@@ -105,12 +119,12 @@ pub struct Path {
 impl Path {
     pub fn new(block: Block, activation: Activation) -> Self {
         let (known, instances, fields, stores, spent, copies) = Default::default();
-        Self { block, activation, known, instances, fields, stores, last_store: None, spent, copies }
+        Self { block, activation, known, instances, fields, stores, last_store: None, step: None, spent, copies }
     }
 
     /// Whether a container may differ from what the trace would read in it.
     pub fn has_changed_items(&self) -> bool {
-        self.stores.iter().any(|store| !matches!(store.target, Target::Attribute(..)))
+        self.stores.iter().any(|store| !matches!(store.target, Target::Attribute(..) | Target::Variable(..)))
     }
 
     pub fn has_appended(&self) -> bool {

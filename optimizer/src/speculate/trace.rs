@@ -10,7 +10,7 @@ use pyrolith_ir::{
 use rustc_hash::FxHashMap;
 
 use super::survey::{Body, Survey};
-use super::terms::{Activation, Form, Kind, Path, Term};
+use super::terms::{Activation, Form, Kind, Path, Scope, Term};
 use crate::guesses::{Guess, operation};
 
 /// These bound the code that one trace adds.
@@ -25,6 +25,12 @@ pub struct Misses {
     pub other: Block,
 }
 
+impl Misses {
+    pub fn to(block: Block) -> Self {
+        Self { wrong_kind: block, other: block }
+    }
+}
+
 pub struct Tracer<'t> {
     pub survey: &'t Survey<'t>,
     pub out: &'t mut Builder,
@@ -36,7 +42,12 @@ pub struct Tracer<'t> {
     pub element_reads: usize,
     /// Whether it may follow calls.
     pub inlines: bool,
-    steps: usize,
+    pub steps: usize,
+    /// What a fast loop carries each variable as, and one that it has found to be of another kind or no number.
+    pub carried: Vec<Option<Kind>>,
+    pub conflict: Option<(usize, Option<Kind>)>,
+    /// The current item of the loop that is being traced.
+    pub item: Option<Term>,
     pub kind: Kind,
     /// What objects were taken for where they came from, which a callee could not guess.
     expected: FxHashMap<Operand, Kind>,
@@ -49,7 +60,7 @@ pub struct Tracer<'t> {
 impl<'t> Tracer<'t> {
     pub fn new(survey: &'t Survey<'t>, out: &'t mut Builder, path: Path, kind: Kind, misses: Misses) -> Self {
         let (forms, stack, depth, element_reads, steps, expected, position, on_error) = Default::default();
-        let inlines = true;
+        let (inlines, carried, conflict, item) = (true, Vec::new(), None, None);
         Self {
             survey,
             out,
@@ -60,6 +71,9 @@ impl<'t> Tracer<'t> {
             element_reads,
             inlines,
             steps,
+            carried,
+            conflict,
+            item,
             kind,
             expected,
             misses,
@@ -73,7 +87,11 @@ impl<'t> Tracer<'t> {
     }
 
     pub fn is_in_host(&self) -> bool {
-        self.path.activation.callee.is_none()
+        matches!(self.path.activation.scope, Scope::Host | Scope::Loop)
+    }
+
+    pub fn is_in_region(&self) -> bool {
+        matches!(self.path.activation.scope, Scope::Host)
     }
 
     pub fn guess(&self, operand: Operand) -> Guess {
@@ -129,7 +147,7 @@ impl<'t> Tracer<'t> {
         self.known_kind(operand).unwrap_or_else(|| match guess {
             _ if guess.is_int() || self.path.activation.whole.contains(&operand) => Kind::Int,
             _ if let Some(&kind) = self.object(operand).and_then(|object| self.expected.get(&object)) => kind,
-            _ if guess.is_float() && !guess.has(Guess::OPEN) => Kind::Float,
+            _ if guess.is_surely_float() => Kind::Float,
             _ => self.kind,
         })
     }
@@ -252,7 +270,16 @@ impl<'t> Tracer<'t> {
                 Form::Truth(self.negation(truth))
             }
             None => return None,
-            Some(FramePush | FrameAt | FramePop) => return (!self.is_in_host()).then_some(()),
+            Some(FramePush | FramePop) => return (!self.is_in_host()).then_some(()),
+            Some(FrameAt) => return (!self.is_in_region()).then_some(()),
+            Some(Poll) => {
+                self.check(GuardCalm, &[]);
+                return Some(());
+            }
+            Some(LoopItem) => {
+                self.define(inst, [self.item?]);
+                return Some(());
+            }
             Some(Release) => {
                 self.consume(operands[0]);
                 return Some(());
@@ -270,7 +297,7 @@ impl<'t> Tracer<'t> {
             Some(Compare | TestCompare) if self.is_arithmetic(inst) => {
                 Form::Truth(self.compare(operation(inst), operands[1], operands[2])?)
             }
-            Some(Compare | TestCompare) if !self.is_in_host() => Form::Truth(
+            Some(Compare | TestCompare) if !self.is_in_region() => Form::Truth(
                 self.peek(PeekCompare, &[operands[0], self.object(operands[1])?, self.object(operands[2])?]),
             ),
             Some(op @ (MakeTuple | MakeList | MakeDict)) if op != MakeDict || operands.is_empty() => {

@@ -27,7 +27,8 @@ pub fn library() -> &'static Module {
             "operators",
             "attributes",
             "items",
-            "callees"
+            "callees",
+            "loops"
         ) {
             text::parse_into(&mut module, source).unwrap_or_else(|error| panic!("{name}.pir: {error}"));
         }

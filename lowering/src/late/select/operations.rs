@@ -58,6 +58,10 @@ impl Selector<'_, '_, '_> {
             }
             (PeekCode | PeekGlobalOf | PeekFree | PeekDefault | PeekWrapped | GuardUnpacks | GuardImplemented, _)
             | (GuardInert | GuardReplaceable, _) => self.out.call(op.name(), operands, on_error),
+            (PeekInRange | PeekLoopItem | SkipInRange | SkipItem | PeekTally | ResetTally | FinishSum, _) => {
+                self.out.call(op.name(), operands, on_error)
+            }
+            (GuardCalm, _) => self.out.call(op.name(), &[self.thread], on_error),
             (CodeAt | PeekGlobals, &[operand]) => {
                 self.out.call(op.name(), &[address(symbols::MODULE, 0), operand], on_error)
             }
@@ -111,7 +115,10 @@ impl Selector<'_, '_, '_> {
                 let place = self.variable(variable);
                 self.out.call(op.name(), &[frame, variable, place], on_error)
             }
-            (LocalSet | CellSet | LocalSetInt | LocalSetFloat, &[_, variable, object]) => {
+            (
+                LocalSet | CellSet | LocalSetInt | LocalSetFloat | LocalKeepInt | LocalKeepFloat | GuardRebindable,
+                &[_, variable, object],
+            ) => {
                 let place = self.variable(variable);
                 self.out.call(op.name(), &[place, object], on_error)
             }

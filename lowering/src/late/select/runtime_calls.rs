@@ -90,6 +90,7 @@ impl Selector<'_, '_, '_> {
             (Some(status), Some(Type::Bool)) => {
                 Some(self.out.compare(Condition::NotEqual, Type::I32, status, Operand::Int(0)))
             }
+            (_, Some(Type::I64)) => result,
             _ => result.filter(|_| prototype.signature.result == Some(Type::Ptr)),
         };
         self.out.arrival(value.into_iter().collect())
