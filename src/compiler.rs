@@ -99,6 +99,12 @@ impl Compiler {
         })
     }
 
+    /// Says what stays boxed or generic and why, in lines of `file:line:column: remark: ...`.
+    pub fn remarks(&self, source: &Path) -> Result<String, Error> {
+        let unit = Unit::module(source).map_err(usage)?;
+        self.with_pipeline(&unit, |pipeline| pipeline.remarks(&pipeline.check(None)?.0))
+    }
+
     pub(crate) fn destination(&self, source: &Path, folder: Option<&Path>) -> Result<PathBuf, Error> {
         let mut name = source.file_stem().unwrap_or_default().to_owned();
         name.push(&self.interpreter()?.suffix);
@@ -143,7 +149,7 @@ impl Compiler {
             return Ok(None);
         };
         let tools = (compiler, self.interpreter()?, self.c_compiler()?, &self.options);
-        Ok(Some(Key::new(Kind::Module, (tools, &unit.name, &unit.file_name, &unit.bytes))))
+        Ok(Some(Key::new(Kind::Module, (tools, &unit.name, &unit.file_name, &unit.bytes, &unit.profile))))
     }
 
     pub(crate) fn interpreter(&self) -> Result<&Interpreter, Error> {

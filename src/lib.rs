@@ -20,9 +20,11 @@ mod interpreter;
 mod modules;
 mod options;
 mod pipeline;
+mod profile;
 mod runtime;
 mod target;
 
 pub use compiler::{Compiler, Output};
 pub use error::{Error, Report};
 pub use options::{Backend, Format, Options};
+use pyrolith_optimizer::Instrumentation;

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use pyrolith_frontend::limits::MAX_FILE_SIZE;
+use pyrolith_optimizer::Profile;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::files::folder_of;
+use crate::profile;
 
 /// One source file, read.
 pub struct Unit {
@@ -18,6 +20,8 @@ pub struct Unit {
     pub name: String,
     pub file_name: String,
     pub bytes: Vec<u8>,
+    /// Or why the one beside the source is ignored.
+    pub profile: Result<Profile, String>,
 }
 
 impl Unit {
@@ -59,7 +63,8 @@ impl Unit {
         read.with_context(|| format!("cannot read {shown}"))?;
         let file_name = path.file_name().and_then(OsStr::to_str);
         let file_name = file_name.with_context(|| format!("the name of {shown} is not valid UTF-8"))?.to_owned();
-        Ok(Self { path: path.to_owned(), name: "__main__".into(), file_name, bytes })
+        let profile = profile::load(path).map_err(|error| format!("{error:#}"));
+        Ok(Self { path: path.to_owned(), name: "__main__".into(), file_name, bytes, profile })
     }
 }
 

@@ -80,6 +80,9 @@ pub struct Options {
     pub libraries: Vec<String>,
     /// Whether modules are taken from the cache and put into it. The runtime always is.
     pub cache_modules: bool,
+    /// Whether `NAME.profile.json` is used where it lies beside a source.
+    pub use_profiles: bool,
+    pub(crate) instrumentation: Option<crate::Instrumentation>,
 }
 
 impl Default for Options {
@@ -96,6 +99,8 @@ impl Default for Options {
             library_folders: Vec::new(),
             libraries: Vec::new(),
             cache_modules: true,
+            use_profiles: true,
+            instrumentation: None,
         }
     }
 }

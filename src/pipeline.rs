@@ -1,16 +1,18 @@
 //! From a source file to IR: the front end, lowering, and every pass in order.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::{env, thread};
 
+use pyrolith_frontend::diagnostic::Diagnostic;
 use pyrolith_frontend::source::Source;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
 use pyrolith_ir::verifier::{Level, verify};
 use pyrolith_ir::{Layout, Module};
 use pyrolith_lowering::{self as lowering, late};
-use pyrolith_optimizer as optimizer;
+use pyrolith_optimizer::{self as optimizer, Remark};
 
 use crate::modules::Unit;
 use crate::{Error, Options, Report, interpreter};
@@ -79,7 +81,9 @@ impl Pipeline<'_> {
         enter("front end");
         let (directives, stop_after) = (self.options.directives.clone(), stop_after.map(String::from));
         let options = frontend::Options { version: self.version, directives, stop_after };
-        let (checked, diagnostics) = frontend::check(self.source, &options);
+        let (checked, mut diagnostics) = frontend::check(self.source, &options);
+        let ignored = self.unit.profile.as_ref().err().filter(|_| self.options.use_profiles);
+        diagnostics.extend(ignored.map(|message| Diagnostic::warning(Default::default(), message)));
         let report = Report::new(&self.unit.path, self.source, diagnostics);
         match checked {
             Some(checked) => Ok((checked, report)),
@@ -89,6 +93,29 @@ impl Pipeline<'_> {
 
     /// Gives machine IR, unless `stop_after` names one of [`ir_pass_names`]. Without a layout, it stays symbolic.
     pub fn lower(&self, checked: &Checked, layout: Option<&Layout>, stop_after: Option<&str>) -> Result<Module, Error> {
+        self.run_passes(checked, layout, stop_after, &mut self.context())
+    }
+
+    pub fn remarks(&self, checked: &Checked) -> Result<String, Error> {
+        let mut context = optimizer::Context { remarks: Some(Vec::new()), ..self.context() };
+        self.run_passes(checked, None, optimizer::PASSES.last().map(|pass| pass.name), &mut context)?;
+        let path = self.unit.path.display();
+        let show = |Remark { line, column, message }| format!("{path}:{line}:{}: remark: {message}\n", column + 1);
+        Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().map(show).collect())
+    }
+
+    fn context(&self) -> optimizer::Context {
+        let profile = self.unit.profile.clone().ok().filter(|_| self.options.use_profiles).unwrap_or_default();
+        optimizer::Context { profile, instrumentation: self.options.instrumentation.clone(), remarks: None }
+    }
+
+    fn run_passes(
+        &self,
+        checked: &Checked,
+        layout: Option<&Layout>,
+        stop_after: Option<&str>,
+        context: &mut optimizer::Context,
+    ) -> Result<Module, Error> {
         let verifies = env::var_os("PYROLITH_VERIFY").is_some_and(|value| !value.is_empty());
         let is_last = |name: &str, module: &Module, level| {
             if verifies {
@@ -107,7 +134,7 @@ impl Pipeline<'_> {
         for pass in optimizer::PASSES {
             enter(pass.name);
             if self.options.opt_level > 0 {
-                (pass.run)(&mut module);
+                (pass.run)(&mut module, context);
             }
             if is_last(pass.name, &module, Level::Object)? {
                 return Ok(module);

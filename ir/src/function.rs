@@ -211,6 +211,8 @@ crate::op::spelled! {
     /// What a function is for, which tells a back end how much work it deserves.
     Purpose {
         Ordinary "ordinary",
+        /// A body that a profile has found to be called often.
+        Hot "hot",
         /// The body of a module or a class, with no loop: it should be small and quick to build.
         RunsOnce "once",
         /// A small shared function, already inlined wherever that pays.

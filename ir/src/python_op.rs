@@ -51,16 +51,17 @@ impl Role {
 pub struct Effects {
     /// It has an error edge.
     pub fails: bool,
+    /// That edge is for a guess that does not hold: nothing has changed, and no exception is in flight.
+    pub misses: bool,
     /// When it succeeds, anything may have changed: variables, globals, classes, containers.
     pub runs_unknown_code: bool,
     /// The frame is left, and resumed later.
     pub suspends: bool,
 }
 
-const QUIET: Effects = Effects { fails: false, runs_unknown_code: false, suspends: false };
+const QUIET: Effects = Effects { fails: false, misses: false, runs_unknown_code: false, suspends: false };
 const FAILS: Effects = Effects { fails: true, ..QUIET };
-/// The edge is for a guess that does not hold: nothing has changed, and no exception is in flight.
-const MISSES: Effects = FAILS;
+const MISSES: Effects = Effects { misses: true, ..FAILS };
 const RUNS: Effects = Effects { runs_unknown_code: true, ..QUIET };
 const ANY: Effects = Effects { fails: true, ..RUNS };
 const SUSPENDS: Effects = Effects { suspends: true, ..ANY };
@@ -311,6 +312,9 @@ python_ops! {
 
     /// `variable = left + right`, where `left` was read from that variable.
     AddToLocal "add_to_local" (Frame, Variable, Literal, Steal, Steal) -> () ANY;
+
+    Observe "observe" (Borrow, Borrow, Borrow) -> () QUIET;
+    CountMiss "count_miss" (Borrow) -> () QUIET;
 
     /// Misses unless the condition holds.
     Guard "guard_that" (BOOL) -> () MISSES;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::builtins::{Meaning, Spellings, text};
 use crate::definitions::{Classes, Definitions, Wrapper, class_set};
+use crate::profile::{FunctionProfile, Profile, subject};
 
 /// Each round carries guesses one step further against the order of the source.
 const ROUNDS: usize = 4;
@@ -144,7 +145,7 @@ pub struct Guesses {
 }
 
 impl Guesses {
-    pub fn of<'a>(module: &'a Module, spellings: &[Spellings<'a>], definitions: &Definitions<'a>) -> Self {
+    pub fn of<'a>(module: &'a Module, spellings: &[Spellings<'a>], definitions: &Definitions<'a>, profile: &Profile) -> Self {
         let mut values = vec![SecondaryMap::new(); module.functions.len()];
         let mut places = FxHashMap::default();
         let mut mentions_floats = false;
@@ -156,7 +157,8 @@ impl Guesses {
                 let is_late = round >= ROUNDS / 2;
                 let is_method = code.variables.first().is_some_and(|first| first.name == "self");
                 let class = function.code.and_then(|code| definitions.owner(code)).filter(|_| is_method);
-                Flow { index, code, class, constants, spellings, definitions, values, places, is_late }.run(function);
+                let recorded = profile.get(code.qualified_name.as_str());
+Flow { index, code, class, recorded, constants, spellings, definitions, values, places, is_late }.run(function);
                 mentions_floats |= values.values().any(|guess: &Guess| guess.has(Guess::FLOAT));
             }
         }
@@ -182,6 +184,7 @@ struct Flow<'f, 'a> {
     code: &'a Code,
     /// The class whose instance `self` is.
     class: Option<usize>,
+    recorded: Option<&'f FunctionProfile>,
     constants: &'a Constants,
     spellings: &'f Spellings<'a>,
     definitions: &'f Definitions<'a>,
@@ -244,6 +247,7 @@ impl<'a> Flow<'_, 'a> {
         for data in function.blocks.values() {
             for inst in &data.insts {
                 let guess = self.inst(inst, &mut loops);
+let guess = self.observed(inst).unwrap_or(guess);
                 inst.results.iter().for_each(|&value| self.values[value] = guess);
             }
             for edge in data.terminator.edges() {
@@ -307,6 +311,21 @@ impl<'a> Flow<'_, 'a> {
             MakeTuple | MakeList | MakeSet | MakeSlice | MakeFunction | ListToTuple | FromBool => Guess::OTHER,
             _ => Guess::OPEN,
         }
+    }
+
+    /// What a training run saw, which counts for more than any other evidence.
+    fn observed(&self, inst: &Inst) -> Option<Guess> {
+        let types = self.recorded?.types.get(&subject(inst, self.code, self.constants, self.spellings)?)?;
+        let guess = |name: &String| match name.as_str() {
+            "NoneType" if types.len() > 1 => Guess::default(),
+            "int" => Guess::INT,
+            "float" => Guess::FLOAT,
+            "str" | "bytes" => Guess::TEXT,
+            "dict" => Guess::DICT,
+            "range" => Guess::OTHER | Guess::RANGE,
+            name => Guess::instance(self.definitions.class(name).map_or(0, class_set)),
+        };
+        types.iter().map(guess).reduce(Guess::bitor)
     }
 
     /// The result of a special method, if the first operand is taken to have it.

@@ -7,21 +7,52 @@ mod builtins;
 mod concatenate;
 mod definitions;
 mod guesses;
+mod instrument;
 mod lend;
+mod profile;
 mod shortcuts;
 mod speculate;
 
+pub use profile::{Profile, summarize};
 use pyrolith_ir::Module;
+
+/// What the passes are told, and what they have to say.
+#[derive(Default)]
+pub struct Context {
+    pub profile: Profile,
+    pub instrumentation: Option<Instrumentation>,
+    /// `None` unless they are wanted.
+    pub remarks: Option<Vec<Remark>>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Instrumentation {
+    /// Appends what it sees to a file, for [`summarize`].
+    Training { log: String },
+    CountingMisses,
+    /// The guard numbered `first` always misses, and so does each one `stride` further.
+    FailingGuards { first: u32, stride: u32 },
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Remark {
+    pub line: u32,
+    /// In bytes, from 0.
+    pub column: u32,
+    pub message: String,
+}
 
 pub struct Pass {
     pub name: &'static str,
-    pub run: fn(&mut Module),
+    pub run: fn(&mut Module, &mut Context),
 }
 
 pub const PASSES: &[Pass] = &[
-    Pass { name: "bound", run: bound::remove_checks },
+    Pass { name: "bound", run: |module, _| bound::remove_checks(module) },
+    Pass { name: "profile", run: profile::apply },
     Pass { name: "speculate", run: speculate::speculate },
-    Pass { name: "shortcuts", run: shortcuts::add_shortcuts },
-    Pass { name: "concatenate", run: concatenate::concatenate_in_place },
-    Pass { name: "lend", run: lend::lend },
+    Pass { name: "shortcuts", run: |module, _| shortcuts::add_shortcuts(module) },
+    Pass { name: "instrument", run: instrument::instrument },
+    Pass { name: "concatenate", run: |module, _| concatenate::concatenate_in_place(module) },
+    Pass { name: "lend", run: |module, _| lend::lend(module) },
 ];

@@ -306,4 +306,11 @@ PYL_API PyObject *pyl_match_keys(PyObject *subject, PyObject *keys);
 PYL_API PyObject *pyl_match_rest(PyObject *subject, PyObject *keys);
 PYL_API PyObject *pyl_match_class(PyObject *subject, PyObject *type, int positional, PyObject *names);
 
+/* Instrumented builds. Each key is a constant str. */
+
+/* Appends the key, the value's type and a count to the file that `log` names, when that count is a power of ten. */
+PYL_QUIET void pyl_observe(PyObject *log, PyObject *key, PyObject *value);
+/* The counts are printed when the process exits. */
+PYL_QUIET void pyl_count_miss(PyObject *key);
+
 #endif

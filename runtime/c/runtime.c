@@ -38,5 +38,6 @@
 #include "imports.c"
 #include "patterns.c"
 #include "type_parameters.c"
+#include "counters.c"
 #include "startup.c"
 #include "modules.c"

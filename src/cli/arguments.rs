@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::{Backend, Format, Options};
+use crate::{Backend, Format, Instrumentation, Options};
 
 const VERSION: &str = if cfg!(any(feature = "llvm", feature = "llvm-static")) {
     concat!(env!("CARGO_PKG_VERSION"), " (back ends: llvm, cranelift, c)")
@@ -32,6 +32,12 @@ pub enum Command {
         /// Write the modules here, not beside their sources
         #[arg(short, long, value_name = "DIR")]
         output: Option<PathBuf>,
+        /// Run this shell command on an instrumented build, save a profile beside each source, and build with that
+        #[arg(long, value_name = "COMMAND", conflicts_with = "no_profile")]
+        train: Option<String>,
+        /// Say what stayed boxed or generic, and why
+        #[arg(long)]
+        remarks: bool,
         #[command(flatten)]
         common: Common,
     },
@@ -147,6 +153,15 @@ pub struct Common {
     /// Compile the module even if the cache holds it
     #[arg(long)]
     no_cache: bool,
+    /// Ignore the profiles that lie beside the sources
+    #[arg(long)]
+    no_profile: bool,
+    /// Make the module report, when its process exits, which of the optimizer's guards missed
+    #[arg(long)]
+    count_misses: bool,
+    /// Make guard FIRST always miss, and each one STRIDE further
+    #[arg(long, hide = true, value_name = "FIRST/STRIDE", value_parser = failing_guards, conflicts_with = "count_misses")]
+    fail_guards: Option<Instrumentation>,
 }
 
 impl Common {
@@ -163,6 +178,8 @@ impl Common {
             library_folders: self.library_folders.clone(),
             libraries: self.libraries.clone(),
             cache_modules: !self.no_cache,
+            use_profiles: !self.no_profile,
+            instrumentation: self.fail_guards.clone().or(self.count_misses.then_some(Instrumentation::CountingMisses)),
         }
     }
 }
@@ -170,4 +187,12 @@ impl Common {
 fn directive(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("a directive is written NAME=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn failing_guards(text: &str) -> Result<Instrumentation, &'static str> {
+    let (first, stride) = text.split_once('/').unwrap_or((text, "4294967295"));
+    match (first.parse(), stride.parse()) {
+        (Ok(first), Ok(stride)) if first < stride => Ok(Instrumentation::FailingGuards { first, stride }),
+        _ => Err("write a guard's number, and perhaps a slash and a larger stride"),
+    }
 }

@@ -4,17 +4,19 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::arguments::Common;
-use super::{limit_threads, show_error, show_report};
+use super::train::Training;
+use super::{limit_threads, print, show_error, show_report};
 use crate::error::usage;
 use crate::modules::{self, Found};
 use crate::{Compiler, Error, Report};
 
-pub fn build(sources: &[PathBuf], output: Option<&Path>, common: &Common) -> Result<u8, Error> {
+pub fn build(sources: &[PathBuf], output: Option<&Path>, train: Option<&str>, remarks: bool, common: &Common) -> Result<u8, Error> {
     let compiler = Compiler::new(common.options())?;
     let modules = find_all(sources)?;
     let folder = |module: &Found| output.map(|output| output.join(&module.subfolder));
@@ -26,13 +28,36 @@ pub fn build(sources: &[PathBuf], output: Option<&Path>, common: &Common) -> Res
             return Err(Error::Usage(format!("{first} and {second} would both be written to {both}")));
         }
     }
-    let build = |module: &Found| Ok(compiler.build(&module.path, folder(module).as_deref())?.warnings);
-    Ok(for_each(&modules, "Compiling", common, build))
+    let threads = limit_threads(common);
+    let build = |compiler: &Compiler, module: &Found| compiler.build(&module.path, folder(module).as_deref());
+    let mut trained = Ok(());
+    if let Some(command) = train {
+        let training = Training::new().map_err(usage)?;
+        let instrumenting = Compiler::new(training.options(common.options()).map_err(usage)?)?;
+        // The last build gives the warnings and the errors.
+        let all_built = AtomicBool::new(true);
+        for_each(&modules, "Instrumenting", threads, |module| {
+            all_built.fetch_and(build(&instrumenting, module).is_ok(), Ordering::Relaxed);
+            Ok(Report::default())
+        });
+        trained = match all_built.into_inner() {
+            true => training.run(command, &modules).map_err(usage),
+            false => Err(Error::Usage("the training command was not run, since a module did not build".into())),
+        };
+    }
+    let status = for_each(&modules, "Compiling", threads, |module| Ok(build(&compiler, module)?.warnings));
+    if status != 0 {
+        return Ok(status);
+    }
+    for module in modules.iter().filter(|_| remarks) {
+        print(compiler.remarks(&module.path)?.as_bytes())?;
+    }
+    trained.map(|()| 0)
 }
 
 pub fn check(sources: &[PathBuf], common: &Common) -> Result<u8, Error> {
     let compiler = Compiler::new(common.options())?;
-    Ok(for_each(&find_all(sources)?, "Checking", common, |module| compiler.check(&module.path)))
+    Ok(for_each(&find_all(sources)?, "Checking", limit_threads(common), |module| compiler.check(&module.path)))
 }
 
 /// A file that is named twice counts once.
@@ -50,7 +75,7 @@ fn find_all(sources: &[PathBuf]) -> Result<Vec<Found>, Error> {
 fn for_each(
     modules: &[Found],
     verb: &'static str,
-    common: &Common,
+    threads: usize,
     work: impl Fn(&Found) -> Result<Report, Error> + Sync,
 ) -> u8 {
     let size = |index: usize| modules[index].path.metadata().map_or(0, |metadata| metadata.len());
@@ -72,7 +97,7 @@ fn for_each(
         std::iter::from_fn(next).map(run).collect::<Vec<_>>()
     };
     let mut results = thread::scope(|scope| {
-        let helpers: Vec<_> = (1..limit_threads(common).min(modules.len())).map(|_| scope.spawn(worker)).collect();
+        let helpers: Vec<_> = (1..threads.min(modules.len())).map(|_| scope.spawn(worker)).collect();
         let mut results = worker();
         results.extend(helpers.into_iter().flat_map(|helper| helper.join().expect("the compiler catches its panics")));
         results

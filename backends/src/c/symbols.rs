@@ -95,7 +95,7 @@ impl<'a> Symbols<'a> {
             // What deserves inlining has been inlined.
             Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
             Purpose::RunsOnce => "IR_UNUSED __attribute__((cold)) static",
-            Purpose::Ordinary => "IR_UNUSED static",
+            Purpose::Ordinary | Purpose::Hot => "IR_UNUSED static",
         };
         format!("{storage} {}({parameters})", declaration(result, &self.name(function.name)))
     }

@@ -4,10 +4,11 @@
 //! written back as they were at the last *checkpoint*, and the generic loop goes on from there. A checkpoint is the start
 //! of a statement before which every store has been performed. The generic loop tries the fast one again at its head.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use pyrolith_ir::liveness::Liveness;
-use pyrolith_ir::{Block, BlockData, Builder, Edge, Function, Inst, Op, Operand, PythonOp, Terminator, Type, Value};
+use pyrolith_ir::{Block, BlockData, Builder, Edge, Function, Inst, Op, Operand, Position, PythonOp, Terminator, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hoist::hoist;
@@ -20,6 +21,14 @@ use crate::guesses::Guess;
 
 const MOST_CARRIED: usize = 16;
 const MOST_STEPS: usize = 1500;
+
+/// Why a loop has no fast version.
+#[derive(Clone, Copy)]
+pub enum Obstacle {
+    NoNumbers,
+    Size,
+    Operation(Position),
+}
 
 /// A path, and where it goes on a miss.
 struct Flight {
@@ -35,6 +44,7 @@ pub struct Course<'a> {
     source: &'a Loop,
     whole: Rc<FxHashSet<Operand>>,
     frame: Operand,
+    obstacle: Cell<Obstacle>,
 }
 
 /// One version, while it is traced.
@@ -47,17 +57,17 @@ struct Lap<'c, 't> {
     arrivals: FxHashMap<Block, Vec<Flight>>,
 }
 
-/// Gives the variables that it carries, if it has added a fast version.
+/// Gives the variables that it carries.
 pub fn add_fast_loop(
     survey: &Survey,
     body: &Body,
     liveness: &Liveness,
     source: &Loop,
     builder: &mut Builder,
-) -> Option<Vec<usize>> {
-    let frame = body.function.insts().next()?.results[0].into();
+) -> Result<Vec<usize>, Obstacle> {
+    let frame = body.function.insts().next().expect("a body starts with its frame").results[0].into();
     let whole = Rc::new(whole_numbers(source.insts(body.function)));
-    let course = Course { survey, body, liveness, source, whole, frame };
+    let course = Course { survey, body, liveness, source, whole, frame, obstacle: Cell::new(Obstacle::NoNumbers) };
     let generic = builder.function.blocks.push(BlockData::default());
     let (mut first, mut shape, mut carried) = (generic, Vec::new(), Vec::new());
     for &kind in survey.kinds(body, source.insts(body.function)).iter().rev() {
@@ -67,11 +77,12 @@ pub fn add_fast_loop(
         (first, shape) = (start, ops);
         carried = (0..kinds.len()).filter(|&variable| kinds[variable].is_some()).collect();
     }
-    (first != generic).then(|| {
-        let head = BlockData { terminator: Terminator::Jump(first.into()), ..BlockData::default() };
-        builder.function.blocks[generic] = std::mem::replace(&mut builder.function.blocks[source.header()], head);
-        carried
-    })
+    if first == generic {
+        return Err(course.obstacle.get());
+    }
+    let head = BlockData { terminator: Terminator::Jump(first.into()), ..BlockData::default() };
+    builder.function.blocks[generic] = std::mem::replace(&mut builder.function.blocks[source.header()], head);
+    Ok(carried)
 }
 
 impl Course<'_> {
@@ -113,7 +124,9 @@ impl Course<'_> {
     fn rehearse(&self, unknown: Kind) -> Option<(Vec<Option<Kind>>, Vec<Op>)> {
         let mut kinds = self.candidates(unknown);
         let mut has_changed = vec![false; kinds.len()];
-        while (1..=MOST_CARRIED).contains(&kinds.iter().flatten().count()) {
+        while kinds.iter().any(Option::is_some) {
+            self.obstacle.set(Obstacle::Size);
+            (kinds.iter().flatten().count() <= MOST_CARRIED).then_some(())?;
             let function = self.body.function;
             let mut scratch = Builder::new(Function::new(function.name, function.purpose, None));
             scratch.function.values = function.values.clone();
@@ -123,6 +136,7 @@ impl Course<'_> {
                 Err(conflict) => {
                     let (variable, kind) = conflict?;
                     kinds[variable] = kind.filter(|_| !std::mem::replace(&mut has_changed[variable], true));
+                    self.obstacle.set(Obstacle::NoNumbers);
                 }
             }
         }
@@ -354,6 +368,7 @@ impl Lap<'_, '_> {
             self.tracer.out.function.blocks[start] =
                 BlockData { terminator: Terminator::Jump(miss.into()), ..BlockData::default() };
             (self.tracer.stack, self.tracer.kind) = (Vec::new(), kind);
+            self.tracer.position.inspect(|&position| self.course.obstacle.set(Obstacle::Operation(position)));
             return self.tracer.conflict.is_none().then_some(());
         };
         for path in paths {

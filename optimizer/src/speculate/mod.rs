@@ -22,6 +22,7 @@ mod inline;
 mod loops;
 mod merge;
 mod regions;
+mod remarks;
 mod survey;
 mod targets;
 mod terms;
@@ -39,9 +40,12 @@ use pyrolith_ir::{
 use rustc_hash::FxHashMap;
 
 use fusion::Fusion;
+use remarks::Outcome;
 use survey::{Body, Survey, whole_numbers};
 use terms::{Activation, Form, Kind, Path, Term};
 use trace::{Misses, Tracer};
+
+use crate::{Context, Instrumentation};
 
 /// The last block of one way through a region, and the outputs there.
 type Exit = (Block, Vec<Operand>);
@@ -60,32 +64,40 @@ enum Piece {
     Fusion(Box<Fusion>),
 }
 
-pub fn speculate(module: &mut Module) {
+pub fn speculate(module: &mut Module, context: &mut Context) {
+    if let Some(Instrumentation::Training { .. }) = context.instrumentation {
+        return;
+    }
     module.constants.intern(Constant::None);
     for function in &mut module.functions {
         fusion::delay_functions(function);
         loops::split_statements(function);
     }
-    let survey = Survey::of(module);
-    let functions = survey.bodies.iter().map(|body| rewrite(&survey, body)).collect();
+    let survey = Survey::of(module, &context.profile);
+    let functions = survey.bodies.iter().map(|body| rewrite(&survey, body, context)).collect();
     (module.functions, module.constants) = (functions, survey.constants.into_inner());
 }
 
-fn rewrite(survey: &Survey, body: &Body) -> Function {
+fn rewrite(survey: &Survey, body: &Body, context: &mut Context) -> Function {
     let mut builder = Builder::new(body.function.clone());
     let hot = heat::hot_blocks(body.function);
     // Behind an entry, the same calls would most likely miss again.
     let inlines = body.is_initializer() || !survey.is_traceable(body.id);
     let host = Host { survey, body, use_counts: body.function.use_counts(), inlines };
+    let mut outcome = Outcome::default();
     for block in body.function.blocks.keys().filter(|&block| hot[block]) {
-        host.rewrite_block(&mut builder, block);
+        host.rewrite_block(&mut builder, block, &mut outcome.traced);
     }
     let loops = loops::innermost(body.function);
     if !loops.is_empty() {
         let liveness = Liveness::of(body.function);
-        for source in &loops {
-            fast_loop::add_fast_loop(survey, body, &liveness, source, &mut builder);
+        for source in loops {
+            let result = fast_loop::add_fast_loop(survey, body, &liveness, &source, &mut builder);
+            outcome.loops.push((source, result));
         }
+    }
+    if let Some(remarks) = &mut context.remarks {
+        remarks.extend(remarks::explain(survey, body, &outcome));
     }
     builder.block = Function::ENTRY;
     entries::add_entry(survey, body, &mut builder);
@@ -119,8 +131,8 @@ fn versions<T>(
     Some((first?, exits))
 }
 
-impl Host<'_> {
-    fn rewrite_block(&self, builder: &mut Builder, block: Block) {
+impl<'a> Host<'a> {
+    fn rewrite_block(&self, builder: &mut Builder, block: Block, traced: &mut Vec<&'a Inst>) {
         let (insts, terminator) =
             (&self.body.function.blocks[block].insts, &self.body.function.blocks[block].terminator);
         builder.function.blocks[block].insts.clear();
@@ -142,6 +154,7 @@ impl Host<'_> {
                 pending.extend(find(range, false).filter(|_| matches!(piece, Piece::Region { inlines: true })));
                 continue;
             };
+            traced.extend(&insts[range.clone()]);
             // A region that only decides a branch takes that branch itself, in each version.
             let decides = matches!(terminator, Terminator::Branch(Operand::Value(condition), _)
                 if range.end == insts.len() && outputs == [*condition] && self.use_counts[*condition] == 1);

@@ -11,6 +11,7 @@ use pyrolith_ir::{
 use rustc_hash::FxHashSet;
 
 use super::terms::Kind;
+use crate::Profile;
 use crate::builtins::Spellings;
 use crate::definitions::Definitions;
 use crate::guesses::{Guess, Guesses, operation};
@@ -56,11 +57,11 @@ pub struct Leaf<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(module: &'a Module) -> Self {
+    pub fn of(module: &'a Module, profile: &Profile) -> Self {
         let functions = &module.functions;
         let spellings: Vec<_> = functions.iter().map(|function| Spellings::of(function, &module.constants)).collect();
         let definitions = Definitions::of(module, &spellings);
-        let guesses = Guesses::of(module, &spellings, &definitions);
+        let guesses = Guesses::of(module, &spellings, &definitions, profile);
         let mut by_code = SecondaryMap::new();
         let body = |(index, (function, spellings)): (usize, (&'a Function, _))| {
             let id = function.code.expect("a body has a code");
