@@ -17,7 +17,7 @@ use crate::interpreter::{Interpreter, SUPPORTED_MINORS};
 use crate::modules::Unit;
 use crate::pipeline::{self, Pipeline, guarded};
 use crate::target::Target;
-use crate::{Backend, Error, Format, Options, Report, codegen, files, runtime};
+use crate::{Backend, Error, Format, Options, Report, codegen, cython, files, runtime};
 
 /// What a command made, and the warnings about the source.
 #[derive(Clone, Debug)]
@@ -124,13 +124,15 @@ impl Compiler {
         }
         let output = self.with_pipeline(unit, |pipeline| {
             let (checked, warnings) = pipeline.check(None)?;
+            let foreign = cython::objects(pipeline, &checked, &|| self.c_compiler())?;
             let mut objects = match self.options.backend {
                 Backend::C => vec![self.object_through_c(pipeline, &checked)?],
                 backend => self.native(pipeline, &checked, backend, backends::objects)?,
             };
+            objects.extend(foreign);
             objects.push(self.runtime()?.object.clone());
             pipeline::enter("link");
-            let value = codegen::link(&objects, &self.options, self.target).map_err(usage)?;
+            let value = codegen::link(&objects, pipeline.options, self.target).map_err(usage)?;
             Ok(Output { value, warnings })
         })?;
         if let Some(key) = key {
@@ -141,8 +143,8 @@ impl Compiler {
 
     /// `None` if the module is not to be cached.
     fn module_key(&self, unit: &Unit) -> Result<Option<Key>, Error> {
-        // Libraries are found by the linker, and can change unseen.
-        if !self.options.cache_modules || !self.options.libraries.is_empty() {
+        // Libraries are found by the linker and headers by the C compiler, and both can change unseen.
+        if !self.options.cache_modules || !self.options.libraries.is_empty() || cython::may_depend_on_files(unit) {
             return Ok(None);
         }
         let Some(compiler) = env::current_exe().ok().and_then(|program| files::identity(&program)) else {
@@ -183,8 +185,10 @@ impl Compiler {
     ) -> Result<T, Error> {
         let (version, patch) = (self.interpreter()?.language(), self.interpreter()?.version[2]);
         guarded(&unit.path, || {
-            let source = &pipeline::decode(unit, &self.options)?;
-            work(&Pipeline { unit, source, version, patch, options: &self.options })
+            let mut source = pipeline::decode(unit, &self.options)?;
+            let options = &cython::options_for(&source, unit, &self.options)?;
+            cython::measure(&mut source, unit, version, options, &|| self.c_compiler())?;
+            work(&Pipeline { unit, source: &source, version, patch, options })
         })
     }
 
@@ -192,7 +196,13 @@ impl Compiler {
         self.interpreter()?.require_headers().map_err(usage)?;
         let module = pipeline.lower(checked, None, None)?;
         pipeline::enter("C back end");
-        codegen::object_through_c(&module, pipeline.source, &self.c_compiler()?, &self.options).map_err(usage)
+        codegen::object_through_c(
+            &module,
+            pipeline.source,
+            &cython::with_macros(self.c_compiler()?, pipeline.source),
+            pipeline.options,
+        )
+        .map_err(usage)
     }
 
     fn native<T>(
@@ -217,7 +227,15 @@ impl Compiler {
 
     /// Leaves out the versions that refuse the source. If all do, the errors are those of the latest.
     fn c_for_every_version(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
-        let source = &pipeline::decode(unit, &self.options)?;
+        let mut source = pipeline::decode(unit, &self.options)?;
+        // Without the headers the C holds what the declarations say, and asserts it.
+        if source.cython.is_some()
+            && let Ok(interpreter) = self.interpreter()
+        {
+            let options = cython::options_for(&source, unit, &self.options)?;
+            let _ = cython::measure(&mut source, unit, interpreter.language(), &options, &|| self.c_compiler());
+        }
+        let source = &source;
         let (mut versions, mut report) = (Vec::new(), Report::default());
         for minor in SUPPORTED_MINORS {
             let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options };

@@ -14,6 +14,7 @@ mod cache;
 pub mod cli;
 mod codegen;
 mod compiler;
+mod cython;
 mod error;
 mod files;
 mod interpreter;

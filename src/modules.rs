@@ -29,7 +29,7 @@ impl Unit {
     pub fn module(path: &Path) -> Result<Self> {
         let mut unit = Self::script(path)?;
         let shown = path.display();
-        ensure!(is_source(path), "{shown} is not a Python module, whose name ends in .py");
+        ensure!(is_source(path), "{shown} is not a Python module, whose name ends in .py or .pyx");
         let stem = path.file_stem().and_then(OsStr::to_str).filter(|stem| !stem.contains('.'));
         let stem =
             stem.with_context(|| format!("{shown} cannot be imported, because its name has a dot before .py"))?;
@@ -55,8 +55,8 @@ impl Unit {
     /// The file as `__main__`.
     pub fn script(path: &Path) -> Result<Self> {
         let shown = path.display();
-        let is_cython = path.extension().is_some_and(|extension| extension == "pyx" || extension == "pxd");
-        ensure!(!is_cython, "{shown} is Cython source, which this release does not compile");
+        let declares = path.extension().is_some_and(|extension| extension == "pxd");
+        ensure!(!declares, "{shown} only declares; name the .pyx or .py file beside it");
         let mut bytes = Vec::new();
         // One byte past the limit is enough for the front end to refuse the file.
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
@@ -69,14 +69,15 @@ impl Unit {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "py")
+    path.extension().is_some_and(|extension| extension == "py" || extension == "pyx")
 }
 
 /// A package stays one when its `__init__.py` has been compiled and removed.
 fn is_package(folder: &Path) -> bool {
     let is_compiled_init = |name: &str| name.starts_with("__init__.") && name.ends_with(".so");
     let files = || fs::read_dir(folder).into_iter().flatten().flatten();
-    folder.join("__init__.py").is_file() || files().any(|file| file.file_name().to_str().is_some_and(is_compiled_init))
+    ["__init__.py", "__init__.pyx"].iter().any(|name| folder.join(name).is_file())
+        || files().any(|file| file.file_name().to_str().is_some_and(is_compiled_init))
 }
 
 pub struct Found {
@@ -95,7 +96,9 @@ pub fn find(argument: &Path) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for entry in WalkDir::new(argument).sort_by_file_name().into_iter().filter_entry(is_importable) {
         let path = entry?.into_path();
-        if is_source(&path) && path.is_file() {
+        // Of two sources for one module, the Cython one is built.
+        let is_hidden = path.with_extension("pyx") != path && path.with_extension("pyx").is_file();
+        if is_source(&path) && path.is_file() && !is_hidden {
             let subfolder = package.join(path.strip_prefix(argument)?.parent().unwrap_or(Path::new("")));
             found.push(Found { path, subfolder });
         }
@@ -107,6 +110,6 @@ pub fn find(argument: &Path) -> Result<Vec<Found>> {
 /// Leaves out hidden files, virtual environments, and whatever has a dot in its name, which no import can reach.
 fn is_importable(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    let stem = name.strip_suffix(".py").unwrap_or(&name);
+    let stem = name.strip_suffix(".py").or(name.strip_suffix(".pyx")).unwrap_or(&name);
     entry.depth() == 0 || !(stem.contains('.') || stem == "__main__" || entry.path().join("pyvenv.cfg").exists())
 }

@@ -15,7 +15,7 @@ use pyrolith_lowering::{self as lowering, late};
 use pyrolith_optimizer::{self as optimizer, Remark};
 
 use crate::modules::Unit;
-use crate::{Error, Options, Report, interpreter};
+use crate::{Error, Options, Report, cython, interpreter};
 
 /// The name under which the IR can be seen before any pass.
 const LOWER: &str = "lower";
@@ -64,7 +64,9 @@ pub fn decode(unit: &Unit, options: &Options) -> Result<Source, Error> {
         text.map_err(|error| format!("{error:#}"))
     };
     let refuse = |(source, error)| Error::Source(Report::new(&unit.path, &source, vec![error]));
-    Source::decode(&unit.bytes, &transcode).map_err(refuse)
+    let mut source = Source::decode(&unit.bytes, &transcode).map_err(refuse)?;
+    cython::add_dependencies(&mut source, unit, options, &transcode)?;
+    Ok(source)
 }
 
 /// One source on its way, for one version of Python.

@@ -15,6 +15,8 @@ pub struct Analysis {
     /// By the id of the identifier.
     pub bindings: FxHashMap<NodeId, Binding>,
     pub directives: Directives,
+    /// `None` for Python source.
+    pub cython: Option<crate::cython::op::Program>,
 }
 
 /// A body that has a code object and a frame. The fields mirror CPython's code object.

@@ -45,6 +45,13 @@ pub fn render(diagnostics: &[Diagnostic], source: &Source, path: &Path, color: b
 
 fn render_one(diagnostic: &Diagnostic, source: &Source, path: &str, renderer: &Renderer) -> String {
     let Span { start, end } = diagnostic.span;
+    let file = source.file_at(start);
+    if let Some(path) = source.cython.as_ref().and_then(|files| files.path(file)) {
+        let range = source.file_range(file);
+        let span = Span { start: start - range.start as u32, end: end.max(start) - range.start as u32 };
+        let other = Source::new(source.all_text()[range].to_owned());
+        return render_one(&Diagnostic { span, ..diagnostic.clone() }, &other, &path.to_string_lossy(), renderer);
+    }
     // A fault at the end of the file is shown at the end of the last line.
     let location = source.locate(start.min(source.text().trim_end_matches('\n').len() as u32));
     let line = source.line(location.line);

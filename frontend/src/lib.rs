@@ -3,6 +3,7 @@
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the IR.
 
 pub mod analysis;
+pub mod cython;
 pub mod diagnostic;
 pub mod directives;
 pub mod dump;

@@ -35,10 +35,24 @@ pub struct Checked {
 ///
 /// Like the parser, it recurses as deep as the tree, so the caller provides a large stack.
 pub fn check(source: &Source, options: &Options) -> (Option<Checked>, Vec<Diagnostic>) {
-    let (Module { mut body, ids }, diagnostics) = parser::parse(source, options.version);
+    let (body, mut cx) = analyse(source, options);
+    let is_valid = !has_errors(&cx);
+    cx.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    cx.diagnostics.dedup();
+    let checked = Checked { module: Module { body, ids: cx.ids.into_inner() }, analysis: cx.analysis };
+    (is_valid.then_some(checked), cx.diagnostics)
+}
+
+fn has_errors(cx: &Context) -> bool {
+    cx.diagnostics.iter().any(Diagnostic::is_error)
+}
+
+pub(crate) fn analyse<'a>(source: &'a Source, options: &'a Options) -> (Vec<Stmt>, Context<'a>) {
+    let is_level_2 = crate::cython::is_level_2(source, options);
+    let (Module { mut body, ids }, syntax, diagnostics) = parser::parse_dialect(source, options.version, is_level_2);
     let mut cx = Context::new(source, options, ids);
+    cx.cython = syntax;
     cx.diagnostics = diagnostics;
-    let has_errors = |cx: &Context| cx.diagnostics.iter().any(Diagnostic::is_error);
     if !has_errors(&cx) {
         let last = pass_names().position(|name| Some(name) == options.stop_after.as_deref());
         for transform in &TRANSFORMS[..last.unwrap_or(TRANSFORMS.len())] {
@@ -47,11 +61,7 @@ pub fn check(source: &Source, options: &Options) -> (Option<Checked>, Vec<Diagno
             }
         }
     }
-    let is_valid = !has_errors(&cx);
-    cx.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    cx.diagnostics.dedup();
-    let checked = Checked { module: Module { body, ids: cx.ids.into_inner() }, analysis: cx.analysis };
-    (is_valid.then_some(checked), cx.diagnostics)
+    (body, cx)
 }
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {

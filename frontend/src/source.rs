@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::cython::files::Files;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_FILE_SIZE;
 
@@ -34,13 +35,15 @@ pub type Transcode<'a> = &'a dyn Fn(&str, &[u8]) -> Result<String, String>;
 pub struct Source {
     text: String,
     line_starts: Vec<u32>,
+    /// Only for Cython source. The text of the files that it depends on follows its own.
+    pub cython: Option<Files>,
 }
 
 impl Source {
     pub fn new(text: String) -> Self {
         let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        Self { text, line_starts }
+        Self { text, line_starts, cython: None }
     }
 
     /// Reads a file's bytes as CPython does. `transcode` decodes the codecs other than UTF-8, ASCII and Latin-1.
@@ -86,12 +89,38 @@ impl Source {
     }
 
     pub fn text(&self) -> &str {
+        &self.text[..self.file_range(0).end]
+    }
+
+    /// With the files that Cython source depends on.
+    pub fn all_text(&self) -> &str {
         &self.text
+    }
+
+    /// Adds the text of another file, and gives where it starts.
+    pub(crate) fn append(&mut self, text: &str) -> u32 {
+        // The blank line keeps the end of one file apart from the start of the next.
+        let start = self.text.len();
+        self.text.extend(["\n", text]);
+        self.line_starts.extend(self.text[start..].match_indices('\n').map(|(at, _)| (start + at) as u32 + 1));
+        start as u32 + 1
+    }
+
+    /// The bytes of one file in [`Self::all_text`]. The source's own is the first.
+    pub(crate) fn file_range(&self, file: usize) -> std::ops::Range<usize> {
+        let start = |file| self.cython.as_ref().and_then(|files| files.start(file));
+        start(file).unwrap_or(0)..start(file + 1).map_or(self.text.len(), |next| next - 1)
+    }
+
+    pub(crate) fn file_at(&self, offset: u32) -> usize {
+        self.cython.as_ref().map_or(0, |files| files.at(offset))
     }
 
     pub fn locate(&self, offset: u32) -> Location {
         let line = self.line_starts.partition_point(|&start| start <= offset);
-        Location { line: line as u32, column: offset - self.line_starts[line - 1] }
+        let file = self.file_range(self.file_at(offset)).start;
+        let earlier = if file == 0 { 0 } else { self.line_starts.partition_point(|&start| (start as usize) < file) };
+        Location { line: (line - earlier) as u32, column: offset - self.line_starts[line - 1] }
     }
 
     /// The text of a line, counted from 1, without its newline.

@@ -409,6 +409,8 @@ pub enum Intrinsic {
     SoleItem,
     /// `()`: the class `NotImplementedError`, whatever the builtins hold.
     NotImplementedError,
+    /// Only in Cython source.
+    C(crate::cython::op::Op),
 }
 
 /// A replacement field of an f-string or a t-string.

@@ -123,7 +123,8 @@ pub fn remove_unused_values(function: &mut Function) {
     for data in function.blocks.values_mut().rev() {
         data.insts.reverse();
         data.insts.retain(|inst| {
-            let has_effect = matches!(inst.op, Op::Python(_) | Op::Store(_) | Op::Call(_) | Op::CallIndirect);
+            let has_effect =
+                matches!(inst.op, Op::Python(_) | Op::Store(_) | Op::Call(_) | Op::CallIndirect | Op::CallTyped(_));
             let is_needed = has_effect || inst.results.iter().any(|&value| uses[value] > 0);
             if !is_needed {
                 inst.used_values().for_each(|value| uses[value] -= 1);

@@ -28,6 +28,8 @@ pub struct Module {
     pub externs: IndexMap<Name, Extern, FxBuildHasher>,
     pub data: IndexMap<Name, Data, FxBuildHasher>,
     pub functions: Vec<Function>,
+    /// C text that declares or defines some of the externs. It follows `Python.h`.
+    pub foreign_c: String,
 }
 
 /// A symbol that is defined elsewhere.
@@ -128,6 +130,21 @@ pub struct Code {
     pub names: Vec<ConstantId>,
     /// The first is where a new frame stands.
     pub positions: PrimaryMap<Position, SourceRange>,
+    /// It reads, writes or calls by machine operations, whose effects on objects no pass can see.
+    pub has_c_code: bool,
+    pub entry: Entry,
+}
+
+/// How a body is entered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Entry {
+    /// Through a function object, with a frame that the interpreter can see.
+    #[default]
+    Python,
+    /// By the C convention, with the function's own parameters. Its frame is on the C stack, and is never linked.
+    C,
+    /// The same, by a thread that may not hold the GIL.
+    CWithoutGil,
 }
 
 impl Code {

@@ -70,6 +70,8 @@ spelled! {
         Divide "div",
         /// Signed.
         Remainder "rem",
+        DivideUnsigned "udiv",
+        RemainderUnsigned "urem",
         And "and",
         Or "or",
         Xor "xor",
@@ -122,6 +124,8 @@ spelled! {
         IntToFloat "itof",
         /// To a signed integer that holds the truncated value.
         FloatToInt "ftoi",
+        /// Between `f32` and `f64`.
+        ResizeFloat "ftof",
         /// Between `i64` and `ptr` or `f64`.
         Reinterpret "cast",
     }
@@ -165,6 +169,8 @@ pub enum Op {
     Call(Name),
     /// `(function, arguments...)`, by the C convention. All the arguments are pointers.
     CallIndirect,
+    /// The same, with a letter for the type of each argument: `p`ointer, `i`32, i64 (`l`), `f`32 or f64 (`d`).
+    CallTyped(Name),
 }
 
 impl Op {
@@ -175,7 +181,14 @@ impl Op {
             (Self::Unary(_, ty) | Self::Convert { from: ty, .. }, 0) | (Self::Select(ty), 1 | 2) => Some(ty),
             (Self::Select(_), 0) => Some(Type::Bool),
             (Self::Offset | Self::FieldAddress(_) | Self::Load(_) | Self::Store(_), 0) => Some(Type::Ptr),
-            (Self::CallIndirect, _) => Some(Type::Ptr),
+            (Self::CallIndirect, _) | (Self::CallTyped(_), 0) => Some(Type::Ptr),
+            (Self::CallTyped(letters), _) => match letters.as_bytes().get(index - 1)? {
+                b'i' => Some(Type::I32),
+                b'l' => Some(Type::I64),
+                b'f' => Some(Type::F32),
+                b'd' => Some(Type::F64),
+                _ => Some(Type::Ptr),
+            },
             (Self::Offset, 1) => Some(Type::I64),
             (Self::Store(access), 1) => Some(access.ty),
             _ => None,

@@ -69,6 +69,7 @@ const SUSPENDS: Effects = Effects { suspends: true, ..ANY };
 const BOOL: Role = Role::Machine(Type::Bool);
 const INT: Role = Role::Machine(Type::I64);
 const FLOAT: Role = Role::Machine(Type::F64);
+const ADDRESS: Role = Role::Machine(Type::Ptr);
 /// The address of a word that holds a reference.
 const PLACE: Role = Role::Machine(Type::Ptr);
 
@@ -131,6 +132,19 @@ python_ops! {
     Release "release" (Steal) -> () RUNS;
     /// `True` or `False`.
     FromBool "from_bool" (BOOL) -> (Owned) QUIET;
+    /// Where an object lies. Nothing keeps it there but the reference that was passed.
+    AddressOf "address_of" (Borrow) -> (Ptr) QUIET;
+    /// A new reference to the object at an address.
+    RetainAddress "retain_address" (ADDRESS) -> (Owned) QUIET;
+    /// Takes over a reference that C code holds.
+    Adopt "adopt" (ADDRESS) -> (Owned) QUIET;
+    /// Hands a reference over to C code.
+    Surrender "surrender" (Steal) -> (Ptr) QUIET;
+    /// Fails, with the exception that C code has set, if the condition holds.
+    FailIf "fail_if" (BOOL) -> () FAILS;
+    CLocals "c_locals" (Frame) -> (Owned) ANY;
+    /// Follows a call of C code, which may have done anything.
+    AfterCall "after_call" () -> () RUNS;
     /// Identity.
     Is "is" (Borrow, Borrow) -> (Bool) QUIET;
 

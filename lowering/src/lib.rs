@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of any back end.
 
+mod cython;
 pub mod late;
 mod tree;
 

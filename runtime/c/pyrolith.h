@@ -106,5 +106,6 @@ PYL_DATA PyLongObject *pyl_zero;
 PYL_DATA PylStack *pyl_stack;
 
 #include "api.h"
+#include "cython_api.h"
 
 #endif

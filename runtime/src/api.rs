@@ -15,7 +15,8 @@ pub struct Prototype {
 /// In the order of their names.
 pub fn prototypes() -> &'static [Prototype] {
     static PROTOTYPES: LazyLock<Vec<Prototype>> = LazyLock::new(|| {
-        let mut prototypes: Vec<_> = include_str!("../c/api.h").split("\nPYL_").skip(1).map(parse).collect();
+        let headers = [include_str!("../c/api.h"), include_str!("../c/cython_api.h")];
+        let mut prototypes: Vec<_> = headers.iter().flat_map(|text| text.split("\nPYL_").skip(1)).map(parse).collect();
         prototypes.sort_by_key(|prototype| prototype.name);
         prototypes
     });

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use object::{Architecture, Object};
+use object::{Architecture, Object, ObjectSection};
 
 /// How many lines of a failing compiler's output are passed on.
 const SHOWN_LINES: usize = 40;
@@ -56,6 +56,12 @@ impl CCompiler {
         ensure!(cpu == self.cpu, "the C compiler '{program}' makes code for {cpu}, but the target is {}", self.cpu);
         Ok(object)
     }
+}
+
+/// The bytes of one section of an object file.
+pub fn section_of(object: &[u8], name: &str) -> Result<Vec<u8>> {
+    let file = object::File::parse(object)?;
+    Ok(file.section_by_name(name).with_context(|| format!("the object file has no section {name}"))?.data()?.to_vec())
 }
 
 /// The CPU of an ELF file, as the first part of a target triple.

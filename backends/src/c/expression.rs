@@ -110,9 +110,9 @@ impl Printer<'_> {
                 let cast = if needs_cast && !inst.results.is_empty() { "(void *)" } else { "" };
                 Expression::primary(format!("{cast}{}({})", symbols.name(callee), list(&operands)))
             }
-            Op::CallIndirect => {
+            Op::CallIndirect | Op::CallTyped(_) => {
                 let result = inst.results.first().map_or("void", |&value| c_type(self.function.values[value]));
-                let parameters = vec!["void *"; operands.len() - 1].join(", ");
+                let parameters = (1..operands.len()).map(|index| c_type(type_of(index))).collect::<Vec<_>>().join(", ");
                 let parameters = if parameters.is_empty() { "void" } else { &parameters };
                 let callee = operands[0].nested();
                 Expression::primary(format!("(({result} (*)({parameters})){callee})({})", list(&operands[1..])))
@@ -169,6 +169,10 @@ fn binary(op: BinaryOp, ty: Type, left: &Expression, right: &Expression) -> Expr
         BinaryOp::ShiftLeft => wrapping("IR_SHL"),
         BinaryOp::Divide => in_type("/"),
         BinaryOp::Remainder => in_type("%"),
+        BinaryOp::DivideUnsigned | BinaryOp::RemainderUnsigned => {
+            let symbol = if op == BinaryOp::DivideUnsigned { '/' } else { '%' };
+            Expression::primary(format!("({})({} {symbol} {})", c_type(ty), unsigned(left, ty), unsigned(right, ty)))
+        }
         BinaryOp::ShiftRight => in_type(">>"),
         BinaryOp::And => infix("&"),
         BinaryOp::Or => infix("|"),

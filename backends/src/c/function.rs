@@ -101,7 +101,8 @@ fn hot_blocks_first(function: &Function) -> Vec<Block> {
 }
 
 fn has_effect(op: Op) -> bool {
-    matches!(op, Op::Store(_) | Op::Call(_) | Op::CallIndirect) || matches!(op, Op::Load(access) if access.is_volatile)
+    matches!(op, Op::Store(_) | Op::Call(_) | Op::CallIndirect | Op::CallTyped(_))
+        || matches!(op, Op::Load(access) if access.is_volatile)
 }
 
 /// Counts only the uses that lead to an effect, since C compilers warn of a variable that is only set.

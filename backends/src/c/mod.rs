@@ -57,7 +57,7 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
             format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts(files, code))
         }
     };
-    format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{code}")
+    format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{}{code}", module.foreign_c)
 }
 
 fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {

@@ -57,9 +57,10 @@ impl Translator<'_> {
                 let call = self.cursor.ins().call(callee, &arguments);
                 return self.cursor.func.dfg.inst_results(call).into();
             }
-            Op::CallIndirect => {
+            Op::CallIndirect | Op::CallTyped(_) => {
                 let result = inst.results.first().map(|&value| self.function.values[value]);
-                let signature = clif_signature(&Signature { parameters: vec![Type::Ptr; operands.len() - 1], result });
+                let parameters = (1..operands.len()).filter_map(|index| inst.op.operand_type(index)).collect();
+                let signature = clif_signature(&Signature { parameters, result });
                 let signature = self.cursor.func.import_signature(signature);
                 let call = self.cursor.ins().call_indirect(signature, operands[0], &operands[1..]);
                 return self.cursor.func.dfg.inst_results(call).into();
@@ -101,6 +102,8 @@ impl Translator<'_> {
             BinaryOp::Multiply => ins.imul(left, right),
             BinaryOp::Divide => ins.sdiv(left, right),
             BinaryOp::Remainder => ins.srem(left, right),
+            BinaryOp::DivideUnsigned => ins.udiv(left, right),
+            BinaryOp::RemainderUnsigned => ins.urem(left, right),
             BinaryOp::And => ins.band(left, right),
             BinaryOp::Or => ins.bor(left, right),
             BinaryOp::Xor => ins.bxor(left, right),
@@ -131,6 +134,8 @@ impl Translator<'_> {
                 self.cursor.ins().ireduce(target, word)
             }
             Conversion::FloatToInt => self.cursor.ins().fcvt_to_sint_sat(target, value),
+            Conversion::ResizeFloat if to == Type::F64 => self.cursor.ins().fpromote(target, value),
+            Conversion::ResizeFloat => self.cursor.ins().fdemote(target, value),
             Conversion::Reinterpret => self.cursor.ins().bitcast(target, MemFlagsData::new(), value),
         }
     }

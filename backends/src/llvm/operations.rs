@@ -70,9 +70,10 @@ impl<'a> Translator<'a, '_> {
                 let call = builder.build_call(self.unit.functions[&callee], &arguments(operands), "")?;
                 return Ok(call.try_as_basic_value().basic());
             }
-            Op::CallIndirect => {
+            Op::CallIndirect | Op::CallTyped(_) => {
                 let result = inst.results.first().map(|&value| self.function.values[value]);
-                let signature = Signature { parameters: vec![Type::Ptr; operands.len() - 1], result };
+                let parameters = (1..operands.len()).filter_map(|index| inst.op.operand_type(index)).collect();
+                let signature = Signature { parameters, result };
                 let (ty, callee) = (self.unit.function_type(&signature), operands[0].into_pointer_value());
                 let call = builder.build_indirect_call(ty, callee, &arguments(&operands[1..]), "")?;
                 return Ok(call.try_as_basic_value().basic());
@@ -100,6 +101,8 @@ impl<'a> Translator<'a, '_> {
             BinaryOp::Multiply => builder.build_int_mul(left, right, ""),
             BinaryOp::Divide => builder.build_int_signed_div(left, right, ""),
             BinaryOp::Remainder => builder.build_int_signed_rem(left, right, ""),
+            BinaryOp::DivideUnsigned => builder.build_int_unsigned_div(left, right, ""),
+            BinaryOp::RemainderUnsigned => builder.build_int_unsigned_rem(left, right, ""),
             BinaryOp::And => builder.build_and(left, right, ""),
             BinaryOp::Or => builder.build_or(left, right, ""),
             BinaryOp::Xor => builder.build_xor(left, right, ""),
@@ -151,6 +154,8 @@ impl<'a> Translator<'a, '_> {
             Conversion::SignExtend => Cast::SExt,
             Conversion::IntToFloat => Cast::SIToFP,
             Conversion::FloatToInt => Cast::FPToSI,
+            Conversion::ResizeFloat if to == Type::F64 => Cast::FPExt,
+            Conversion::ResizeFloat => Cast::FPTrunc,
             Conversion::Reinterpret if from == Type::Ptr => Cast::PtrToInt,
             Conversion::Reinterpret if to == Type::Ptr => Cast::IntToPtr,
             Conversion::Reinterpret => Cast::BitCast,

@@ -14,16 +14,18 @@ pub use token::{Token, TokenKind};
 use crate::PythonVersion;
 use crate::diagnostic::Diagnostic;
 use crate::limits::{MAX_BRACKET_DEPTH, MAX_ERRORS};
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 type Lexed<T = ()> = Result<T, Diagnostic>;
 
 /// The tokens end with `EndOfFile`. The diagnostics are all errors.
-pub fn tokenize(text: &str, version: PythonVersion) -> (Vec<Token>, Vec<Diagnostic>) {
+pub fn tokenize(source: &Source, file: usize, version: PythonVersion) -> (Vec<Token>, Vec<Diagnostic>) {
+    let range = source.file_range(file);
     let mut lexer = Lexer {
-        text,
+        text: &source.all_text()[..range.end],
         version,
-        at: 0,
+        is_cython: source.has_cython_syntax(file),
+        at: range.start,
         tokens: Vec::new(),
         errors: Vec::new(),
         brackets: Vec::new(),
@@ -42,6 +44,7 @@ pub fn tokenize(text: &str, version: PythonVersion) -> (Vec<Token>, Vec<Diagnost
 struct Lexer<'a> {
     text: &'a str,
     version: PythonVersion,
+    is_cython: bool,
     at: usize,
     tokens: Vec<Token>,
     errors: Vec<Diagnostic>,
@@ -118,10 +121,12 @@ impl<'a> Lexer<'a> {
             b'.' if self.peek(1).is_ascii_digit() => self.number()?,
             b'(' | b'[' | b'{' => self.open_bracket()?,
             b')' | b']' | b'}' => self.close_bracket()?,
-            byte if is_word_byte(byte) || byte == b'"' || byte == b'\'' => match Opening::read(self.rest()) {
-                Some(opening) => self.string(opening)?,
-                None => self.word()?,
-            },
+            byte if is_word_byte(byte) || byte == b'"' || byte == b'\'' => {
+                match Opening::read(self.rest(), self.is_cython) {
+                    Some(opening) => self.string(opening)?,
+                    None => self.word()?,
+                }
+            }
             _ => self.operator()?,
         }
         Ok(())
@@ -156,7 +161,9 @@ impl<'a> Lexer<'a> {
     fn operator(&mut self) -> Lexed {
         let start = self.at;
         for length in (1..=3).rev() {
-            if let Some(kind) = self.text.get(start..start + length).and_then(TokenKind::spelled) {
+            if let Some(kind) = self.text.get(start..start + length).and_then(TokenKind::spelled)
+                && (self.is_cython || !matches!(kind, TokenKind::Question | TokenKind::Backquote))
+            {
                 self.at += length;
                 self.push(kind, start);
                 return Ok(());

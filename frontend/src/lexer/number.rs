@@ -11,6 +11,9 @@ impl Lexer<'_> {
             (b'0', b'b') => self.prefixed_integer(2, "binary")?,
             _ => self.decimal()?,
         };
+        if self.is_cython && kind == TokenKind::Integer {
+            self.at += self.rest().iter().take(3).take_while(|byte| b"uUlL".contains(byte)).count();
+        }
         // CPython still lets these keywords touch a number, as in `1if x else 2`.
         let keywords = ["and", "else", "for", "if", "in", "is", "not", "or"];
         let is_next = |word: &&str| self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek(word.len()));
@@ -57,7 +60,8 @@ impl Lexer<'_> {
         if self.at > start + integer.len() {
             return Ok((TokenKind::Float, "decimal"));
         }
-        if integer.starts_with('0') && integer.contains(|digit| !matches!(digit, '0' | '_')) {
+        // Cython reads them as octal.
+        if !self.is_cython && integer.starts_with('0') && integer.contains(|digit| !matches!(digit, '0' | '_')) {
             let message =
                 "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
             return Err(self.error_from(start, message));

@@ -20,13 +20,13 @@ pub struct Opening {
 
 impl Opening {
     /// The opening that `text` starts with.
-    pub fn read(text: &[u8]) -> Option<Self> {
+    pub fn read(text: &[u8], is_cython: bool) -> Option<Self> {
         let (prefix, rest) = text.split_at(text.iter().take(3).position(|byte| matches!(byte, b'"' | b'\''))?);
         let has = |letter: u8| prefix.iter().any(|byte| byte.to_ascii_lowercase() == letter);
         let is_known = match prefix.len() {
             0 => true,
             1 => b"rubft".iter().copied().any(has),
-            _ => has(b'r') && b"bft".iter().copied().any(has),
+            _ => has(b'r') && (b"bft".iter().copied().any(has) || is_cython && has(b'u')),
         };
         let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote.as_bytes()))?;
         is_known.then(|| Self {

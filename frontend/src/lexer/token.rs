@@ -69,6 +69,8 @@ token_kinds! {
     PlusAssign "+=" MinusAssign "-=" StarAssign "*=" AtAssign "@=" SlashAssign "/=" DoubleSlashAssign "//="
     PercentAssign "%=" DoubleStarAssign "**=" ShiftLeftAssign "<<=" ShiftRightAssign ">>="
     AmpersandAssign "&=" PipeAssign "|=" CaretAssign "^="
+
+    Question "?" Backquote "`"
 }
 
 impl TokenKind {

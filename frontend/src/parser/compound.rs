@@ -36,9 +36,12 @@ impl Parser<'_> {
 
     pub(super) fn for_statement(&mut self, is_async: bool) -> Parsed<StmtKind> {
         self.bump();
-        let target = Box::new(self.star_targets()?);
-        self.expect(In)?;
-        let iter = Box::new(self.star_expressions()?);
+        let (target, iter) = if self.is_cython() && self.at_for_from() {
+            self.for_from()?
+        } else {
+            (self.star_targets()?, self.expect(In).and_then(|_| self.star_expressions())?)
+        };
+        let (target, iter) = (Box::new(target), Box::new(iter));
         let body = self.block("'for' statement")?;
         Ok(StmtKind::For { is_async, target, iter, body, orelse: self.else_block()? })
     }
@@ -104,7 +107,7 @@ impl Parser<'_> {
         let (mut class, mut name) = (None, None);
         if !matches!(self.kind(), Colon | Newline) {
             class = Some(self.exception_classes()?);
-            name = self.after(As, Self::identifier)?;
+            name = self.after(if self.is_cython() && self.at(Comma) { Comma } else { As }, Self::identifier)?;
         } else if is_star {
             return self.fail_here("expected one or more exception types");
         }
@@ -115,7 +118,7 @@ impl Parser<'_> {
     fn exception_classes(&mut self) -> Parsed<Expr> {
         let start = self.start();
         let first = self.expression()?;
-        if !self.at(Comma) {
+        if !self.at(Comma) || self.is_cython() && (self.kind_ahead(1), self.kind_ahead(2)) == (Name, Colon) {
             return Ok(first);
         }
         let classes = self.rest_of_bare_tuple(start, first, Self::expression)?;

@@ -165,7 +165,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn name(&mut self) -> Parsed<(Name, Span)> {
-        if !self.at(TokenKind::Name) {
+        // Cython does not reserve `as`, and NumPy's declarations rely on that.
+        if !(self.at(TokenKind::Name) || self.at(TokenKind::As) && self.is_cython()) {
             return self.expected("a name");
         }
         let span = self.bump();

@@ -108,7 +108,11 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self, closer: TokenKind, annotation: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Parameter> {
-        let name = self.identifier()?;
+        let name = if (closer != Colon || self.kind_ahead(1) == Name) && self.is_cython() {
+            self.typed_parameter()?
+        } else {
+            self.identifier()?
+        };
         let annotation = if closer == Colon { None } else { self.after(Colon, annotation)? };
         let span = self.span_from(name.span.start);
         Ok(Parameter { span, name, annotation, default: self.after(Assign, Self::expression)? })

@@ -155,9 +155,11 @@ impl Parser<'_> {
         while self.at_comprehension() {
             let is_async = self.eat(Async);
             self.bump();
-            let target = self.star_targets()?;
-            self.expect(In)?;
-            let iter = self.disjunction()?;
+            let (target, iter) = if self.is_cython() && self.at_for_from() {
+                self.for_from()?
+            } else {
+                (self.star_targets()?, self.expect(In).and_then(|_| self.disjunction())?)
+            };
             let mut conditions = Vec::new();
             while self.eat(If) {
                 conditions.push(self.disjunction()?);

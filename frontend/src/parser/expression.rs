@@ -14,6 +14,7 @@ impl<'a> Parser<'a> {
         let kind = self.kind();
         matches!(kind, Name | Integer | Float | Imaginary | String | FormatStart | True | False | None_ | Ellipsis)
             || matches!(kind, LeftParen | LeftBracket | LeftBrace | Plus | Minus | Tilde | Star | Not | Lambda | Await)
+            || matches!(kind, Less | Ampersand | Backquote) && self.is_cython()
     }
 
     pub(super) fn yield_or_star_expressions(&mut self) -> Parsed<Expr> {
@@ -147,7 +148,9 @@ impl<'a> Parser<'a> {
             NotEqual if self.has_diamond_operator => {
                 return self.fail_here("with Barry as BDFL, use '<>' instead of '!='");
             }
-            Diamond if !self.has_diamond_operator => return self.fail_here("invalid syntax: use '!=' instead of '<>'"),
+            Diamond if !self.has_diamond_operator && !self.is_cython() => {
+                return self.fail_here("invalid syntax: use '!=' instead of '<>'");
+            }
             NotEqual | Diamond => CompareOp::NotEqual,
             Greater => CompareOp::Greater,
             GreaterEqual => CompareOp::GreaterOrEqual,
@@ -180,11 +183,12 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn factor(&mut self) -> Parsed<Expr> {
+    pub(super) fn factor(&mut self) -> Parsed<Expr> {
         match self.kind() {
             Plus => self.unary(UnaryOp::Plus, Self::factor),
             Minus => self.unary(UnaryOp::Minus, Self::factor),
             Tilde => self.unary(UnaryOp::Invert, Self::factor),
+            Less | Ampersand if self.is_cython() => self.c_factor(),
             _ => self.power(),
         }
     }
@@ -233,6 +237,11 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn atom(&mut self) -> Parsed<Expr> {
+        if self.is_cython()
+            && let Some(atom) = self.c_atom()?
+        {
+            return Ok(atom);
+        }
         let constant = match self.kind() {
             Name => {
                 let name = self.identifier()?;

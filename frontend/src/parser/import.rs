@@ -34,13 +34,14 @@ impl Parser<'_> {
             if is_lazy {
                 return fail(first, "lazy from __future__ import is not allowed");
             }
+            names.iter().for_each(|alias| self.note_future(&alias.name));
             let asks_for_diamond = names.iter().any(|alias| alias.name == "barry_as_FLUFL");
             self.has_diamond_operator |= asks_for_diamond && self.version >= PythonVersion::V3_13;
         }
         Ok(StmtKind::ImportFrom { module, names, level, is_lazy })
     }
 
-    fn import_from_targets(&mut self) -> Parsed<Vec<Alias>> {
+    pub(super) fn import_from_targets(&mut self) -> Parsed<Vec<Alias>> {
         if self.at(Star) {
             let (span, name) = (self.bump(), Name::from("*"));
             let target = Identifier { id: self.ids.fresh(), span, name };
@@ -58,7 +59,7 @@ impl Parser<'_> {
         })
     }
 
-    fn module_alias(&mut self) -> Parsed<Alias> {
+    pub(super) fn module_alias(&mut self) -> Parsed<Alias> {
         let head = self.identifier()?;
         let name = self.dotted_name(head.name)?;
         self.alias(head, name)

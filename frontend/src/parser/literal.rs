@@ -27,10 +27,15 @@ impl Parser<'_> {
                 text[..text.len() - 1].parse().ok().map(|imaginary| Constant::Complex { real: 0.0, imaginary })
             }
             _ => {
-                let (radix, digits) = match text.as_bytes() {
+                let (radix, digits) = match text.trim_end_matches(['u', 'U', 'l', 'L']).as_bytes() {
                     [b'0', b'x' | b'X', digits @ ..] => (16, digits),
                     [b'0', b'o' | b'O', digits @ ..] => (8, digits),
                     [b'0', b'b' | b'B', digits @ ..] => (2, digits),
+                    digits @ [b'0', ..] if digits.iter().any(|digit| matches!(digit, b'8' | b'9')) => {
+                        return self.fail_here("leading zeros in decimal integer literals are not permitted");
+                    }
+                    // Only Cython's lexer lets any other digit follow a zero.
+                    digits @ [b'0', ..] if self.is_cython() => (8, digits),
                     [b'0', ..] => (10, &b"0"[..]),
                     digits => (10, digits),
                 };
@@ -47,14 +52,19 @@ impl Parser<'_> {
     /// The value of the literal text at `span`: bytes, or UTF-8 that may hold surrogates.
     pub(super) fn unescape(&mut self, span: Span, opening: Opening) -> Parsed<Vec<u8>> {
         let text = self.slice(span).as_bytes();
-        if opening.is_bytes && !text.is_ascii() {
+        if opening.is_bytes && !text.is_ascii() && !self.is_level_2() {
             return fail(span, "bytes can only contain ASCII literal characters");
         }
         let mut value = Vec::with_capacity(text.len());
+        let prefix = self.text[..span.start as usize].as_bytes().rchunks(opening.length).next().unwrap_or_default();
+        let is_old_unicode =
+            self.is_level_2() && !opening.has_fields() && prefix.iter().any(|byte| matches!(byte, b'u' | b'U'));
         let mut has_warned = false;
         let mut at = 0;
         while let Some(&byte) = text.get(at) {
-            if byte != b'\\' || opening.is_raw {
+            // Python 2 reads `\u` even in a raw string.
+            let is_escape = is_old_unicode && matches!(text.get(at + 1), Some(b'u' | b'U'));
+            if byte != b'\\' || opening.is_raw && !is_escape {
                 value.push(byte);
                 // The lexer leaves braces in the text of an f-string only in pairs.
                 at += if opening.has_fields() && matches!(byte, b'{' | b'}') { 2 } else { 1 };

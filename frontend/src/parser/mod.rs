@@ -7,6 +7,7 @@ mod arguments;
 mod assignment;
 mod compound;
 mod cursor;
+mod cython;
 mod definition;
 mod display;
 mod expression;
@@ -18,6 +19,7 @@ mod statement;
 mod string;
 
 use crate::PythonVersion;
+use crate::cython::syntax::Syntax;
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Token, tokenize};
 use crate::limits::MAX_ERRORS;
@@ -30,9 +32,22 @@ type Parsed<T> = Result<T, Box<Diagnostic>>;
 ///
 /// A source at the limit of depth takes tens of megabytes of stack.
 pub fn parse(source: &Source, version: PythonVersion) -> (Module, Vec<Diagnostic>) {
-    let (tokens, lexical_errors) = tokenize(source.text(), version);
+    let (module, _, diagnostics) = parse_dialect(source, version, false);
+    (module, diagnostics)
+}
+
+/// Also gives what Cython source says beyond the tree.
+pub(crate) fn parse_dialect(
+    source: &Source,
+    version: PythonVersion,
+    is_level_2: bool,
+) -> (Module, Syntax, Vec<Diagnostic>) {
+    // Cython's syntax does not depend on the interpreter.
+    let version = if source.has_cython_syntax(0) { version.max(PythonVersion::V3_13) } else { version };
+    let (tokens, lexical_errors) = tokenize(source, 0, version);
     let mut parser = Parser {
-        text: source.text(),
+        text: source.all_text(),
+        cython: source.cython.is_some().then(|| cython::Dialect::new(source, is_level_2)),
         version,
         tokens,
         position: 0,
@@ -45,17 +60,19 @@ pub fn parse(source: &Source, version: PythonVersion) -> (Module, Vec<Diagnostic
         has_diamond_operator: false,
     };
     let body = parser.statements();
+    let syntax = parser.finish_dialect();
     let mut diagnostics = parser.errors;
     diagnostics.extend(lexical_errors);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     diagnostics.truncate(MAX_ERRORS);
     diagnostics.extend(parser.warnings);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    (Module { body, ids: parser.ids }, diagnostics)
+    (Module { body, ids: parser.ids }, syntax, diagnostics)
 }
 
 struct Parser<'a> {
     text: &'a str,
+    cython: Option<cython::Dialect<'a>>,
     version: PythonVersion,
     tokens: Vec<Token>,
     position: usize,

@@ -26,7 +26,7 @@ impl Parser<'_> {
             self.indent(owner)?;
             body = self.statements();
             self.eat(Dedent);
-        } else {
+        } else if !(self.is_cython() && self.cython_statement(&mut body, &mut Vec::new())?) {
             self.simple_statements(&mut body)?;
         }
         Ok(body)
@@ -40,9 +40,12 @@ impl Parser<'_> {
 
     fn statement(&mut self, body: &mut Vec<Stmt>) -> Parsed<()> {
         let mut start = self.start();
-        let decorators = self.decorators()?;
+        let mut decorators = self.decorators()?;
         if !decorators.is_empty() {
             start = self.start();
+        }
+        if self.is_cython() && self.cython_statement(body, &mut decorators)? {
+            return Ok(());
         }
         let is_async = self.eat(Async);
         let kind = match self.kind() {
@@ -69,15 +72,19 @@ impl Parser<'_> {
         line.last().is_some_and(|token| token.kind == Colon)
     }
 
-    fn statement_node(&mut self, start: u32, kind: StmtKind) -> Stmt {
+    pub(super) fn statement_node(&mut self, start: u32, kind: StmtKind) -> Stmt {
         Stmt { id: self.ids.fresh(), span: self.span_from(start), kind }
     }
 
     fn simple_statements(&mut self, body: &mut Vec<Stmt>) -> Parsed<()> {
         loop {
             let start = self.start();
-            let kind = self.simple_statement()?;
-            body.push(self.statement_node(start, kind));
+            if self.is_cython() && self.at_cimport() {
+                self.cimport(body)?;
+            } else {
+                let kind = self.simple_statement()?;
+                body.push(self.statement_node(start, kind));
+            }
             if !self.eat(Semicolon) || self.at(Newline) {
                 return self.expect(Newline).map(drop);
             }
@@ -85,6 +92,11 @@ impl Parser<'_> {
     }
 
     fn simple_statement(&mut self) -> Parsed<StmtKind> {
+        if self.is_cython()
+            && let Some(statement) = self.cython_simple_statement()?
+        {
+            return Ok(statement);
+        }
         match (self.kind(), self.kind_ahead(1)) {
             (Pass, _) => Ok(self.bare(StmtKind::Pass)),
             (Break, _) => Ok(self.bare(StmtKind::Break)),
@@ -124,7 +136,9 @@ impl Parser<'_> {
         if !self.at_expression() {
             return Ok(StmtKind::Raise { exception: None, cause: None });
         }
-        let exception = Some(Box::new(self.expression()?));
+        let exception = self.expression()?;
+        let has_parts = self.is_cython() && self.at(Comma);
+        let exception = Some(Box::new(if has_parts { self.exception_of_parts(exception)? } else { exception }));
         Ok(StmtKind::Raise { exception, cause: self.after(From, Self::expression)?.map(Box::new) })
     }
 

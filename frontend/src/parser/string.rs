@@ -75,7 +75,8 @@ impl Parser<'_> {
     }
 
     fn opening(&self) -> Parsed<Opening> {
-        Opening::read(self.slice(self.token().span).as_bytes()).map_or_else(|| self.expected("a string"), Ok)
+        Opening::read(self.slice(self.token().span).as_bytes(), self.is_cython())
+            .map_or_else(|| self.expected("a string"), Ok)
     }
 
     fn finish_text(&mut self, parts: &mut Parts) {

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::cython::syntax::Declaration;
 use crate::directives::{self, Extent, Setting, Value};
 use crate::source::Span;
 use crate::text::unparse;
@@ -18,9 +19,15 @@ pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
     for (name, value) in &cx.options.directives {
         set_for_module(cx, Span::default(), name, value);
     }
+    read_uses(cx, body, 0);
+}
+
+/// The part that a `.pxd` needs too.
+pub fn read_uses(cx: &mut Context, body: &mut Vec<Stmt>, file: usize) {
     let mut imports = Imports::default();
     imports.visit_body(cx, body);
     if !imports.paths.is_empty() {
+        cx.cython.paths.insert(file, imports.paths.clone());
         Uses { paths: imports.paths }.visit_body(cx, body);
     }
 }
@@ -70,38 +77,57 @@ fn is_in_module(path: &str) -> bool {
     path.split('.').next() == Some(MODULE)
 }
 
-fn refuse(cx: &mut Context, span: Span, path: &str) {
-    let hint = path.strip_prefix("cython.").and_then(directives::suggest);
-    let hint = hint.map(|name| format!("; did you mean the directive '{name}'?")).unwrap_or_default();
-    let message = format!(
-        "'{path}' needs the Cython language, which Pyrolith does not compile yet: \
-         only directives and 'cython.compiled' can be used{hint}"
-    );
-    cx.error(span, message);
+fn check_module(cx: &mut Context, span: Span, name: &str) {
+    if !matches!(name, "cython" | "cython.dataclasses" | "cython.operator" | "cython.parallel" | "cython.view") {
+        cx.error(span, format!("there is no module '{name}'"));
+    }
+}
+
+fn cimport(cx: &mut Context, span: Span, declaration: Declaration) -> Stmt {
+    let stmt = cx.stmt(span, StmtKind::Pass);
+    cx.cython.declarations.insert(stmt.id, declaration);
+    stmt
 }
 
 impl Rewriter for Imports {
     fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
         match &mut stmt.kind {
             StmtKind::Import { names, .. } => {
+                let mut cimports = Vec::new();
                 for alias in names.extract_if(.., |alias| is_in_module(&alias.name)) {
-                    if alias.name != MODULE {
-                        refuse(cx, alias.span, &alias.name);
+                    if let Some(module) = alias.name.strip_prefix("cython.cimports.") {
+                        cimports.push((alias.span, module.into(), alias.has_as.then_some(alias.target.name)));
+                        continue;
                     }
-                    self.paths.insert(alias.target.name, MODULE.into());
+                    check_module(cx, alias.span, &alias.name);
+                    self.paths.insert(alias.target.name, if alias.has_as { &alias.name } else { MODULE }.into());
                 }
                 if names.is_empty() {
                     stmt.kind = StmtKind::Pass;
                 }
+                if !cimports.is_empty() {
+                    return Edit::Splice(vec![cimport(cx, stmt.span, Declaration::Cimport(cimports)), stmt.clone()]);
+                }
             }
             StmtKind::ImportFrom { module: Some(module), names, level: 0, .. } if is_in_module(module) => {
-                for alias in names {
-                    let path = format!("{module}.{}", alias.name);
-                    if *module == MODULE && (alias.name == "compiled" || directives::is_known_prefix(&alias.name)) {
-                        self.paths.insert(alias.target.name, path);
-                    } else {
-                        refuse(cx, alias.span, &path);
+                let members = names.iter().map(|alias| (alias.span, alias.name, alias.target.name));
+                if let Some(module) = module.strip_prefix("cython.cimports.") {
+                    return Edit::Replace(cimport(
+                        cx,
+                        stmt.span,
+                        Declaration::FromCimport(module.into(), members.collect()),
+                    ));
+                }
+                if *module == "cython.cimports" {
+                    let modules = members.map(|(span, name, alias)| (span, name, Some(alias))).collect();
+                    return Edit::Replace(cimport(cx, stmt.span, Declaration::Cimport(modules)));
+                }
+                check_module(cx, stmt.span, module);
+                for (span, name, alias) in members {
+                    if name == "*" {
+                        cx.error(span, format!("the names of '{module}' must be imported one by one"));
                     }
+                    self.paths.insert(alias, format!("{module}.{name}"));
                 }
                 stmt.kind = StmtKind::Pass;
             }
@@ -200,7 +226,10 @@ impl Rewriter for Uses {
             Some(name) if directives::is_known_prefix(name) => {
                 cx.error(expr.span, format!("the directive '{name}' can only be a decorator or head a 'with' block"));
             }
-            _ => refuse(cx, expr.span, &path),
+            Some(name) if let Some(known) = directives::suggest(name) => {
+                cx.error(expr.span, format!("there is no '{path}'; did you mean the directive '{known}'?"));
+            }
+            _ => {}
         }
     }
 }

@@ -6,13 +6,13 @@ mod assignments;
 mod control_flow;
 mod decorators;
 mod definitions;
-mod directives;
-mod fold;
+pub(crate) mod directives;
+pub(crate) mod fold;
 mod futures;
 mod generators;
 mod handlers;
 mod in_place;
-mod mangle;
+pub(crate) mod mangle;
 mod misuse;
 mod patterns;
 mod qualified_names;
@@ -44,6 +44,7 @@ const fn rewriting(name: &'static str, run: Run) -> Transform {
 pub(crate) const TRANSFORMS: &[Transform] = &[
     checking("futures", |cx, body| futures::run(cx, body)),
     checking("directives", directives::run),
+    rewriting("cython", crate::cython::check::run),
     checking("misuse", |cx, body| misuse::run(cx, body)),
     checking("patterns", |cx, body| patterns::run(cx, body)),
     checking("mangle", mangle::run),
@@ -73,6 +74,8 @@ mod tests {
         ("futures", "misuse", "an annotation that is kept as text is never compiled"),
         ("futures", "symbols", "an annotation that is kept as text uses no variables"),
         ("directives", "symbols", "the names of the cython module are not variables"),
+        ("directives", "cython", "directives change what C operations do"),
+        ("cython", "symbols", "C variables and functions are not Python's variables"),
         ("patterns", "mangle", "captures are compared as they were written"),
         ("mangle", "symbols", "a symbol has its mangled name"),
         ("symbols", "control-flow", "a generator has room for one block fewer"),

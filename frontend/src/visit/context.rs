@@ -27,6 +27,7 @@ pub struct Context<'a> {
     /// The names that mangling changed, by the id of the identifier or the attribute expression.
     pub(crate) written_names: FxHashMap<NodeId, Name>,
     pub(crate) symbols: Symbols,
+    pub(crate) cython: crate::cython::syntax::Syntax,
     /// The made identifiers that do not follow the rules of scope.
     pub(crate) places: FxHashMap<NodeId, Place>,
 }
@@ -52,6 +53,7 @@ impl<'a> Context<'a> {
             future_flags: 0,
             written_names: FxHashMap::default(),
             symbols: Symbols::default(),
+            cython: Default::default(),
             places: FxHashMap::default(),
         }
     }

@@ -76,6 +76,8 @@ fn op(cursor: &mut Cursor) -> Parsed<Op> {
         return Ok(Op::Call(cursor.symbol()?));
     } else if cursor.eat_word("field") {
         return Ok(Op::FieldAddress(cursor.bracketed()?.into()));
+    } else if cursor.eat_word("call_typed") {
+        return Ok(Op::CallTyped(cursor.bracketed()?.into()));
     }
     let mut op = cursor.word_as("an operation", |word| match word {
         "offset" => Some(Op::Offset),

@@ -141,6 +141,7 @@ impl Display for Op {
             }
             Self::Call(name) => write!(f, "@{name}"),
             Self::CallIndirect => write!(f, "call_indirect"),
+            Self::CallTyped(letters) => write!(f, "call_typed [{letters}]"),
         }
     }
 }

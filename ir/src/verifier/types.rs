@@ -99,6 +99,7 @@ impl Checker<'_> {
                 self.operands(&inst.operands, signature.parameters.iter().copied())
             }
             Op::CallIndirect => self.operands(&inst.operands, inst.operands.iter().map(|_| Type::Ptr)),
+            Op::CallTyped(_) => self.operands(&inst.operands, (0..).map_while(|index| inst.op.operand_type(index))),
             op => {
                 require(inst.on_error.is_none(), "it cannot fail")?;
                 require(

@@ -34,7 +34,8 @@ pub struct Body<'u, 'a> {
     pub span: Option<Span>,
     /// The statements after which the body may return without saying so.
     pub endings: FxHashSet<NodeId>,
-    code: CodeId,
+    pub c: crate::cython::State,
+    pub code: CodeId,
     slots_in_use: u32,
     positions: IndexSet<SourceRange, FxBuildHasher>,
     names: IndexSet<ConstantId, FxBuildHasher>,
@@ -61,6 +62,7 @@ impl<'u, 'a> Body<'u, 'a> {
             exit,
             span: None,
             endings: FxHashSet::default(),
+            c: Default::default(),
             code,
             slots_in_use: 0,
             positions: IndexSet::from_iter([SourceRange { line, column: 0, end_line: line, end_column: 0 }]),
@@ -93,7 +95,7 @@ impl<'u, 'a> Body<'u, 'a> {
         let mut function = self.builder.function;
         cfg::simplify(&mut function);
         let code = &mut self.unit.module.codes[self.code];
-        if !code.is_function() && !function.insts().any(|inst| inst.is(PythonOp::Poll)) {
+        if !code.is_function() && !self.c.has_loop && !function.insts().any(|inst| inst.is(PythonOp::Poll)) {
             function.purpose = Purpose::RunsOnce;
         }
         code.positions = self.positions.into_iter().collect();
@@ -185,11 +187,16 @@ impl<'u, 'a> Body<'u, 'a> {
 
     /// Another reference, which is given up on its own.
     pub fn share(&mut self, object: Operand) -> Operand {
-        if object.as_value().is_some() { self.value(PythonOp::Retain, &[object]) } else { object }
+        if self.is_owned(object) { self.value(PythonOp::Retain, &[object]) } else { object }
+    }
+
+    /// False for a constant, and for a value of a C type.
+    pub fn is_owned(&self, operand: Operand) -> bool {
+        operand.as_value().is_some_and(|value| self.builder.function.values[value] == Type::Owned)
     }
 
     pub fn release(&mut self, object: Operand) {
-        if object.as_value().is_some() {
+        if self.is_owned(object) {
             self.run(PythonOp::Release, &[object]);
         }
     }

@@ -54,7 +54,11 @@ impl<'a> Body<'_, 'a> {
 
     fn close_loop(&mut self, span: Span, latch: Block, head: Block, next: Block) {
         self.jump_then(latch, &[], latch);
-        self.at(span).run(PythonOp::Poll, &[]);
+        self.c.has_loop = true;
+        // Cython's loops neither run signal handlers nor let go of the GIL.
+        if self.unit.analysis.cython.is_none() {
+            self.at(span).run(PythonOp::Poll, &[]);
+        }
         self.jump_then(head, &[], next);
     }
 

@@ -1,7 +1,7 @@
 //! The checked tree to object IR, with one [`body::Body`] for each code object.
 
 pub(crate) mod blame;
-mod body;
+pub(crate) mod body;
 mod calls;
 mod comprehensions;
 mod conditions;
@@ -12,7 +12,7 @@ mod expressions;
 mod imports;
 mod loops;
 mod patterns;
-mod regions;
+pub(crate) mod regions;
 mod statements;
 mod strings;
 mod suspensions;
@@ -44,6 +44,7 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
     let module = Module {
         name: options.module_name.as_str().into(),
         file_name: options.file_name.as_str().into(),
+        foreign_c: checked.analysis.cython.as_ref().map(|program| program.embedded_c()).unwrap_or_default(),
         ..Module::default()
     };
     let mut unit = Unit {
@@ -60,12 +61,12 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
 }
 
 /// What the bodies of a module share.
-struct Unit<'a> {
-    analysis: &'a Analysis,
+pub(crate) struct Unit<'a> {
+    pub analysis: &'a Analysis,
     source: &'a Source,
     version: PythonVersion,
     patch: u8,
-    module: Module,
+    pub module: Module,
     /// A function in a `finally` is met more than once.
     lowered: FxHashMap<NodeId, CodeId>,
 }
@@ -103,7 +104,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Lowers the body that the expression `id` defines, unless that is done.
-    fn nested_body(
+    pub fn nested_body(
         &mut self,
         id: NodeId,
         docstring: Option<ConstantId>,

@@ -45,6 +45,11 @@ pub enum Duty {
         is_async: bool,
         span: Span,
     },
+    /// Takes the GIL back, or lets it go again. The operand is what the opposite step gave.
+    Gil {
+        is_held: bool,
+        state: Operand,
+    },
     /// Where the jumps of a loop go. `break` then does the duty of the enclosing region too, which is the loop's own.
     Targets {
         on_break: Block,
@@ -67,7 +72,7 @@ impl Body<'_, '_> {
     pub fn handler_for(&mut self, unwind: Block) -> Handler {
         let raise = self.builder.new_cold_block();
         self.aside(raise, |body| {
-            body.run(PythonOp::Traceback, &[body.frame]);
+            body.holding_gil(|body| body.run(PythonOp::Traceback, &[body.frame]));
             body.builder.jump(unwind, &[]);
         });
         Handler { raise, unwind }
@@ -116,6 +121,7 @@ impl Body<'_, '_> {
             }
             Duty::DropException(slot) => self.end_keeper(slot, PythonOp::ExceptionDrop),
             Duty::ReinstateException(slot) => self.end_keeper(slot, PythonOp::ExceptionReinstate),
+            Duty::Gil { is_held, state } => self.undo_gil(is_held, state),
             Duty::Unbind(name) => self.unbind(&name),
             Duty::Unstash { variable, slot } => {
                 self.run(PythonOp::LocalUnstash, &[self.frame, literal(variable), slot])
@@ -154,6 +160,10 @@ impl Body<'_, '_> {
                 }
                 (&mut duty, _) => self.perform(duty),
             }
+        }
+        if self.c.gives_no_object {
+            self.release(result);
+            return (self.exit, None);
         }
         (self.exit, Some(self.own(result)))
     }

@@ -79,6 +79,9 @@ pub fn speculate(module: &mut Module, context: &mut Context) {
 }
 
 fn rewrite(survey: &Survey, body: &Body, context: &mut Context) -> Function {
+    if survey.module.codes[body.id].has_c_code {
+        return body.function.clone();
+    }
     let mut builder = Builder::new(body.function.clone());
     let hot = heat::hot_blocks(body.function);
     // Behind an entry, the same calls would most likely miss again.

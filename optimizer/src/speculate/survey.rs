@@ -130,6 +130,7 @@ impl Body<'_> {
 pub fn obstacle(function: &Function, code: &Code) -> Option<&'static str> {
     let obstacles = [
         (!code.is_function() || code.is_resumable(), "it is a generator or a coroutine"),
+        (code.has_c_code, "it has C variables"),
         (code.parameter_count() != code.argument_count, "it has starred or keyword-only parameters"),
         (function.slot_count > 0, "it has a `for`, a `with` or a `try`"),
         (code.variables.iter().any(|variable| variable.is_cell), "an inner function uses its variables"),
@@ -139,7 +140,7 @@ pub fn obstacle(function: &Function, code: &Code) -> Option<&'static str> {
 
 /// A generator expression's work for one item, as a function that returns what it would yield, or nothing.
 fn for_each_item(source: &Function, code: &Code) -> Option<Function> {
-    let is_plain = code.name == "<genexpr>" && source.slot_count == 1 && !code.variables.iter().any(|it| it.is_cell);
+    let is_plain = code.name == "<genexpr>" && !code.has_c_code && source.slot_count == 1 && !code.variables.iter().any(|it| it.is_cell);
     let entry = &source.blocks[Function::ENTRY];
     let Terminator::Jump(header) = &entry.terminator else { return None };
     let Terminator::Branch(_, [body, _]) = &source.blocks[header.block].terminator else { return None };

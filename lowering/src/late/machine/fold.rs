@@ -45,7 +45,7 @@ fn binary(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
         BinaryOp::Xor => left ^ right,
         BinaryOp::ShiftLeft => left.checked_shl(right.try_into().ok()?)?,
         BinaryOp::ShiftRight => left.checked_shr(right.try_into().ok()?)?,
-        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::ShiftRightUnsigned => return None,
+        _ => return None,
     })
 }
 

@@ -22,6 +22,7 @@ impl Selector<'_, '_, '_> {
                 self.push_frame(arguments, on_error);
                 self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
             }
+            Entry::C(needs) => self.open_c_frame(needs),
             Entry::Resume(_) => {
                 self.frame = self.callee;
                 let cell_count = self.code.variables.iter().filter(|variable| variable.is_cell).count();

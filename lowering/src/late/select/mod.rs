@@ -1,5 +1,6 @@
 //! Turns each body into machine IR, choosing a fast path or a call of the runtime for each operation.
 
+mod c_functions;
 mod frames;
 mod operations;
 mod runtime_calls;
@@ -18,15 +19,18 @@ use suspension::Suspension;
 pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let code = unit.module.codes[source.code.expect("a body has a code")].clone();
     let heat = if unit.options.opt_level > 0 { heat::hot_blocks(source) } else { SecondaryMap::new() };
-    let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, Some(Type::Ptr)));
+    let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, source.result.map(machine_type)));
     out.function.code = source.code;
+    out.function.stack = source.stack.clone();
     let mut parameter = || Operand::Value(out.function.add_parameter(Function::ENTRY, Type::Ptr));
-    let (thread, callee) = (parameter(), parameter());
+    let null = Operand::Int(0);
+    let is_c = code.entry != pyrolith_ir::Entry::Python;
+    let (thread, callee) = if is_c { (null, null) } else { (parameter(), parameter()) };
     let entry = match code.is_resumable() {
         true => Entry::Resume(Suspension::new(source, parameter(), parameter())),
+        false if is_c => Entry::C(c_functions::Needs::of(source, &code)),
         false => Entry::Call { arguments: parameter() },
     };
-    let null = Operand::Int(0);
     let mut selector = Selector {
         out,
         source,
@@ -44,6 +48,10 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         slots: Vec::new(),
         scratch: [None; 2],
     };
+    for &value in source.parameters() {
+        let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
+        selector.define(value, parameter.into());
+    }
     for block in cfg::reverse_postorder(source) {
         selector.out.is_hot = heat[block];
         selector.block(block);
@@ -58,6 +66,7 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
 enum Entry {
     Call { arguments: Operand },
     Resume(Suspension),
+    C(c_functions::Needs),
 }
 
 /// The two arrays on the C stack that all of a function's calls share.
@@ -158,8 +167,11 @@ impl Selector<'_, '_, '_> {
             })
             .collect();
         match inst.op {
-            Op::Python(op) => self.operation(op, inst, &operands, on_error),
-            op if inst.results.len() == 1 => {
+            Op::Python(op) => match self.c_operation(op, &operands, on_error) {
+                Some(arrival) => vec![arrival],
+                None => self.operation(op, inst, &operands, on_error),
+            },
+            op if inst.results.len() == 1 && op.result_type(0).is_some() => {
                 let result = self.out.compute(op, &operands);
                 vec![self.out.arrival(vec![result])]
             }

@@ -60,7 +60,7 @@ impl Selector<'_, '_, '_> {
     pub(super) fn suspension(&mut self) -> &mut Suspension {
         match &mut self.entry {
             Entry::Resume(suspension) => suspension,
-            Entry::Call { .. } => unreachable!("only a resumable body suspends"),
+            _ => unreachable!("only a resumable body suspends"),
         }
     }
 

@@ -1,0 +1,327 @@
+//! Reads what Python's syntax says of C (decorators, annotations, `cython.declare`) into the same tables that the
+//! parser fills for Cython's own syntax.
+
+use rustc_hash::FxHashMap;
+
+use crate::cython::syntax::{
+    ClassKind, Clauses, Declaration, ExceptionSyntax, FunctionSyntax, Modifiers, ParameterSyntax, TypeKind, TypeSyntax,
+    Variable,
+};
+use crate::source::Span;
+use crate::transforms::{directives, mangle};
+use crate::tree::{Constant, Expr, ExprKind, FunctionDef, Identifier, Keyword, Name, Stmt, StmtKind};
+use crate::visit::{Context, Edit, Rewriter, take_stmt};
+
+/// The decorators that are only noted.
+const MARKS: &[&str] = &[
+    "collection_type",
+    "critical_section",
+    "final",
+    "freelist",
+    "inline",
+    "internal",
+    "no_gc",
+    "no_gc_clear",
+    "total_ordering",
+    "trashcan",
+];
+
+pub fn normalize(cx: &mut Context, body: &mut Vec<Stmt>) {
+    let mut files = std::mem::take(&mut cx.cython.definition_files);
+    for (&file, body) in &mut files {
+        directives::read_uses(cx, body, file);
+        normalize_file(cx, body, file);
+    }
+    cx.cython.definition_files = files;
+    normalize_file(cx, body, 0);
+}
+
+fn normalize_file(cx: &mut Context, body: &mut Vec<Stmt>, file: usize) {
+    mangle::run(cx, body);
+    let paths = cx.cython.paths.get(&file).cloned().unwrap_or_default();
+    Pure { paths, within: Within::Module, class: Name::default() }.visit_body(cx, body);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    Module,
+    Function,
+    Class { is_extension: bool },
+}
+
+struct Pure {
+    paths: FxHashMap<Name, String>,
+    within: Within,
+    /// The innermost class, whose name mangles private ones.
+    class: Name,
+}
+
+fn type_syntax(expr: Expr) -> TypeSyntax {
+    TypeSyntax { span: expr.span, kind: TypeKind::Annotation(Box::new(expr)) }
+}
+
+fn variables(cx: &Context, keywords: Vec<Keyword>) -> Vec<Variable> {
+    let variable = |it: Keyword| Variable {
+        name: cx.identifier(it.span, &it.name.unwrap_or_default()),
+        c_name: None,
+        ty: type_syntax(it.value),
+    };
+    keywords.into_iter().map(variable).collect()
+}
+
+fn declaration(cx: &mut Context, span: Span, declaration: Declaration) -> Stmt {
+    let stmt = cx.stmt(span, StmtKind::Pass);
+    cx.cython.declarations.insert(stmt.id, declaration);
+    stmt
+}
+
+impl Pure {
+    /// What follows `cython.` in the name that is called or stands alone, and the arguments.
+    fn special(&self, expr: &Expr) -> Option<(String, Vec<Expr>, Vec<Keyword>)> {
+        let (callee, arguments, keywords) = match &expr.kind {
+            ExprKind::Call { callee, arguments, keywords } => (&**callee, &arguments[..], &keywords[..]),
+            _ => (expr, &[][..], &[][..]),
+        };
+        let path = super::resolve::dotted(callee)?;
+        let whole = path[1..].iter().fold(self.paths.get(&path[0])?.clone(), |whole, part| format!("{whole}.{part}"));
+        Some((whole.strip_prefix("cython.")?.to_owned(), arguments.to_vec(), keywords.to_vec()))
+    }
+
+    fn mangled(&self, name: Name) -> Name {
+        let class = self.class.trim_start_matches('_');
+        if name.starts_with("__") && !name.ends_with("__") && !class.is_empty() {
+            format!("_{class}{name}").into()
+        } else {
+            name
+        }
+    }
+
+    fn function(&mut self, cx: &mut Context, def: &mut FunctionDef) {
+        let mut native = cx.cython.functions.remove(&def.name.id);
+        let (mut result, mut clauses, mut locals) = (None, Clauses::default(), Vec::new());
+        let is_automatic = self.within == Within::Module
+            && cx.trail.path().len() == 1
+            && cx.analysis.directives.at("auto_cpdef", Some(def.name.span.start))
+                == Some(&crate::directives::Value::Bool(true));
+        let mut kind = (is_automatic && native.is_none() && can_be_native(cx, def)).then_some(true);
+        for decorator in std::mem::take(&mut def.decorators) {
+            let Some((name, mut arguments, keywords)) = self.special(&decorator) else {
+                def.decorators.push(decorator);
+                continue;
+            };
+            match (name.as_str(), arguments.len()) {
+                ("cfunc" | "ccall", 0) if kind.is_some() && !is_automatic => {
+                    cx.error(decorator.span, "a function is either 'cfunc' or 'ccall'")
+                }
+                ("cfunc" | "ccall", 0)
+                    if matches!(self.within, Within::Function | Within::Class { is_extension: false }) =>
+                {
+                    cx.error(
+                        decorator.span,
+                        "a C function can be defined only at the top of a module or of a cdef class",
+                    );
+                }
+                ("cfunc" | "ccall", 0) => kind = Some(name == "ccall"),
+                ("nogil", 0 | 1) => {
+                    clauses.is_nogil =
+                        !matches!(arguments.first(), Some(Expr { kind: ExprKind::Constant(Constant::Bool(false)), .. }))
+                }
+                ("with_gil", 0) => clauses.takes_gil = true,
+                ("returns", 1) => result = Some(type_syntax(arguments.remove(0))),
+                ("locals", 0) => locals.extend(variables(cx, keywords)),
+                ("exceptval", 0 | 1) => {
+                    let checks =
+                        keywords.first().map(|it| matches!(it.value.kind, ExprKind::Constant(Constant::Bool(true))));
+                    let value = arguments.pop().filter(|it| !matches!(it.kind, ExprKind::Constant(Constant::None)));
+                    clauses.exception = Some(match (value, checks) {
+                        (Some(value), _) => {
+                            ExceptionSyntax::Value { value: Box::new(value), is_ambiguous: checks.unwrap_or(false) }
+                        }
+                        (None, Some(false)) => ExceptionSyntax::Never,
+                        (None, _) => ExceptionSyntax::Check,
+                    });
+                }
+                (mark, _) if MARKS.contains(&mark) => {
+                    cx.cython.marks.entry(def.name.id).or_default().push((mark.into(), arguments))
+                }
+                _ => cx.error(
+                    decorator.span,
+                    format!("Pyrolith does not compile this use of the decorator 'cython.{name}'"),
+                ),
+            }
+        }
+        if let Some(is_cpdef) = kind.filter(|_| native.is_none()) {
+            let result = result.unwrap_or(TypeSyntax { span: def.name.span, kind: TypeKind::Implicit });
+            native =
+                Some(FunctionSyntax { result, clauses, modifiers: Modifiers { is_cpdef, ..Modifiers::default() } });
+        } else if native.is_none() && (clauses.is_nogil || clauses.takes_gil) {
+            cx.error(def.name.span, "only a C function can be 'nogil' or 'with_gil'");
+        }
+        cx.cython.functions.extend(native.map(|native| (def.name.id, native)));
+        for mut local in locals {
+            local.name.name = self.mangled(local.name.name);
+            match def.parameters.in_frame_order().find(|parameter| parameter.name.name == local.name.name) {
+                Some(parameter) => drop(
+                    cx.cython
+                        .parameters
+                        .insert(parameter.name.id, ParameterSyntax { ty: local.ty, accepts_none: None }),
+                ),
+                None => {
+                    let stmt =
+                        declaration(cx, local.name.span, Declaration::Variables(Modifiers::default(), vec![local]));
+                    def.body.insert(usize::from(crate::transforms::symbols::starts_with_docstring(&def.body)), stmt);
+                }
+            }
+        }
+    }
+
+    /// `name = cython.declare(...)` and the like.
+    fn assigned_declaration(
+        &self,
+        cx: &mut Context,
+        name: Identifier,
+        value: &Expr,
+    ) -> Option<(Declaration, Option<Expr>)> {
+        let ExprKind::Call { .. } = value.kind else { return None };
+        let (function, mut arguments, keywords) = self.special(value)?;
+        let declaration = match (function.as_str(), arguments.len()) {
+            ("declare", 1 | 2) => {
+                let has = |text: &[u8]| {
+                    keywords.iter().any(|it| matches!(&it.value.kind, ExprKind::Constant(Constant::Str { text: own, .. }) if own.0 == text))
+                };
+                let modifiers =
+                    Modifiers { is_public: has(b"public"), is_readonly: has(b"readonly"), ..Modifiers::default() };
+                let variable = Variable { name, c_name: None, ty: type_syntax(arguments.remove(0)) };
+                return Some((Declaration::Variables(modifiers, vec![variable]), arguments.pop()));
+            }
+            ("struct" | "union", 0) => Declaration::Struct {
+                name,
+                is_union: function == "union",
+                is_packed: false,
+                fields: Some(variables(cx, keywords)),
+            },
+            ("typedef", 1) => {
+                Declaration::Typedef(Variable { name, c_name: None, ty: type_syntax(arguments.remove(0)) })
+            }
+            ("fused_type", _) => Declaration::Fused(name, arguments.into_iter().map(type_syntax).collect()),
+            _ => return None,
+        };
+        Some((declaration, None))
+    }
+}
+
+/// For `auto_cpdef`.
+fn can_be_native(cx: &mut Context, def: &FunctionDef) -> bool {
+    let parameters = &def.parameters;
+    let usage = super::usage::Usage::of(cx, &def.body);
+    !def.is_async
+        && def.decorators.is_empty()
+        && usage.yields.is_none()
+        && usage.captured.is_empty()
+        && parameters.variadic.is_none()
+        && parameters.keywords.is_none()
+        && parameters.keyword_only.is_empty()
+}
+
+impl Rewriter for Pure {
+    fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
+        let (span, outer) = (stmt.span, (self.within, self.class));
+        match &mut stmt.kind {
+            StmtKind::FunctionDef(def) => {
+                self.function(cx, def);
+                self.within = Within::Function;
+            }
+            StmtKind::ClassDef(def) => {
+                for decorator in std::mem::take(&mut def.decorators) {
+                    match self.special(&decorator) {
+                        None => def.decorators.push(decorator),
+                        Some((name, ..)) if name == "cclass" => {
+                            cx.cython.classes.insert(def.name.id, ClassKind::Extension);
+                        }
+                        Some((name, arguments, _)) if MARKS.contains(&name.as_str()) => {
+                            let marks = cx.cython.marks.entry(def.name.id).or_default();
+                            let is_repeated = marks.iter().any(|(other, _)| *other == name);
+                            marks.push((name.as_str().into(), arguments));
+                            if is_repeated {
+                                cx.error(def.name.span, format!("the decorator 'cython.{name}' is given twice"));
+                            }
+                        }
+                        Some((name, ..)) => cx.error(
+                            decorator.span,
+                            format!("Pyrolith does not compile the decorator 'cython.{name}' yet"),
+                        ),
+                    }
+                }
+                let kind = cx.cython.classes.get(&def.name.id).copied();
+                self.within = Within::Class { is_extension: kind.is_some() };
+                self.class = if kind == Some(ClassKind::Property) { self.class } else { def.name.name };
+            }
+            // `with cython.cfunc:` stands for that decorator on each definition.
+            StmtKind::With { items, body, .. }
+                if let [item] = &items[..]
+                    && self
+                        .special(&item.manager)
+                        .is_some_and(|(name, ..)| matches!(&*name, "cfunc" | "ccall" | "cclass")) =>
+            {
+                for inner in body.iter_mut() {
+                    match &mut inner.kind {
+                        StmtKind::FunctionDef(def) => def.decorators.push(item.manager.clone()),
+                        StmtKind::ClassDef(def) => def.decorators.push(item.manager.clone()),
+                        _ => {}
+                    }
+                }
+                self.visit_body(cx, body);
+                return Edit::Splice(std::mem::take(body));
+            }
+            StmtKind::Pass => {
+                if let Some(Declaration::Variables(_, variables)) = cx.cython.declarations.get_mut(&stmt.id) {
+                    variables.iter_mut().for_each(|variable| variable.name.name = self.mangled(variable.name.name));
+                }
+            }
+            StmtKind::AnnAssign { target, annotation, value, simple: true }
+                if let ExprKind::Name(name) = target.kind
+                    && matches!(self.within, Within::Function | Within::Class { is_extension: true }) =>
+            {
+                let is_shared = matches!(&annotation.kind, ExprKind::Subscript { object, .. } if super::resolve::dotted(object).is_some_and(|path| path.ends_with(&["ClassVar".into()])));
+                if is_shared {
+                    return Edit::Keep;
+                }
+                let ty = TypeSyntax { span: annotation.span, kind: TypeKind::Hint(annotation.clone()) };
+                let declared = declaration(
+                    cx,
+                    span,
+                    Declaration::Variables(Modifiers::default(), vec![Variable { name, c_name: None, ty }]),
+                );
+                if value.is_some() {
+                    cx.cython.initialized.insert(target.id);
+                }
+                let assignment = value.take().map(|value| cx.assign(span, (**target).clone(), *value));
+                let rest = assignment.unwrap_or_else(|| cx.stmt(span, take_stmt(stmt)));
+                return Edit::Splice(vec![declared, rest]);
+            }
+            StmtKind::Assign { targets, value }
+                if let [target @ Expr { kind: ExprKind::Name(name), .. }] = &targets[..] =>
+            {
+                let Some((declared, value)) = self.assigned_declaration(cx, *name, value) else { return Edit::Keep };
+                cx.cython.initialized.insert(target.id);
+                let assignment = value.map(|value| cx.assign(span, target.clone(), value));
+                return Edit::Splice([declaration(cx, span, declared)].into_iter().chain(assignment).collect());
+            }
+            StmtKind::Expr(call)
+                if let Some((name, arguments, keywords)) = self.special(call)
+                    && name == "declare"
+                    && arguments.is_empty()
+                    && !keywords.is_empty() =>
+            {
+                let declared = Declaration::Variables(Modifiers::default(), variables(cx, keywords));
+                return Edit::Replace(declaration(cx, span, declared));
+            }
+            _ => {}
+        }
+        self.walk_stmt(cx, stmt);
+        (self.within, self.class) = outer;
+        Edit::Keep
+    }
+
+    fn expr(&mut self, _: &mut Context, _: &mut Expr) {}
+}

@@ -1,0 +1,359 @@
+//! What names mean, where variables live, and the inference of their types.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::usage::Usage;
+use super::{Checker, Value};
+use crate::cython::op::{Op, Scalar};
+use crate::cython::types::{Flavor, Type};
+use crate::tree::{Constant, Expr, Identifier, Name, Stmt};
+
+/// Where the memory of `pyl_c_storage` starts, within its object.
+const HEAP_START: u32 = 32;
+
+#[derive(Clone, Debug)]
+pub(super) enum Entry {
+    Variable(Variable),
+    /// Its specialisations, of which there is one unless it is fused.
+    Function(Rc<[usize]>),
+    Type(Type),
+    /// A member of an enum.
+    Constant(i64, Type),
+    Module(usize),
+    /// A dotted path that starts with `cython`.
+    Cython(Name),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Variable {
+    pub ty: Type,
+    pub storage: Storage,
+    /// For a memoryview or a buffer: a copy of its data pointer, shape and strides.
+    pub cache: Option<Memory>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Storage {
+    /// An object in the Python variable of the same name.
+    Python,
+    /// The same, converted to the variable's type whenever it is read.
+    Boxed,
+    /// An object that a C function's caller keeps alive, by the index of its parameter.
+    Lent(u32),
+    Memory(Memory),
+    /// By the index of its module, and its name there.
+    Imported(usize, Name),
+    /// By its name in C. A member of an extern enum is no variable, but is read in the same way.
+    Foreign {
+        c_name: Name,
+        is_enumerator: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Memory {
+    Stack {
+        id: u32,
+        size: u32,
+    },
+    Static {
+        id: u32,
+        size: u32,
+    },
+    /// Within the object in a hidden Python variable, which closures and generators keep alive.
+    Heap {
+        holder: Name,
+        offset: u32,
+    },
+}
+
+/// The source's module, or one that is cimported.
+pub(super) struct Namespace {
+    pub name: Name,
+    pub file: usize,
+    pub entries: IndexMap<Name, Entry, FxBuildHasher>,
+    /// The Python globals that the module binds.
+    pub bound: FxHashSet<Name>,
+    /// What its `.pxd` declares for other modules to use.
+    pub exported: Vec<Name>,
+}
+
+impl Namespace {
+    pub fn new(name: Name, file: usize) -> Self {
+        Self { name, file, entries: IndexMap::default(), bound: FxHashSet::default(), exported: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum ScopeKind {
+    #[default]
+    Def,
+    /// A C function, by its index.
+    Native(usize),
+    Lambda,
+    Comprehension,
+    /// With its index if it is a `cdef class`.
+    Class(Option<usize>),
+}
+
+#[derive(Default)]
+pub(super) struct Scope {
+    pub kind: ScopeKind,
+    /// Of a class.
+    pub name: Name,
+    pub usage: Usage,
+    pub entries: IndexMap<Name, Entry, FxBuildHasher>,
+    pub parameters: Vec<Name>,
+    /// The parameters that have been tested, and are never assigned to.
+    pub never_none: Vec<Name>,
+    /// Of a C method: the index of `self` among the machine's parameters.
+    pub receiver: Option<u32>,
+    pub is_resumable: bool,
+    /// The variable that holds its heap memory, and the size of that.
+    pub heap: Option<(Name, u32)>,
+    /// What runs before its body.
+    pub prologue: Vec<Stmt>,
+    pub inference: Inference,
+}
+
+/// A variable takes the type of its first value. If a later one does not fit, the function is checked again.
+#[derive(Default)]
+pub(super) struct Inference {
+    pub types: IndexMap<Name, Type, FxBuildHasher>,
+    pub has_changed: bool,
+    /// Those that were taken for objects before they had a type.
+    seen: FxHashSet<Name>,
+    may_be_none: FxHashSet<Name>,
+}
+
+impl Checker<'_, '_> {
+    /// `None` for a Python variable of no known type.
+    pub(super) fn lookup(&mut self, name: Name) -> Option<Entry> {
+        match self.owner(name) {
+            Some(index) => {
+                let scope = &mut self.scopes[index];
+                scope.inference.seen.insert(name);
+                scope.entries.get(&name).cloned()
+            }
+            None => self.tables.namespaces[self.namespace].entries.get(&name).cloned(),
+        }
+    }
+
+    /// The scope that has the name, unless that is the module.
+    fn owner(&self, name: Name) -> Option<usize> {
+        for (index, scope) in self.scopes.iter().enumerate().rev() {
+            if matches!(scope.kind, ScopeKind::Class(_)) && index + 1 < self.scopes.len() {
+                continue;
+            }
+            if scope.usage.globals.contains(&name) {
+                return None;
+            }
+            let is_bound = scope.usage.bound.contains(&name) && !scope.usage.nonlocals.contains(&name);
+            if is_bound || scope.entries.contains_key(&name) || scope.parameters.contains(&name) {
+                return Some(index);
+            }
+        }
+        None
+    }
+
+    /// Whether the name is that of a variable, typed or not.
+    pub(super) fn is_variable_name(&mut self, name: Name) -> bool {
+        match self.lookup(name) {
+            Some(entry) => matches!(entry, Entry::Variable(_)),
+            None => !self.is_builtin_name(name),
+        }
+    }
+
+    pub(super) fn is_inferred(&self, name: Name) -> bool {
+        self.owner(name).is_some_and(|index| self.scopes[index].inference.types.contains_key(&name))
+    }
+
+    pub(super) fn is_builtin_name(&self, name: Name) -> bool {
+        let module = &self.tables.namespaces[self.namespace];
+        self.owner(name).is_none() && !module.entries.contains_key(&name) && !module.bound.contains(&name)
+    }
+
+    pub(super) fn entries(&mut self) -> &mut IndexMap<Name, Entry, FxBuildHasher> {
+        match self.scopes.last_mut() {
+            Some(scope) => &mut scope.entries,
+            None => &mut self.tables.namespaces[self.namespace].entries,
+        }
+    }
+
+    pub(super) fn define(&mut self, name: Identifier, entry: Entry) {
+        let is_alike = match (self.entries().get(&name.name), &entry) {
+            (None, _) | (Some(Entry::Constant(..)), Entry::Constant(..)) => true,
+            (Some(Entry::Type(old)), Entry::Type(new)) => {
+                old.is_same(new) || old.as_number().is_some_and(|it| it.foreign.is_some())
+            }
+            (Some(Entry::Variable(old)), Entry::Variable(new)) => {
+                old.ty.is_same(&new.ty) || matches!(old.storage, Storage::Foreign { .. })
+            }
+            (Some(Entry::Function(_)), Entry::Function(_)) => true,
+            _ => false,
+        };
+        // What is cimported can be hidden, and a header may be described twice.
+        if !is_alike
+            && self.namespace == 0
+            && !matches!(entry, Entry::Variable(Variable { storage: Storage::Foreign { .. }, .. }))
+        {
+            self.cx.error(name.span, format!("'{}' is declared twice, in different ways", name.name));
+        }
+        self.entries().insert(name.name, entry);
+    }
+
+    /// The innermost `def` or C function, unless a lambda or a class stands between.
+    pub(super) fn function_scope(&self) -> Option<usize> {
+        let index = self.scopes.iter().rposition(|scope| scope.kind != ScopeKind::Comprehension)?;
+        matches!(self.scopes[index].kind, ScopeKind::Def | ScopeKind::Native(_)).then_some(index)
+    }
+
+    pub(super) fn native_function(&self) -> Option<usize> {
+        if let ScopeKind::Native(function) = self.scopes[self.function_scope()?].kind { Some(function) } else { None }
+    }
+
+    pub(super) fn static_memory(&mut self, size: u32) -> Memory {
+        Memory::Static { id: self.fresh_number(), size }
+    }
+
+    /// Memory that lasts for this call. It is on the heap if it must outlive the C stack's frame.
+    pub(super) fn allocate(&mut self, size: u32, is_captured: bool) -> Memory {
+        let id = self.fresh_number();
+        match self.function_scope().map(|index| &mut self.scopes[index]) {
+            Some(scope) if is_captured || scope.is_resumable => {
+                let (holder, used) = scope.heap.get_or_insert((format!(".memory{id}").into(), 0));
+                let offset = *used;
+                *used = used.saturating_add(size.next_multiple_of(8));
+                Memory::Heap { holder: *holder, offset }
+            }
+            _ => Memory::Stack { id, size },
+        }
+    }
+
+    pub(super) fn address(&self, memory: Memory) -> Expr {
+        match memory {
+            Memory::Stack { id, size } => self.op(Op::Local { id, size }, []),
+            Memory::Static { id, size } => self.op(Op::Static { id, size }, []),
+            Memory::Heap { holder, offset } => self.offset(self.borrow(self.name(&holder)), HEAP_START + offset),
+        }
+    }
+
+    /// A static variable. One for an object starts as `None`.
+    pub(super) fn static_variable(&mut self, ty: &Type) -> Memory {
+        let size = self.size_of(ty);
+        let memory = self.static_memory(size);
+        if ty.is_object() {
+            let none = self.op(Op::Surrender, [self.none()]);
+            self.output.early.push(self.write(Scalar::Pointer, none, self.address(memory)));
+        }
+        memory
+    }
+
+    /// Adds a variable to the innermost scope, which is a function's. A C scalar starts as zero.
+    pub(super) fn local_variable(&mut self, name: Name, ty: Type) -> Variable {
+        let is_captured = self.scopes.last().is_some_and(|scope| scope.usage.captured.contains(&name));
+        self.note_use(&ty);
+        let mut variable = Variable { storage: Storage::Python, cache: None, ty };
+        let mut start = None;
+        if let Type::View(view) | Type::Buffer(_, view) = &variable.ty {
+            let memory = self.allocate(8 + 16 * view.dimensions, is_captured);
+            variable.cache = Some(memory);
+            start = Some(self.fill_cache(memory, view, self.borrow(self.none())));
+        } else if !variable.ty.is_object() {
+            let size = self.size_of(&variable.ty);
+            let memory = self.allocate(size, is_captured);
+            variable.storage = Storage::Memory(memory);
+            if matches!(variable.ty, Type::Struct(index) if self.tables.structs[index].name == "Py_tss_t") {
+                start = Some(self.runtime("pyl_c_zero", [self.address(memory), self.int(size)]));
+            } else if !variable.ty.is_aggregate() {
+                let scalar = variable.ty.as_number().map_or(Scalar::Pointer, |number| number.in_memory());
+                start = Some(self.write(scalar, self.zero(scalar), self.address(memory)));
+            }
+        }
+        let start = start.map(|effect| self.cx.evaluate(effect));
+        let scope = self.scopes.last_mut().expect("a function is open");
+        scope.prologue.extend(start);
+        scope.entries.insert(name, Entry::Variable(variable.clone()));
+        variable
+    }
+
+    pub(super) fn is_inferable(&self, name: Name) -> bool {
+        let Some(scope) = self.scopes.last().filter(|it| matches!(it.kind, ScopeKind::Def | ScopeKind::Native(_)))
+        else {
+            return false;
+        };
+        let Usage { globals, nonlocals, opaque, .. } = &scope.usage;
+        scope.inference.types.contains_key(&name)
+            || !scope.entries.contains_key(&name)
+                && !scope.parameters.contains(&name)
+                && ![globals, nonlocals, opaque].iter().any(|names| names.contains(&name))
+                && self.optional_directive("infer_types") != Some(false)
+    }
+
+    /// Notes that `value` is assigned to a variable that is inferable.
+    pub(super) fn infer(&mut self, name: Name, value: &Value) {
+        let scope = self.scopes.last().expect("a function is open");
+        let may_overflow =
+            self.has_gil && scope.usage.overflowing.contains(&name) && self.optional_directive("infer_types").is_none();
+        let old = scope.inference.types.get(&name).cloned();
+        let offered = match &value.ty {
+            Type::Error => return,
+            Type::Number(number) if may_overflow && !number.is_float() && number.flavor != Flavor::Truth => {
+                Type::Object
+            }
+            Type::Number(_) if matches!(value.literal(), Some(Constant::Int(_))) => Type::number("long"),
+            Type::Function(signature) if signature.is_cpdef => Type::Object,
+            Type::Function(_) => value.ty.clone().pointer(),
+            Type::Void => Type::Object,
+            Type::Buffer(base, _) => (**base).clone(),
+            other => other.clone(),
+        };
+        let mut new = match &old {
+            _ if value.is_none() => old.clone(),
+            Some(old) => Some(self.spanning_type(old, &offered).unwrap_or(Type::Object)),
+            None => Some(offered),
+        };
+        let inference = &mut self.scopes.last_mut().expect("a function is open").inference;
+        if value.is_none() {
+            inference.may_be_none.insert(name);
+        }
+        if inference.may_be_none.contains(&name) {
+            new = new.map(|ty| if ty.is_object() { ty } else { Type::Object });
+        }
+        if let Some(new) = new.filter(|new| old.as_ref() != Some(new)) {
+            inference.has_changed |= old.is_some() || new != Type::Object && inference.seen.contains(&name);
+            inference.types.insert(name, new.clone());
+            self.local_variable(name, new);
+        }
+    }
+
+    /// The type that holds the values of both with no change of meaning.
+    pub(super) fn spanning_type(&self, left: &Type, right: &Type) -> Option<Type> {
+        Some(match (left, right) {
+            _ if left.is_same(right) => left.clone(),
+            (Type::Number(first), Type::Number(second)) => {
+                let is_plain = |flavor| matches!(flavor, Flavor::Plain | Flavor::Enum(_));
+                let is_alike =
+                    first.is_float() == second.is_float() && is_plain(first.flavor) && is_plain(second.flavor);
+                is_alike.then(|| Type::Number(first.common(*second)))?
+            }
+            (Type::Complex(first), Type::Complex(second)) => Type::Complex(first.widest(*second)),
+            (Type::Class(first), Type::Class(second)) => {
+                Type::Class(self.ancestors(*first).find(|&base| self.ancestors(*second).any(|other| other == base))?)
+            }
+            (Type::View(first), Type::View(second)) => return self.spanning_view(first, second),
+            _ if left.is_address() && right.is_address() => {
+                let decayed = |ty: &Type| match ty {
+                    Type::Function(_) => ty.clone().pointer(),
+                    _ => ty.item().map_or(ty.clone(), |item| item.clone().pointer()),
+                };
+                let (left, right) = (decayed(left), decayed(right));
+                [(&left, &right), (&right, &left)].into_iter().find(|(to, from)| self.pointer_fits(from, to))?.0.clone()
+            }
+            _ => return None,
+        })
+    }
+}

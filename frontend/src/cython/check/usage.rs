@@ -1,0 +1,169 @@
+//! What one body does with its names, which must be known before any of it is checked.
+
+use rustc_hash::FxHashSet;
+
+use crate::PythonVersion;
+use crate::tree::{BinaryOp, ComprehensionKind, Expr, ExprKind, Identifier, Name, Pattern, Stmt, StmtKind, UnaryOp};
+use crate::visit::{Access, Context, Visitor};
+
+#[derive(Clone, Default)]
+pub(super) struct Usage {
+    pub bound: FxHashSet<Name>,
+    pub globals: FxHashSet<Name>,
+    /// Declared global within a nested function or class.
+    pub nested_globals: FxHashSet<Name>,
+    pub nonlocals: FxHashSet<Name>,
+    /// Named within a nested function or class.
+    pub captured: FxHashSet<Name>,
+    /// An operand of arithmetic, where a C integer could overflow.
+    pub overflowing: FxHashSet<Name>,
+    /// Deleted, or bound by something other than an assignment.
+    pub opaque: FxHashSet<Name>,
+    /// Assigned to within a `for`.
+    pub rebound: FxHashSet<Name>,
+    /// One of its items is assigned to.
+    pub item_stores: FxHashSet<Name>,
+    pub yields: Option<crate::source::Span>,
+    depth: u32,
+    loops: u32,
+    comprehension_targets: u32,
+    binds_opaquely: bool,
+    in_arithmetic: bool,
+}
+
+impl Usage {
+    pub fn of(cx: &mut Context, body: &[Stmt]) -> Self {
+        let mut usage = Self::default();
+        usage.visit_body(cx, body);
+        usage
+    }
+
+    pub fn of_expression(cx: &mut Context, expr: &Expr) -> Self {
+        let mut usage = Self::default();
+        usage.visit_expr(cx, expr);
+        usage
+    }
+
+    pub fn of_target(cx: &mut Context, target: &Expr) -> Self {
+        let mut usage = Self::default();
+        usage.visit_target(cx, target, Access::Store);
+        usage
+    }
+
+    pub fn is_ever_assigned(&self, name: Name) -> bool {
+        self.bound.contains(&name) || self.opaque.contains(&name)
+    }
+
+    fn nested(&mut self, is_nested: bool, visit: impl FnOnce(&mut Self)) {
+        self.depth += u32::from(is_nested);
+        visit(self);
+        self.depth -= u32::from(is_nested);
+    }
+
+    fn bind_opaquely(&mut self, name: &Identifier) {
+        if self.depth == 0 {
+            self.bound.insert(name.name);
+            self.opaque.insert(name.name);
+        }
+    }
+}
+
+fn can_overflow(op: BinaryOp) -> bool {
+    !matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+}
+
+impl Visitor<'_> for Usage {
+    fn stmt(&mut self, cx: &mut Context, stmt: &Stmt) {
+        let names = |names: &[Identifier]| names.iter().map(|name| name.name).collect::<Vec<_>>();
+        match &stmt.kind {
+            StmtKind::FunctionDef(def) => self.bind_opaquely(&def.name),
+            StmtKind::ClassDef(def) => self.bind_opaquely(&def.name),
+            StmtKind::TypeAlias { name, .. } => self.bind_opaquely(name),
+            StmtKind::Import { names, .. } | StmtKind::ImportFrom { names, .. } => {
+                names.iter().for_each(|alias| self.bind_opaquely(&alias.target));
+            }
+            StmtKind::Try(attempt) => {
+                attempt.handlers.iter().flat_map(|it| &it.name).for_each(|it| self.bind_opaquely(it))
+            }
+            StmtKind::Global(declared) if self.depth == 0 => self.globals.extend(names(declared)),
+            StmtKind::Global(declared) => self.nested_globals.extend(names(declared)),
+            StmtKind::Nonlocal(declared) if self.depth == 0 => self.nonlocals.extend(names(declared)),
+            StmtKind::Nonlocal(declared) => self.opaque.extend(names(declared)),
+            _ => {}
+        }
+        self.in_arithmetic = matches!(stmt.kind, StmtKind::AugAssign { op, .. } if can_overflow(op));
+        let is_scope =
+            matches!(stmt.kind, StmtKind::FunctionDef(_) | StmtKind::ClassDef(_) | StmtKind::TypeAlias { .. });
+        let is_loop = u32::from(matches!(stmt.kind, StmtKind::For { .. }));
+        self.loops += is_loop;
+        self.nested(is_scope, |usage| usage.walk_stmt(cx, stmt));
+        self.loops -= is_loop;
+        self.in_arithmetic = false;
+    }
+
+    fn expr(&mut self, cx: &mut Context, expr: &Expr) {
+        let outer = self.in_arithmetic;
+        self.in_arithmetic = match &expr.kind {
+            ExprKind::Binary { op, .. } => outer || can_overflow(*op),
+            ExprKind::Unary { op, .. } => outer || *op == UnaryOp::Minus,
+            ExprKind::Call { callee, .. } => matches!(callee.kind, ExprKind::Name(name) if name.name == "abs"),
+            ExprKind::Name(_) | ExprKind::Conditional { .. } | ExprKind::Logical { .. } => outer,
+            _ => false,
+        };
+        match &expr.kind {
+            ExprKind::Lambda { .. } => self.nested(true, |usage| usage.walk_expr(cx, expr)),
+            ExprKind::Comprehension(inner) => {
+                let is_function = inner.kind == ComprehensionKind::Generator || cx.version < PythonVersion::V3_12;
+                self.comprehension_targets += 1;
+                self.nested(is_function, |usage| usage.walk_expr(cx, expr));
+                self.comprehension_targets -= 1;
+            }
+            ExprKind::Named { target, .. } => {
+                if self.depth <= self.comprehension_targets {
+                    self.bound.insert(target.name);
+                    self.opaque.insert(target.name);
+                }
+                self.walk_expr(cx, expr);
+            }
+            ExprKind::Yield(_) | ExprKind::YieldFrom(_) | ExprKind::Await(_) if self.depth == 0 => {
+                self.yields.get_or_insert(expr.span);
+                self.walk_expr(cx, expr);
+            }
+            _ => self.walk_expr(cx, expr),
+        }
+        self.in_arithmetic = outer;
+    }
+
+    fn target(&mut self, cx: &mut Context, target: &Expr, access: Access) {
+        let mut part = target;
+        while let ExprKind::Subscript { object, .. } | ExprKind::Attribute { object, .. } = &part.kind {
+            if let (ExprKind::Subscript { .. }, ExprKind::Name(name)) = (&part.kind, &object.kind) {
+                self.item_stores.insert(name.name);
+            }
+            part = object;
+        }
+        self.walk_target(cx, target, access);
+    }
+
+    fn pattern(&mut self, cx: &mut Context, pattern: &Pattern) {
+        let outer = std::mem::replace(&mut self.binds_opaquely, true);
+        self.walk_pattern(cx, pattern);
+        self.binds_opaquely = outer;
+    }
+
+    fn identifier(&mut self, _: &mut Context, identifier: &Identifier, access: Access) {
+        if self.in_arithmetic {
+            self.overflowing.insert(identifier.name);
+        }
+        if self.loops > 0 && access != Access::Load {
+            self.rebound.insert(identifier.name);
+        }
+        match access {
+            _ if self.depth > 0 => drop(self.captured.insert(identifier.name)),
+            Access::Load | Access::Declare => {}
+            _ if self.comprehension_targets > 0 => {}
+            _ if self.binds_opaquely || access == Access::Delete => self.bind_opaquely(identifier),
+            _ => drop(self.bound.insert(identifier.name)),
+        }
+    }
+}

@@ -1,0 +1,347 @@
+//! Typed memoryviews and buffers. A view is an object of the runtime's, whose geometry a variable keeps a copy of.
+
+use std::rc::Rc;
+
+use super::build::{Steps, int_of};
+use super::expressions::{Meaning, Place};
+use super::scopes::{Memory, Variable};
+use super::{Checker, Value};
+use crate::cython::op::{Condition, Op, Scalar};
+use crate::cython::types::{Order, Type, View};
+use crate::tree::{Constant, Expr, ExprKind, Name, Stmt};
+
+/// The most dimensions, and where the members of a `PylView` lie. The runtime asserts these.
+const MOST_AXES: u32 = 8;
+const DATA: u32 = 16;
+
+/// The addresses of the data pointer, of the shape and of the strides. Each can be evaluated again.
+struct Geometry {
+    data: Expr,
+    shape: Expr,
+    strides: Expr,
+}
+
+fn view_type(meaning: &Meaning) -> Option<Rc<View>> {
+    match meaning {
+        Meaning::Place(Place::Variable(_, Variable { ty: Type::Buffer(_, view), cache: Some(_), .. })) => {
+            Some(view.clone())
+        }
+        Meaning::Place(place) if let Type::View(view) = place.ty() => Some(view.clone()),
+        Meaning::Value(Value { ty: Type::View(view), .. }) => Some(view.clone()),
+        _ => None,
+    }
+}
+
+fn is_buffer(meaning: &Meaning) -> bool {
+    matches!(meaning, Meaning::Place(place) if matches!(place.ty(), Type::Buffer(..)))
+}
+
+impl Checker<'_, '_> {
+    /// An effect that copies the geometry of the view at an address. That of `None` is all zeros.
+    pub(super) fn fill_cache(&self, cache: Memory, view: &View, address: Expr) -> Expr {
+        let mut steps = Steps::default();
+        let address = self.hold(&mut steps, address);
+        let source = self.op(
+            Op::Select(Scalar::Pointer),
+            [
+                self.is_none_at(address.clone()),
+                self.op(Op::Static { id: 0, size: DATA + 8 + 16 * MOST_AXES }, []),
+                address,
+            ],
+        );
+        let source = self.hold(&mut steps, source);
+        steps.run(self.write(
+            Scalar::Pointer,
+            self.read(Scalar::Pointer, self.offset(source.clone(), DATA)),
+            self.address(cache),
+        ));
+        for (axis, part) in (0..view.dimensions).flat_map(|axis| [(axis, 0), (axis, 1)]) {
+            let word = self.read(Scalar::I64, self.offset(source.clone(), DATA + 8 + 8 * (part * MOST_AXES + axis)));
+            steps.run(self.write(
+                Scalar::I64,
+                word,
+                self.offset(self.address(cache), 8 + 8 * (part * view.dimensions + axis)),
+            ));
+        }
+        self.effect(steps)
+    }
+
+    fn geometry(&mut self, steps: &mut Steps, meaning: Meaning, view: &View) -> Geometry {
+        let (data, axes) = match meaning {
+            Meaning::Place(Place::Variable(_, Variable { cache: Some(cache), .. })) => {
+                (self.address(cache), view.dimensions)
+            }
+            other => {
+                let is_stored = matches!(other, Meaning::Place(Place::Memory { .. }));
+                let value = self.load(other);
+                let class = if is_stored { "AttributeError" } else { "TypeError" };
+                let address = self.unless_none(self.borrow(value.expr), class, "Memoryview is not initialized");
+                (self.hold(steps, self.offset(address, DATA)), MOST_AXES)
+            }
+        };
+        Geometry { shape: self.offset(data.clone(), 8), strides: self.offset(data.clone(), 8 + 8 * axes), data }
+    }
+
+    /// With `nonecheck`, an effect that raises if a variable holds `None`, whose geometry is otherwise that of nothing.
+    fn check_cached(&mut self, steps: &mut Steps, meaning: &Meaning, class: &str, message: &str) {
+        if let Meaning::Place(place @ Place::Variable(_, Variable { cache: Some(_), .. })) = meaning
+            && self.directive("nonecheck")
+        {
+            let object = self.load_place(place.clone()).expr;
+            steps.run(self.unless_none(self.borrow(object), class, message));
+        }
+    }
+
+    pub(super) fn view_length(&mut self, meaning: Meaning) -> Result<Expr, Box<Meaning>> {
+        let Some(view) = view_type(&meaning).filter(|_| !is_buffer(&meaning)) else { return Err(meaning.into()) };
+        let mut steps = Steps::default();
+        self.check_cached(&mut steps, &meaning, "TypeError", "object of type 'NoneType' has no len()");
+        let geometry = self.geometry(&mut steps, meaning, &view);
+        Ok(self.after(steps, self.read(Scalar::I64, geometry.shape)))
+    }
+
+    pub(super) fn view_attribute(&mut self, meaning: Meaning, name: Name) -> Result<Meaning, Box<Meaning>> {
+        let Some(view) = view_type(&meaning).filter(|_| !is_buffer(&meaning)) else { return Err(meaning.into()) };
+        let mut steps = Steps::default();
+        let value = match name.as_str() {
+            "shape" | "strides" => {
+                self.check_cached(
+                    &mut steps,
+                    &meaning,
+                    "AttributeError",
+                    &format!("'NoneType' object has no attribute '{name}'"),
+                );
+                let geometry = self.geometry(&mut steps, meaning, &view);
+                let expr = if name == "shape" { geometry.shape } else { geometry.strides };
+                Value { expr, ty: Type::Array(Rc::new(Type::number("Py_ssize_t")), view.dimensions) }
+            }
+            "T" => {
+                self.uses_view = true;
+                let order = match view.order {
+                    Order::C if view.dimensions > 1 => Order::Fortran,
+                    Order::Fortran => Order::C,
+                    other => other,
+                };
+                let object = self.load(meaning).expr;
+                Value {
+                    expr: self.attribute_of(object, "T"),
+                    ty: Type::View(Rc::new(View { order, ..(*view).clone() })),
+                }
+            }
+            _ => return Err(meaning.into()),
+        };
+        Ok(Meaning::Value(self.value_after(steps, value)))
+    }
+
+    pub(super) fn view_subscript(
+        &mut self,
+        meaning: Meaning,
+        index: &Expr,
+        is_target: bool,
+    ) -> Result<Meaning, Box<Meaning>> {
+        let Some(view) = view_type(&meaning) else { return Err(meaning.into()) };
+        let parts = if let ExprKind::Tuple(parts) = &index.kind { parts.clone() } else { vec![index.clone()] };
+        let is_plain = |part: &Expr| {
+            !matches!(part.kind, ExprKind::Slice { .. } | ExprKind::Constant(Constant::None | Constant::Ellipsis))
+        };
+        let is_full = parts.len() == view.dimensions as usize && parts.iter().all(is_plain);
+        if is_buffer(&meaning)
+            && !(is_full && parts.iter().all(|part| self.value(part.clone()).ty.as_integer().is_some()))
+        {
+            return Err(meaning.into());
+        }
+        if is_target && view.is_const && !is_buffer(&meaning) {
+            return Ok(Meaning::Value(self.error("the items of a const memoryview cannot be assigned to")));
+        }
+        if !is_full {
+            return Ok(self.view_slice(meaning, &view, parts, is_target));
+        }
+        let mut steps = Steps::default();
+        let mut indices = Vec::new();
+        for part in parts {
+            let value = self.value(part);
+            let is_unsigned = value.ty.as_integer().is_some_and(|it| !it.is_signed());
+            let position = self.index_of(value);
+            indices.push((is_unsigned || int_of(&position).is_some_and(|it| it >= 0), self.hold(&mut steps, position)));
+        }
+        self.check_cached(&mut steps, &meaning, "TypeError", "Cannot index None memoryview slice");
+        let geometry = self.geometry(&mut steps, meaning, &view);
+        let size = self.size_of(&view.item);
+        let mut address = self.read(Scalar::Pointer, geometry.data);
+        for (axis, (is_positive, mut position)) in (0..).zip(indices) {
+            let length = self.read(Scalar::I64, self.offset(geometry.shape.clone(), 8 * axis));
+            if !is_positive && self.directive("wraparound") && view.wraps {
+                position = self.hold(&mut steps, self.wrapped(position, length.clone()));
+            }
+            if self.directive("boundscheck") {
+                let is_outside = self.compare(Condition::BelowOrEqual, Scalar::I64, length, position.clone());
+                steps.run(self.op(Op::Raise, [is_outside, self.runtime("pyl_c_raise_index", [self.int(axis)])]));
+            }
+            let is_dense =
+                view.order == Order::C && axis + 1 == view.dimensions || view.order == Order::Fortran && axis == 0;
+            let stride = if is_dense {
+                self.int(size)
+            } else {
+                self.read(Scalar::I64, self.offset(geometry.strides.clone(), 8 * axis))
+            };
+            address = self.element(address, position, stride);
+        }
+        let address = self.after(steps, address);
+        if view.item.is_object() && !is_target {
+            // A buffer of objects may hold null pointers, which stand for `None`.
+            let item = self.object_call("pyl_c_object_or_none", [self.read(Scalar::Pointer, address)]);
+            return Ok(Meaning::Value(Value { expr: self.tested(item, &view.item, true), ty: view.item.clone() }));
+        }
+        if view.item.is_object() {
+            return Ok(Meaning::Place(Place::Memory {
+                address: self.runtime("pyl_c_filled_place", [address]),
+                ty: view.item.clone(),
+            }));
+        }
+        Ok(Meaning::Place(Place::Memory { address, ty: view.item.clone() }))
+    }
+
+    /// The runtime does the slicing, and the type says what is known of the outcome.
+    fn view_slice(&mut self, meaning: Meaning, view: &View, parts: Vec<Expr>, is_target: bool) -> Meaning {
+        self.uses_view = true;
+        let is_new = |part: &Expr| matches!(part.kind, ExprKind::Constant(Constant::None));
+        let is_ellipsis = |part: &Expr| matches!(part.kind, ExprKind::Constant(Constant::Ellipsis));
+        let Some(spare) =
+            (view.dimensions as usize).checked_sub(parts.iter().filter(|it| !is_new(it) && !is_ellipsis(it)).count())
+        else {
+            return Meaning::Value(self.error(format!("this memoryview has only {} dimensions", view.dimensions)));
+        };
+        // For each axis: `None` if it is dropped, and else whether it is whole and whether it has no step.
+        let mut axes: Vec<Option<(bool, bool)>> = Vec::new();
+        let mut rest = vec![Some((true, true)); spare];
+        for part in &parts {
+            match &part.kind {
+                ExprKind::Slice { lower, upper, step } => {
+                    axes.push(Some((lower.is_none() && upper.is_none() && step.is_none(), step.is_none())))
+                }
+                _ if is_ellipsis(part) => axes.append(&mut rest),
+                _ if is_new(part) => axes.push(Some((false, false))),
+                _ => axes.push(None),
+            }
+        }
+        axes.append(&mut rest);
+        if view.order == Order::Fortran {
+            axes.reverse();
+        }
+        let kept: Vec<_> = axes.iter().skip_while(|axis| axis.is_none()).collect();
+        let is_dense = kept
+            .iter()
+            .enumerate()
+            .all(|(at, axis)| axis.is_some_and(|(is_whole, is_dense)| is_whole || at == 0 && is_dense));
+        let dimensions = axes.iter().flatten().count() as u32;
+        let order = if !is_dense {
+            Order::Strided
+        } else if dimensions == 1 && view.order == Order::Fortran {
+            Order::C
+        } else {
+            view.order
+        };
+        if dimensions > MOST_AXES || dimensions == 0 {
+            return Meaning::Value(self.error(format!("a slice of a memoryview has 1 to {MOST_AXES} dimensions")));
+        }
+        let object = Box::new(self.load(meaning).expr);
+        let mut parts = self.objects(parts);
+        let index = Box::new(if parts.len() == 1 { parts.remove(0) } else { self.node(ExprKind::Tuple(parts)) });
+        let expr = self.node(ExprKind::Subscript { object, index });
+        if is_target {
+            return Meaning::Place(Place::Python(expr));
+        }
+        // What is indexed with an object may turn out to be sliced, so the outcome is converted like any object.
+        let ty = View { dimensions, order, ..view.clone() };
+        Meaning::Value(Value { expr: self.acquire(expr, &ty, !view.is_const), ty: Type::View(Rc::new(ty)) })
+    }
+
+    fn acquire(&mut self, object: Expr, view: &View, is_writable: bool) -> Expr {
+        let Some(description) = self.description(&view.item) else {
+            return self.error(format!("a buffer cannot hold items of type '{}'", self.show(&view.item))).expr;
+        };
+        self.uses_view = true;
+        let flags = view.order as u32 | u32::from(is_writable) << 2 | u32::from(view.casts) << 3;
+        self.object_call(
+            "pyl_c_view_from",
+            [self.lend(object), description, self.int(view.dimensions), self.int(flags)],
+        )
+    }
+
+    pub(super) fn view_of(&mut self, value: Value, view: &View) -> Expr {
+        let wanted = Type::View(Rc::new(view.clone()));
+        match &value.ty {
+            Type::View(given)
+                if !given.item.is_same(&view.item)
+                    || given.dimensions != view.dimensions
+                    || given.is_const && !view.is_const =>
+            {
+                self.mismatch(&value.ty, &wanted)
+            }
+            Type::View(given) if view.order == Order::Strided || view.order == given.order => value.expr,
+            Type::Array(..) => {
+                let (mut item, mut shape) = (&value.ty, Vec::new());
+                while let Type::Array(inner, count) = item.plain() {
+                    shape.push(self.int(*count));
+                    item = inner;
+                }
+                if shape.len() != view.dimensions as usize || !item.plain().is_same(&view.item) {
+                    return self.mismatch(&value.ty, &wanted);
+                }
+                let array = self.view_of_memory(value.expr, item, shape, Order::C);
+                self.acquire(array, view, !view.is_const)
+            }
+            given if given.is_object() || given.is_c_string() => {
+                let object = self.to_object(value);
+                self.acquire(object, view, !view.is_const)
+            }
+            given => self.mismatch(given, &wanted),
+        }
+    }
+
+    fn view_of_memory(&mut self, address: Expr, item: &Type, shape: Vec<Expr>, order: Order) -> Expr {
+        let Some(description) = self.description(item) else { return self.mismatch(item, &Type::Object) };
+        self.uses_view = true;
+        let shape = self
+            .node(ExprKind::Tuple(shape.into_iter().map(|length| self.op(Op::Box(Scalar::I64), [length])).collect()));
+        self.object_call(
+            "pyl_c_array_of_memory",
+            [address, description, self.lend(shape), self.int(order == Order::Fortran)],
+        )
+    }
+
+    /// `<int[:rows, :columns]>pointer`.
+    pub(super) fn view_cast(&mut self, operand: Expr, ty: &Type, lengths: Vec<Expr>) -> Value {
+        let Type::View(view) = ty else { return self.invalid() };
+        let pointer = self.value(operand);
+        let mut item = &pointer.ty;
+        while let Some(inner) = item.item() {
+            item = inner.plain();
+        }
+        if !pointer.ty.is_address() || !item.is_same(&view.item) || lengths.len() != view.dimensions as usize {
+            return Value::object(self.mismatch(&pointer.ty, ty));
+        }
+        let shape = lengths.into_iter().map(|length| self.value_as(length, &Type::number("Py_ssize_t"))).collect();
+        Value::object(self.view_of_memory(pointer.expr, &view.item, shape, view.order))
+    }
+
+    /// A hidden variable holds the view, which is taken first so that a failure changes nothing.
+    pub(super) fn store_buffer(&mut self, name: Name, view: &View, cache: Memory, value: Expr, out: &mut Vec<Stmt>) {
+        let holder = format!(".buffer_of_{name}");
+        let (temp, save) = self.cx.save(self.span, value);
+        let is_written = self.scopes.iter().any(|scope| scope.usage.item_stores.contains(&name));
+        let acquired = self.acquire(self.node(ExprKind::Temp(temp)), view, is_written);
+        if !self.scopes.last().is_some_and(|scope| scope.entries.contains_key(&name)) {
+            self.unsupported("an assignment to the buffer of an enclosing function");
+        }
+        out.extend([save, self.cx.assign_name(self.span, &holder, acquired)]);
+        out.push(self.cx.evaluate(self.fill_cache(cache, view, self.borrow(self.name(&holder)))));
+        out.push(self.cx.assign_name(self.span, &name, self.node(ExprKind::Take(temp))));
+    }
+
+    pub(super) fn spanning_view(&self, first: &View, second: &View) -> Option<Type> {
+        let order = if first.order == second.order { first.order } else { Order::Strided };
+        let joint = View { order, is_const: first.is_const || second.is_const, ..first.clone() };
+        (first.item.is_same(&second.item) && first.dimensions == second.dimensions).then(|| Type::View(Rc::new(joint)))
+    }
+}

@@ -1,0 +1,179 @@
+//! What Cython's syntax says beyond Python's. The tree keeps Python's shape, and these tables hang on its node ids.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::source::Span;
+use crate::tree::{Expr, Identifier, Name, NodeId, Stmt};
+
+#[derive(Clone, Debug, Default)]
+pub struct Syntax {
+    /// By the id of the `pass` that stands in the declaration's place. An initial value is an assignment after it.
+    pub declarations: FxHashMap<NodeId, Declaration>,
+    /// By the id of the name: the `cdef` and `cpdef` functions, whose parameters are in the tree.
+    pub functions: FxHashMap<NodeId, FunctionSyntax>,
+    /// By the id of the name.
+    pub parameters: FxHashMap<NodeId, ParameterSyntax>,
+    /// By the id of the name: the `class` statements that stand for something else.
+    pub classes: FxHashMap<NodeId, ClassKind>,
+    /// The types that stand within expressions.
+    pub types: Vec<TypeSyntax>,
+    /// The statements of each `.pxd`, by the index of its file.
+    pub definition_files: FxHashMap<usize, Vec<Stmt>>,
+    /// By the id of the name.
+    pub extern_classes: FxHashMap<NodeId, ExternClass>,
+    /// By the id of the name: how C spells a function, a struct, an enum or its member.
+    pub c_names: FxHashMap<NodeId, Name>,
+    /// The structs, unions and enums that `ctypedef` declares, by the id of the name.
+    pub typedefs: FxHashSet<NodeId>,
+    /// By the id of the name: the decorators of the `cython` module that only mark a definition, such as `final`.
+    pub marks: FxHashMap<NodeId, Vec<(Name, Vec<Expr>)>>,
+    /// By the index of the file: for each name that an import of `cython` binds, its dotted path.
+    pub paths: FxHashMap<usize, FxHashMap<Name, String>>,
+    /// The targets of the assignments that give declared variables their first values.
+    pub initialized: FxHashSet<NodeId>,
+    /// `from __future__ import division`.
+    pub has_true_division: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClassKind {
+    Extension,
+    /// A `property name:` block.
+    Property,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ExternClass {
+    pub module: Name,
+    /// In that module.
+    pub name: Name,
+    pub c_struct: Option<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeSyntax {
+    pub span: Span,
+    pub kind: TypeKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind {
+    /// None was written, which means `object`.
+    Implicit,
+    /// A dotted name, or C's words in their usual order, such as `unsigned long`.
+    Named(Vec<Name>),
+    /// As Python syntax spells it.
+    Annotation(Box<Expr>),
+    /// The same, where what names no type means `object`.
+    Hint(Box<Expr>),
+    Const(Box<TypeSyntax>),
+    Pointer(Box<TypeSyntax>),
+    Array(Box<TypeSyntax>, Option<Box<Expr>>),
+    Function(Box<SignatureSyntax>),
+    Tuple(Vec<TypeSyntax>),
+    /// With the step of each axis.
+    View(Box<TypeSyntax>, Vec<Option<Expr>>),
+    /// An array, a buffer or a container with item types, as the base decides. Each argument may have a keyword.
+    Indexed(Box<TypeSyntax>, Vec<(Option<Name>, Expr)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct SignatureSyntax {
+    pub result: TypeSyntax,
+    pub parameters: Vec<CParameter>,
+    pub is_variadic: bool,
+    pub clauses: Clauses,
+}
+
+#[derive(Clone, Debug)]
+pub struct CParameter {
+    pub name: Option<Identifier>,
+    pub ty: TypeSyntax,
+    /// `...` stands for the `*` or `?` of a `.pxd`.
+    pub default: Option<Expr>,
+    pub accepts_none: Option<bool>,
+}
+
+/// What follows the parameters.
+#[derive(Clone, Debug, Default)]
+pub struct Clauses {
+    pub exception: Option<ExceptionSyntax>,
+    pub is_nogil: bool,
+    pub takes_gil: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExceptionSyntax {
+    Never,
+    /// `except *`.
+    Check,
+    Value {
+        value: Box<Expr>,
+        is_ambiguous: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionSyntax {
+    pub result: TypeSyntax,
+    pub clauses: Clauses,
+    pub modifiers: Modifiers,
+}
+
+#[derive(Clone, Debug)]
+pub struct ParameterSyntax {
+    pub ty: TypeSyntax,
+    /// From `not None` or `or None`.
+    pub accepts_none: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Modifiers {
+    pub is_cpdef: bool,
+    pub is_public: bool,
+    pub is_readonly: bool,
+    pub is_api: bool,
+    pub is_inline: bool,
+    pub is_extern: bool,
+    pub is_nogil: bool,
+    pub is_static: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Identifier,
+    pub c_name: Option<Name>,
+    pub ty: TypeSyntax,
+}
+
+#[derive(Clone, Debug)]
+pub enum Declaration {
+    /// Functions with no body too.
+    Variables(Modifiers, Vec<Variable>),
+    Typedef(Variable),
+    /// A forward declaration has no fields.
+    Struct {
+        name: Identifier,
+        is_union: bool,
+        is_packed: bool,
+        fields: Option<Vec<Variable>>,
+    },
+    Enum {
+        name: Option<Identifier>,
+        is_cpdef: bool,
+        /// Its members are Python globals too, but it has no class.
+        is_public: bool,
+        members: Vec<(Identifier, Option<Expr>)>,
+    },
+    Fused(Identifier, Vec<TypeSyntax>),
+    ForwardClass(Identifier),
+    Extern {
+        header: Option<Name>,
+        verbatim: Option<Name>,
+        body: Vec<Stmt>,
+    },
+    /// `cimport module as name`, with no name for the first part of the module's.
+    Cimport(Vec<(Span, Name, Option<Name>)>),
+    /// The module has its leading dots. Each member comes with the name that it gets.
+    FromCimport(Name, Vec<(Span, Name, Name)>),
+}

@@ -1,0 +1,32 @@
+//! `with gil` and `with nogil`.
+
+use pyrolith_frontend::tree::Stmt;
+use pyrolith_ir::{Operand, PythonOp};
+
+use crate::tree::body::Body;
+use crate::tree::regions::Duty;
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn gil_block(&mut self, is_held: bool, statements: &'a [Stmt]) {
+        let state = self.runtime_call(if is_held { "pyl_c_gil_take" } else { "pyl_c_gil_suspend" }, &[]);
+        self.run(PythonOp::AfterCall, &[]);
+        let outside = std::mem::replace(&mut self.c.lacks_gil, !is_held);
+        self.enter(Duty::Gil { is_held, state });
+        self.statements(statements);
+        self.finish();
+        self.c.lacks_gil = outside;
+    }
+
+    pub fn undo_gil(&mut self, was_held: bool, state: Operand) {
+        self.runtime_call(if was_held { "pyl_c_gil_leave" } else { "pyl_c_gil_resume" }, &[state]);
+    }
+
+    /// Takes the GIL around `fill` where it may not be held.
+    pub fn holding_gil(&mut self, fill: impl FnOnce(&mut Self)) {
+        let state = self.c.lacks_gil.then(|| self.runtime_call("pyl_c_gil_take", &[]));
+        fill(self);
+        if let Some(state) = state {
+            self.undo_gil(true, state);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The operations that pass objects to and from C code, and the frames of bodies that are entered as C functions.
+
+use pyrolith_ir::{Array, Block, Code, Element, EntityRef, Function, Inst, Operand, PythonOp, Role, Terminator, Type};
+use pyrolith_runtime::api;
+
+use super::{Entry, Selector};
+use crate::late::machine::positions::{self, Need};
+use crate::late::machine::{Arrival, address, symbols};
+
+/// At least the size of a frame with no variables, in words. The runtime asserts it.
+const HEADER_WORDS: u32 = 16;
+
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// Without one, the frame is only variables and a position, which a back end can keep in registers.
+    header: bool,
+    /// Whether the thread state is fetched once, or else by each operation that takes it.
+    thread_at_entry: bool,
+}
+
+fn takes_thread(op: PythonOp) -> bool {
+    let prototype = api::prototype(format!("pyl_{}", op.name()).as_str().into());
+    op != PythonOp::Traceback
+        && !matches!(op, PythonOp::FramePush | PythonOp::FramePop)
+        && prototype.is_some_and(|prototype| prototype.parameter_names.contains(&"thread"))
+}
+
+impl Needs {
+    pub fn of(function: &Function, code: &Code) -> Self {
+        use PythonOp::{FrameAt, FrameRemember, FrameRewind, LocalGet, LocalSet, Traceback};
+        let reads_header = |op: PythonOp| {
+            op.info().roles.contains(&Role::Frame)
+                && !matches!(op, FrameAt | FrameRemember | FrameRewind | LocalGet | LocalSet | Traceback)
+        };
+        let has_gil = code.entry == pyrolith_ir::Entry::C;
+        let warm = function.blocks.values().filter(|data| !data.is_cold).flat_map(|data| &data.insts);
+        Self {
+            header: function.insts().filter_map(Inst::python_op).any(reads_header)
+                || code.variables.iter().any(|variable| variable.is_cell || !has_gil),
+            thread_at_entry: has_gil && warm.filter_map(Inst::python_op).any(takes_thread),
+        }
+    }
+}
+
+impl Selector<'_, '_, '_> {
+    /// Gives nothing for an operation that is selected as in any other body.
+    pub(super) fn c_operation(
+        &mut self,
+        op: PythonOp,
+        operands: &[Operand],
+        on_error: Option<Block>,
+    ) -> Option<Arrival> {
+        let needs = if let Entry::C(needs) = self.entry { Some(needs) } else { None };
+        let result = match (op, needs) {
+            (PythonOp::AddressOf | PythonOp::Adopt | PythonOp::Surrender, _) => Some(operands[0]),
+            (PythonOp::RetainAddress, _) => {
+                self.out.run("retain", operands);
+                Some(operands[0])
+            }
+            (PythonOp::AfterCall, _) => None,
+            (PythonOp::FailIf, _) => {
+                let (failed, next) = (self.out.new_cold_block(), self.out.new_block());
+                self.out.branch_to(operands[0], [failed.into(), next.into()]);
+                self.out.block = failed;
+                self.out.mark(Need::Exact);
+                self.out.terminate(Terminator::Jump(on_error.expect("it can fail").into()));
+                self.out.block = next;
+                None
+            }
+            (PythonOp::Traceback, Some(Needs { header: true, .. })) => {
+                self.out.call("pyl_c_frame_traceback", operands, None)
+            }
+            (PythonOp::Traceback, Some(_)) => {
+                let position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
+                self.out.call("pyl_c_traceback", &[address(symbols::MODULE, 0), self.code_number(), position], None)
+            }
+            (PythonOp::FramePop, Some(Needs { header: true, .. })) => {
+                let has_gil = Operand::Int((self.code.entry == pyrolith_ir::Entry::C).into());
+                self.out.call("pyl_c_frame_close", &[self.frame, has_gil], None)
+            }
+            (PythonOp::FramePop, Some(_)) => {
+                let count = Operand::Int(self.code.variables.len() as i64);
+                let variables = self.variable(Operand::Int(0));
+                for index in 0..self.code.variables.len() {
+                    self.out.run("clear_variable", &[variables, Operand::Int(index as i64), count]);
+                }
+                None
+            }
+            (_, Some(Needs { thread_at_entry: false, .. })) if takes_thread(op) => {
+                self.thread = self.out.value("pyl_c_thread", &[]);
+                return None;
+            }
+            _ => return None,
+        };
+        Some(self.out.arrival(result.into_iter().collect()))
+    }
+
+    fn code_number(&self) -> Operand {
+        Operand::Int(self.source.code.expect("a body has a code").index() as i64)
+    }
+
+    pub(super) fn open_c_frame(&mut self, needs: Needs) {
+        let count = self.code.variables.len() as u32;
+        let array = Array { element: Element::Pointer, count: HEADER_WORDS + count };
+        self.frame = Operand::Stack(self.out.function.stack.push(array), 0);
+        if needs.thread_at_entry {
+            self.thread = self.out.value("pyl_c_thread", &[]);
+        }
+        let module = address(symbols::MODULE, 0);
+        if needs.header {
+            self.out.run("pyl_c_frame_open", &[module, self.code_number(), self.frame]);
+            self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
+            return;
+        }
+        // Any address serves as position 0, and the frame's own would keep it out of registers.
+        self.first_position = module;
+        self.out.store(Type::Ptr, Some(positions::FIELD), self.frame, module);
+        for index in 0..count {
+            let place = self.variable(Operand::Int(index.into()));
+            self.out.run("unbind", &[place]);
+        }
+    }
+}

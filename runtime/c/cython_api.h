@@ -1,0 +1,129 @@
+/* The functions that only code from Cython source calls. The rules of `api.h` hold here too.
+ *
+ * A *description* is a constant tuple (letter, size, name, parts...) that says how a C value lies in memory:
+ *   i u f c ? w   a signed, unsigned, real or complex number, a `bint`, a character
+ *   s O           a C string, an object
+ *   a             an array; its parts are its item's description and its length
+ *   S U t         a struct, a union, a ctuple; each part is (description, offset, name)
+ *
+ * A function that gives a number fails with -1 and an exception set. */
+
+#ifndef PYL_CYTHON_API_H
+#define PYL_CYTHON_API_H
+
+typedef struct PylClass PylClass;
+
+/* The module. Its C variables last for the process, so once its body has ended, a later import only gets a copy of the
+ * globals, which is what a result of 1 says. */
+PYL_API int pyl_c_module_begin(const char *encoding);
+PYL_API void pyl_c_module_end(void);
+PYL_API PyObject *pyl_c_globals(void);
+PYL_API PyObject *pyl_c_import(const char *module_name, const char *name);
+PYL_API void *pyl_c_import_address(const char *module_name, const char *name, const char *signature);
+PYL_API int pyl_c_export_address(const char *name, const char *signature, void *address);
+
+/* The frames of C functions, which lie on the C stack and are never linked. None of these needs the GIL. */
+PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame);
+PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil);
+PYL_QUIET int pyl_c_is_raising(void);
+PYL_API void pyl_c_raise(PyObject *type, const char *message);
+PYL_API void pyl_c_raise_index(int axis);
+PYL_API void pyl_c_unraisable(const char *function_name);
+PYL_QUIET int pyl_c_gil_take(void);
+PYL_QUIET void pyl_c_gil_leave(int state);
+PYL_QUIET void *pyl_c_gil_suspend(void);
+PYL_QUIET void pyl_c_gil_resume(void *state);
+
+PYL_QUIET PyThreadState *pyl_c_thread(void);
+PYL_API void pyl_c_frame_traceback(PylFrame *frame);
+/* For a frame that has no header, and whose positions count from the address of the module. */
+PYL_API void pyl_c_traceback(PylModule *module, int code, char *position);
+/* The variables that are bound and that the source has named. */
+PYL_API PyObject *pyl_c_locals(PylFrame *frame);
+/* An object with this many zeroed bytes, which start 32 bytes in. */
+PYL_API PyObject *pyl_c_storage(Py_ssize_t size);
+
+/* Arithmetic and memory, which need no GIL. */
+PYL_QUIET double pyl_c_unsigned_to_double(int64_t bits);
+PYL_QUIET int64_t pyl_c_double_to_unsigned(double value);
+PYL_QUIET double pyl_c_floor(double value);
+PYL_QUIET double pyl_c_remainder(double left, double right);
+PYL_QUIET double pyl_c_modulo(double left, double right);
+PYL_QUIET double pyl_c_power(double base, double exponent);
+PYL_QUIET int64_t pyl_c_integer_power(int64_t base, int64_t exponent);
+PYL_QUIET double pyl_c_hypotenuse(double real, double imaginary);
+PYL_QUIET void pyl_c_complex_quotient(double *result, double a, double b, double c, double d);
+PYL_QUIET void pyl_c_complex_power(double *result, double a, double b, double c, double d);
+PYL_QUIET void pyl_c_copy(void *target, const void *source, Py_ssize_t size);
+PYL_QUIET void pyl_c_zero(void *target, Py_ssize_t size);
+PYL_QUIET Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit);
+/* Fails where the power is complex. */
+PYL_API double pyl_c_real_power(double base, double exponent);
+
+/* Conversions. `name` is that of the C type. */
+PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *name);
+PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char *name);
+PYL_API int64_t pyl_c_object_to_index(PyObject *object);
+PYL_API int64_t pyl_c_object_to_character(PyObject *object);
+PYL_API double pyl_c_object_to_double(PyObject *object);
+PYL_API const char *pyl_c_object_to_chars(PyObject *object);
+PYL_API int pyl_c_object_to_value(PyObject *description, PyObject *object, char *address);
+PYL_API PyObject *pyl_c_unsigned_to_object(int64_t bits);
+PYL_API PyObject *pyl_c_character_to_object(int64_t code);
+PYL_API PyObject *pyl_c_byte_to_object(int64_t code, int size);
+/* `kind` is 'b' for bytes, 'a' for a bytearray and 's' for a str. */
+PYL_API PyObject *pyl_c_chars_to_object(const char *start, Py_ssize_t length, int kind);
+/* Bytes. A negative bound counts from the terminator, and so does the largest `stop`. */
+PYL_API PyObject *pyl_c_slice_to_decode(const char *string, Py_ssize_t start, Py_ssize_t stop);
+PYL_API PyObject *pyl_c_value_to_object(PyObject *description, const char *address);
+PYL_API PyObject *pyl_c_array_to_list(PyObject *description, const char *address);
+/* Every `step`th of the items that lie within `reach` items of `start`. */
+PYL_API PyObject *pyl_c_items_to_list(PyObject *description, const char *start, Py_ssize_t reach, Py_ssize_t step);
+
+/* Objects. The first three need no GIL. */
+PYL_API int pyl_c_expect_type(PyObject *object, PyTypeObject *type, int is_exact, int accepts_none,
+                              const char *argument);
+PYL_QUIET int pyl_c_is_instance(PyObject *object, PyTypeObject *type);
+/* The code at an index of a str, bytes or bytearray. */
+PYL_API int pyl_c_string_item(PyObject *string, Py_ssize_t index);
+PYL_API Py_ssize_t pyl_c_length(PyObject *object);
+PYL_QUIET PyObject *pyl_c_object_or_none(PyObject *object);
+/* Puts None where there is a null pointer. */
+PYL_QUIET PyObject **pyl_c_filled_place(PyObject **place);
+PYL_API PyObject *pyl_c_exception_of_parts(PyObject *type, PyObject *value, PyObject *traceback);
+/* Gives the class, or None if there is no name. `members` holds pairs. */
+PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *members, int binds_globals);
+PYL_API PyObject *pyl_c_enum_member(PyObject *type, PyObject *number);
+/* A method that calls `function` with its first two arguments swapped. */
+PYL_API PyObject *pyl_c_swapped(PyObject *function);
+/* Each entry is (signature, function, matchers), with a matcher for each of the parameters in `choosers`. */
+PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers);
+
+/* Classes. `root` is the first ancestor that Cython did not lay out, or NULL. `description` is (name, options, size,
+ * offset of the table, its length, offset of the weak references, offset of the dict, whether instances can be in a
+ * cycle, offsets of the objects, length of the base's table). `functions` holds the five slots below, and then
+ * `__getbuffer__`,
+ * `__releasebuffer__`, `__cinit__` and `__dealloc__`. */
+PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, PyObject *description, void **functions);
+PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyObject *arguments, PyObject *keywords);
+PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self);
+PYL_QUIET int pyl_c_class_traverse(PylClass *record, PyObject *self, void *visitor, void *arg);
+PYL_API int pyl_c_class_clear(PylClass *record, PyObject *self);
+PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *buffer, int flags);
+PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set);
+/* With no functions, pickling raises. */
+PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, void *set);
+/* What a `class` statement calls as its metaclass, to move its namespace into the type. The decorators
+ * change the type in place. */
+PYL_API PyObject *pyl_c_class_filler(PylClass *record, PyObject *decorators);
+PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const char *name, Py_ssize_t size,
+                               int needs_table, int needs_pyrolith);
+/* Whether `self.name` is anything but the method that `type` has. */
+PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *name);
+
+/* Memoryviews. `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the format. */
+PYL_API PyObject *pyl_c_view_from(PyObject *object, PyObject *description, int dimensions, int flags);
+PYL_API PyObject *pyl_c_array_of_memory(char *address, PyObject *description, PyObject *shape, int is_fortran);
+PYL_API PyObject *pyl_c_array_class(void);
+
+#endif

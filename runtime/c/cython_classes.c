@@ -1,0 +1,412 @@
+/* Extension types. Each is made before the module's body runs, and its `class` statement then fills its dict. */
+
+enum {
+    PYL_CLASS_FINAL = 1,
+    PYL_CLASS_NO_GC = 2,
+    PYL_CLASS_NO_GC_CLEAR = 4,
+    PYL_CLASS_INTERNAL = 8,
+    PYL_CLASS_RICHCMP = 16,
+    PYL_CLASS_PYTHON_CINIT = 32,
+    PYL_CLASS_SEQUENCE = 64,
+    PYL_CLASS_MAPPING = 128,
+};
+
+/* Generated code reads the first three members. Of a class that is imported, only those are set. */
+struct PylClass {
+    PyTypeObject *type;
+    Py_ssize_t size; /* Of an instance, rounded up. */
+    void **table;
+    PyTypeObject *base;
+    int options;
+    Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */
+    Py_ssize_t *object_offsets, object_count;
+    getbufferproc get_buffer;
+    int (*initialize)(PyObject *);
+    void (*finalize)(PyObject *);
+    PyObject *python_cinit, *decorators;
+    PyObject *state_names;
+    PyObject *(*get_state)(PyObject *);
+    int (*set_state)(PyObject *, PyObject **);
+};
+
+_Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
+
+#define PYL_C_AT(self, offset) (*(PyObject **)((char *)(self) + (offset)))
+
+static PyObject *pyl_c_class_compare(PyObject *self, PyObject *other, int comparison) {
+    return PyObject_CallMethod(self, "__richcmp__", "Oi", other, comparison);
+}
+
+/* Only the class's own set-up may change it. */
+PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value) {
+    PyTypeObject *type = record->type;
+    type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
+    /* These would reach the metatype's descriptors, and they have no slot to update. */
+    int is_reserved = !strcmp(name, "__dict__") || !strcmp(name, "__class__") || !strcmp(name, "__name__");
+    int status = !value        ? -1
+                 : is_reserved ? PyDict_SetItemString(type->tp_dict, name, value)
+                               : PyObject_SetAttrString((PyObject *)type, name, value);
+    PyType_Modified(type);
+    type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    Py_XDECREF(value);
+    return status;
+}
+
+PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, PyObject *description, void **functions) {
+    static PyGetSetDef dict_accessors[] = {{"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, NULL, NULL},
+                                           {0}};
+    Py_ssize_t start = root ? root->size : 0, own_size = pyl_c_number_at(description, 2), offsets[3];
+    const char *name = PyUnicode_AsUTF8(PyTuple_GET_ITEM(description, 0));
+    if (!name)
+        return -1;
+    if (root && root->type->tp_itemsize && own_size)
+        return pyl_c_fail(PyExc_TypeError, "%s cannot add C attributes or methods to %s", name, root->type->tp_name);
+    for (int i = 0; i < 3; i++) {
+        Py_ssize_t offset = pyl_c_number_at(description, (int[]){3, 5, 6}[i]);
+        offsets[i] = offset < 0 ? 0 : start + offset;
+    }
+    PyObject *objects = PyTuple_GET_ITEM(description, 8);
+    *record = (PylClass){
+        .size = start + own_size,
+        .base = base ? base->type : &PyBaseObject_Type,
+        .options = (int)pyl_c_number_at(description, 1),
+        .table_offset = offsets[0],
+        .weak_offset = offsets[1],
+        .dict_offset = offsets[2],
+        .object_offsets = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(objects) + 1, sizeof(Py_ssize_t)),
+        .object_count = PyTuple_GET_SIZE(objects),
+        .get_buffer = (getbufferproc)functions[5],
+        .initialize = (int (*)(PyObject *))functions[7],
+        .finalize = (void (*)(PyObject *))functions[8],
+    };
+    if (!record->object_offsets)
+        return PyErr_NoMemory(), -1;
+    for (Py_ssize_t i = 0; i < record->object_count; i++)
+        record->object_offsets[i] = start + pyl_c_number_at(objects, i);
+
+    int options = record->options;
+    int is_collected =
+        PyType_IS_GC(record->base) || (PyTuple_GET_ITEM(description, 7) == Py_True && !(options & PYL_CLASS_NO_GC));
+    PyMemberDef members[3] = {{0}}, *member = members;
+    if (record->weak_offset)
+        *member++ = (PyMemberDef){"__weaklistoffset__", T_PYSSIZET, record->weak_offset, READONLY, NULL};
+    if (record->dict_offset)
+        *member++ = (PyMemberDef){"__dictoffset__", T_PYSSIZET, record->dict_offset, READONLY, NULL};
+    PyType_Slot wanted[] = {
+        {Py_tp_new, functions[0]},
+        {Py_tp_dealloc, functions[1]},
+        {Py_tp_traverse, is_collected ? functions[2] : NULL},
+        {Py_tp_clear, is_collected && !(options & PYL_CLASS_NO_GC_CLEAR) ? functions[3] : NULL},
+        {Py_bf_getbuffer, functions[4]},
+        {Py_bf_releasebuffer, functions[6]},
+        {Py_tp_members, member > members ? members : NULL},
+        {Py_tp_getset, record->dict_offset ? dict_accessors : NULL},
+        {Py_tp_richcompare, options & PYL_CLASS_RICHCMP ? (void *)pyl_c_class_compare : NULL},
+    };
+    PyType_Slot slots[sizeof wanted / sizeof *wanted + 1] = {{0}}, *slot = slots;
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(wanted); i++) {
+        if (wanted[i].pfunc)
+            *slot++ = wanted[i];
+    }
+    unsigned long flags = Py_TPFLAGS_DEFAULT | (options & PYL_CLASS_FINAL ? 0 : Py_TPFLAGS_BASETYPE) |
+                          (is_collected ? Py_TPFLAGS_HAVE_GC : 0) |
+                          (options & PYL_CLASS_SEQUENCE ? Py_TPFLAGS_SEQUENCE : 0) |
+                          (options & PYL_CLASS_MAPPING ? Py_TPFLAGS_MAPPING : 0);
+    PyType_Spec specification = {name, own_size ? (int)record->size : 0, 0, (unsigned)flags, slots};
+    if (!(record->type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)record->base)))
+        return -1;
+    if (pyl_c_class_set(record, "__pyrolith_layout__", PyLong_FromLong(1)) < 0)
+        return -1;
+    if (record->table_offset) {
+        if (!(record->table = PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))
+            return PyErr_NoMemory(), -1;
+        if (base && base->table)
+            memcpy(record->table, base->table, (size_t)pyl_c_number_at(description, 9) * sizeof(void *));
+        if (pyl_c_class_set(record, "__pyx_vtable__", PyCapsule_New(record->table, NULL, NULL)) < 0)
+            return -1;
+    }
+    /* A module that this one imports may cimport the class before its statement has run. */
+    PyObject *own_name = ((PyHeapTypeObject *)record->type)->ht_name;
+    return options & PYL_CLASS_INTERNAL ? 0
+                                        : PyDict_SetItem(pyl_c_module_globals(), own_name, (PyObject *)record->type);
+}
+
+static int pyl_c_class_call_cinit(PylClass *record, PyObject *self, PyObject *arguments, PyObject *keywords) {
+    if (!record->python_cinit)
+        return pyl_c_fail(PyExc_TypeError, "%s cannot be instantiated before its class statement has run",
+                          record->type->tp_name);
+    Py_ssize_t count = arguments ? PyTuple_GET_SIZE(arguments) : 0;
+    PyObject *few[8], **items = count < 8 ? few : PyMem_New(PyObject *, (size_t)count + 1);
+    if (!items)
+        return PyErr_NoMemory(), -1;
+    items[0] = self;
+    for (Py_ssize_t i = 0; i < count; i++)
+        items[i + 1] = PyTuple_GET_ITEM(arguments, i);
+    PyObject *result = PyObject_VectorcallDict(record->python_cinit, items, (size_t)count + 1, keywords);
+    if (items != few)
+        PyMem_Free(items);
+    return pyl_status_of(result);
+}
+
+PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    PyObject *self;
+    if (record->base != &PyBaseObject_Type)
+        self = record->base->tp_new(type, arguments, keywords);
+    else if (PYL_UNLIKELY(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT))
+        self = PyBaseObject_Type.tp_new(type, pyl.empty_tuple, NULL);
+    else
+        self = type->tp_alloc(type, 0);
+    if (!self || (record->base != &PyBaseObject_Type && !PyObject_TypeCheck(self, record->type)))
+        return self;
+    if (record->table_offset)
+        PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
+    for (Py_ssize_t i = 0; i < record->object_count; i++)
+        PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
+    int status = 0;
+    if (record->dict_offset) {
+        Py_SETREF(PYL_C_AT(self, record->dict_offset), PyDict_New());
+        status = PYL_C_AT(self, record->dict_offset) ? 0 : -1;
+    }
+    if (status == 0 && record->initialize)
+        status = record->initialize(self);
+    else if (status == 0 && record->options & PYL_CLASS_PYTHON_CINIT)
+        status = pyl_c_class_call_cinit(record, self, arguments, keywords);
+    if (status < 0)
+        Py_CLEAR(self);
+    return self;
+}
+
+static void pyl_c_class_free(PylClass *record, PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self), *base = record->base;
+    if (record->weak_offset && PYL_C_AT(self, record->weak_offset))
+        PyObject_ClearWeakRefs(self);
+    if (record->finalize) {
+        PyThreadState *thread = pyl_current_thread();
+        PyObject *exception = pyl_take_exception(thread);
+        /* A base's `__cinit__` may have failed before these were set. */
+        for (Py_ssize_t i = 0; i < record->object_count; i++)
+            pyl_c_filled_place(&PYL_C_AT(self, record->object_offsets[i]));
+        Py_SET_REFCNT(self, 1);
+        record->finalize(self);
+        Py_SET_REFCNT(self, Py_REFCNT(self) - 1);
+        pyl_put_exception(thread, exception);
+    }
+    for (Py_ssize_t i = 0; i < record->object_count; i++)
+        Py_CLEAR(PYL_C_AT(self, record->object_offsets[i]));
+    if (PyType_IS_GC(base))
+        PyObject_GC_Track(self);
+    if (base == &PyBaseObject_Type)
+        type->tp_free(self);
+    else
+        base->tp_dealloc(self);
+    /* The first heap type among the ancestors releases the instance's type. */
+    if (!(base->tp_flags & Py_TPFLAGS_HEAPTYPE) && type->tp_flags & Py_TPFLAGS_HEAPTYPE)
+        Py_DECREF(type);
+}
+
+PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self) {
+    destructor own = record->type->tp_dealloc;
+    if (Py_TYPE(self)->tp_finalize && Py_TYPE(self)->tp_dealloc == own && PyObject_CallFinalizerFromDealloc(self) < 0)
+        return;
+    if (!PyType_IS_GC(record->type)) {
+        pyl_c_class_free(record, self);
+        return;
+    }
+    PyObject_GC_UnTrack(self);
+    /* With this, a long chain of instances is freed without a deep recursion. */
+    Py_TRASHCAN_BEGIN(self, own) pyl_c_class_free(record, self);
+    Py_TRASHCAN_END
+}
+
+PYL_QUIET int pyl_c_class_traverse(PylClass *record, PyObject *self, void *visitor, void *arg) {
+    visitproc visit = (visitproc)visitor;
+    for (Py_ssize_t i = 0; i < record->object_count; i++)
+        Py_VISIT(PYL_C_AT(self, record->object_offsets[i]));
+    PyTypeObject *base = record->base;
+    if (!(base->tp_flags & Py_TPFLAGS_HEAPTYPE) || !base->tp_traverse)
+        Py_VISIT(Py_TYPE(self));
+    return PyType_IS_GC(base) && base->tp_traverse ? base->tp_traverse(self, visit, arg) : 0;
+}
+
+PYL_API int pyl_c_class_clear(PylClass *record, PyObject *self) {
+    for (Py_ssize_t i = 0; i < record->object_count; i++) {
+        PyObject **place = &PYL_C_AT(self, record->object_offsets[i]);
+        if (record->object_offsets[i] != record->dict_offset)
+            Py_XSETREF(*place, Py_NewRef(Py_None));
+    }
+    return record->base->tp_clear ? record->base->tp_clear(self) : 0;
+}
+
+PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *buffer, int flags) {
+    if (!buffer)
+        return pyl_c_fail(PyExc_BufferError, "a buffer must be asked for with a view to fill");
+    buffer->obj = Py_NewRef(Py_None);
+    int status = record->get_buffer(self, buffer, flags);
+    if (status < 0 || buffer->obj == Py_None)
+        Py_CLEAR(buffer->obj);
+    return status;
+}
+
+PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set) {
+    PyGetSetDef *definition = PyMem_RawMalloc(sizeof *definition);
+    if (!definition)
+        return PyErr_NoMemory(), -1;
+    *definition = (PyGetSetDef){name, (getter)get, (setter)set, NULL, NULL};
+    return pyl_c_class_set(record, name, PyDescr_NewGetSet(record->type, definition));
+}
+
+/* A function whose `self` is a capsule of the record. */
+PYL_COLD PyObject *pyl_c_class_function(PylClass *record, PyMethodDef *definition, int binds) {
+    PyObject *capsule = PyCapsule_New(record, NULL, NULL);
+    PyObject *function = capsule ? PyCFunction_New(definition, capsule) : NULL;
+    Py_XDECREF(capsule);
+    if (function && binds)
+        Py_SETREF(function, PyInstanceMethod_New(function));
+    return function;
+}
+
+static PyObject *pyl_c_class_refuse(PyObject *name, PyObject *Py_UNUSED(arguments)) {
+    return PyErr_Format(PyExc_NotImplementedError, "%U is not supported by this type", name);
+}
+
+PYL_COLD int pyl_c_class_finish(PylClass *record) {
+    /* Each pair shares a slot, and an extension type that has only one of the two raises this for the other. */
+    static const char *const pairs[] = {"__setitem__", "__delitem__", "__set__", "__delete__"};
+    static PyMethodDef refusal = {"not_supported", pyl_c_class_refuse, METH_VARARGS, NULL};
+    PyTypeObject *type = record->type;
+    int status = 0;
+    for (int i = 0; status == 0 && i < 4; i++) {
+        if (!PyDict_GetItemString(type->tp_dict, pairs[i ^ 1]) || PyObject_HasAttrString((PyObject *)type, pairs[i]))
+            continue;
+        PyObject *name = PyUnicode_FromString(pairs[i]);
+        status = pyl_c_class_set(record, pairs[i], name ? PyCFunction_New(&refusal, name) : NULL);
+        Py_XDECREF(name);
+    }
+    type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
+    for (Py_ssize_t i = PyTuple_GET_SIZE(record->decorators); status == 0 && i--;)
+        status = pyl_status_of(PyObject_CallOneArg(PyTuple_GET_ITEM(record->decorators, i), (PyObject *)type));
+    type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    return status;
+}
+
+static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
+    static const char *const dropped[] = {"__qualname__", "__firstlineno__", "__static_attributes__"};
+    static const char *const aliases[][2] = {{"__nonzero__", "__bool__"}, {"__long__", "__int__"}};
+    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
+    PyObject *name, *bases, *members, *key, *value;
+    if (!PyArg_ParseTuple(arguments, "OOO!", &name, &bases, &PyDict_Type, &members))
+        return NULL;
+    for (Py_ssize_t position = 0; PyDict_Next(members, &position, &key, &value);) {
+        const char *text = PyUnicode_AsUTF8(key);
+        int status = text ? 0 : -1, is_dropped = 0;
+        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(dropped); i++)
+            is_dropped |= strcmp(text, dropped[i]) == 0;
+        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(aliases); i++) {
+            if (strcmp(text, aliases[i][0]) == 0 && !PyDict_GetItemString(members, aliases[i][1]))
+                text = aliases[i][1];
+        }
+        if (!text || is_dropped) {
+        } else if (strcmp(text, "__classcell__") == 0) {
+            status = PyCell_Set(value, (PyObject *)record->type);
+        } else if (strcmp(text, "__classdictcell__") == 0) {
+            status = PyCell_Set(value, record->type->tp_dict);
+        } else if (strcmp(text, "__cinit__") == 0) {
+            record->python_cinit = Py_NewRef(value);
+        } else if (PyFunction_Check(value) &&
+                   (!strcmp(text, "__init_subclass__") || !strcmp(text, "__class_getitem__"))) {
+            status = pyl_c_class_set(record, text, PyClassMethod_New(value));
+        } else {
+            status = pyl_c_class_set(record, text, Py_NewRef(value));
+        }
+        if (status < 0)
+            return NULL;
+    }
+    if (PyDict_GetItemString(members, "__eq__") && !PyDict_GetItemString(members, "__hash__") &&
+        pyl_c_class_set(record, "__hash__", Py_NewRef(Py_None)) < 0)
+        return NULL;
+    return pyl_c_class_finish(record) < 0 ? NULL : Py_NewRef(record->type);
+}
+
+PYL_API PyObject *pyl_c_class_filler(PylClass *record, PyObject *decorators) {
+    static PyMethodDef definition = {"fill_class", pyl_c_class_fill, METH_VARARGS, NULL};
+    record->decorators = Py_NewRef(decorators);
+    return pyl_c_class_function(record, &definition, 0);
+}
+
+/* A pickle calls `copyreg.__newobj__`, and its state is (C attributes by name, `__dict__` or None). That form must stay
+ * readable by every later release. */
+static PyObject *pyl_c_class_reduce(PyObject *capsule, PyObject *self) {
+    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
+    if (!record->get_state || !PyObject_TypeCheck(self, record->type))
+        return PyErr_Format(PyExc_TypeError,
+                            "cannot pickle '%s' object: it has a __cinit__, or an attribute that is not saved",
+                            Py_TYPE(self)->tp_name);
+    PyObject *values = record->get_state(self), *named = values ? PyDict_New() : NULL, *dict = NULL, *result = NULL;
+    for (Py_ssize_t i = 0; named && i < PyTuple_GET_SIZE(values); i++) {
+        if (PyDict_SetItem(named, PyTuple_GET_ITEM(record->state_names, i), PyTuple_GET_ITEM(values, i)) < 0)
+            Py_CLEAR(named);
+    }
+    PyObject *make = named ? pyl_c_import("copyreg", "__newobj__") : NULL;
+    if (make && pyl_get_optional_attr(self, PYL_NAME(__dict__), &dict) >= 0)
+        result = Py_BuildValue("O(O)(OO)", make, Py_TYPE(self), named, dict ? dict : Py_None);
+    Py_XDECREF(values);
+    Py_XDECREF(named);
+    Py_XDECREF(make);
+    Py_XDECREF(dict);
+    return result;
+}
+
+static PyObject *pyl_c_class_restore(PyObject *capsule, PyObject *arguments) {
+    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
+    PyObject *self, *named, *extra;
+    if (!PyArg_ParseTuple(arguments, "O!(O!O):__setstate__", record->type, &self, &PyDict_Type, &named, &extra))
+        return NULL;
+    Py_ssize_t count = PyTuple_GET_SIZE(record->state_names);
+    PyObject *values = PyTuple_New(count);
+    int fits = PyDict_GET_SIZE(named) == count;
+    for (Py_ssize_t i = 0; values && i < count; i++) {
+        PyObject *value = PyDict_GetItem(named, PyTuple_GET_ITEM(record->state_names, i));
+        fits &= value != NULL;
+        PyTuple_SET_ITEM(values, i, pyl_c_object_or_none(value));
+    }
+    int status = -1;
+    if (values && !fits)
+        PyErr_Format(PyExc_ValueError, "this pickle of %s does not have the attributes %R", record->type->tp_name,
+                     record->state_names);
+    else if (values)
+        status = record->set_state(self, ((PyTupleObject *)values)->ob_item);
+    Py_XDECREF(values);
+    if (status == 0 && extra != Py_None) {
+        PyObject *dict = PyObject_GetAttr(self, PYL_NAME(__dict__));
+        status = dict ? pyl_status_of(PyObject_CallMethod(dict, "update", "(O)", extra)) : -1;
+        Py_XDECREF(dict);
+    }
+    return status < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, void *set) {
+    static PyMethodDef reduce = {"__reduce__", pyl_c_class_reduce, METH_O, NULL};
+    static PyMethodDef restore = {"__setstate__", pyl_c_class_restore, METH_VARARGS, NULL};
+    record->state_names = Py_NewRef(names);
+    record->get_state = (PyObject * (*)(PyObject *)) get;
+    record->set_state = (int (*)(PyObject *, PyObject **))set;
+    if (set && pyl_c_class_set(record, "__setstate__", pyl_c_class_function(record, &restore, 1)) < 0)
+        return -1;
+    return pyl_c_class_set(record, "__reduce__", pyl_c_class_function(record, &reduce, 1));
+}
+
+PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *name) {
+    PyTypeObject *own = Py_TYPE(self);
+    int has_dict = own->tp_dictoffset || own->tp_flags & Py_TPFLAGS_MANAGED_DICT;
+    if (!has_dict && own->tp_flags & Py_TPFLAGS_IMMUTABLETYPE)
+        return 0;
+    PyObject *function = _PyType_Lookup(type, name), *method = function ? PyObject_GetAttr(self, name) : NULL;
+    if (!method)
+        return function ? -1 : 0;
+    /* A fused method binds to an object of its own type, and is never overridden by one. */
+    int is_same = PyMethod_Check(method)
+                      ? PyMethod_GET_FUNCTION(method) == function && PyMethod_GET_SELF(method) == self
+                      : !PyFunction_Check(function) && Py_IS_TYPE(method, Py_TYPE(function));
+    Py_DECREF(method);
+    return !is_same;
+}

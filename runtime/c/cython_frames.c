@@ -1,0 +1,190 @@
+/* The state of a Cython module, the frames of its C functions, and the GIL. */
+
+_Static_assert(offsetof(PylFrame, localsplus) <= 16 * sizeof(void *), "a C function's frame has room for the header");
+_Static_assert(offsetof(PyBytesObject, ob_sval) == 32, "the memory of a closure starts where generated code expects");
+
+typedef struct {
+    PyObject *function; /* The module's body, which has the globals and the builtins. */
+    const char *encoding;
+    int has_ended;
+} PylCythonModule;
+
+static PylCythonModule pyl_c_module;
+
+PYL_INLINE PyObject *pyl_c_module_globals(void) {
+    return ((PyFunctionObject *)pyl_c_module.function)->func_globals;
+}
+
+PYL_API int pyl_c_module_begin(const char *encoding) {
+    PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
+    if (pyl_c_module.has_ended)
+        return PyDict_Merge(frame->f_globals, pyl_c_module_globals(), 0) < 0 ? -1 : 1;
+    pyl_c_module.function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
+    pyl_c_module.encoding = strcmp(encoding, "default") == 0 ? "utf-8" : encoding;
+    PylModule *module = pyl_any_entry(pyl_code_of(frame))->module;
+    /* A function that runs without the GIL must find this done. */
+    pyl_globals_bind(module, frame);
+    return 0;
+}
+
+PYL_API void pyl_c_module_end(void) {
+    pyl_c_module.has_ended = 1;
+}
+
+PYL_API PyObject *pyl_c_globals(void) {
+    return Py_NewRef(pyl_c_module_globals());
+}
+
+PYL_QUIET int pyl_c_gil_take(void) {
+    return (int)PyGILState_Ensure();
+}
+
+PYL_QUIET void pyl_c_gil_leave(int state) {
+    PyGILState_Release((PyGILState_STATE)state);
+}
+
+/* A `nogil` function may be called with the GIL or without. */
+PYL_QUIET void *pyl_c_gil_suspend(void) {
+    PyThreadState *thread = PyGILState_GetThisThreadState();
+    return thread && thread == pyl_current_thread() ? PyEval_SaveThread() : NULL;
+}
+
+PYL_QUIET void pyl_c_gil_resume(void *state) {
+    if (state)
+        PyEval_RestoreThread(state);
+}
+
+PYL_QUIET PyThreadState *pyl_c_thread(void) {
+    return pyl_current_thread();
+}
+
+PYL_QUIET int pyl_c_is_raising(void) {
+    PyThreadState *thread = PyGILState_GetThisThreadState();
+    return thread && PYL_IS_RAISING(thread);
+}
+
+/* Raises whether or not the GIL is held, and gives -1. */
+PYL_COLD int pyl_c_fail(PyObject *type, const char *format, ...) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    va_list arguments;
+    va_start(arguments, format);
+    PyErr_FormatV(type, format, arguments);
+    va_end(arguments);
+    PyGILState_Release(state);
+    return -1;
+}
+
+PYL_API void pyl_c_raise(PyObject *type, const char *message) {
+    pyl_c_fail(type, "%s", message);
+}
+
+PYL_API void pyl_c_raise_index(int axis) {
+    pyl_c_fail(PyExc_IndexError, "Out of bounds on buffer access (axis %d)", axis);
+}
+
+PYL_API void pyl_c_unraisable(const char *function_name) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *exception = pyl_take_exception(thread), *name = PyUnicode_FromString(function_name);
+    pyl_put_exception(thread, exception);
+    PyErr_WriteUnraisable(name);
+    Py_XDECREF(name);
+    PyGILState_Release(state);
+}
+
+/* A C function has no way to report that it could not start. */
+PYL_COLD void pyl_c_frame_prepare(PylModule *module, int code, PylFrame *frame) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *exception = pyl_take_exception(thread);
+    PyObject *stub = module->codes[code] ? module->codes[code] : pyl_stub_new(module, code);
+    if (!stub || (frame && pyl_frame_enclose(frame, (PyCodeObject *)stub) < 0))
+        Py_FatalError("no memory is left for the frame of a C function");
+    pyl_put_exception(thread, exception);
+    PyGILState_Release(state);
+}
+
+/* The frame only borrows its function and its code. */
+PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame) {
+    if (PYL_UNLIKELY(!module->codes[code]))
+        pyl_c_frame_prepare(module, code, NULL);
+    PyCodeObject *stub = (PyCodeObject *)module->codes[code];
+    PyFunctionObject *function = (PyFunctionObject *)pyl_c_module.function;
+    memset(frame, 0, offsetof(PylFrame, localsplus));
+    frame->PYL_FRAME_FUNCTION = pyl_hold(function);
+    frame->PYL_FRAME_CODE = pyl_hold(stub);
+    frame->f_globals = function->func_globals;
+    frame->f_builtins = function->func_builtins;
+    frame->PYL_FRAME_POSITION = pyl_instructions(stub) + PYL_FIRST_POSITION + 2 * stub->co_ncellvars;
+    pyl_set_variable_count(frame, stub->co_nlocalsplus);
+    PylReference *variables = frame->localsplus;
+    for (int i = 0; i < stub->co_nlocalsplus; i++) {
+        PylReference reference = PYL_UNBOUND;
+        __asm__("" : "+r"(reference)); /* Too few words to be worth a call of memset. */
+        variables[i] = reference;
+    }
+    if (PYL_UNLIKELY(stub->co_ncellvars))
+        pyl_c_frame_prepare(module, code, frame);
+}
+
+PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil) {
+    PylReference *variables = frame->localsplus;
+    int holds_objects = has_gil || frame->frame_obj;
+    for (Py_ssize_t i = 0; !holds_objects && i < pyl_variable_count(frame); i++)
+        holds_objects = pyl_peek(variables[i]) != NULL;
+    if (!holds_objects)
+        return;
+    PyGILState_STATE state = has_gil ? PyGILState_LOCKED : PyGILState_Ensure();
+    Py_INCREF(pyl_peek(frame->PYL_FRAME_FUNCTION));
+    pyl_frame_clear(frame);
+    if (!has_gil)
+        PyGILState_Release(state);
+}
+
+/* `unit` counts from the stub's first instruction. */
+PYL_COLD void pyl_c_add_traceback(PyCodeObject *stub, Py_ssize_t unit) {
+    PyThreadState *thread = pyl_current_thread();
+    if (!PYL_IS_RAISING(thread))
+        PyErr_SetString(PyExc_SystemError, "error return without exception set");
+    PyObject *exception = pyl_take_exception(thread);
+    PyFrameObject *object = PyFrame_New(thread, stub, pyl_c_module_globals(), NULL);
+    pyl_put_exception(thread, exception);
+    if (object) {
+        object->f_frame->PYL_FRAME_POSITION = pyl_instructions(stub) + unit;
+        PyTraceBack_Here(object);
+        Py_DECREF(object);
+    }
+}
+
+PYL_API void pyl_c_frame_traceback(PylFrame *frame) {
+    pyl_c_add_traceback(pyl_code_of(frame), frame->PYL_FRAME_POSITION - pyl_instructions(pyl_code_of(frame)));
+}
+
+PYL_API void pyl_c_traceback(PylModule *module, int code, char *position) {
+    if (!module->codes[code])
+        pyl_c_frame_prepare(module, code, NULL);
+    Py_ssize_t index = (Py_ssize_t)(((uintptr_t)position - (uintptr_t)module) / sizeof(_Py_CODEUNIT));
+    pyl_c_add_traceback((PyCodeObject *)module->codes[code], PYL_FIRST_POSITION + index);
+}
+
+PYL_API PyObject *pyl_c_locals(PylFrame *frame) {
+    PyCodeObject *code = pyl_code_of(frame);
+    PyObject *locals = PyDict_New();
+    PylReference *variables = frame->localsplus;
+    for (int i = 0; locals && i < code->co_nlocalsplus; i++) {
+        PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i), *value = pyl_peek(variables[i]);
+        if (value && PyBytes_AS_STRING(code->co_localspluskinds)[i] & (CO_FAST_CELL | CO_FAST_FREE) &&
+            PyCell_Check(value))
+            value = PyCell_GET(value);
+        if (value && PyUnicode_READ_CHAR(name, 0) != '.' && PyDict_SetItem(locals, name, value) < 0)
+            Py_CLEAR(locals);
+    }
+    return locals;
+}
+
+PYL_API PyObject *pyl_c_storage(Py_ssize_t size) {
+    PyObject *storage = PyBytes_FromStringAndSize(NULL, Py_MAX(size, 8));
+    if (storage)
+        memset(PyBytes_AS_STRING(storage), 0, (size_t)size);
+    return storage;
+}

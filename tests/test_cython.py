@@ -1,0 +1,195 @@
+"""The Cython language. Each program in `cython/` asserts its own results, in functions named `case_*`."""
+
+import importlib.util
+import random
+import re
+import shutil
+import sys
+
+import pytest
+from harness import BACKENDS, DEBUG_PYTHON, PYTHONS, ROOT, evaluate, minor_version, pyrolith, run, write
+
+SUPPORT = ROOT / "tests/support.py"
+FOLDER = ROOT / "tests/cython"
+PROGRAMS = sorted(path.name for path in FOLDER.iterdir() if path.suffix in (".pyx", ".py"))
+
+
+def run_cases(program, folder, python, *flags, options=()):
+    for name in (program, "checks.pxi"):
+        shutil.copy(FOLDER / name, folder)
+    pyrolith("build", folder / program, *flags, python=python)
+    return run(python, SUPPORT, *options, program.partition(".")[0], cwd=folder).stdout.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("python", "backend"),
+    [pytest.param(PYTHONS[0], backend, id=backend) for backend in BACKENDS]
+    + [pytest.param(python, BACKENDS[-2], id=f"3.{minor_version(python)}") for python in PYTHONS[1:]],
+)
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_every_case_passes(program, python, backend, tmp_path):
+    cases = re.findall(r"^def (case_\w+)", (FOLDER / program).read_text(), re.MULTILINE)
+    lines = run_cases(program, tmp_path, python, "--backend", backend)
+    assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
+
+
+@pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_leaks_nothing(program, tmp_path):
+    assert run_cases(program, tmp_path, DEBUG_PYTHON, "--backend", "cranelift", options=["--leaks"]) == [".so"]
+
+
+LIBRARY = {
+    "shapes/__init__.py": "",
+    "shapes/base.pxd": (
+        "cdef int made\n"
+        "cdef double twice(double x, int times=*)\n"
+        "cdef inline int one(): return 1\n"
+        "cdef class Base:\n    cdef public int size\n    cdef int measure(self)\n    cpdef report(self)\n"
+    ),
+    "shapes/base.pyx": (
+        "cdef double twice(double x, int times=2): return x * times\n"
+        "cdef class Base:\n"
+        "    def __cinit__(self):\n        global made\n        made += 1\n"
+        "    cdef int measure(self): return self.size\n"
+        "    cpdef report(self): return self.measure()\n"
+    ),
+    "shapes/heir.pyx": (
+        "from .base cimport Base, one, twice\n"
+        "cimport shapes.base as base\n"
+        "cdef class Heir(Base):\n"
+        "    cdef object extra\n"
+        "    cdef int measure(self): return Base.measure(self) + one()\n"
+        "def use():\n"
+        "    cdef Heir heir = Heir()\n"
+        "    heir.size = 4\n"
+        "    return heir.report(), twice(1.5), twice(1.5, 4), base.made\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_modules_cimport_from_each_other(here, backend):
+    write(here, LIBRARY)
+    pyrolith("build", "shapes", "--backend", backend)
+    assert evaluate("from shapes.heir import use; print(use())") == "(5, 3.0, 6.0, 1)"
+
+
+def test_a_module_that_was_built_from_other_declarations_is_refused_at_import(here):
+    write(here, LIBRARY)
+    pyrolith("build", "shapes")
+    write(here, {"shapes/base.pxd": LIBRARY["shapes/base.pxd"].replace("int size", "double size, more")})
+    write(here, {"shapes/heir.pyx": LIBRARY["shapes/heir.pyx"]})
+    pyrolith("build", "shapes/heir.pyx")
+    assert "differs from its declaration" in run(sys.executable, "-c", "import shapes.heir", status=1).stderr
+
+
+def test_a_pxd_gives_types_to_python_source(here):
+    write(
+        here,
+        {"sums.py": "def add(a, b=1):\n    return a + b\n", "sums.pxd": "cpdef unsigned char add(int a, int b=*)\n"},
+    )
+    pyrolith("build", "sums.py")
+    assert evaluate("import sums; print(sums.add(255), sums.add(1, 2))") == "0 3"
+
+
+@pytest.mark.parametrize("changed", ["value.pxi", "value.h"])
+def test_a_changed_dependency_is_seen(here, changed):
+    source = 'include "value.pxi"\ncdef extern from "value.h":\n    enum: OTHER\nprint(VALUE + OTHER)\n'
+    write(here, {"m.pyx": source, "value.pxi": "VALUE = 1\n", "value.h": "#define OTHER 1\n"})
+    pyrolith("build", "m.pyx")
+    write(here, {changed: (here / changed).read_text().replace("1", "5")})
+    pyrolith("build", "m.pyx")
+    assert evaluate("import m") == "6"
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_distutils_settings(here, backend):
+    header = "# distutils: sources = c/helper.c\n# distutils: include_dirs = c\n# distutils: define_macros = STEP=3\n"
+    files = {"c/helper.h": "int next(int);\n", "c/helper.c": "int next(int x) { return x + STEP; }\n"}
+    write(here, files | {"m.pyx": header + 'cdef extern from "helper.h":\n    int next(int)\nprint(next(1))\n'})
+    pyrolith("build", "m.pyx", "--backend", backend)
+    assert evaluate("import m") == "4"
+
+
+def test_a_pickle_of_the_first_release_opens(here):
+    write(here, {"m.pyx": "cdef class Kept:\n    cdef readonly int number\n    cdef readonly object item\n"})
+    pyrolith("build", "m.pyx")
+    stored = b"\x80\x02cm\nKept\n)\x81}(X\x06\x00\x00\x00numberK\x07X\x04\x00\x00\x00item]uN\x86b."
+    assert evaluate(f"import pickle; kept = pickle.loads({stored!r}); print(kept.number, kept.item)") == "7 []"
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("numpy"), reason="needs NumPy")
+def test_numpy_declarations(here):
+    source = (
+        "cimport numpy as cnp\nimport numpy\ncnp.import_array()\n"
+        "def trace(cnp.ndarray[cnp.float64_t, ndim=2] square):\n"
+        "    return sum([square[i, i] for i in range(square.shape[0])]), square.ndim\n"
+        "print(trace(numpy.eye(3)))\n"
+    )
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx")
+    assert evaluate("import m") == "(3.0, 2)"
+
+
+# The fault is on the last line of each.
+REFUSED = [
+    ("cdef Missing x", "'Missing' is not a type"),
+    ("cdef int x\ncdef double y\nx = y", "cannot convert 'double' to 'int'"),
+    ("cdef int *p\nx = p", "cannot convert 'int *' to 'Python object'"),
+    ("cdef int f(int a): return a\nf(1, 2)", "takes 1 arguments, not 2"),
+    ("cdef void f():\n    return 1", "cannot return a value"),
+    ("cdef f():\n    yield 1", "cannot yield"),
+    ("def f(a, b):\n    cdef char *s = a + b", "temporary Python object"),
+    ("def f(x):\n    with nogil:\n        x.append(1)", "needs the GIL"),
+    ("cdef int g(): return 1\ncdef int f() nogil:\n    return g()", "needs the GIL"),
+    ("def f(const int[:] v):\n    v[0] = 1", "const memoryview"),
+    ("cdef struct S:\n    int a\ncdef S s\ns.b = 1", "has no member 'b'"),
+    ("cdef class A:\n    cdef int f(self): return 1\ncdef class B(A):\n    cdef f(self): pass", "does not fit"),
+    ("def f():\n    if 1:\n        cdef int x", "not allowed within a compound statement"),
+    ("from missing cimport x", "cannot find the file 'missing.pxd'"),
+    ('include "missing.pxi"', "cannot find the file 'missing.pxi'"),
+    ('\ncdef extern from "missing.h": pass', "missing.h"),
+    ('cdef extern from "<stdio.h>":\n    int no_such_function()\nno_such_function()', "no_such_function"),
+    ('cdef extern from "<time.h>":\n    struct tm:\n        int absent\ncdef tm t\nt.absent = 1', "absent"),
+    ("cdef extern from *:\n    cdef cppclass Vector: pass", "C++"),
+    ("from libcpp.vector cimport vector", "C++"),
+    ("# distutils: language = c++", "C++"),
+    ("# cython: boundcheck=False", "did you mean 'boundscheck'"),
+]
+
+
+@pytest.mark.parametrize(("source", "message"), REFUSED, ids=[message for _, message in REFUSED])
+def test_a_fault_is_reported_at_its_line(here, source, message):
+    write(here, {"m.pyx": source + "\n"})
+    said = pyrolith("build", "m.pyx", "--backend", "cranelift", status=1).stderr
+    assert message in said.splitlines()[0] and f"m.pyx:{len(source.splitlines())}:" in said, said
+
+
+def test_a_fault_in_a_pxd_is_reported_there(here):
+    write(here, {"m.pyx": "cimport other\n", "other.pxd": "\ncdef Missing x\n"})
+    assert "other.pxd:2:" in pyrolith("check", "m.pyx", status=1).stderr
+
+
+def test_a_definition_must_match_its_pxd(here):
+    write(here, {"m.pyx": "\ncdef int f(double x): return 0\n", "m.pxd": "cdef int f(int x)\n"})
+    said = pyrolith("check", "m.pyx", status=1).stderr
+    assert "does not match its declaration" in said and "m.pyx:2:" in said
+
+
+def mutated(text, generator):
+    """Swaps a few words for others of the same text, which mostly keeps the syntax and breaks the types."""
+    tokens = re.split(r"(\w+)", text)
+    for _ in range(generator.randint(1, 3)):
+        tokens[generator.randrange(1, len(tokens), 2)] = tokens[generator.randrange(1, len(tokens), 2)]
+    return "".join(tokens)
+
+
+@pytest.mark.parametrize("program", [name for name in PROGRAMS if name != "external.pyx"])
+def test_a_mutated_program_is_compiled_or_refused(program, here):
+    shutil.copy(FOLDER / "checks.pxi", here)
+    generator = random.Random(program)
+    for _ in range(12):
+        write(here, {program: mutated((FOLDER / program).read_text(), generator)})
+        done = pyrolith("emit", program, "--format", "ir", "--backend", "cranelift", status=None)
+        assert done.returncode in (0, 1) and "internal error" not in done.stderr, done.stderr
