@@ -47,6 +47,14 @@ def test_an_output_folder_keeps_the_shape_of_a_package(here):
     assert evaluate("import shop; print(shop.total(5))", cwd=here / "out/lib") == "15"
 
 
+def test_a_terminal_gets_a_progress_bar(here):
+    write(here, PACKAGE)
+    build = [PYROLITH, "build", "shop", "--python", sys.executable]
+    shown = run(sys.executable, "-c", f"import pty; pty.spawn({build})", env={"TERM": "xterm"}).stdout
+    assert "Compiling" in shown and "0/4" in shown
+    assert modules_in(here) == PACKAGE_MODULES
+
+
 def test_two_sources_cannot_share_a_destination(here):
     write(here, {"a/same.py": "", "b/same.py": ""})
     assert "would both be written" in pyrolith("build", "a/same.py", "b/same.py", "-o", "out", status=2).stderr
