@@ -19,3 +19,9 @@ def test_generated_programs_behave_as_interpreted(python, backend):
     count = 50 if IS_THOROUGH or backend == "cranelift" else 20 if backend == "llvm" else 5
     report = first_difference(range(first, first + count), ["--backend", backend], python)
     assert report is None, report
+
+
+@pytest.mark.parametrize("guards", ["0/1", "0/3", "1/3", "2/3", "5/11"])
+def test_they_do_whichever_guards_miss(guards):
+    report = first_difference(range(100_000, 100_050), ["--backend", "cranelift", "--fail-guards", guards])
+    assert report is None, report

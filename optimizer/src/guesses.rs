@@ -145,7 +145,12 @@ pub struct Guesses {
 }
 
 impl Guesses {
-    pub fn of<'a>(module: &'a Module, spellings: &[Spellings<'a>], definitions: &Definitions<'a>, profile: &Profile) -> Self {
+    pub fn of<'a>(
+        module: &'a Module,
+        spellings: &[Spellings<'a>],
+        definitions: &Definitions<'a>,
+        profile: &Profile,
+    ) -> Self {
         let mut values = vec![SecondaryMap::new(); module.functions.len()];
         let mut places = FxHashMap::default();
         let mut mentions_floats = false;
@@ -158,7 +163,8 @@ impl Guesses {
                 let is_method = code.variables.first().is_some_and(|first| first.name == "self");
                 let class = function.code.and_then(|code| definitions.owner(code)).filter(|_| is_method);
                 let recorded = profile.get(code.qualified_name.as_str());
-Flow { index, code, class, recorded, constants, spellings, definitions, values, places, is_late }.run(function);
+                Flow { index, code, class, recorded, constants, spellings, definitions, values, places, is_late }
+                    .run(function);
                 mentions_floats |= values.values().any(|guess: &Guess| guess.has(Guess::FLOAT));
             }
         }
@@ -247,7 +253,7 @@ impl<'a> Flow<'_, 'a> {
         for data in function.blocks.values() {
             for inst in &data.insts {
                 let guess = self.inst(inst, &mut loops);
-let guess = self.observed(inst).unwrap_or(guess);
+                let guess = self.observed(inst).unwrap_or(guess);
                 inst.results.iter().for_each(|&value| self.values[value] = guess);
             }
             for edge in data.terminator.edges() {

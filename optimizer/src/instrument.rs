@@ -45,9 +45,11 @@ pub fn instrument(module: &mut Module, context: &mut Context) {
                         let name = inst.operands.iter().rev().find_map(|&operand| text(&module.constants, operand));
                         let name = name.map_or(String::new(), |name| format!(" ({name})"));
                         let key = format!("{}:{line}: guard {number}: {complaint}{name}", module.file_name);
-                        let count = Inst::new(Op::Python(PythonOp::CountMiss), &[module.constants.text(&key).into()], &[]);
+                        let count =
+                            Inst::new(Op::Python(PythonOp::CountMiss), &[module.constants.text(&key).into()], &[]);
                         let terminator = Terminator::Jump(miss.into());
-                        let counting = BlockData { insts: vec![count], terminator, is_cold: true, parameters: Vec::new() };
+                        let counting =
+                            BlockData { insts: vec![count], terminator, is_cold: true, parameters: Vec::new() };
                         inst.on_error = Some(function.blocks.push(counting));
                     }
                     _ => {}

@@ -28,10 +28,15 @@ pub struct Context {
 #[derive(Clone, Debug, Hash)]
 pub enum Instrumentation {
     /// Appends what it sees to a file, for [`summarize`].
-    Training { log: String },
+    Training {
+        log: String,
+    },
     CountingMisses,
     /// The guard numbered `first` always misses, and so does each one `stride` further.
-    FailingGuards { first: u32, stride: u32 },
+    FailingGuards {
+        first: u32,
+        stride: u32,
+    },
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -55,7 +55,8 @@ pub fn apply(module: &mut Module, context: &mut Context) {
         }
         let Some(Instrumentation::Training { log }) = &context.instrumentation else { continue };
         let spellings = Spellings::of(function, &module.constants);
-        let subjects: Vec<_> = function.insts().map(|inst| subject(inst, code, &module.constants, &spellings)).collect();
+        let subjects: Vec<_> =
+            function.insts().map(|inst| subject(inst, code, &module.constants, &spellings)).collect();
         let mut subjects = subjects.into_iter();
         let log = Operand::Constant(module.constants.text(log));
         for data in function.blocks.values_mut() {

@@ -42,7 +42,8 @@ PYL_QUIET void pyl_observe(PyObject *log, PyObject *key, PyObject *value) {
     const char *path = PyUnicode_AsUTF8(log), *type = Py_TYPE(value)->tp_name;
     FILE *file = path ? fopen(path, "ae") : NULL;
     if (file) {
-        fprintf(file, "%s\t%.*s\t%llu\n", counter->text, (int)strcspn(type, "\t\n"), type, (unsigned long long)counter->count);
+        fprintf(file, "%s\t%.*s\t%llu\n", counter->text, (int)strcspn(type, "\t\n"), type,
+                (unsigned long long)counter->count);
         fclose(file);
     }
 }

@@ -16,7 +16,13 @@ use crate::error::usage;
 use crate::modules::{self, Found};
 use crate::{Compiler, Error, Report};
 
-pub fn build(sources: &[PathBuf], output: Option<&Path>, train: Option<&str>, remarks: bool, common: &Common) -> Result<u8, Error> {
+pub fn build(
+    sources: &[PathBuf],
+    output: Option<&Path>,
+    train: Option<&str>,
+    remarks: bool,
+    common: &Common,
+) -> Result<u8, Error> {
     let compiler = Compiler::new(common.options())?;
     let modules = find_all(sources)?;
     let folder = |module: &Found| output.map(|output| output.join(&module.subfolder));

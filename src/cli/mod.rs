@@ -36,7 +36,9 @@ pub fn main() -> ExitCode {
 /// Gives the exit status.
 fn execute(command: Command) -> Result<u8, Error> {
     match command {
-        Command::Build { sources, output, train, remarks, common } => batch::build(&sources, output.as_deref(), train.as_deref(), remarks, &common),
+        Command::Build { sources, output, train, remarks, common } => {
+            batch::build(&sources, output.as_deref(), train.as_deref(), remarks, &common)
+        }
         Command::Check { sources, common } => batch::check(&sources, &common),
         Command::Emit { source, format, after, output, common } => {
             emit(&source, format, after.as_deref(), output.as_deref(), &common).map(|()| 0)

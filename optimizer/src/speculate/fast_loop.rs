@@ -8,7 +8,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use pyrolith_ir::liveness::Liveness;
-use pyrolith_ir::{Block, BlockData, Builder, Edge, Function, Inst, Op, Operand, Position, PythonOp, Terminator, Type, Value};
+use pyrolith_ir::{
+    Block, BlockData, Builder, Edge, Function, Inst, Op, Operand, Position, PythonOp, Terminator, Type, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hoist::hoist;

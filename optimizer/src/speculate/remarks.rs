@@ -27,7 +27,11 @@ pub fn explain(survey: &Survey, body: &Body, outcome: &Outcome) -> Vec<Remark> {
     let (hot, in_loop) = (heat::hot_blocks(body.function), cfg::blocks_in_loops(body.function));
     let blocks = || body.function.blocks.iter().filter(|(_, data)| !data.is_cold);
     if body.code.is_function() && blocks().any(|(block, _)| !hot[block]) {
-        let part = if blocks().any(|(block, _)| !hot[block] && in_loop[block]) { "its later loops stay" } else { "what is outside its loops stays" };
+        let part = if blocks().any(|(block, _)| !hot[block] && in_loop[block]) {
+            "its later loops stay"
+        } else {
+            "what is outside its loops stays"
+        };
         remark(None, format!("`{}` is large, so {part} generic unless a profile finds it hot", body.code.name));
     }
     for (source, result) in &outcome.loops {
@@ -36,8 +40,11 @@ pub fn explain(survey: &Survey, body: &Body, outcome: &Outcome) -> Vec<Remark> {
     }
     let traced: FxHashSet<*const Inst> = outcome.traced.iter().map(|&inst| std::ptr::from_ref(inst)).collect();
     let has_entry = !body.is_initializer() && survey.is_traceable(body.id);
-    for inst in blocks().filter(|&(block, _)| hot[block] && !has_entry && !body.is_expression).flat_map(|(_, data)| &data.insts) {
-        if let Some(message) = explain_inst(survey, body, inst).filter(|_| !traced.contains(&std::ptr::from_ref(inst))) {
+    for inst in
+        blocks().filter(|&(block, _)| hot[block] && !has_entry && !body.is_expression).flat_map(|(_, data)| &data.insts)
+    {
+        if let Some(message) = explain_inst(survey, body, inst).filter(|_| !traced.contains(&std::ptr::from_ref(inst)))
+        {
             remark(inst.position, message);
         }
     }
@@ -45,7 +52,9 @@ pub fn explain(survey: &Survey, body: &Body, outcome: &Outcome) -> Vec<Remark> {
 }
 
 fn explain_loop(body: &Body, source: &Loop, result: &Result<Vec<usize>, Obstacle>) -> String {
-    let names = |variables: &[usize]| variables.iter().map(|&it| format!("`{}`", body.code.variables[it].name)).collect::<Vec<_>>().join(", ");
+    let names = |variables: &[usize]| {
+        variables.iter().map(|&it| format!("`{}`", body.code.variables[it].name)).collect::<Vec<_>>().join(", ")
+    };
     match result {
         Ok(carried) => {
             let stores = source.insts(body.function).filter(|inst| inst.is(PythonOp::LocalSet));
@@ -53,10 +62,16 @@ fn explain_loop(body: &Body, source: &Loop, result: &Result<Vec<usize>, Obstacle
             boxed.retain(|variable| !carried.contains(variable));
             boxed.sort_unstable();
             boxed.dedup();
-            let rest = if boxed.is_empty() { String::new() } else { format!("; what it does not compute stays boxed: {}", names(&boxed)) };
+            let rest = if boxed.is_empty() {
+                String::new()
+            } else {
+                format!("; what it does not compute stays boxed: {}", names(&boxed))
+            };
             format!("this loop keeps {} unboxed{rest}", names(carried))
         }
-        Err(Obstacle::NoNumbers) => "this loop has no fast version, since it computes no number into a local variable".into(),
+        Err(Obstacle::NoNumbers) => {
+            "this loop has no fast version, since it computes no number into a local variable".into()
+        }
         Err(Obstacle::Size) => "this loop has no fast version, since it has too many paths or variables".into(),
         Err(Obstacle::Operation(position)) => {
             let line = body.code.positions[*position].line;

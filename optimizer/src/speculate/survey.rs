@@ -140,7 +140,10 @@ pub fn obstacle(function: &Function, code: &Code) -> Option<&'static str> {
 
 /// A generator expression's work for one item, as a function that returns what it would yield, or nothing.
 fn for_each_item(source: &Function, code: &Code) -> Option<Function> {
-    let is_plain = code.name == "<genexpr>" && !code.has_c_code && source.slot_count == 1 && !code.variables.iter().any(|it| it.is_cell);
+    let is_plain = code.name == "<genexpr>"
+        && !code.has_c_code
+        && source.slot_count == 1
+        && !code.variables.iter().any(|it| it.is_cell);
     let entry = &source.blocks[Function::ENTRY];
     let Terminator::Jump(header) = &entry.terminator else { return None };
     let Terminator::Branch(_, [body, _]) = &source.blocks[header.block].terminator else { return None };
