@@ -1,4 +1,4 @@
-"""`golden/PASS.ir` is the functions of `golden/PASS.py` after that pass. PYROLITH_TEST_BLESS=1 rewrites it."""
+"""`golden/PASS*.ir` is the functions of `golden/PASS*.py` after that pass. PYROLITH_TEST_BLESS=1 rewrites it."""
 
 import os
 import re
@@ -14,9 +14,10 @@ def functions(source, after):
     return re.sub(r" at \d+$", "", text[text.index("function @body1_") :], flags=re.MULTILINE)
 
 
-@pytest.mark.parametrize("name", PASSES)
-def test_a_pass_gives_its_golden_text(name):
-    source, golden = (ROOT / f"tests/golden/{name}.{suffix}" for suffix in ("py", "ir"))
+@pytest.mark.parametrize("sample", [*PASSES, "speculate_loop", "speculate_fusion"])
+def test_a_pass_gives_its_golden_text(sample):
+    name = sample.partition("_")[0]
+    source, golden = (ROOT / f"tests/golden/{sample}.{suffix}" for suffix in ("py", "ir"))
     found = functions(source, name)
     if os.environ.get("PYROLITH_TEST_BLESS"):
         golden.write_text(found)

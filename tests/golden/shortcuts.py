@@ -1,3 +1,3 @@
-def count(limit, numbers):
-    for number in range(limit):
-        numbers.append(number)
+def fill(items, n):
+    for _ in range(n):
+        items.append(n)
