@@ -50,9 +50,9 @@ pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Opti
     }
     arguments.extend(libraries.names.iter().map(|name| format!("-l{name}")));
     // Without these, a call to `pow` or `memcpy` would bind to the oldest version of that symbol. They may be missing
-    // when cross-compiling, and the library still loads then.
+    // when cross-compiling, and the library still loads then. The last has the arithmetic of 128 bits.
     arguments.push("--as-needed".into());
-    for name in ["libm.so.6", "libc.so.6"] {
+    for name in ["libm.so.6", "libc.so.6", "libgcc_s.so.1"] {
         if let Some(path) = system.iter().map(|folder| folder.join(name)).find(|path| path.is_file()) {
             arguments.push(text(&path)?);
         }

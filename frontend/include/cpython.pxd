@@ -203,6 +203,11 @@ cdef extern from "Python.h":
     PyObject *PyDict_GetItemString(object o, const char *key)
     PyObject *PyDict_GetItemWithError(object o, object key) except? NULL
     PyObject *PyDict_SetDefault(object o, object key, object default) except NULL
+    int PyDict_GetItemRef(object o, object key, PyObject **result) except -1
+    int PyDict_GetItemStringRef(object o, const char *key, PyObject **result) except -1
+    int PyDict_SetDefaultRef(object o, object key, object default, PyObject **result) except -1
+    object PyList_GetItemRef(object o, Py_ssize_t index)
+    int PyList_Clear(object o) except -1, PyList_Extend(object o, object items) except -1
     int PyDict_Next(object o, Py_ssize_t *position, PyObject **key, PyObject **value)
     int PyDict_Merge(object o, object other, int overrides) except -1
     void PyDict_Clear(object o)

@@ -12,6 +12,7 @@
 #define PYL_CYTHON_API_H
 
 typedef struct PylClass PylClass;
+typedef struct PylMember PylMember;
 
 /* The module. Its C variables last for the process, so once its body has ended, a later import only gets a copy of the
  * globals, which is what a result of 1 says. */
@@ -28,7 +29,9 @@ PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil);
 PYL_QUIET int pyl_c_is_raising(void);
 PYL_API void pyl_c_raise(PyObject *type, const char *message);
 PYL_API void pyl_c_raise_index(int axis);
-PYL_API void pyl_c_unraisable(const char *function_name);
+PYL_API void pyl_c_unraisable(const char *function_name, int shows_traceback);
+/* Warns that C and Python would divide differently. */
+PYL_API int pyl_c_warn_of_division(const char *file, int line);
 PYL_QUIET int pyl_c_gil_take(void);
 PYL_QUIET void pyl_c_gil_leave(int state);
 PYL_QUIET void *pyl_c_gil_suspend(void);
@@ -60,6 +63,38 @@ PYL_QUIET Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit);
 /* Fails where the power is complex. */
 PYL_API double pyl_c_real_power(double base, double exponent);
 
+/* Wide numbers, by address and with no need of the GIL. The kinds are 'g' and 'G' for `long double` and its complex
+ * form, and 'w' and 'W' for signed and unsigned integers of 128 bits. They convert to and from 'l', 'L', 'd' and 'D',
+ * which are the same of 64 bits. */
+PYL_QUIET void pyl_c_wide_convert(void *target, int to, const void *source, int from);
+/* 1, 2, 4 or 8, for less, equal, greater or unordered. */
+PYL_QUIET int pyl_c_wide_compare(int kind, const void *first, const void *second);
+/* The operation is one of `+-*%/&|^<>`, or 'f' for `//`, 'p' for `**`, 'a' for `abs` and 'j' for the conjugate. `flags`
+ * has 1 for `cdivision` and 2 for `overflowcheck`. */
+PYL_API int pyl_c_wide_apply(void *result, int kind, int operation, const void *first, const void *second, int flags);
+
+/* Threads. A mutex is a word that starts as zero. */
+PYL_QUIET void pyl_c_mutex_acquire(uint32_t *mutex);
+PYL_QUIET void pyl_c_mutex_release(uint32_t *mutex);
+PYL_QUIET int pyl_c_mutex_try(uint32_t *mutex);
+PYL_QUIET int pyl_c_mutex_is_held(uint32_t *mutex);
+/* Calls `body(context, member)` on `size` threads, or for 0 on the default number. It gives the *outcome*: 0, 1 after a
+ * `break`, 2 after a `return`, or -1 with one thread's exception. */
+PYL_API int pyl_c_team_run(void *body, void *context, int size);
+/* Puts the bounds of the thread's next iterations in the first two words, or gives 0. The third word starts as 0. The
+ * schedule is 's', 'd' or 'g'. */
+PYL_QUIET int pyl_c_team_share(PylMember *member, int64_t *share, int64_t iterations, int schedule, int64_t chunk);
+/* Gives whether it raised the outcome. */
+PYL_QUIET int pyl_c_team_stop(PylMember *member, int outcome);
+PYL_QUIET int pyl_c_team_is_stopped(PylMember *member);
+/* Waits for the other threads, and gives the outcome so far, which is 3 for an exception. */
+PYL_QUIET int pyl_c_team_wait(PylMember *member);
+PYL_QUIET int pyl_c_team_member_number(void);
+PYL_QUIET int pyl_c_team_size(void);
+PYL_QUIET int pyl_c_team_processors(void);
+PYL_QUIET int pyl_c_team_default_size(void);
+PYL_QUIET void pyl_c_team_set_default_size(int size);
+
 /* Conversions. `name` is that of the C type. */
 PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *name);
 PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char *name);
@@ -86,6 +121,7 @@ PYL_API int pyl_c_expect_type(PyObject *object, PyTypeObject *type, int is_exact
 PYL_QUIET int pyl_c_is_instance(PyObject *object, PyTypeObject *type);
 /* The code at an index of a str, bytes or bytearray. */
 PYL_API int pyl_c_string_item(PyObject *string, Py_ssize_t index);
+PYL_API int pyl_c_bytearray_set(PyObject *bytes, Py_ssize_t index, int code);
 PYL_API Py_ssize_t pyl_c_length(PyObject *object);
 PYL_QUIET PyObject *pyl_c_object_or_none(PyObject *object);
 /* Puts None where there is a null pointer. */
@@ -118,6 +154,9 @@ PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, voi
 PYL_API PyObject *pyl_c_class_filler(PylClass *record, PyObject *decorators);
 PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const char *name, Py_ssize_t size,
                                int needs_table, int needs_pyrolith);
+/* A function of (class, fields, defaults by name, options), where each field is (name, type, is keyword-only). It gives
+ * `__dataclass_fields__`, `__dataclass_params__` and `__match_args__`. */
+PYL_API PyObject *pyl_c_dataclass_describer(void);
 /* Whether `self.name` is anything but the method that `type` has. */
 PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *name);
 

@@ -269,6 +269,27 @@ static PyObject *pyl_c_class_refuse(PyObject *name, PyObject *Py_UNUSED(argument
     return PyErr_Format(PyExc_NotImplementedError, "%U is not supported by this type", name);
 }
 
+/* The interpreter's own slot drops the modulus. */
+static PyObject *pyl_c_class_power_in_place(PyObject *self, PyObject *other, PyObject *modulus) {
+    return PyObject_CallMethod(self, "__ipow__", modulus == Py_None ? "(O)" : "(OO)", other, modulus);
+}
+
+/* The Python classes that follow its first base exist only once its statement runs. */
+PYL_COLD int pyl_c_class_add_bases(PylClass *record, PyObject *bases) {
+    PyObject *first = PyTuple_Pack(1, record->base), *all = first ? PySequence_Concat(first, bases) : NULL;
+    Py_XDECREF(first);
+    for (Py_ssize_t i = 0; all && i < PyTuple_GET_SIZE(bases); i++) {
+        PyTypeObject *base = (PyTypeObject *)PyTuple_GET_ITEM(bases, i);
+        if (PyType_Check(base) && (base->tp_dictoffset || base->tp_flags & Py_TPFLAGS_MANAGED_DICT) &&
+            !record->type->tp_dictoffset) {
+            pyl_c_fail(PyExc_TypeError, "%s needs 'cdef dict __dict__', since its base %s has a __dict__",
+                       record->type->tp_name, base->tp_name);
+            Py_CLEAR(all);
+        }
+    }
+    return pyl_c_class_set(record, "__bases__", all);
+}
+
 PYL_COLD int pyl_c_class_finish(PylClass *record) {
     /* Each pair shares a slot, and an extension type that has only one of the two raises this for the other. */
     static const char *const pairs[] = {"__setitem__", "__delitem__", "__set__", "__delete__"};
@@ -282,6 +303,8 @@ PYL_COLD int pyl_c_class_finish(PylClass *record) {
         status = pyl_c_class_set(record, pairs[i], name ? PyCFunction_New(&refusal, name) : NULL);
         Py_XDECREF(name);
     }
+    if (PyDict_GetItemString(type->tp_dict, "__ipow__"))
+        type->tp_as_number->nb_inplace_power = pyl_c_class_power_in_place;
     type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
     for (Py_ssize_t i = PyTuple_GET_SIZE(record->decorators); status == 0 && i--;)
         status = pyl_status_of(PyObject_CallOneArg(PyTuple_GET_ITEM(record->decorators, i), (PyObject *)type));
@@ -295,6 +318,8 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
     PylClass *record = PyCapsule_GetPointer(capsule, NULL);
     PyObject *name, *bases, *members, *key, *value;
     if (!PyArg_ParseTuple(arguments, "OOO!", &name, &bases, &PyDict_Type, &members))
+        return NULL;
+    if (PyObject_IsTrue(bases) && pyl_c_class_add_bases(record, bases) < 0)
         return NULL;
     for (Py_ssize_t position = 0; PyDict_Next(members, &position, &key, &value);) {
         const char *text = PyUnicode_AsUTF8(key);

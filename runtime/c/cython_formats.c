@@ -167,7 +167,7 @@ static PyObject *pyl_c_format_of(PyObject *description) {
     Py_ssize_t size = PYL_C_SIZE(description), end = 0;
     int kind = PYL_C_KIND(description), rank = (size > 1) + (size > 2) + (size > 4);
     PyObject *text;
-    switch (kind) {
+    switch (size == 16 && (kind == 'i' || kind == 'u') ? 'x' : kind) {
     case 'i':
     case '?':
         return PyBytes_FromFormat("%c", "bhil"[rank]);
@@ -175,9 +175,9 @@ static PyObject *pyl_c_format_of(PyObject *description) {
     case 'w':
         return PyBytes_FromFormat("%c", "BHIL"[rank]);
     case 'f':
-        return PyBytes_FromString(size == 4 ? "f" : "d");
+        return PyBytes_FromString(size == 4 ? "f" : size == 8 ? "d" : "g");
     case 'c':
-        return PyBytes_FromString(size == 8 ? "Zf" : "Zd");
+        return PyBytes_FromString(size == 8 ? "Zf" : size == 16 ? "Zd" : "Zg");
     case 'O':
         return PyBytes_FromString("O");
     case 'a':
@@ -207,7 +207,7 @@ static PyObject *pyl_c_format_of(PyObject *description) {
 static PyObject *pyl_c_describe_format(const char *text, Py_ssize_t item_size) {
     int size = 0, is_complex = text[0] == 'Z';
     int kind = text[is_complex] && !text[is_complex + 1] ? pyl_c_format_letter(text[is_complex], 1, &size) : 0;
-    if (size << is_complex != item_size || (kind == 'f' && size != 4 && size != 8))
+    if (size << is_complex != item_size || (kind == 'f' && size < 4))
         kind = 0;
     return Py_BuildValue("ins", !kind ? 'x' : is_complex ? 'c' : kind == 'b' ? 'i' : kind, item_size, text);
 }

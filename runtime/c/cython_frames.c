@@ -82,14 +82,25 @@ PYL_API void pyl_c_raise_index(int axis) {
     pyl_c_fail(PyExc_IndexError, "Out of bounds on buffer access (axis %d)", axis);
 }
 
-PYL_API void pyl_c_unraisable(const char *function_name) {
+PYL_API void pyl_c_unraisable(const char *function_name, int shows_traceback) {
     PyGILState_STATE state = PyGILState_Ensure();
     PyThreadState *thread = pyl_current_thread();
     PyObject *exception = pyl_take_exception(thread), *name = PyUnicode_FromString(function_name);
+    if (shows_traceback && exception)
+        PyErr_Display((PyObject *)Py_TYPE(exception), exception, ((PyBaseExceptionObject *)exception)->traceback);
     pyl_put_exception(thread, exception);
     PyErr_WriteUnraisable(name);
     Py_XDECREF(name);
     PyGILState_Release(state);
+}
+
+PYL_API int pyl_c_warn_of_division(const char *file, int line) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    int status = PyErr_WarnExplicit(PyExc_RuntimeWarning,
+                                    "division with oppositely signed operands, C and Python semantics differ", file,
+                                    line, NULL, NULL);
+    PyGILState_Release(state);
+    return status;
 }
 
 /* A C function has no way to report that it could not start. */

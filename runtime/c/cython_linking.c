@@ -32,7 +32,7 @@ PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const 
                                int needs_table, int needs_pyrolith) {
     if (record->type)
         return 0;
-    PyObject *found = pyl_c_import(module_name, name);
+    PyObject *found = strcmp(module_name, "cython.view") ? pyl_c_import(module_name, name) : pyl_c_array_class();
     if (!found)
         return -1;
     PyTypeObject *type = (PyTypeObject *)found;

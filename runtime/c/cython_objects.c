@@ -49,6 +49,15 @@ PYL_API int pyl_c_string_item(PyObject *string, Py_ssize_t index) {
     return (unsigned char)(PyBytes_Check(string) ? PyBytes_AS_STRING(string) : PyByteArray_AS_STRING(string))[index];
 }
 
+PYL_API int pyl_c_bytearray_set(PyObject *bytes, Py_ssize_t index, int code) {
+    if (pyl_c_string_item(bytes, index) < 0)
+        return -1;
+    if ((unsigned)code > 255)
+        return pyl_c_fail(PyExc_ValueError, "byte must be in range(0, 256)");
+    PyByteArray_AS_STRING(bytes)[index + (index < 0 ? Py_SIZE(bytes) : 0)] = (char)code;
+    return 0;
+}
+
 PYL_API Py_ssize_t pyl_c_length(PyObject *object) {
     return PyObject_Size(object);
 }

@@ -63,13 +63,16 @@ static int64_t pyl_c_read_integer(const char *address, Py_ssize_t size, int is_s
 static double pyl_c_read_real(const char *address, Py_ssize_t size) {
     float narrow;
     double wide;
+    if (size == 16)
+        return (double)PYL_C_READ_AS(long double, address, 0);
     memcpy(size == 4 ? (void *)&narrow : (void *)&wide, address, size == 4 ? 4 : 8);
     return size == 4 ? narrow : wide;
 }
 
 static void pyl_c_write_real(char *address, Py_ssize_t size, double wide) {
     float narrow = (float)wide;
-    memcpy(address, size == 4 ? (void *)&narrow : (void *)&wide, size == 4 ? 4 : 8);
+    long double widest = wide;
+    memcpy(address, size == 4 ? (void *)&narrow : size == 8 ? (void *)&wide : (void *)&widest, (size_t)size);
 }
 
 PYL_API PyObject *pyl_c_items_to_list(PyObject *description, const char *start, Py_ssize_t reach, Py_ssize_t step) {
@@ -112,6 +115,8 @@ static PyObject *pyl_c_members_to_object(PyObject *description, const char *addr
 PYL_API PyObject *pyl_c_value_to_object(PyObject *description, const char *address) {
     Py_ssize_t size = PYL_C_SIZE(description);
     const char *string;
+    if (size == 16 && (PYL_C_KIND(description) == 'i' || PYL_C_KIND(description) == 'u'))
+        return pyl_c_wide_whole_to_object(address, PYL_C_KIND(description) == 'i');
     switch (PYL_C_KIND(description)) {
     case 'i':
         return pyl_box_int(pyl_c_read_integer(address, size, 1));
@@ -215,6 +220,8 @@ PYL_API int pyl_c_object_to_value(PyObject *description, PyObject *object, char 
     Py_ssize_t size = PYL_C_SIZE(description);
     int64_t bits;
     Py_complex number = {0, 0};
+    if (size == 16 && (PYL_C_KIND(description) == 'i' || PYL_C_KIND(description) == 'u'))
+        return pyl_c_object_to_wide_whole(object, address, PYL_C_KIND(description) == 'i', PYL_C_NAME(description));
     switch (PYL_C_KIND(description)) {
     case 'i':
         bits = pyl_c_object_to_signed(object, (int)size, PYL_C_NAME(description));

@@ -13,6 +13,8 @@ typedef struct PylView {
     PyObject ob_base;
     PylGeometry at;
     int is_readonly;
+    int frees_data;
+    void (*free_data)(void *data);
     PyObject *description;
     struct PylView *parent; /* Of a slice: the view that has the members below. */
     Py_buffer buffer;       /* Its `obj` is NULL unless it was taken from an object. */
@@ -22,7 +24,8 @@ typedef struct PylView {
     Py_ssize_t allocated_objects;
 } PylView;
 
-_Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides) == 24 + 8 * PYL_MOST_AXES,
+_Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides) == 24 + 8 * PYL_MOST_AXES &&
+                   offsetof(PylView, frees_data) == 164 && offsetof(PylView, free_data) == 168,
                "generated code reads these");
 
 static PyTypeObject *pyl_c_view_type(void);
@@ -46,7 +49,10 @@ static void pyl_c_view_dealloc(PylView *view) {
     }
     for (Py_ssize_t i = 0; i < view->allocated_objects; i++)
         Py_XDECREF(((PyObject **)view->allocation)[i]);
-    PyMem_Free(view->allocation);
+    if (view->free_data)
+        view->free_data(view->at.data);
+    else if (view->frees_data)
+        free(view->at.data);
     Py_XDECREF(view->description);
     Py_XDECREF(view->parent);
     Py_XDECREF(view->source);
@@ -158,13 +164,14 @@ static PylView *pyl_c_view_allocate(PyObject *description, PylGeometry at, int i
             return (PylView *)PyErr_NoMemory();
     }
     PylView *view = pyl_c_view_new(description);
-    if (view && !at.data && !(at.data = view->allocation = PyMem_Calloc((size_t)size + 1, 1))) {
+    if (view && !at.data && !(at.data = view->allocation = calloc((size_t)size + 1, 1))) {
         Py_DECREF(view);
         return (PylView *)PyErr_NoMemory();
     }
     if (view) {
         pyl_c_make_dense(&at, PYL_C_SIZE(description), is_fortran);
         view->at = at;
+        view->frees_data = view->allocation != NULL;
         view->allocated_objects = view->allocation && PYL_C_KIND(description) == 'O' ? pyl_c_item_count(&at) : 0;
     }
     return view;
@@ -183,18 +190,24 @@ PYL_API PyObject *pyl_c_array_of_memory(char *address, PyObject *description, Py
 }
 
 static PyObject *pyl_c_array_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"shape", "itemsize", "format", "mode", NULL};
+    static char *names[] = {"shape", "itemsize", "format", "mode", "allocate_buffer", NULL};
+    int allocates = 1;
     PyObject *shape;
     Py_ssize_t item_size, length;
     const char *format, *mode = "c";
     (void)type;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#:array", names, &PyTuple_Type, &shape, &item_size,
-                                     &format, &length, &mode, &length))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#p:array", names, &PyTuple_Type, &shape, &item_size,
+                                     &format, &length, &mode, &length, &allocates))
         return NULL;
     if (item_size <= 0 || item_size >= PyLong_BASE || (strcmp(mode, "c") && strcmp(mode, "fortran")))
         return PyErr_Format(PyExc_ValueError, "an array needs a positive item size, and the mode 'c' or 'fortran'");
     PyObject *description = pyl_c_describe_format(format, item_size);
-    PylView *view = description ? (PylView *)pyl_c_array_of_memory(NULL, description, shape, mode[0] == 'f') : NULL;
+    PylView *view = description ? (PylView *)pyl_c_array_of_memory(allocates ? NULL : (char *)names, description, shape,
+                                                                   mode[0] == 'f')
+                                : NULL;
+    /* Its owner sets the data. */
+    if (view && !allocates)
+        view->at.data = NULL;
     Py_XDECREF(description);
     if (view && !(view->format = PyBytes_FromString(format)))
         Py_CLEAR(view);

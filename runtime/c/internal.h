@@ -3,7 +3,9 @@
 #define PYL_INTERNAL_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -73,6 +75,10 @@ typedef struct {
 typedef struct {
     PylStack stack;
     pthread_key_t stack_key;
+    /* These three serve teams of threads, without the GIL. */
+    pthread_key_t member_key;
+    PylMember *pool;
+    int team_size;
     _PyStackChunk *spare_chunk;
     int watcher; /* Or -1. */
     struct PylBinding *bindings;

@@ -19,7 +19,7 @@ macro_rules! bundled {
 }
 
 const BUNDLED: &[(&str, &str)] = bundled!(
-    "cpython" "cpython.array" "cpython.complex" "cpython.datetime" "cpython.time" "libc.complex" "libc.errno" "libc.float"
+    "cpython" "cpython.array" "cpython.complex" "cpython.contextvars" "cpython.datetime" "cpython.time" "libc.complex" "libc.errno" "libc.float"
     "libc.limits" "libc.locale" "libc.math" "libc.signal" "libc.stddef" "libc.stdint" "libc.stdio" "libc.stdlib"
     "libc.string" "libc.time" "openmp" "posix.fcntl" "posix.resource" "posix.stdlib" "posix.time" "posix.types"
     "posix.unistd"

@@ -121,6 +121,8 @@ pub enum Op {
     Gil {
         is_held: bool,
     },
+    /// `(address)`, as the manager of a `with`: holds a mutex.
+    Lock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -213,8 +215,9 @@ pub struct Definition {
     pub gives_object: bool,
     /// What it returns when it fails: an [`Op::Int`] or an [`Op::Float`], or else a zero.
     pub on_error: Option<Op>,
-    /// If it reports an exception and returns as if there were none: its name among [`Program::texts`].
-    pub unraisable: Option<u32>,
+    /// If it reports an exception and returns as if there were none: its name among [`Program::texts`], and whether
+    /// a traceback is printed first.
+    pub unraisable: Option<(u32, bool)>,
     /// Its body runs without the GIL.
     pub is_nogil: bool,
     pub takes_gil: bool,

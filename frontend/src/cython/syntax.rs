@@ -27,6 +27,8 @@ pub struct Syntax {
     pub typedefs: FxHashSet<NodeId>,
     /// By the id of the name: the decorators of the `cython` module that only mark a definition, such as `final`.
     pub marks: FxHashMap<NodeId, Vec<(Name, Vec<Expr>)>>,
+    /// By the id of the name: the decorators of a function that is only declared.
+    pub decorators: FxHashMap<NodeId, Vec<Expr>>,
     /// By the index of the file: for each name that an import of `cython` binds, its dotted path.
     pub paths: FxHashMap<usize, FxHashMap<Name, String>>,
     /// The targets of the assignments that give declared variables their first values.
@@ -118,6 +120,7 @@ pub struct FunctionSyntax {
     pub result: TypeSyntax,
     pub clauses: Clauses,
     pub modifiers: Modifiers,
+    pub is_variadic: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -19,6 +19,8 @@ pub enum Type {
     /// An object whose items are reached through its buffer.
     Buffer(Rc<Type>, Rc<View>),
     Number(Number),
+    /// A number of 16 bytes, which is handled by its address.
+    Wide(Number),
     /// With the type of its parts.
     Complex(Number),
     Null,
@@ -259,7 +261,15 @@ impl Signature {
 
 impl Type {
     pub fn number(name: &str) -> Self {
-        Self::Number(Number::of(name))
+        Self::of_number(Number::of(name))
+    }
+
+    pub fn of_number(number: Number) -> Self {
+        if number.size == 16 { Self::Wide(number) } else { Self::Number(number) }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        matches!(self.plain(), Self::Wide(_) | Self::Complex(Number { size: 16, .. }))
     }
 
     pub fn builtin(name: &str) -> Option<Self> {
@@ -294,7 +304,7 @@ impl Type {
 
     /// Whether a value of it is handled by its address.
     pub fn is_aggregate(&self) -> bool {
-        matches!(self.plain(), Self::Complex(_) | Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
+        matches!(self.plain(), Self::Wide(_) | Self::Complex(_) | Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
     }
 
     pub fn as_number(&self) -> Option<Number> {
@@ -334,7 +344,9 @@ impl Type {
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Error, _) | (_, Self::Error) => true,
-            (Self::Number(left), Self::Number(right)) | (Self::Complex(left), Self::Complex(right)) => {
+            (Self::Number(left), Self::Number(right))
+            | (Self::Wide(left), Self::Wide(right))
+            | (Self::Complex(left), Self::Complex(right)) => {
                 let is_measured = left.foreign.is_some() || right.foreign.is_some();
                 left.base == right.base || is_measured && (left.kind, left.size) == (right.kind, right.size)
             }

@@ -5,7 +5,7 @@ mod annotations;
 mod assignments;
 mod control_flow;
 mod decorators;
-mod definitions;
+pub(crate) mod definitions;
 pub(crate) mod directives;
 pub(crate) mod fold;
 mod futures;

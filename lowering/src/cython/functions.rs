@@ -71,9 +71,9 @@ impl<'a> Body<'_, 'a> {
             leave(body, result);
         });
         self.aside(unwind, |body| {
-            if let Some(name) = definition.unraisable {
+            if let Some((name, shows_traceback)) = definition.unraisable {
                 let name = body.c_text(name);
-                body.runtime_call("pyl_c_unraisable", &[name]);
+                body.runtime_call("pyl_c_unraisable", &[name, Operand::Int(shows_traceback.into())]);
             }
             let result = callee.result.map(|scalar| match definition.on_error {
                 Some(COp::Int(number)) => Operand::Int(number),

@@ -1,6 +1,6 @@
-//! `with gil` and `with nogil`.
+//! `with gil`, `with nogil`, and `with` a mutex.
 
-use pyrolith_frontend::tree::Stmt;
+use pyrolith_frontend::tree::{Expr, Stmt};
 use pyrolith_ir::{Operand, PythonOp};
 
 use crate::tree::body::Body;
@@ -15,6 +15,19 @@ impl<'a> Body<'_, 'a> {
         self.statements(statements);
         self.finish();
         self.c.lacks_gil = outside;
+    }
+
+    pub(super) fn locked_block(&mut self, mutex: &'a Expr, statements: &'a [Stmt]) {
+        let mutex = self.c_expression(mutex);
+        self.runtime_call("pyl_c_mutex_acquire", &[mutex]);
+        self.run(PythonOp::AfterCall, &[]);
+        self.enter(Duty::Unlock(mutex));
+        self.statements(statements);
+        self.finish();
+    }
+
+    pub fn unlock(&mut self, mutex: Operand) {
+        self.runtime_call("pyl_c_mutex_release", &[mutex]);
     }
 
     pub fn undo_gil(&mut self, was_held: bool, state: Operand) {

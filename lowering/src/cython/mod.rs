@@ -60,8 +60,11 @@ impl<'a> Body<'_, 'a> {
         match &statement.kind {
             StmtKind::Assign { value, .. } => self.define_c_function(value),
             StmtKind::Managed { manager, body, .. } => {
-                let Some((Op::Gil { is_held }, _)) = c_node(manager) else { return false };
-                self.gil_block(is_held, body);
+                match c_node(manager) {
+                    Some((Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
+                    Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
+                    _ => return false,
+                }
                 true
             }
             _ => false,

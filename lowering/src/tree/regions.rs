@@ -50,6 +50,8 @@ pub enum Duty {
         is_held: bool,
         state: Operand,
     },
+    /// Releases the mutex at this address.
+    Unlock(Operand),
     /// Where the jumps of a loop go. `break` then does the duty of the enclosing region too, which is the loop's own.
     Targets {
         on_break: Block,
@@ -122,6 +124,7 @@ impl Body<'_, '_> {
             Duty::DropException(slot) => self.end_keeper(slot, PythonOp::ExceptionDrop),
             Duty::ReinstateException(slot) => self.end_keeper(slot, PythonOp::ExceptionReinstate),
             Duty::Gil { is_held, state } => self.undo_gil(is_held, state),
+            Duty::Unlock(mutex) => self.unlock(mutex),
             Duty::Unbind(name) => self.unbind(&name),
             Duty::Unstash { variable, slot } => {
                 self.run(PythonOp::LocalUnstash, &[self.frame, literal(variable), slot])

@@ -63,6 +63,9 @@ impl Checker<'_, '_> {
                 let value = self.value(value);
                 return self.assign(target, value, out);
             }
+            if let Some(effect) = self.bytearray_store(&target, &value) {
+                return out.push(self.cx.evaluate(effect));
+            }
             let place = self.place(target);
             let is_slice = matches!(&place, Place::Python(Expr { kind: ExprKind::Subscript { .. }, .. }));
             let value = if is_slice || !place.ty().is_object() || self.has_gil {
@@ -77,6 +80,31 @@ impl Checker<'_, '_> {
         self.pair(targets, value, &mut stores, &mut releases, out);
         stores.into_iter().for_each(|(target, value)| self.assign(target, value, out));
         out.extend(releases);
+    }
+
+    /// A C integer or a character that goes to a C index of a bytearray, which needs no GIL.
+    fn bytearray_store(&mut self, target: &Expr, value: &Expr) -> Option<Expr> {
+        let ExprKind::Subscript { object, index } = &target.kind else { return None };
+        let ExprKind::Name(name) = object.kind else { return None };
+        matches!(self.lookup(name.name), Some(Entry::Variable(it)) if it.ty.is_builtin("bytearray")).then_some(())?;
+        let errors = self.cx.diagnostics.len();
+        let [item, index, bytes] = [value, index, object].map(|part| self.value(part.clone()));
+        let item = self.byte_code(item);
+        let fits = |value: &Value, size| {
+            value
+                .ty
+                .as_integer()
+                .is_some_and(|it| it.size < size || it.is_signed() && (it.size == size || value.literal().is_some()))
+        };
+        if !fits(&item, 4) || !fits(&index, 8) {
+            self.cx.diagnostics.truncate(errors);
+            return None;
+        }
+        let mut steps = Steps::default();
+        let code = self.convert(item, &Type::number("int"));
+        let arguments = [self.hold(&mut steps, code), self.lend(bytes.expr), self.index_of(index)];
+        let [code, bytes, index] = arguments;
+        Some(self.after(steps, self.status_call("pyl_c_bytearray_set", [bytes, index, code])))
     }
 
     fn view_or_object(&mut self, value: Expr, ty: &Type) -> Expr {
@@ -198,10 +226,22 @@ impl Checker<'_, '_> {
                 (_, temp) => temp,
             });
         out.push(self.cx.assign(self.span, self.node(ExprKind::Tuple(receivers.collect())), value));
+        // No C variable changes unless every item converts.
+        let (mut stores, mut releases) = (Vec::new(), Vec::new());
         for (target, temp) in targets.into_iter().zip(temps) {
             let target = if let ExprKind::Starred(inner) = target.kind { *inner } else { target };
-            self.assign(target, Value::object(self.node(ExprKind::Take(temp))), out);
+            let mut item = Value::object(self.node(ExprKind::Take(temp)));
+            if let ExprKind::Name(name) = target.kind
+                && !self.is_inferable(name.name)
+                && let Some(Entry::Variable(Variable { ty: ty @ Type::Number(_), .. })) = self.lookup(name.name)
+            {
+                item = Value { expr: self.convert(item, &ty), ty };
+                item = self.saved(item, &mut releases, out);
+            }
+            stores.push((target, item));
         }
+        stores.into_iter().for_each(|(target, item)| self.assign(target, item, out));
+        out.extend(releases);
     }
 
     /// Stores a value that has the place's type.
@@ -281,6 +321,7 @@ impl Checker<'_, '_> {
     fn in_place_result(&mut self, result: Value, ty: &Type) -> Expr {
         match (result.ty.as_number(), ty.as_number()) {
             (Some(from), Some(to)) if result.literal().is_none() => self.cast_number(result.expr, from, to),
+            _ if super::wide::meet_widely(&result.ty, ty) => self.wide_conversion(result, ty, true),
             _ => self.convert(result, ty),
         }
     }

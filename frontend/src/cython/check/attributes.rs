@@ -89,7 +89,7 @@ impl Checker<'_, '_> {
             {
                 return Meaning::Value(Value::object(self.attribute_of(value.expr, modern)));
             }
-            Type::Number(_) if name == "real" && ty.item().is_none() => return Meaning::Value(value),
+            Type::Number(_) | Type::Wide(_) if name == "real" && ty.item().is_none() => return Meaning::Value(value),
             _ => {}
         }
         // A C string has the methods of `bytes`, whatever it becomes elsewhere.

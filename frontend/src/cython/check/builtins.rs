@@ -30,7 +30,9 @@ impl Checker<'_, '_> {
         match path.strip_prefix("cython.").unwrap_or_default() {
             "NULL" => Value { expr: self.int(0), ty: Type::Null },
             "compiled" => self.literal(Constant::Bool(true)),
-            "view.array" | "array" => Value::object(self.object_call("pyl_c_array_class", [])),
+            name if let Some(member) = name.strip_prefix("dataclasses.") => {
+                Value::object(self.imported("dataclasses", member))
+            }
             name if let Some(ty) = self.cython_type(name) => self.load(Meaning::Type(ty)),
             _ => self.unsupported(&format!("this use of '{path}'")),
         }
@@ -45,6 +47,7 @@ impl Checker<'_, '_> {
     ) -> Result<Meaning, Arguments> {
         if let Some(name) = self.cython_name(callee).filter(|name| {
             !matches!(*name, "view.array" | "array")
+                && !name.starts_with("dataclasses.")
                 && Type::builtin(name).is_none_or(|_| matches!(*name, "int" | "float"))
         }) {
             return Ok(self.cython_call(name, arguments, keywords));
@@ -105,7 +108,36 @@ impl Checker<'_, '_> {
     }
 
     fn method_of_c_value(&mut self, object: &Expr, name: &str, arguments: &[Expr]) -> Option<Value> {
+        let is_bytes = |this: &mut Self, argument: &Expr| match &argument.kind {
+            ExprKind::Name(name) => matches!(this.lookup(name.name), Some(Entry::Variable(it)) if it.ty.is_c_string()),
+            other => matches!(other, ExprKind::Constant(Constant::Bytes(_))),
+        };
         match (name, &object.kind) {
+            _ if arguments.is_empty()
+                && let Some(value) = self.mutex_method(object, name) =>
+            {
+                Some(value)
+            }
+            // The methods of a string take the name of an encoding as a C string too.
+            ("encode" | "decode", _) if arguments.iter().any(|argument| is_bytes(self, argument)) => {
+                let ty = self.value(object.clone()).ty;
+                (ty.is_c_string() || super::objects::string_kind(&ty).is_some()).then_some(())?;
+                let as_text = |argument: &Expr| match is_bytes(self, argument) {
+                    true => self.cx.call(self.span, self.attribute_of(argument.clone(), "decode"), Vec::new()),
+                    false => argument.clone(),
+                };
+                let arguments = arguments.iter().map(as_text).collect();
+                Some(self.value(self.cx.call(self.span, self.attribute_of(object.clone(), name), arguments)))
+            }
+            ("append", ExprKind::Name(_))
+                if let [item] = arguments
+                    && self.value(object.clone()).ty.is_builtin("bytearray") =>
+            {
+                let item = self.value(item.clone());
+                let code = self.byte_code(item);
+                let (receiver, code) = (self.object(object.clone()), self.to_object(code));
+                Some(Value::object(self.cx.call(self.span, self.attribute_of(receiver, name), vec![code])))
+            }
             ("conjugate", _) if arguments.is_empty() && !matches!(object.kind, ExprKind::Call { .. }) => {
                 let meaning = self.meaning(object.clone());
                 let (Meaning::Value(Value { ty: Type::Complex(part), .. })
@@ -114,7 +146,11 @@ impl Checker<'_, '_> {
                     return None;
                 };
                 let value = self.load(meaning);
-                Some(self.complex_sign(value, part, [false, true]))
+                Some(if value.ty.is_wide() {
+                    self.wide_conjugate(value)
+                } else {
+                    self.complex_sign(value, part, [false, true])
+                })
             }
             ("decode", ExprKind::Subscript { index, .. }) if matches!(index.kind, ExprKind::Slice { .. }) => {
                 self.wanted_string = Some(Type::Object);
@@ -182,7 +218,7 @@ impl Checker<'_, '_> {
         let are_c = values.iter().all(is_plain) && values.iter().any(|value| value.literal().is_none());
         let first = values[0].ty.clone();
         Some(match (name, values.len(), &first) {
-            ("bool", 1, _) if !first.is_object() => {
+            ("bool", 1, _) if !first.is_object() && !first.is_c_string() => {
                 let truth = self.truth_of(values.remove(0));
                 self.bint(truth)
             }
@@ -203,6 +239,7 @@ impl Checker<'_, '_> {
                 let base = values.remove(0);
                 self.binary(base, BinaryOp::Power, values.remove(0), false)
             }
+            ("abs", 1, _) if first.is_wide() => self.wide_absolute(values.remove(0)),
             ("abs", 1, &Type::Complex(part)) if part.is_float() => self.complex_size(values.remove(0), part),
             ("abs", 1, &Type::Number(number)) if are_c => self.absolute(values.remove(0), number.common(number)),
             ("min" | "max", 2.., _) if are_c => {
@@ -258,7 +295,7 @@ impl Checker<'_, '_> {
                 let ty = self.type_or_type_of(arguments.remove(0));
                 let size = match ty {
                     Type::Void => return Meaning::Value(self.error("'void' has no size")),
-                    Type::Number(Number { size: 16, .. }) => 16,
+
                     Type::Class(class) => self.instance_size(class),
                     ty => self.size_of(&ty),
                 };
@@ -300,7 +337,9 @@ impl Checker<'_, '_> {
                 "operator.preincrement" | "operator.predecrement" | "operator.postincrement" | "operator.postdecrement",
                 1,
             ) => self.step(arguments.remove(0), name),
-            ("parallel.threadid", 0) => Value { expr: self.int(0), ty: Type::number("int") },
+            ("parallel.threadid", 0) => {
+                Value { expr: self.runtime("pyl_c_team_member_number", []), ty: Type::number("int") }
+            }
             ("parallel.prange", _) => self.error("'prange' can only be the iterable of a 'for'"),
             _ => self.unsupported(&format!("this call of 'cython.{name}'")),
         };

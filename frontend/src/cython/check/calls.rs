@@ -40,6 +40,9 @@ impl Checker<'_, '_> {
                 return Meaning::Value(Value { expr: self.aggregate_of(&ty, parts.collect()), ty });
             }
             Meaning::Type(ty @ Type::Class(_)) => (self.load(Meaning::Type(ty.clone())), ty),
+            Meaning::Cython(path) if path.ends_with(".array") => {
+                (self.cython_value(path), Type::Class(self.array_class()))
+            }
             other => (self.load(other), Type::Object),
         };
         Meaning::Value(match callee.ty.item().unwrap_or(&callee.ty).plain() {
@@ -150,7 +153,7 @@ impl Checker<'_, '_> {
                 Type::number("char").pointer()
             }
             ty if ty.is_address() => return Value { ty: Type::Void.pointer(), ..value },
-            Type::Error => return value,
+            Type::Error | Type::Wide(_) => return value,
             ty => return self.error(format!("a value of type '{}' cannot be passed for '...'", self.show(ty))),
         };
         Value { expr: self.convert(value, &ty), ty }
@@ -202,6 +205,10 @@ impl Checker<'_, '_> {
         if is_foreign {
             actual.parameters.truncate(operands.len());
             actual.optional_count = 0;
+        } else if signature.is_variadic {
+            // A body in Cython has no way to reach them.
+            operands.truncate(signature.parameters.len());
+            actual = (**signature).clone();
         }
         let optional = operands.split_off(actual.required().len().min(operands.len()));
         let instance = operands.first().cloned();

@@ -10,7 +10,8 @@ use crate::cython::op::{Condition, Op, Scalar};
 use crate::cython::syntax::{ClassKind, Declaration, TypeKind};
 use crate::cython::types::Type;
 use crate::transforms::symbols::starts_with_docstring;
-use crate::tree::{ClassDef, Constant, Expr, ExprKind, FunctionDef, Keyword, Name, Stmt, StmtKind};
+use crate::tree::{ClassDef, Constant, Expr, ExprKind, FunctionDef, Keyword, Name, Stmt, StmtKind, UnaryOp};
+use crate::visit::{Context, Edit, Rewriter};
 
 const OPERATORS: [&str; 14] = [
     "add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "divmod", "pow", "lshift", "rshift", "and", "or",
@@ -19,6 +20,23 @@ const OPERATORS: [&str; 14] = [
 
 /// The order of the bits that `pyl_c_class_new` takes.
 const OPTIONS: [&str; 6] = ["final", "no_gc", "no_gc_clear", "internal", "__richcmp__", "__cinit__"];
+
+/// Makes a method return the truth of each result, as the C slot for `__bool__` does.
+struct Truths;
+
+impl Rewriter for Truths {
+    fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
+        match &mut stmt.kind {
+            StmtKind::FunctionDef(_) | StmtKind::ClassDef(_) => {}
+            StmtKind::Return(value) => {
+                let not = |operand| Box::new(cx.expr(stmt.span, ExprKind::Unary { op: UnaryOp::Not, operand }));
+                *value = Some(not(not(value.take().unwrap_or_else(|| cx.constant(stmt.span, Constant::None).into()))));
+            }
+            _ => self.walk_stmt(cx, stmt),
+        }
+        Edit::Keep
+    }
+}
 
 impl Checker<'_, '_> {
     /// Whether a method is called for both sides of its operator, as with `c_api_binop_methods`.
@@ -53,7 +71,8 @@ impl Checker<'_, '_> {
             Some(class) => {
                 let record = self.class_record(class);
                 let decorators = self.lend(self.node(ExprKind::Tuple(std::mem::take(&mut def.decorators))));
-                def.bases.clear();
+                def.bases = self.objects(def.bases.into_iter().skip(1).collect());
+                self.expand_dataclass(class, &mut def);
                 def.keywords = vec![Keyword {
                     span: self.span,
                     name: Some("metaclass".into()),
@@ -115,6 +134,14 @@ impl Checker<'_, '_> {
         let mut reflected = Vec::new();
         for stmt in body.iter_mut() {
             let StmtKind::FunctionDef(def) = &mut stmt.kind else { continue };
+            // Cython's own types show these under other names, and so without their docstrings.
+            if matches!(def.name.name.as_str(), "__nonzero__" | "__richcmp__") && starts_with_docstring(&def.body) {
+                def.body[0].kind = StmtKind::Pass;
+            }
+            if matches!(def.name.name.as_str(), "__bool__" | "__nonzero__") {
+                Truths.visit_body(self.cx, &mut def.body);
+                def.body.push(self.cx.give_back(self.constant(Constant::Bool(false))));
+            }
             if matches!(def.name.name.as_str(), "__pow__" | "__rpow__" | "__ipow__")
                 && let [_, _, modulus] = &mut def.parameters.positional[..]
             {
@@ -141,8 +168,11 @@ impl Checker<'_, '_> {
                 |def: &FunctionDef| ["__get__", "__set__", "__del__"].iter().position(|role| def.name.name == *role);
             match stmt.kind {
                 StmtKind::FunctionDef(mut def) if let Some(role) = role(&def) => {
+                    self.note_doctest(&def, &format!("{name}."), false);
+                    let noted = self.output.doctests.len();
                     def.name.name = name;
                     self.at(stmt.span, |this| this.define_function(*def, out));
+                    self.output.doctests.truncate(noted);
                     let (temp, save) = self.cx.save(stmt.span, self.name(&name));
                     out.push(save);
                     if let ExprKind::Take(_) = std::mem::replace(&mut parts[role], self.node(ExprKind::Take(temp))).kind

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Checker;
+use super::dataclasses;
 use super::declarations::Site;
 use super::expressions::Place;
 use super::layout::LARGEST;
@@ -43,6 +44,8 @@ pub(super) struct Class {
     /// The names that that statement binds.
     pub python_names: Vec<Name>,
     pub is_final: bool,
+    /// Of a dataclass. While its members are declared, one with no name stands for `KW_ONLY`.
+    pub fields: Vec<dataclasses::Field>,
     /// The static variable that holds its `PylClass`.
     pub record: Option<u32>,
 }
@@ -144,8 +147,12 @@ impl Checker<'_, '_> {
 
     fn base_class(&mut self, def: &ClassDef) -> Option<usize> {
         let written = def.bases.first()?;
-        if let Some(second) = def.bases.get(1) {
-            self.at(second.span, |this| this.unsupported("a cdef class with more than one base"));
+        for other in &def.bases[1..] {
+            if let Some(Type::Class(_) | Type::Builtin(_)) =
+                dotted(other).and_then(|path| self.type_at_path(&path, false))
+            {
+                self.cx.error(other.span, "only the first base of a cdef class can be an extension type");
+            }
         }
         let base = match dotted(written)
             .and_then(|path| self.type_at_path(&path, false).or_else(|| self.type_at_path(&path, true)))
@@ -205,6 +212,7 @@ impl Checker<'_, '_> {
                 _ => self.declare_nested(stmt, site),
             }
         }
+        self.declare_fields(index, def);
         let class = &mut self.tables.classes[index];
         class.size = class.size.next_multiple_of(8);
     }
@@ -241,9 +249,25 @@ impl Checker<'_, '_> {
             let functions = self.add_functions(functions);
             return self.add_method(class, name, functions, false, is_sealed);
         }
+        let is_hint = matches!(declared.ty.kind, TypeKind::Hint(_));
+        let mut modifiers = modifiers;
+        if let Some(is_frozen) = self.tables.classes[class]
+            .definition
+            .and_then(|it| self.is_frozen(it))
+            .filter(|_| name != "__dict__" && name != "__weakref__")
+        {
+            let [is_init_only, is_divider] = ["InitVar", "KW_ONLY"].map(|it| dataclasses::names_type(&declared.ty, it));
+            self.tables.classes[class]
+                .fields
+                .push(dataclasses::Field::new(if is_divider { Name::default() } else { name }, is_init_only));
+            if is_init_only || is_divider {
+                return;
+            }
+            modifiers.is_public |= is_hint && !is_frozen;
+            modifiers.is_readonly |= is_hint && is_frozen;
+        }
         let ty = self.resolve(&declared.ty);
         let ty = self.storable(ty);
-        let is_hint = matches!(declared.ty.kind, TypeKind::Hint(_));
         let is_foreign = self.tables.classes[class].foreign.is_some();
         let fault = match self.find_attribute(class, name) {
             Some(_) if is_hint => return,
@@ -437,6 +461,9 @@ impl Checker<'_, '_> {
                 };
                 let field = self.foreign_field(spelling, field);
                 Place::Memory { address: self.offset(instance, field.offset), ty: field.ty }
+            }
+            Some(foreign) if foreign.module == super::views::ARRAY_MODULE => {
+                Place::Memory { address: self.offset(instance, attribute.offset), ty: attribute.ty.clone() }
             }
             Some(_) => Place::Memory {
                 address: self.error("an extern class needs '[object ...]' for its attributes to be reached").expr,

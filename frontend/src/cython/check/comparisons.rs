@@ -129,6 +129,7 @@ impl Checker<'_, '_> {
         let are_objects = left.ty.is_object() && right.ty.is_object();
         let truth = match self.operand_type(&left, &right) {
             _ if is_membership => return self.membership(left, op, right),
+            _ if super::wide::meet_widely(&left.ty, &right.ty) => self.wide_comparison(left, op, right),
             Some(number) => {
                 let [left, right] = [left, right].map(|side| self.convert(side, &Type::Number(number)));
                 self.compare_numbers(op, number, left, right)

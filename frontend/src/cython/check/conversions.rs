@@ -143,6 +143,12 @@ impl Checker<'_, '_> {
             return self.to_object_of_type(value, to);
         }
         self.note_use(to);
+        if super::wide::meet_widely(&value.ty, to) {
+            return self.wide_conversion(value, to, false);
+        }
+        if self.is_mutex(to) {
+            return self.error("a mutex cannot be copied").expr;
+        }
         if let Some(constant) = value.literal().cloned() {
             return self.convert_literal(&constant, to).unwrap_or_else(|| match constant {
                 Constant::Tuple(_) | Constant::Int(_) if !to.is_address() => self.object_to_c(value, to),
@@ -188,6 +194,14 @@ impl Checker<'_, '_> {
 
     fn convert_literal(&mut self, constant: &Constant, to: &Type) -> Option<Expr> {
         match (constant, to) {
+            (_, &Type::Wide(number)) => self.wide_literal(constant, number),
+            _ if to.is_wide() => None,
+            (Constant::Str { text, .. }, Type::Pointer(item))
+                if item.as_number().is_some_and(|it| it.flavor == Flavor::Character) =>
+            {
+                let codes = str::from_utf8(&text.0).ok()?.chars().map(u32::from).chain([0]);
+                Some(self.text(&codes.flat_map(u32::to_le_bytes).collect::<Vec<_>>()))
+            }
             (&Constant::Complex { real, imaginary }, &Type::Complex(part)) => {
                 let [real, imaginary] =
                     [real, imaginary].map(|it| self.cast_number(self.float(it), Number::of("double"), part));
@@ -340,6 +354,7 @@ impl Checker<'_, '_> {
                 }
                 self.borrow(value.expr)
             }
+            (from, to) if super::wide::meet_widely(from, to) => self.wide_conversion(value, to, true),
             (&Type::Number(from), &Type::Number(to)) => {
                 let value = self.settled(value);
                 self.cast_number(value.expr, from, to)

@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Classes and structs can be named before they are defined.
+    /// Classes, structs and enums can be named before they are defined.
     fn declare_names(&mut self, body: &[Stmt], site: Site) {
         let syntax = self.syntax.clone();
         for stmt in body {
@@ -64,6 +64,9 @@ impl Checker<'_, '_> {
                 }
                 (_, Some(Declaration::ForwardClass(name))) => self.name_class(*name),
                 (_, Some(Declaration::Struct { name, is_union, .. })) => drop(self.name_struct(*name, *is_union, site)),
+                (_, Some(&Declaration::Enum { name: Some(name), is_cpdef, .. })) => {
+                    drop(self.name_enum(name, is_cpdef, site))
+                }
                 (_, Some(Declaration::Extern { body, .. })) => {
                     self.declare_names(body, Site { is_extern: true, ..site })
                 }
@@ -96,6 +99,20 @@ impl Checker<'_, '_> {
         });
         self.define(name, Entry::Type(Type::Struct(self.tables.structs.len() - 1)));
         self.tables.structs.len() - 1
+    }
+
+    fn name_enum(&mut self, name: Identifier, is_cpdef: bool, site: Site) -> Number {
+        let number = self.tables.enums.get(&name.id).copied().unwrap_or_else(|| {
+            let flavor = Flavor::Enum(is_cpdef.then(|| self.fresh_number()));
+            let number = Number { name: name.name, base: name.name, flavor, ..Number::of("int") };
+            if !site.is_extern {
+                return number;
+            }
+            Number { kind: Kind::Signed, ..self.foreign_number(number, self.tagged_c_name(name, "enum")) }
+        });
+        self.tables.enums.insert(name.id, number);
+        self.define(name, Entry::Type(Type::Number(number)));
+        number
     }
 
     fn c_name(&self, name: Identifier) -> Name {
@@ -273,10 +290,10 @@ impl Checker<'_, '_> {
     fn declare_typedef(&mut self, declared: &syntax::Variable, site: Site) {
         let (name, c_name) = (declared.name.name, declared.c_name.unwrap_or(declared.name.name));
         let ty = match self.resolve(&declared.ty) {
-            Type::Number(number) if site.is_extern && number.flavor != Flavor::Truth => {
-                Type::Number(self.foreign_number(Number { name, ..number }, c_name))
+            Type::Number(number) | Type::Wide(number) if site.is_extern && number.flavor != Flavor::Truth => {
+                Type::of_number(self.foreign_number(Number { name, ..number }, c_name))
             }
-            Type::Number(number) => Type::Number(Number { name, ..number }),
+            Type::Number(number) | Type::Wide(number) => Type::of_number(Number { name, ..number }),
             Type::Array(..) if site.is_extern => {
                 // Its length may be a guess, so it stands for a struct that has no members.
                 self.tables.structs.push(Struct {
@@ -313,7 +330,7 @@ impl Checker<'_, '_> {
             }
             // A header's struct is measured when it is used, so only a guess is needed here.
             let (own_size, own_alignment) = match (&ty, foreign) {
-                (Type::Number(number), Some(_)) => (number.size, number.size),
+                (Type::Number(number) | Type::Wide(number), Some(_)) => (number.size, number.size),
                 (_, Some(_)) => (8, 8),
                 _ => (self.size_of(&ty), if is_packed { 1 } else { self.alignment_of(&ty) }),
             };
@@ -340,15 +357,9 @@ impl Checker<'_, '_> {
         members: &[(Identifier, Option<Expr>)],
         site: Site,
     ) {
-        let class = name.filter(|_| is_cpdef).map(|_| self.fresh_number());
-        let mut number = Number { flavor: Flavor::Enum(class), ..Number::of("int") };
-        if let Some(name) = name {
-            (number.name, number.base) = (name.name, name.name);
-            if site.is_extern {
-                number = Number { kind: Kind::Signed, ..self.foreign_number(number, self.tagged_c_name(name, "enum")) };
-            }
-            self.define(name, Entry::Type(Type::Number(number)));
-        }
+        let nameless = Number { flavor: Flavor::Enum(None), ..Number::of("int") };
+        let number = name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site));
+        let class = if let Flavor::Enum(class) = number.flavor { class } else { None };
         let ty = Type::Number(number);
         let (mut next, mut entries) = (0, Vec::new());
         for (member, value) in members {

@@ -355,6 +355,7 @@ impl Checker<'_, '_> {
         match &value.ty {
             _ if value.is_none() => self.int(0),
             Type::Error => self.op(Op::Truth, [self.none()]),
+            ty if ty.is_wide() => self.wide_truth(value),
             Type::Complex(_) => self.complex_truth(value),
             ty if !self.has_gil && ["list", "tuple", "bytes", "bytearray"].iter().any(|name| ty.is_builtin(name)) => {
                 let mut steps = Steps::default();
@@ -389,6 +390,7 @@ impl Checker<'_, '_> {
             {
                 Type::Number(first.widest(*second))
             }
+            (left, right) if super::wide::meet_widely(left, right) => super::wide::common(left, right),
             (Type::Function(_), _) => self.spanning_type(&left.ty.clone().pointer(), &right.ty).unwrap_or(Type::Object),
             (left, right) => self.spanning_type(left, right).unwrap_or(Type::Object),
         }
@@ -502,8 +504,9 @@ impl Checker<'_, '_> {
                 ExprKind::Name(name) => scope.as_ref().and_then(|scope| scope.entries.get(&name.name)).cloned(),
                 _ => None,
             };
+            let is_open = item_type.is_none();
             let is_number = matches!(item_type, Some(Entry::Variable(it)) if it.ty.as_integer().is_some());
-            let (iter, item) = self.iterable(std::mem::replace(&mut clause.iter, placeholder), is_number);
+            let (iter, item) = self.iterable(std::mem::replace(&mut clause.iter, placeholder), is_number, is_open);
             clause.iter = iter;
             self.scopes.extend(scope.take());
             if let (ExprKind::Name(name), Some(ty)) = (&clause.target.kind, item) {

@@ -99,7 +99,7 @@ impl Checker<'_, '_> {
     pub(super) fn note_use(&mut self, ty: &Type) {
         let mut numbers = Vec::new();
         ty.walk(&mut |part| {
-            if let Type::Number(number) | Type::Complex(number) = part {
+            if let Type::Number(number) | Type::Wide(number) | Type::Complex(number) = part {
                 numbers.push(*number);
             }
         });
@@ -110,7 +110,7 @@ impl Checker<'_, '_> {
                     self.measure(question, guess);
                 }
             }
-            if !matches!(number.size, 1 | 2 | 4 | 8) || number.is_float() && number.size < 4 {
+            if !matches!(number.size, 1 | 2 | 4 | 8 | 16) || number.is_float() && number.size < 4 {
                 self.unsupported(&format!("numbers of {} bytes, such as '{}',", number.size, number.name));
             }
         }
@@ -120,13 +120,11 @@ impl Checker<'_, '_> {
         field.offset = self.measure(format!("offsetof({spelling}, {})", field.c_name), field.offset.into()) as u32;
         let member = format!("(({spelling} *)0)->{}", field.c_name);
         match field.ty.plain() {
-            &Type::Number(number) => {
+            &Type::Number(number) | &Type::Wide(number) => {
                 let spelling = format!("__typeof__({member})");
-                let measured = Type::Number(
-                    self.answered(Number { foreign: Some(spelling.as_str().into()), ..number }, &spelling),
-                );
+                let real = self.answered(Number { foreign: Some(spelling.as_str().into()), ..number }, &spelling);
+                let measured = Type::of_number(real);
                 self.note_use(&measured);
-                let Type::Number(real) = measured else { unreachable!("it was made so") };
                 if (real.kind, real.size) != (number.kind, number.size) {
                     field.ty = measured;
                 }
@@ -149,7 +147,7 @@ impl Checker<'_, '_> {
     /// How the shim's C spells a type, if it can.
     fn c_spelling(&self, ty: &Type) -> Option<String> {
         Some(match ty {
-            Type::Number(number) => match (number.foreign, Number::named(&number.base)) {
+            Type::Number(number) | Type::Wide(number) => match (number.foreign, Number::named(&number.base)) {
                 (Some(spelling), _) => spelling.to_string(),
                 (_, Some(_)) if number.base != "bint" && number.base != "Py_UNICODE" => number.base.to_string(),
                 _ => "int".into(),
@@ -181,6 +179,10 @@ impl Checker<'_, '_> {
             _ if passes_aggregates => drop(
                 self.unsupported("an extern function that takes a memoryview, or a callback with a struct by value,"),
             ),
+            // Generated code aligns nothing to more than 8 bytes.
+            (Some(spelling), ty) if ty.is_wide() => {
+                return format!("((struct __attribute__((packed)) {{ {spelling} value; }} *){name})->value");
+            }
             (Some(spelling), Type::Struct(_) | Type::Complex(_)) => return format!("*({spelling} *){name}"),
             (None, Type::Struct(_) | Type::Tuple(_)) => drop(
                 self.unsupported("an extern function that takes or gives one of the module's own structs by value"),
@@ -229,7 +231,12 @@ impl Checker<'_, '_> {
     pub(super) fn foreign_callee(&mut self, function: &Function, c_name: Name, signature: &Signature) -> u32 {
         let is_macro =
             c_name.starts_with("is") || matches!(c_name.as_str(), "signbit" | "fpclassify" | "alloca" | "atexit");
-        if self.is_plain_library(function) && !is_macro && !signature.is_variadic && !signature.result.is_aggregate() {
+        if self.is_plain_library(function)
+            && !is_macro
+            && !signature.is_variadic
+            && !signature.result.is_aggregate()
+            && !signature.parameters.iter().any(|it| it.ty.is_aggregate())
+        {
             return self.add_callee(signature.callee(Linkage::Library(c_name)));
         }
         let first = usize::from(signature.result.is_aggregate());
@@ -244,9 +251,15 @@ impl Checker<'_, '_> {
         self.shim_function(parameters, &signature.result, &format!("{c_name}({})", arguments.join(", ")))
     }
 
-    /// The functions of `libc.math` that are single instructions.
+    /// The functions of `libc.math` that are single instructions, and those of the runtime that a bundled file names.
     pub(super) fn intrinsic_call(&self, index: usize, operands: &[Expr]) -> Option<Expr> {
         let function = &self.tables.functions[index];
+        if let super::signatures::Origin::Foreign(c_name) = function.origin
+            && c_name.starts_with("pyl_c_")
+            && self.files.is_bundled(self.tables.namespaces[function.namespace].file)
+        {
+            return Some(self.runtime(&c_name, operands));
+        }
         let op = match function.name.as_str() {
             "sqrt" | "sqrtf" => Arithmetic::SquareRoot,
             "fabs" | "fabsf" => Arithmetic::Absolute,
@@ -274,7 +287,7 @@ impl Checker<'_, '_> {
             }
         }
         let expr = match &ty {
-            Type::Struct(_) | Type::Complex(_) | Type::Tuple(_) => {
+            Type::Struct(_) | Type::Wide(_) | Type::Complex(_) | Type::Tuple(_) => {
                 let size = self.size_of(&ty);
                 let (memory, callee) =
                     (self.allocate(size, false), self.shim_function(vec![Scalar::Pointer], &ty, &c_name));

@@ -7,6 +7,7 @@ use super::usage::Usage;
 use super::{Checker, Value};
 use crate::cython::syntax::TypeKind;
 use crate::cython::types::Type;
+use crate::transforms::definitions::docstrings;
 use crate::transforms::symbols::starts_with_docstring;
 use crate::tree::{Constant, Expr, ExprKind, FunctionDef, Name, NodeId, Parameter, Stmt, StmtKind};
 
@@ -29,7 +30,7 @@ impl Checker<'_, '_> {
         if self.syntax.functions.contains_key(&def.name.id) {
             return self.report("a C function can be defined only at the top of a module or of a cdef class");
         }
-        self.note_doctest(&def, false);
+        self.note_doctest(&def, "", false);
         let has_receiver = self.has_receiver(&def);
         let types: Vec<Type> = self.parameter_types(&def, has_receiver).into_iter().map(|(ty, _)| ty).collect();
         def.decorators = self.objects(def.decorators);
@@ -113,6 +114,15 @@ impl Checker<'_, '_> {
 
     /// Checks the body of a `def` whose decorators and defaults have been checked.
     pub(super) fn python_function(&mut self, mut def: FunctionDef, types: &[Typed]) -> FunctionDef {
+        let parameters = &mut def.parameters;
+        let is_simple = parameters.in_frame_order().all(|it| it.default.is_none())
+            && parameters.in_frame_order().count() == parameters.positional.len();
+        if is_simple
+            && parameters.positional.len() == 1 + usize::from(self.open_class().is_some())
+            && !self.directive("always_allow_keywords")
+        {
+            parameters.positional_only = std::mem::take(&mut parameters.positional);
+        }
         let mut body = std::mem::take(&mut def.body);
         let rest = body.split_off(usize::from(starts_with_docstring(&body)));
         let parameters: Vec<_> =
@@ -176,7 +186,12 @@ impl Checker<'_, '_> {
     ) -> Vec<Stmt> {
         let usage = Usage::of(self.cx, body);
         let key = (id, self.signature_key(&self.specialization));
-        let outer = (std::mem::replace(&mut self.has_gil, has_gil), std::mem::take(&mut self.gil_depth), self.span);
+        let outer = (
+            std::mem::replace(&mut self.has_gil, has_gil),
+            std::mem::take(&mut self.gil_depth),
+            self.span,
+            self.team.take(),
+        );
         let mut checked = Vec::new();
         for round in 1.. {
             let errors = self.cx.diagnostics.len();
@@ -207,7 +222,7 @@ impl Checker<'_, '_> {
             checked.extend(scope.prologue.into_iter().chain(entry));
             break;
         }
-        (self.has_gil, self.gil_depth, self.span) = outer;
+        (self.has_gil, self.gil_depth, self.span, self.team) = outer;
         checked
     }
 
@@ -223,16 +238,20 @@ impl Checker<'_, '_> {
     }
 
     /// Adds a docstring that holds examples to `__test__`, where `doctest` finds it whatever becomes of the function.
-    pub(super) fn note_doctest(&mut self, def: &FunctionDef, is_cdef: bool) {
+    pub(super) fn note_doctest(&mut self, def: &FunctionDef, prefix: &str, is_cdef: bool) {
         let Some(Stmt { kind: StmtKind::Expr(first), .. }) = def.body.first() else { return };
-        let ExprKind::Constant(docstring @ Constant::Str { text, .. }) = &first.kind else { return };
-        let is_wanted = self.directive("autotestdict.all")
-            || text.0.windows(3).any(|it| it == b">>>") && (!is_cdef || self.directive("autotestdict.cdef"));
+        let ExprKind::Constant(Constant::Str { text, .. }) = &first.kind else { return };
+        let is_slot = self.open_class().is_some()
+            && matches!(def.name.name.as_str(), "__cinit__" | "__dealloc__" | "__len__" | "__contains__");
+        let has_examples = text.0.windows(3).any(|it| it == b">>>");
+        let is_wanted = !is_slot
+            && (self.directive("autotestdict.all")
+                || has_examples && (!is_cdef || self.directive("autotestdict.cdef")));
         if is_wanted && self.scopes.iter().all(|scope| matches!(scope.kind, ScopeKind::Class(_))) {
             let path: String = self.scopes.iter().map(|scope| format!("{}.", scope.name)).collect();
             let start = def.decorators.first().map_or(self.span, |first| first.span).start;
-            let key = format!("{path}{} (line {})", def.name.name, self.cx.source.locate(start).line);
-            self.output.doctests.push((key, docstring.clone()));
+            let key = format!("{path}{prefix}{} (line {})", def.name.name, self.cx.source.locate(start).line);
+            self.output.doctests.push((key, Constant::string(docstrings::cleaned(self.cx, text.clone()))));
         }
     }
 }

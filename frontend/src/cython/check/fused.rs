@@ -176,7 +176,9 @@ impl Checker<'_, '_> {
             {
                 0
             }
-            (Type::Number(given), Type::Number(wanted)) if given.is_float() == wanted.is_float() => {
+            (Type::Number(given) | Type::Wide(given), Type::Number(wanted) | Type::Wide(wanted))
+                if given.is_float() == wanted.is_float() =>
+            {
                 let is_lossy = wanted.size < given.size || wanted.kind != given.kind || wanted.flavor == Flavor::Truth;
                 1 + u32::from(given.rank.abs_diff(wanted.rank)) + if is_lossy { 20 } else { 0 }
             }
@@ -269,7 +271,7 @@ impl Checker<'_, '_> {
         let none = self.none();
         let (kind, rank, detail) = match ty.plain() {
             Type::Number(number) if number.flavor == Flavor::Truth => (b'?', 0, none),
-            Type::Number(number) => (
+            Type::Number(number) | Type::Wide(number) => (
                 if number.is_float() { b'f' } else { b'i' },
                 2 * u32::from(number.rank) + u32::from(number.is_signed()),
                 none,

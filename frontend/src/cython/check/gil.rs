@@ -8,6 +8,7 @@ use crate::tree::{Constant, Expr, ExprKind, Stmt, StmtKind, UnaryOp, WithItem};
 
 /// The functions of the runtime that touch no object, or that take the GIL themselves.
 const FREE_OF_GIL: &[&str] = &[
+    "bytearray_set",
     "complex_power",
     "complex_quotient",
     "copy",
@@ -26,8 +27,10 @@ const FREE_OF_GIL: &[&str] = &[
     "string_item",
     "string_length",
     "unsigned_to_double",
+    "warn_of_division",
     "zero",
 ];
+const FAMILIES_FREE_OF_GIL: [&str; 3] = ["mutex_", "team_", "wide_"];
 
 /// Where a checked expression first does what needs the GIL.
 fn needs_gil(expr: &Expr) -> Option<Span> {
@@ -40,7 +43,9 @@ fn needs_gil(expr: &Expr) -> Option<Span> {
             _ => Some(object.span),
         },
         (_, Some((Op::Runtime(name), _)))
-            if !name.strip_prefix("pyl_c_").is_some_and(|name| FREE_OF_GIL.contains(&name)) =>
+            if !name.strip_prefix("pyl_c_").is_some_and(|name| {
+                FREE_OF_GIL.contains(&name) || FAMILIES_FREE_OF_GIL.iter().any(|family| name.starts_with(family))
+            }) =>
         {
             Some(expr.span)
         }
@@ -140,7 +145,12 @@ impl Checker<'_, '_> {
         };
         let has_syntax = self.cx.source.has_cython_syntax(self.cx.source.file_at(self.span.start));
         let keyword = self.builtin_name(callee).filter(|name| has_syntax && matches!(*name, "nogil" | "gil"));
-        let Some(name) = keyword.or_else(|| self.cython_name(callee)) else { return Some(body) };
+        let Some(name) = keyword.or_else(|| self.cython_name(callee)) else {
+            let Some(mutex) = self.mutex_at(manager).filter(|_| !is_unusual) else { return Some(body) };
+            let body = self.suite(body);
+            out.push(self.locked_block(mutex, body));
+            return None;
+        };
         match (name, arguments) {
             _ if is_unusual => self.report(format!("'{name}' cannot have 'as' or 'async'")),
             ("nogil" | "gil", [] | [_]) => {
@@ -156,17 +166,15 @@ impl Checker<'_, '_> {
             ("critical_section", [_] | [_, _]) => {
                 for argument in arguments {
                     let value = self.value(argument.clone());
-                    if !value.ty.is_object() && !value.is_error() || !self.has_gil {
+                    let is_mutex = value.ty.item().is_some_and(|item| self.is_mutex(item));
+                    if !value.ty.is_object() && !is_mutex && !value.is_error() || !self.has_gil {
                         self.cx.error(argument.span, "a critical section needs the GIL and Python objects");
                     }
                     out.extend(value.literal().is_none().then(|| self.cx.evaluate(value.expr)));
                 }
                 out.extend(self.suite(body));
             }
-            ("parallel.parallel", []) => {
-                self.parallel_options(keywords, out);
-                out.extend(self.suite(body));
-            }
+            ("parallel.parallel", []) => self.parallel_block(keywords, body, out),
             _ => drop(self.unsupported(&format!("this use of 'cython.{name}'"))),
         }
         None

@@ -33,7 +33,7 @@ pub(super) struct Field {
 impl Checker<'_, '_> {
     pub(super) fn size_of(&mut self, ty: &Type) -> u32 {
         match ty.plain() {
-            Type::Number(number) => {
+            Type::Number(number) | Type::Wide(number) => {
                 self.note_use(ty);
                 number.size
             }
@@ -57,7 +57,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn alignment_of(&mut self, ty: &Type) -> u32 {
         match ty.plain() {
-            Type::Number(number) | Type::Complex(number) => number.size,
+            Type::Number(number) | Type::Wide(number) | Type::Complex(number) => number.size,
             Type::Array(item, _) => self.alignment_of(item),
             Type::Struct(index) => match self.tables.structs[*index] {
                 Struct { foreign: Some(spelling), .. } => self.measure(format!("_Alignof({spelling})"), 8) as u32,
@@ -96,7 +96,7 @@ impl Checker<'_, '_> {
                 items.iter().zip(offsets).map(|(item, offset)| field("", item, offset)).collect()
             }
             Type::Complex(part) => {
-                vec![field("real", &Type::Number(*part), 0), field("imag", &Type::Number(*part), part.size)]
+                vec![field("real", &Type::of_number(*part), 0), field("imag", &Type::of_number(*part), part.size)]
             }
             _ => Vec::new(),
         }
@@ -125,7 +125,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn base_name(&self, ty: &Type) -> String {
         match ty {
-            Type::Number(number) => number.name.to_string(),
+            Type::Number(number) | Type::Wide(number) => number.name.to_string(),
             Type::Complex(part) => format!("{} complex", part.name),
             Type::Builtin(builtin) => builtin.name.into(),
             Type::Class(index) => self.tables.classes[*index].name.to_string(),
@@ -144,7 +144,8 @@ impl Checker<'_, '_> {
                     Order::Fortran => axes[0] = "::1",
                     Order::Strided => {}
                 }
-                format!("{}{}[{}]", if view.is_const { "const " } else { "" }, self.show(&view.item), axes.join(", "))
+                let item = if view.item == Type::Object { "object".into() } else { self.show(&view.item) };
+                format!("{}{item}[{}]", if view.is_const { "const " } else { "" }, axes.join(", "))
             }
             Type::Void => "void".into(),
             Type::Null => "void *".into(),
@@ -175,7 +176,7 @@ impl Checker<'_, '_> {
         let number = |number: u32| Constant::Int(number.into());
         let text = |text: &str| Constant::string(text.into());
         let (kind, parts) = match ty.plain() {
-            Type::Number(it) => match (it.flavor, it.kind) {
+            Type::Number(it) | Type::Wide(it) => match (it.flavor, it.kind) {
                 (Flavor::Truth, _) => (b'?', Vec::new()),
                 (Flavor::Character, _) => (b'w', Vec::new()),
                 (_, Kind::Signed) => (b'i', Vec::new()),

@@ -96,7 +96,9 @@ impl Checker<'_, '_> {
                 )
             }
             Type::Number(number) if number.flavor == Flavor::Truth => "int".into(),
-            Type::Number(number) => number.foreign.unwrap_or(number.name).replace("long long", "PY_LONG_LONG"),
+            Type::Number(number) | Type::Wide(number) => {
+                number.foreign.unwrap_or(number.name).replace("long long", "PY_LONG_LONG")
+            }
             Type::View(_) => self.base_name(ty),
             ty if ty.is_object() => "PyObject *".into(),
             ty => self.base_name(ty),

@@ -6,18 +6,20 @@ use super::scopes::{Entry, Memory};
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::{Flavor, Number, Type};
-use crate::tree::{BinaryOp, CompareOp, Constant, Expr, ExprKind, Intrinsic, Keyword, Stmt, StmtKind};
+use crate::tree::{BinaryOp, CompareOp, Constant, Expr, ExprKind, Intrinsic, Stmt, StmtKind};
 
 /// Integers from `start` up to `stop`. Each part can be evaluated again and again.
-struct Count {
-    start: Expr,
-    stop: Expr,
-    step: Expr,
-    is_unsigned: bool,
-    items: Items,
+#[derive(Clone)]
+pub(super) struct Count {
+    pub start: Expr,
+    pub stop: Expr,
+    pub step: Expr,
+    pub is_unsigned: bool,
+    pub items: Items,
 }
 
-enum Items {
+#[derive(Clone)]
+pub(super) enum Items {
     Numbers(Number),
     /// Those at an address.
     Memory(Expr, Type),
@@ -64,7 +66,8 @@ impl Checker<'_, '_> {
             return self.report("a loop over a Python object needs the GIL, which is not held here");
         }
         let is_number = self.declared_integer(&target).is_some();
-        let (iter, item) = self.iterable(iter, is_number);
+        let is_open = matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name));
+        let (iter, item) = self.iterable(iter, is_number, is_open);
         let mut checked = Vec::new();
         let target = Box::new(self.receiver_for(target, item, &mut checked));
         checked.extend(self.suite(body));
@@ -72,8 +75,9 @@ impl Checker<'_, '_> {
         out.push(self.stmt(kind));
     }
 
-    /// An iterable as an object, and the C type of its items if they are to have one.
-    pub(super) fn iterable(&mut self, iter: Expr, wants_numbers: bool) -> (Expr, Option<Type>) {
+    /// An iterable as an object, and the C type of its items if they are to have one. `is_open` says that the
+    /// target takes the type of its values.
+    pub(super) fn iterable(&mut self, iter: Expr, wants_numbers: bool, is_open: bool) -> (Expr, Option<Type>) {
         if let ExprKind::Intrinsic(Intrinsic::C(Op::ForFrom(before, after)), parts) = iter.kind {
             return (self.range_of_relations([before, after], parts), None);
         }
@@ -91,7 +95,7 @@ impl Checker<'_, '_> {
             {
                 Some((**item).clone())
             }
-            ty if wants_numbers && ty.is_builtin("str") => Some(Type::number("Py_UCS4")),
+            ty if (wants_numbers || is_open) && ty.is_builtin("str") => Some(Type::number("Py_UCS4")),
             ty if wants_numbers && (ty.is_builtin("bytes") || ty.is_builtin("bytearray")) => {
                 Some(Type::number("unsigned char"))
             }
@@ -143,7 +147,7 @@ impl Checker<'_, '_> {
     }
 
     /// Evaluates a value now, and gives what reads it.
-    fn remembered(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Expr {
+    pub(super) fn remembered(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Expr {
         if int_of(&value).is_some() {
             return value;
         }
@@ -151,7 +155,7 @@ impl Checker<'_, '_> {
         self.read(scalar, self.address(memory))
     }
 
-    fn word(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Memory {
+    pub(super) fn word(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Memory {
         let memory = self.allocate(8, false);
         out.push(self.cx.evaluate(self.write(scalar, value, self.address(memory))));
         memory
@@ -221,7 +225,13 @@ impl Checker<'_, '_> {
         Some(Count { start, stop, step, is_unsigned: false, items: Items::Memory(address, item) })
     }
 
-    fn range(&mut self, target: &Expr, bounds: &[Expr], must_count: bool, out: &mut Vec<Stmt>) -> Option<Count> {
+    pub(super) fn range(
+        &mut self,
+        target: &Expr,
+        bounds: &[Expr],
+        must_count: bool,
+        out: &mut Vec<Stmt>,
+    ) -> Option<Count> {
         let declared = self.declared_integer(target);
         let values: Vec<Value> = bounds.iter().map(|bound| self.value(bound.clone())).collect();
         let numbers: Option<Vec<Number>> = values.iter().map(|value| value.ty.as_integer()).collect();
@@ -255,7 +265,7 @@ impl Checker<'_, '_> {
         })
     }
 
-    fn is_before(&self, count: &Count, position: Expr) -> Expr {
+    pub(super) fn is_before(&self, count: &Count, position: Expr) -> Expr {
         let compare = |condition| self.compare(condition, Scalar::I64, position.clone(), count.stop.clone());
         match int_of(&count.step) {
             Some(..0) => compare(Condition::Greater),
@@ -297,7 +307,7 @@ impl Checker<'_, '_> {
         self.after(steps, current)
     }
 
-    fn counted_loop(
+    pub(super) fn counted_loop(
         &mut self,
         count: Count,
         numbered: Option<Expr>,
@@ -402,55 +412,5 @@ impl Checker<'_, '_> {
         checked.extend(self.suite(body));
         exhausted.extend(self.block(orelse));
         out.push(self.stmt(StmtKind::While { test, body: checked, orelse: exhausted }));
-    }
-
-    /// Evaluates the options of `prange` or `parallel`, and tells whether they ask to release the GIL.
-    pub(super) fn parallel_options(&mut self, keywords: &[Keyword], out: &mut Vec<Stmt>) -> bool {
-        let mut releases_gil = false;
-        for keyword in keywords {
-            match (keyword.name.unwrap_or_default().as_str(), &keyword.value.kind) {
-                ("nogil", &ExprKind::Constant(Constant::Bool(asks))) => releases_gil = asks,
-                (_, ExprKind::Constant(Constant::None)) => {}
-                ("schedule", ExprKind::Constant(Constant::Str { text, .. }))
-                    if matches!(&text.0[..], b"static" | b"dynamic" | b"guided" | b"runtime") => {}
-                (option @ ("num_threads" | "chunksize" | "use_threads_if"), _) => self.guarded(out, |this, out| {
-                    let value = this.value_as(
-                        keyword.value.clone(),
-                        &Type::number(if option == "use_threads_if" { "bint" } else { "int" }),
-                    );
-                    out.push(this.cx.evaluate(value));
-                }),
-                (option, _) => {
-                    self.cx.error(keyword.span, format!("'{option}' is not an option here, or cannot have this value"))
-                }
-            }
-        }
-        releases_gil
-    }
-
-    /// It runs on the calling thread, as it does where Cython's output is built without OpenMP.
-    fn parallel_range(
-        &mut self,
-        target: Expr,
-        bounds: &[Expr],
-        keywords: &[Keyword],
-        blocks: [Vec<Stmt>; 2],
-        out: &mut Vec<Stmt>,
-    ) {
-        if !(1..=3).contains(&bounds.len()) {
-            return self.report("'prange' takes 1 to 3 positional arguments");
-        }
-        let mut count = None;
-        self.guarded(out, |this, out| count = this.range(&target, bounds, true, out));
-        let count = count.expect("it must count");
-        if !self.parallel_options(keywords, out) {
-            return self.counted_loop(count, None, target, blocks, out);
-        }
-        let block = self.switch_gil(false, |this| {
-            let mut body = Vec::new();
-            this.counted_loop(count, None, target, blocks, &mut body);
-            body
-        });
-        out.push(block);
     }
 }

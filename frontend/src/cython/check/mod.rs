@@ -14,6 +14,7 @@ mod classes;
 mod comparisons;
 mod complex;
 mod conversions;
+mod dataclasses;
 mod declarations;
 mod expressions;
 mod foreign;
@@ -23,9 +24,12 @@ mod gil;
 mod layout;
 mod linking;
 mod loops;
+mod mutexes;
 mod natives;
 mod objects;
 mod operators;
+mod outline;
+mod parallel;
 mod pure;
 mod renumber;
 mod resolve;
@@ -35,6 +39,7 @@ mod statements;
 mod subscripts;
 mod usage;
 mod views;
+mod wide;
 
 use std::rc::Rc;
 
@@ -71,6 +76,7 @@ pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
         uses_view: false,
         is_synthesizing: false,
         wanted_string: None,
+        team: None,
         namespace: 0,
         scopes: Vec::new(),
         specialization: Vec::new(),
@@ -99,6 +105,7 @@ struct Checker<'c, 'a> {
     is_synthesizing: bool,
     /// What the slice of a C string that is about to be checked is to become: `object` if it is to be decoded.
     wanted_string: Option<Type>,
+    team: Option<parallel::Team>,
     /// The module whose code is being checked.
     namespace: usize,
     scopes: Vec<Scope>,
@@ -119,6 +126,8 @@ struct Tables {
     order: Vec<usize>,
     functions: Vec<Function>,
     embedded: Vec<Value>,
+    /// By the id of its name: the type of each named enum.
+    enums: FxHashMap<NodeId, super::types::Number>,
     /// By the module, and the name with the index of the function if it is one: where its address is kept.
     imported: FxHashMap<(usize, (Name, usize)), scopes::Memory>,
     /// The name and the members of each fused type.
@@ -253,8 +262,15 @@ impl Checker<'_, '_> {
     }
 
     fn directive(&self, name: &str) -> bool {
-        let default =
-            matches!(name, "boundscheck" | "wraparound" | "annotation_typing" | "allow_none_for_extension_args");
+        let default = matches!(
+            name,
+            "boundscheck"
+                | "wraparound"
+                | "annotation_typing"
+                | "allow_none_for_extension_args"
+                | "always_allow_keywords"
+                | "unraisable_tracebacks"
+        );
         self.optional_directive(name).unwrap_or(default)
     }
 

@@ -15,7 +15,7 @@ use crate::tree::{self, Branch, Expr, ExprKind, FunctionDef, Name, Parameters, S
 impl Checker<'_, '_> {
     pub(super) fn define_natives(&mut self, def: FunctionDef, functions: &[usize], out: &mut Vec<Stmt>) {
         let Some(first) = functions.first().map(|&index| self.tables.functions[index].clone()) else { return };
-        self.note_doctest(&def, !first.signature.is_cpdef);
+        self.note_doctest(&def, "", !first.signature.is_cpdef);
         let is_known = |it: &&Expr| matches!(it.kind, ExprKind::Name(name) if name.name == "staticmethod" || name.name == "property");
         if let Some(decorator) = def.decorators.iter().find(|it| !is_known(it) || first.class.is_none()) {
             self.cx.error(decorator.span, "a C function cannot have this decorator");
@@ -98,7 +98,7 @@ impl Checker<'_, '_> {
         self.add_native(name, callee, checked);
     }
 
-    fn add_native(&mut self, name: Name, callee: u32, mut body: Vec<Stmt>) {
+    pub(super) fn add_native(&mut self, name: Name, callee: u32, mut body: Vec<Stmt>) {
         body.insert(0, self.cx.evaluate(self.op(Op::Native(callee), [])));
         let def = self.plain_def(name, Vec::new(), body);
         self.output.natives.push(self.stmt(StmtKind::FunctionDef(Box::new(def))));

@@ -43,7 +43,7 @@ impl Checker<'_, '_> {
             }
             Type::Function(signature) => self.wrap_function(value.expr, signature),
             Type::Pointer(item) if let Type::Function(signature) = &**item => self.wrap_function(value.expr, signature),
-            ty => match self.description(ty) {
+            ty => match self.description(ty).filter(|_| !self.holds_mutex(ty)) {
                 Some(description) => self.object_call("pyl_c_value_to_object", [description, value.expr]),
                 None => self.mismatch(ty, &Type::Object),
             },
@@ -277,5 +277,15 @@ impl Checker<'_, '_> {
                 self.op(Op::Sequence, [filled, self.address(memory)])
             }
         }
+    }
+
+    /// What goes into a bytearray: a character is its code, and a `char` has no sign.
+    pub(super) fn byte_code(&mut self, item: Value) -> Value {
+        let is_character = item.literal().and_then(super::conversions::character_code).is_some_and(|code| code < 256);
+        if !is_character && item.ty.as_integer().is_none_or(|number| number.size > 1) {
+            return item;
+        }
+        let ty = Type::number("unsigned char");
+        Value { expr: self.convert(item, &ty), ty }
     }
 }

@@ -34,6 +34,7 @@ impl Checker<'_, '_> {
         let number = match &value.ty {
             Type::Error => return value,
             ty if ty.is_object() => return Value::object(self.node(python(value.expr))),
+            ty if ty.is_wide() => return self.wide_unary(op, value),
             &Type::Complex(part) if op != UnaryOp::Invert => {
                 return self.complex_sign(value, part, [op == UnaryOp::Minus; 2]);
             }
@@ -68,6 +69,15 @@ impl Checker<'_, '_> {
     pub(super) fn binary(&mut self, left: Value, mut op: BinaryOp, right: Value, is_in_place: bool) -> Value {
         if left.is_error() || right.is_error() {
             return self.invalid();
+        }
+        let is_large = |side: &Value, other: &Value| {
+            matches!(side.literal(), Some(Constant::Int(_))) && matches!(other.ty, Type::Wide(_))
+        };
+        if super::wide::meet_widely(&left.ty, &right.ty) {
+            return self.wide_binary(left, op, right);
+        } else if is_large(&right, &left) && !self.has_gil {
+            let right = Value { expr: self.convert(right, &left.ty), ty: left.ty.clone() };
+            return self.wide_binary(left, op, right);
         }
         let are_integers = left.ty.as_integer().is_some() && right.ty.as_integer().is_some();
         let are_literals = left.literal().is_some() && right.literal().is_some();
@@ -247,6 +257,15 @@ impl Checker<'_, '_> {
             };
             let is_zero = self.compare(Condition::Equal, scalar, right.clone(), self.zero(scalar));
             steps.run(self.raise_if(is_zero, "ZeroDivisionError", message));
+        }
+        if is_c && number.is_signed() && self.directive("cdivision_warnings") {
+            let signs = self.arithmetic(Arithmetic::Xor, scalar, left.clone(), right.clone());
+            let place = [
+                self.text(self.files.module.clone().as_bytes()),
+                self.int(self.cx.source.locate(self.span.start).line),
+            ];
+            let warning = self.status_call("pyl_c_warn_of_division", place);
+            steps.run(self.op(Op::When, [self.compare(Condition::Less, scalar, signs, self.int(0)), warning]));
         }
         let through_double = |this: &Self, name: &str, arguments: Vec<Expr>| {
             let arguments: Vec<Expr> =

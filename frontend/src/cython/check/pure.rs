@@ -3,6 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::dataclasses;
+use crate::cython::files::Request;
 use crate::cython::syntax::{
     ClassKind, Clauses, Declaration, ExceptionSyntax, FunctionSyntax, Modifiers, ParameterSyntax, TypeKind, TypeSyntax,
     Variable,
@@ -28,18 +30,26 @@ const MARKS: &[&str] = &[
 
 pub fn normalize(cx: &mut Context, body: &mut Vec<Stmt>) {
     let mut files = std::mem::take(&mut cx.cython.definition_files);
+    let own = cx.source.cython.as_ref().and_then(|files| files.linked(&Request::Own));
+    let mut declared = Locals::default();
     for (&file, body) in &mut files {
         directives::read_uses(cx, body, file);
-        normalize_file(cx, body, file);
+        let found = normalize_file(cx, body, file, Locals::default());
+        declared.extend(found.into_iter().filter(|_| own == Some(file)));
     }
     cx.cython.definition_files = files;
-    normalize_file(cx, body, 0);
+    normalize_file(cx, body, 0, declared);
 }
 
-fn normalize_file(cx: &mut Context, body: &mut Vec<Stmt>, file: usize) {
+/// By the names of its class and of a function: what `cython.locals` says where a `.pxd` declares that.
+type Locals = FxHashMap<(Name, Name), Vec<Variable>>;
+
+fn normalize_file(cx: &mut Context, body: &mut Vec<Stmt>, file: usize, declared: Locals) -> Locals {
     mangle::run(cx, body);
     let paths = cx.cython.paths.get(&file).cloned().unwrap_or_default();
-    Pure { paths, within: Within::Module, class: Name::default() }.visit_body(cx, body);
+    let mut pure = Pure { paths, declared, within: Within::Module, class: Name::default() };
+    pure.visit_body(cx, body);
+    pure.declared
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +61,7 @@ enum Within {
 
 struct Pure {
     paths: FxHashMap<Name, String>,
+    declared: Locals,
     within: Within,
     /// The innermost class, whose name mangles private ones.
     class: Name,
@@ -152,10 +163,17 @@ impl Pure {
         }
         if let Some(is_cpdef) = kind.filter(|_| native.is_none()) {
             let result = result.unwrap_or(TypeSyntax { span: def.name.span, kind: TypeKind::Implicit });
-            native =
-                Some(FunctionSyntax { result, clauses, modifiers: Modifiers { is_cpdef, ..Modifiers::default() } });
+            native = Some(FunctionSyntax {
+                result,
+                clauses,
+                modifiers: Modifiers { is_cpdef, ..Modifiers::default() },
+                is_variadic: false,
+            });
         } else if native.is_none() && (clauses.is_nogil || clauses.takes_gil) {
             cx.error(def.name.span, "only a C function can be 'nogil' or 'with_gil'");
+        }
+        if self.within != Within::Function {
+            locals.extend(self.declared.remove(&(self.class, def.name.name)).unwrap_or_default());
         }
         cx.cython.functions.extend(native.map(|native| (def.name.id, native)));
         for mut local in locals {
@@ -171,6 +189,31 @@ impl Pure {
                         declaration(cx, local.name.span, Declaration::Variables(Modifiers::default(), vec![local]));
                     def.body.insert(usize::from(crate::transforms::symbols::starts_with_docstring(&def.body)), stmt);
                 }
+            }
+        }
+    }
+
+    /// Reads the decorators of a function that is only declared.
+    fn prototype(&mut self, cx: &mut Context, function: &mut Variable) {
+        let TypeKind::Function(signature) = &mut function.ty.kind else { return };
+        for decorator in cx.cython.decorators.remove(&function.name.id).unwrap_or_default() {
+            match self.special(&decorator) {
+                Some((name, _, keywords)) if name == "locals" => {
+                    for local in variables(cx, keywords) {
+                        match signature
+                            .parameters
+                            .iter_mut()
+                            .find(|it| it.name.is_some_and(|name| name.name == local.name.name))
+                        {
+                            Some(parameter) => parameter.ty = local.ty,
+                            None => self.declared.entry((self.class, function.name.name)).or_default().push(local),
+                        }
+                    }
+                }
+                Some((name, arguments, _)) if name == "final" => {
+                    cx.cython.marks.entry(function.name.id).or_default().push((name.as_str().into(), arguments))
+                }
+                _ => {}
             }
         }
     }
@@ -232,8 +275,20 @@ impl Rewriter for Pure {
                 self.within = Within::Function;
             }
             StmtKind::ClassDef(def) => {
+                let is_extension = cx.cython.classes.contains_key(&def.name.id)
+                    || def.decorators.iter().any(|it| self.special(it).is_some_and(|(name, ..)| name == "cclass"));
                 for decorator in std::mem::take(&mut def.decorators) {
+                    let callee = if let ExprKind::Call { callee, .. } = &decorator.kind { callee } else { &decorator };
+                    let is_dataclass = dataclasses::is_named(callee, "dataclass");
                     match self.special(&decorator) {
+                        special if is_dataclass && (is_extension || special.is_some()) => {
+                            cx.cython.classes.insert(def.name.id, ClassKind::Extension);
+                            cx.cython
+                                .marks
+                                .entry(def.name.id)
+                                .or_default()
+                                .push((dataclasses::MARK.into(), vec![decorator]));
+                        }
                         None => def.decorators.push(decorator),
                         Some((name, ..)) if name == "cclass" => {
                             cx.cython.classes.insert(def.name.id, ClassKind::Extension);
@@ -274,8 +329,14 @@ impl Rewriter for Pure {
                 return Edit::Splice(std::mem::take(body));
             }
             StmtKind::Pass => {
-                if let Some(Declaration::Variables(_, variables)) = cx.cython.declarations.get_mut(&stmt.id) {
-                    variables.iter_mut().for_each(|variable| variable.name.name = self.mangled(variable.name.name));
+                if let Some(mut declared) = cx.cython.declarations.remove(&stmt.id) {
+                    if let Declaration::Variables(_, variables) = &mut declared {
+                        for variable in variables {
+                            variable.name.name = self.mangled(variable.name.name);
+                            self.prototype(cx, variable);
+                        }
+                    }
+                    cx.cython.declarations.insert(stmt.id, declared);
                 }
             }
             StmtKind::AnnAssign { target, annotation, value, simple: true }

@@ -22,7 +22,7 @@ fn c_type_named(name: &str) -> Option<Type> {
     match name.strip_suffix(" complex") {
         Some(part) => Number::named(part).map(Type::Complex),
         None if name == "void" => Some(Type::Void),
-        None => Number::named(name).map(Type::Number),
+        None => Number::named(name).map(Type::of_number),
     }
 }
 
@@ -173,6 +173,9 @@ impl Checker<'_, '_> {
             {
                 Type::builtin(&last.to_lowercase())
             }
+            _ if means_c && path.len() == 1 && matches!(name, "List" | "Dict" | "Set" | "FrozenSet" | "Tuple") => {
+                Type::builtin(&name.to_lowercase())
+            }
             _ if !is_keyword => None,
             _ if BUILTIN_STRUCTS.contains(&name) => {
                 let module = self.find_module("cpython")?;
@@ -194,7 +197,8 @@ impl Checker<'_, '_> {
             "integral" => &["short", "int", "long"],
             "floating" => &["float", "double"],
             "numeric" => &["int", "long", "float", "double", "float complex", "double complex"],
-            "view.array" | "array" => return Some(Type::Object),
+            "view.array" | "array" => return Some(Type::Class(self.array_class())),
+            "pymutex" | "pythread_type_lock" => return Some(self.mutex_type()),
             _ => return shadow_type(name),
         };
         let known = self.tables.fused.iter().position(|(other, _)| *other == name);

@@ -266,7 +266,9 @@ impl Checker<'_, '_> {
             let size = self.size_of(&variable.ty);
             let memory = self.allocate(size, is_captured);
             variable.storage = Storage::Memory(memory);
-            if matches!(variable.ty, Type::Struct(index) if self.tables.structs[index].name == "Py_tss_t") {
+            if self.holds_mutex(&variable.ty)
+                || matches!(variable.ty, Type::Struct(index) if self.tables.structs[index].name == "Py_tss_t")
+            {
                 start = Some(self.runtime("pyl_c_zero", [self.address(memory), self.int(size)]));
             } else if !variable.ty.is_aggregate() {
                 let scalar = variable.ty.as_number().map_or(Scalar::Pointer, |number| number.in_memory());
@@ -301,7 +303,9 @@ impl Checker<'_, '_> {
         let old = scope.inference.types.get(&name).cloned();
         let offered = match &value.ty {
             Type::Error => return,
-            Type::Number(number) if may_overflow && !number.is_float() && number.flavor != Flavor::Truth => {
+            Type::Number(number) | Type::Wide(number)
+                if may_overflow && !number.is_float() && number.flavor != Flavor::Truth =>
+            {
                 Type::Object
             }
             Type::Number(_) if matches!(value.literal(), Some(Constant::Int(_))) => Type::number("long"),
@@ -339,6 +343,11 @@ impl Checker<'_, '_> {
                 let is_alike =
                     first.is_float() == second.is_float() && is_plain(first.flavor) && is_plain(second.flavor);
                 is_alike.then(|| Type::Number(first.common(*second)))?
+            }
+            (Type::Wide(wide), Type::Number(other)) | (Type::Number(other), Type::Wide(wide))
+                if wide.is_float() == other.is_float() && other.flavor == Flavor::Plain =>
+            {
+                Type::Wide(*wide)
             }
             (Type::Complex(first), Type::Complex(second)) => Type::Complex(first.widest(*second)),
             (Type::Class(first), Type::Class(second)) => {

@@ -134,7 +134,9 @@ impl Checker<'_, '_> {
                 Failure::Value { value: value(self, -1), is_ambiguous: true }
             }
             None | Some(ExceptionSyntax::Check) => Failure::Check,
-            Some(ExceptionSyntax::Value { .. }) if matches!(result, Type::Fused(_) | Type::Error) => Failure::Check,
+            Some(ExceptionSyntax::Value { .. }) if matches!(result, Type::Fused(_) | Type::Wide(_) | Type::Error) => {
+                Failure::Check
+            }
             Some(ExceptionSyntax::Value { value: expr, is_ambiguous }) => self.at(expr.span, |this| {
                 let is_foreign = super::resolve::dotted(expr).is_some() && result.as_integer().is_some();
                 let literal = match is_foreign.then(|| this.constant_integer(expr)).flatten() {
@@ -143,6 +145,11 @@ impl Checker<'_, '_> {
                     None => this.value_as((**expr).clone(), result),
                 };
                 match c_node(&literal) {
+                    Some((Op::Convert { to: Scalar::Pointer, .. }, [bits]))
+                        if let Some(bits) = super::build::int_of(bits) =>
+                    {
+                        Failure::Value { value: Op::Int(bits), is_ambiguous: *is_ambiguous }
+                    }
                     Some((value @ (Op::Int(_) | Op::Float(_)), _)) => {
                         Failure::Value { value, is_ambiguous: *is_ambiguous }
                     }
@@ -290,7 +297,7 @@ impl Checker<'_, '_> {
         let signature = SignatureSyntax {
             result,
             parameters: parameters.collect(),
-            is_variadic: false,
+            is_variadic: declared.is_variadic,
             clauses: declared.clauses.clone(),
         };
         Some((signature, Modifiers { is_static, is_extern: false, ..declared.modifiers }))
@@ -423,7 +430,12 @@ impl Checker<'_, '_> {
         let definition = Definition {
             gives_object: signature.result.is_object(),
             on_error: if let Failure::Value { value, .. } = signature.failure { Some(value) } else { None },
-            unraisable: is_noexcept.then(|| self.text_index(qualified.as_bytes())),
+            unraisable: is_noexcept.then(|| {
+                (
+                    self.text_index(qualified.as_bytes()),
+                    self.at(function.span, |this| this.directive("unraisable_tracebacks")),
+                )
+            }),
             is_nogil: signature.is_nogil && !function.takes_gil,
             takes_gil: function.takes_gil,
         };

@@ -37,7 +37,7 @@ impl Checker<'_, '_> {
                 let (ty, size) = ((**item).clone(), self.size_of(item));
                 Meaning::Place(Place::Memory { address: self.element(base.expr, index, self.int(size)), ty })
             }
-            (Type::Number(_) | Type::Complex(_) | Type::Function(_) | Type::Void | Type::Null, _)
+            (Type::Number(_) | Type::Wide(_) | Type::Complex(_) | Type::Function(_) | Type::Void | Type::Null, _)
                 if base.literal().is_none() && !is_character(&base.ty) =>
             {
                 Meaning::Value(self.error(format!("a value of type '{}' has no items", self.show(&base.ty))))
@@ -116,6 +116,7 @@ impl Checker<'_, '_> {
             (None, Type::Array(_, count)) if step.as_ref().is_none_or(|it| int_of(it).is_some_and(|it| it > 0)) => {
                 self.int(*count)
             }
+            (None, _) if step.as_ref().and_then(int_of).is_some_and(|step| step < 0) && lower.is_some() => self.int(-1),
             _ => return Meaning::Value(self.error("a slice of a pointer needs an end")),
         };
         let lower = lower.unwrap_or_else(|| self.int(0));

@@ -3,7 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::PythonVersion;
-use crate::tree::{BinaryOp, ComprehensionKind, Expr, ExprKind, Identifier, Name, Pattern, Stmt, StmtKind, UnaryOp};
+use crate::cython::op::Op;
+use crate::tree::{
+    BinaryOp, ComprehensionKind, Expr, ExprKind, Identifier, Intrinsic, Name, Pattern, Stmt, StmtKind, UnaryOp,
+};
 use crate::visit::{Access, Context, Visitor};
 
 #[derive(Clone, Default)]
@@ -21,6 +24,8 @@ pub(super) struct Usage {
     pub opaque: FxHashSet<Name>,
     /// Assigned to within a `for`.
     pub rebound: FxHashSet<Name>,
+    /// Its address is taken.
+    pub addressed: FxHashSet<Name>,
     /// One of its items is assigned to.
     pub item_stores: FxHashSet<Name>,
     pub yields: Option<crate::source::Span>,
@@ -102,6 +107,16 @@ impl Visitor<'_> for Usage {
     }
 
     fn expr(&mut self, cx: &mut Context, expr: &Expr) {
+        let addressed = match &expr.kind {
+            ExprKind::Intrinsic(Intrinsic::C(Op::AddressOf), arguments) => arguments.first(),
+            ExprKind::Call { callee, arguments, .. } if super::dataclasses::is_named(callee, "address") => {
+                arguments.first()
+            }
+            _ => None,
+        };
+        if let Some(Expr { kind: ExprKind::Name(name), .. }) = addressed {
+            self.addressed.insert(name.name);
+        }
         let outer = self.in_arithmetic;
         self.in_arithmetic = match &expr.kind {
             ExprKind::Binary { op, .. } => outer || can_overflow(*op),

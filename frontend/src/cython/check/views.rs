@@ -3,16 +3,21 @@
 use std::rc::Rc;
 
 use super::build::{Steps, int_of};
+use super::classes::{Attribute, Class};
 use super::expressions::{Meaning, Place};
 use super::scopes::{Memory, Variable};
 use super::{Checker, Value};
 use crate::cython::op::{Condition, Op, Scalar};
-use crate::cython::types::{Order, Type, View};
+use crate::cython::syntax::ExternClass;
+use crate::cython::types::{Failure, Order, Parameter, Signature, Type, View};
 use crate::tree::{Constant, Expr, ExprKind, Name, Stmt};
 
 /// The most dimensions, and where the members of a `PylView` lie. The runtime asserts these.
 const MOST_AXES: u32 = 8;
 const DATA: u32 = 16;
+const FREES_DATA: u32 = 164;
+const FREE_DATA: u32 = 168;
+pub(super) const ARRAY_MODULE: &str = "cython.view";
 
 /// The addresses of the data pointer, of the shape and of the strides. Each can be evaluated again.
 struct Geometry {
@@ -318,7 +323,10 @@ impl Checker<'_, '_> {
         while let Some(inner) = item.item() {
             item = inner.plain();
         }
-        if !pointer.ty.is_address() || !item.is_same(&view.item) || lengths.len() != view.dimensions as usize {
+        if !pointer.ty.is_address()
+            || !(item.is_same(&view.item) || *item == Type::Void)
+            || lengths.len() != view.dimensions as usize
+        {
             return Value::object(self.mismatch(&pointer.ty, ty));
         }
         let shape = lengths.into_iter().map(|length| self.value_as(length, &Type::number("Py_ssize_t"))).collect();
@@ -343,5 +351,48 @@ impl Checker<'_, '_> {
         let order = if first.order == second.order { first.order } else { Order::Strided };
         let joint = View { order, is_const: first.is_const || second.is_const, ..first.clone() };
         (first.item.is_same(&second.item) && first.dimensions == second.dimensions).then(|| Type::View(Rc::new(joint)))
+    }
+
+    /// `cython.view.array`.
+    pub(super) fn array_class(&mut self) -> usize {
+        let is_it = |class: &Class| class.foreign.is_some_and(|it| it.module == ARRAY_MODULE);
+        if let Some(index) = self.tables.classes.iter().position(is_it) {
+            return index;
+        }
+        let callback = Signature {
+            result: Type::Void,
+            parameters: vec![Parameter { name: "data".into(), ty: Type::Void.pointer() }],
+            optional_count: 0,
+            is_variadic: false,
+            failure: Failure::Never,
+            is_nogil: false,
+            is_cpdef: false,
+        };
+        let members = [
+            ("data", DATA, Type::number("char").pointer()),
+            ("free_data", FREES_DATA, Type::number("bint")),
+            ("callback_free_data", FREE_DATA, Type::Function(callback.into()).pointer()),
+        ];
+        let (class, span, name) = (self.tables.classes.len(), self.span, "array".into());
+        let attribute = |(name, offset, ty): (&str, _, _)| Attribute {
+            name: name.into(),
+            c_name: name.into(),
+            span,
+            ty,
+            class,
+            offset,
+            is_readable: false,
+            is_writable: false,
+        };
+        self.tables.classes.push(Class {
+            name,
+            foreign: Some(ExternClass { module: ARRAY_MODULE.into(), name, c_struct: None }),
+            namespace: usize::MAX,
+            is_declared: true,
+            is_final: true,
+            attributes: members.map(attribute).into(),
+            ..Class::default()
+        });
+        class
     }
 }

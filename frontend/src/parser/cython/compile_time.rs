@@ -72,12 +72,59 @@ fn convert(function: &str, value: Constant) -> Option<Constant> {
         ("float", Constant::Str { text, .. }) => Constant::Float(str::from_utf8(&text.0).ok()?.trim().parse().ok()?),
         ("abs", Constant::Int(number)) => Constant::Int(number.magnitude().clone().into()),
         ("abs", Constant::Float(number)) => Constant::Float(number.abs()),
+        ("str" | "unicode", value @ Constant::Str { .. }) | ("tuple" | "list", value @ Constant::Tuple(_)) => value,
+        ("sum", Constant::Tuple(items)) => {
+            let whole = |item| if let Constant::Int(number) = item { Some(number) } else { None };
+            Constant::Int(items.into_iter().map(whole).sum::<Option<BigInt>>()?)
+        }
+        (name @ ("min" | "max"), Constant::Tuple(items)) => {
+            let wins = if name == "min" { CompareOp::Less } else { CompareOp::Greater };
+            items[1.min(items.len())..]
+                .iter()
+                .try_fold(items.first()?, |best, item| Some(if compare(item, wins, best)? { item } else { best }))?
+                .clone()
+        }
         ("str" | "repr", Constant::Int(number)) => Constant::string(number.to_string().as_str().into()),
         _ => return None,
     })
 }
 
+/// `encode` or `decode`, of text that is the same in each of the usual encodings.
+fn recode(method: &str, value: Constant, arguments: &[Constant]) -> Option<Constant> {
+    let encoding = match arguments {
+        [] => "utf8".into(),
+        [Constant::Str { text, .. }] => String::from_utf8_lossy(&text.0).to_lowercase().replace(['-', '_'], ""),
+        _ => return None,
+    };
+    let keeps = |bytes: &[u8]| {
+        str::from_utf8(bytes).is_ok()
+            && (encoding == "utf8" || bytes.is_ascii() && matches!(&*encoding, "ascii" | "latin1"))
+    };
+    match (method, value) {
+        ("encode", Constant::Str { text, .. }) if keeps(&text.0) => Some(Constant::Bytes(text.0)),
+        ("decode", Constant::Bytes(bytes)) if keeps(&bytes) => Some(Constant::string(crate::tree::Text(bytes))),
+        _ => None,
+    }
+}
+
+/// A slice of a tuple that goes forward.
+fn slice(items: &[Constant], bounds: [Option<Constant>; 3]) -> Option<Constant> {
+    let length = items.len() as i64;
+    let number = |index: usize, default| match &bounds[index] {
+        None => Some(default),
+        Some(Constant::Int(number)) => i64::try_from(number).ok(),
+        _ => None,
+    };
+    let place = |bound: i64| (if bound < 0 { bound + length } else { bound }).clamp(0, length) as usize;
+    let (start, stop, step) = (place(number(0, 0)?), place(number(1, length)?), number(2, 1).filter(|&step| step > 0)?);
+    Some(Constant::Tuple(items[start..stop.max(start)].iter().step_by(step as usize).cloned().collect()))
+}
+
 impl Parser<'_> {
+    fn evaluate_all(&self, items: &[Expr]) -> Parsed<Vec<Constant>> {
+        items.iter().map(|item| self.evaluate(item)).collect()
+    }
+
     pub(super) fn compile_time_value(&mut self, name: &str) -> Option<Constant> {
         let constants = &self.dialect().constants;
         if constants.is_empty() { None } else { constants.get(&name.into()).cloned() }
@@ -92,9 +139,7 @@ impl Parser<'_> {
             ExprKind::Name(name) => {
                 return fail(expr.span, format!("the compile-time name '{}' is not defined", name.name));
             }
-            ExprKind::Tuple(items) | ExprKind::List(items) => {
-                Some(Constant::Tuple(items.iter().map(|item| self.evaluate(item)).collect::<Parsed<_>>()?))
-            }
+            ExprKind::Tuple(items) | ExprKind::List(items) => Some(Constant::Tuple(self.evaluate_all(items)?)),
             ExprKind::Unary { op: UnaryOp::Not, operand } => Some(Constant::Bool(!is_true(&self.evaluate(operand)?))),
             ExprKind::Unary { op, operand } => {
                 folded(ExprKind::Unary { op: *op, operand: constant(self.evaluate(operand)?) })
@@ -103,6 +148,16 @@ impl Parser<'_> {
                 let (left, right) = (constant(self.evaluate(left)?), constant(self.evaluate(right)?));
                 folded(ExprKind::Binary { left, op: *op, right })
             }
+            ExprKind::Subscript { object, index } => match (self.evaluate(object)?, &index.kind) {
+                (Constant::Tuple(items), ExprKind::Slice { lower, upper, step }) => {
+                    let [lower, upper, step] =
+                        [lower, upper, step].map(|bound| bound.as_ref().map(|it| self.evaluate(it)).transpose());
+                    slice(&items, [lower?, upper?, step?])
+                }
+                (object, _) => {
+                    folded(ExprKind::Subscript { object: constant(object), index: constant(self.evaluate(index)?) })
+                }
+            },
             ExprKind::Compare { left, rest } => match &rest[..] {
                 [(op, right)] => compare(&self.evaluate(left)?, *op, &self.evaluate(right)?).map(Constant::Bool),
                 _ => None,
@@ -127,6 +182,12 @@ impl Parser<'_> {
                     Some(Constant::Bool(is_true(&self.evaluate(argument)?)))
                 }
                 (ExprKind::Name(name), [argument], []) => convert(&name.name, self.evaluate(argument)?),
+                (ExprKind::Name(name), [_, _, ..], []) if name.name == "min" || name.name == "max" => {
+                    convert(&name.name, Constant::Tuple(self.evaluate_all(arguments)?))
+                }
+                (ExprKind::Attribute { object, name, .. }, _, []) => {
+                    recode(name, self.evaluate(object)?, &self.evaluate_all(arguments)?)
+                }
                 _ => None,
             },
             // A character, or a number with a suffix.

@@ -309,7 +309,9 @@ impl Parser<'_> {
         for decorator in decorators {
             match decorator.kind {
                 ExprKind::Name(name) if name.name == "staticmethod" => modifiers.is_static = true,
-                _ if matches!(variables[0].ty.kind, TypeKind::Function(_)) => {}
+                _ if matches!(variables[0].ty.kind, TypeKind::Function(_)) => {
+                    self.dialect().syntax.decorators.entry(variables[0].name.id).or_default().push(decorator)
+                }
                 _ => return fail(decorator.span, "only functions and classes can have decorators"),
             }
         }
@@ -320,9 +322,7 @@ impl Parser<'_> {
 
     fn c_function(&mut self, variable: Variable, modifiers: Modifiers, decorators: Vec<Expr>) -> Parsed<StmtKind> {
         let TypeKind::Function(signature) = variable.ty.kind else { unreachable!("the caller has looked") };
-        if signature.is_variadic {
-            return fail(variable.ty.span, "Pyrolith cannot define a C function that takes '...'");
-        }
+
         let mut parameters = Parameters::default();
         for mut parameter in signature.parameters {
             let name = match (parameter.name, &parameter.ty.kind) {
@@ -351,7 +351,12 @@ impl Parser<'_> {
             parameters.positional.push(Parameter { span: name.span, name, annotation: None, default });
         }
         let name = variable.name;
-        let function = FunctionSyntax { result: signature.result, clauses: signature.clauses, modifiers };
+        let function = FunctionSyntax {
+            result: signature.result,
+            clauses: signature.clauses,
+            modifiers,
+            is_variadic: signature.is_variadic,
+        };
         self.dialect().syntax.functions.insert(name.id, function);
         let returns = self.after(Arrow, Self::expression)?;
         let body = self.block("function definition")?;

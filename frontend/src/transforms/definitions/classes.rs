@@ -41,7 +41,7 @@ fn opening(cx: &mut Context, site: Site, is_generic: bool) -> Vec<Stmt> {
         cx.assign_name(span, "__module__", cx.name(span, "__name__")),
         cx.assign_name(span, "__qualname__", cx.string(span, &cx.symbols.body(site.id).qualified_name)),
     ];
-    if cx.version >= PythonVersion::V3_13 {
+    if describes_itself(cx) {
         opening.push(cx.assign_name(span, "__firstlineno__", cx.integer(span, cx.source.locate(site.start).line)));
     }
     if is_generic {
@@ -57,7 +57,7 @@ fn opening(cx: &mut Context, site: Site, is_generic: bool) -> Vec<Stmt> {
 fn closing(cx: &mut Context, site: Site, static_attributes: BTreeSet<Name>) -> Vec<Stmt> {
     let span = cx.line_start(site.start);
     let mut closing = Vec::new();
-    if cx.version >= PythonVersion::V3_13 {
+    if describes_itself(cx) {
         let names = static_attributes.iter().map(|name| Constant::string(name.as_str().into())).collect();
         closing.push(cx.assign_name(span, "__static_attributes__", cx.constant(span, Constant::Tuple(names))));
     }
@@ -75,4 +75,8 @@ fn closing(cx: &mut Context, site: Site, static_attributes: BTreeSet<Name>) -> V
 fn own_cell(cx: &mut Context, span: Span, name: &str) -> Expr {
     let identifier = cx.placed_identifier(span, name, Place::OwnCell);
     cx.expr(span, ExprKind::CellOf(identifier))
+}
+
+fn describes_itself(cx: &Context) -> bool {
+    cx.version >= PythonVersion::V3_13 && !cx.source.has_cython_syntax(0)
 }

@@ -13,14 +13,15 @@ pub fn take(cx: &Context, owner: NodeId, body: &mut Vec<Stmt>) -> Option<(Span, 
     }
     let StmtKind::Expr(first) = body.remove(0).kind else { unreachable!("the docstring stays first") };
     let ExprKind::Constant(Constant::Str { text, .. }) = first.kind else { unreachable!("a docstring is a string") };
-    Some((
-        first.span,
-        if cx.version >= PythonVersion::V3_13 && !cx.source.has_cython_syntax(0) {
-            dedent(&expand_tabs(&text.0))
-        } else {
-            text
-        },
-    ))
+    Some((first.span, cleaned(cx, text)))
+}
+
+pub fn cleaned(cx: &Context, text: Text) -> Text {
+    if cx.version >= PythonVersion::V3_13 && !cx.source.has_cython_syntax(0) {
+        dedent(&expand_tabs(&text.0))
+    } else {
+        text
+    }
 }
 
 fn expand_tabs(text: &[u8]) -> Vec<u8> {

@@ -2,7 +2,7 @@
 //! before and after its own statements.
 
 mod classes;
-mod docstrings;
+pub(crate) mod docstrings;
 mod functions;
 mod generics;
 

@@ -1,0 +1,269 @@
+/* Mutexes, and the teams of threads that run `prange` and `parallel`. Nothing here needs the GIL. */
+
+#define PYL_MOST_THREADS 1024
+/* About as long as it takes to sleep and be woken. */
+#define PYL_SPINS 1000
+/* The operations of `futex` within one process, whose header not every sysroot has. */
+#define PYL_FUTEX_WAIT 128
+#define PYL_FUTEX_WAKE 129
+
+enum { PYL_TEAM_GOES_ON, PYL_TEAM_BREAKS, PYL_TEAM_RETURNS, PYL_TEAM_FAILS };
+
+/* What changes is reached by atomic operations, or under `mutex`. */
+typedef struct {
+    void (*body)(void *context, PylMember *member);
+    void *context;
+    uint32_t size;
+    uint32_t mutex;
+    uint32_t present, arrived, round; /* Of the barrier. */
+    uint32_t helpers;                 /* How many other threads still use the team. */
+    int outcome, last_outcome;
+    uint64_t next_iteration;
+    PyObject *exception;
+} PylTeam;
+
+struct PylMember {
+    PylTeam *team;
+    uint32_t number;
+    uint32_t calls;
+    /* Twice the id of the process in which it has a thread, and 1 more while it is busy. So a fork forgets them all. */
+    int64_t state;
+    char rest_of_cache_line[40];
+};
+
+#define PYL_LOAD(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+#define PYL_STORE(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
+#define PYL_SWAP_IF(place, expected, value)                                                                            \
+    __atomic_compare_exchange_n(place, expected, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
+static void pyl_c_await_change(uint32_t *word, uint32_t old) {
+    for (int spins = 0; PYL_LOAD(word) == old; spins += spins < PYL_SPINS) {
+        if (spins == PYL_SPINS)
+            syscall(SYS_futex, word, PYL_FUTEX_WAIT, old, NULL, NULL, 0);
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#endif
+    }
+}
+
+static void pyl_c_wake(uint32_t *word, int count) {
+    syscall(SYS_futex, word, PYL_FUTEX_WAKE, count, NULL, NULL, 0);
+}
+
+/* The word is 0 while it is free, 1 while it is held, and 2 if a thread may be waiting too. */
+PYL_QUIET void pyl_c_mutex_acquire(uint32_t *mutex) {
+    uint32_t expected = 0;
+    if (PYL_SWAP_IF(mutex, &expected, 1))
+        return;
+    /* Its holder may need the GIL to go on. */
+    void *state = pyl_c_gil_suspend();
+    while (__atomic_exchange_n(mutex, 2, __ATOMIC_ACQ_REL))
+        pyl_c_await_change(mutex, 2);
+    pyl_c_gil_resume(state);
+}
+
+PYL_QUIET void pyl_c_mutex_release(uint32_t *mutex) {
+    if (__atomic_exchange_n(mutex, 0, __ATOMIC_ACQ_REL) == 2)
+        pyl_c_wake(mutex, 1);
+}
+
+PYL_QUIET int pyl_c_mutex_try(uint32_t *mutex) {
+    uint32_t expected = 0;
+    return PYL_SWAP_IF(mutex, &expected, 1);
+}
+
+PYL_QUIET int pyl_c_mutex_is_held(uint32_t *mutex) {
+    return PYL_LOAD(mutex) != 0;
+}
+
+static PylMember *pyl_c_own_member(void) {
+    return pthread_getspecific(pyl.shared->member_key);
+}
+
+PYL_QUIET int pyl_c_team_member_number(void) {
+    PylMember *member = pyl_c_own_member();
+    return member ? (int)member->number : 0;
+}
+
+PYL_QUIET int pyl_c_team_size(void) {
+    PylMember *member = pyl_c_own_member();
+    return member ? (int)member->team->size : 1;
+}
+
+PYL_QUIET int pyl_c_team_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+PYL_QUIET void pyl_c_team_set_default_size(int size) {
+    PYL_STORE(&pyl.shared->team_size, Py_MIN(Py_MAX(size, 1), PYL_MOST_THREADS));
+}
+
+PYL_QUIET int pyl_c_team_default_size(void) {
+    if (!PYL_LOAD(&pyl.shared->team_size)) {
+        const char *setting = getenv("OMP_NUM_THREADS");
+        long asked = setting ? strtol(setting, NULL, 10) : 0;
+        pyl_c_team_set_default_size(asked > 0 ? (int)Py_MIN(asked, PYL_MOST_THREADS) : pyl_c_team_processors());
+    }
+    return PYL_LOAD(&pyl.shared->team_size);
+}
+
+PYL_QUIET int pyl_c_team_stop(PylMember *member, int outcome) {
+    int old = PYL_LOAD(&member->team->outcome);
+    while (old < outcome && !PYL_SWAP_IF(&member->team->outcome, &old, outcome)) {
+    }
+    return old < outcome;
+}
+
+PYL_QUIET int pyl_c_team_is_stopped(PylMember *member) {
+    return PYL_LOAD(&member->team->outcome);
+}
+
+/* Lets the threads at the barrier go, if no other is to come. A `break` ends only the loop before it. */
+static void pyl_c_team_arrive(PylTeam *team, int leaves) {
+    if (leaves)
+        team->present--;
+    else
+        team->arrived++;
+    if (!team->arrived || team->arrived < team->present)
+        return;
+    team->arrived = 0;
+    team->next_iteration = 0;
+    team->last_outcome = PYL_LOAD(&team->outcome);
+    if (team->last_outcome == PYL_TEAM_BREAKS)
+        PYL_STORE(&team->outcome, PYL_TEAM_GOES_ON);
+    PYL_STORE(&team->round, team->round + 1);
+    pyl_c_wake(&team->round, INT_MAX);
+}
+
+PYL_QUIET int pyl_c_team_wait(PylMember *member) {
+    PylTeam *team = member->team;
+    pyl_c_mutex_acquire(&team->mutex);
+    uint32_t round = team->round;
+    pyl_c_team_arrive(team, 0);
+    pyl_c_mutex_release(&team->mutex);
+    pyl_c_await_change(&team->round, round);
+    return team->last_outcome;
+}
+
+PYL_QUIET int pyl_c_team_share(PylMember *member, int64_t *share, int64_t iterations, int schedule, int64_t chunk) {
+    PylTeam *team = member->team;
+    uint64_t count = (uint64_t)iterations, turn = (uint64_t)share[2]++, start, length = (uint64_t)Py_MAX(chunk, 1);
+    if (pyl_c_team_is_stopped(member))
+        return 0;
+    if (schedule == 's' && chunk <= 0) {
+        uint64_t spare = count % team->size;
+        length = turn ? 0 : count / team->size + (member->number < spare);
+        start = member->number * (count / team->size) + Py_MIN(member->number, spare);
+    } else if (schedule == 's') {
+        if (__builtin_mul_overflow(turn * team->size + member->number, length, &start))
+            return 0;
+    } else {
+        uint64_t least = length;
+        start = PYL_LOAD(&team->next_iteration);
+        do
+            length = Py_MIN(Py_MAX(least, schedule == 'g' ? (count - start) / team->size : 0), count - start);
+        while (length && !PYL_SWAP_IF(&team->next_iteration, &start, start + length));
+    }
+    if (start >= count || !length)
+        return 0;
+    share[0] = (int64_t)start;
+    share[1] = (int64_t)(start + Py_MIN(length, count - start));
+    return 1;
+}
+
+/* The first exception is the one that is kept. */
+static void pyl_c_team_take_part(PylMember *member) {
+    PylTeam *team = member->team;
+    PylMember *outer = pyl_c_own_member();
+    pthread_setspecific(pyl.shared->member_key, member);
+    team->body(team->context, member);
+    pthread_setspecific(pyl.shared->member_key, outer);
+    if (pyl_c_is_raising()) {
+        PyGILState_STATE state = PyGILState_Ensure();
+        PyObject *exception = pyl_take_exception(pyl_current_thread());
+        if (pyl_c_team_stop(member, PYL_TEAM_FAILS))
+            team->exception = exception;
+        else
+            Py_DECREF(exception);
+        PyGILState_Release(state);
+    }
+    pyl_c_mutex_acquire(&team->mutex);
+    pyl_c_team_arrive(team, 1);
+    pyl_c_mutex_release(&team->mutex);
+}
+
+static void *pyl_c_helper_main(void *argument) {
+    PylMember *member = argument;
+    /* An exception lives in the thread's state, which must therefore outlast each `with gil`. */
+    PyGILState_Ensure();
+    PyEval_SaveThread();
+    for (uint32_t calls = 0;; calls++) {
+        pyl_c_await_change(&member->calls, calls);
+        PylTeam *team = member->team;
+        pyl_c_team_take_part(member);
+        __atomic_fetch_sub(&member->state, 1, __ATOMIC_ACQ_REL);
+        if (__atomic_sub_fetch(&team->helpers, 1, __ATOMIC_ACQ_REL) == 0)
+            pyl_c_wake(&team->helpers, 1);
+    }
+    return NULL;
+}
+
+/* Claims idle threads and starts new ones, and gives how many it got. */
+static uint32_t pyl_c_team_recruit(PylMember **helpers, uint32_t wanted) {
+    PylMember *pool = PYL_LOAD(&pyl.shared->pool), *made = pool ? NULL : calloc(PYL_MOST_THREADS, sizeof *made);
+    if (made && PYL_SWAP_IF(&pyl.shared->pool, &pool, made))
+        pool = made;
+    else
+        free(made);
+    int64_t idle = 2 * (int64_t)getpid();
+    uint32_t count = 0;
+    for (int i = 0; pool && i < PYL_MOST_THREADS && count < wanted; i++) {
+        int64_t state = PYL_LOAD(&pool[i].state);
+        if (state == idle + 1 || !PYL_SWAP_IF(&pool[i].state, &state, idle + 1))
+            continue;
+        if (state != idle) {
+            pthread_t thread;
+            pool[i].calls = 0;
+            if (pthread_create(&thread, NULL, pyl_c_helper_main, &pool[i])) {
+                PYL_STORE(&pool[i].state, 0);
+                break;
+            }
+            pthread_detach(thread);
+        }
+        helpers[count++] = &pool[i];
+    }
+    return count;
+}
+
+PYL_API int pyl_c_team_run(void *body, void *context, int size) {
+    PylMember *helpers[PYL_MOST_THREADS];
+    size = size > 0 ? Py_MIN(size, PYL_MOST_THREADS) : pyl_c_team_default_size();
+    /* A team within a team has one member. So has one that runs as Python ends, when no thread can start. */
+    uint32_t count =
+        size == 1 || pyl_c_team_size() > 1 || !Py_IsInitialized() ? 0 : pyl_c_team_recruit(helpers, (uint32_t)size - 1);
+    PylTeam team = {.body = (void (*)(void *, PylMember *))body,
+                    .context = context,
+                    .size = count + 1,
+                    .present = count + 1,
+                    .helpers = count};
+    void *suspended = pyl_c_gil_suspend();
+    for (uint32_t i = 0; i < count; i++) {
+        helpers[i]->team = &team;
+        helpers[i]->number = i + 1;
+        __atomic_fetch_add(&helpers[i]->calls, 1, __ATOMIC_ACQ_REL);
+        pyl_c_wake(&helpers[i]->calls, 1);
+    }
+    PylMember own = {.team = &team};
+    pyl_c_team_take_part(&own);
+    for (uint32_t left; (left = PYL_LOAD(&team.helpers));)
+        pyl_c_await_change(&team.helpers, left);
+    pyl_c_gil_resume(suspended);
+    if (!team.exception)
+        return team.outcome;
+    PyGILState_STATE state = PyGILState_Ensure();
+    pyl_put_exception(pyl_current_thread(), team.exception);
+    PyGILState_Release(state);
+    return -1;
+}
