@@ -112,6 +112,32 @@ def test_distutils_settings(here, backend):
     assert evaluate("import m") == "4"
 
 
+def test_locals_in_a_pxd_give_types(here):
+    declared = "cimport cython\n@cython.locals(x=cython.uchar, y=cython.double)\ncpdef f(x)\n"
+    write(here, {"m.py": "def f(x):\n    y = x\n    return y\n", "m.pxd": declared})
+    pyrolith("build", "m.py")
+    assert evaluate("import m; print(m.f(3))") == "3.0"
+
+
+def test_threads_start_again_after_a_fork(here):
+    for name in ("threads.pyx", "checks.pxi"):
+        shutil.copy(FOLDER / name, here)
+    pyrolith("build", "threads.pyx")
+    check = "threads.case_iterations_run_on_distinct_threads()"
+    assert evaluate(f"import os, threads; {check}; child = os.fork(); {check}; child and print(os.wait()[1])") == "0"
+
+
+def test_a_member_may_have_a_type_that_its_header_does_not_name(here):
+    source = (
+        'cdef extern from *:\n    "typedef struct { struct { char on; } inner; } Outer;"\n'
+        "    ctypedef struct Inner:\n        bint on\n    ctypedef struct Outer:\n        Inner inner\n"
+        "cdef Outer outer\nouter.inner.on = True\nprint(outer.inner.on)\n"
+    )
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx")
+    assert evaluate("import m") == "True"
+
+
 def test_a_pickle_of_the_first_release_opens(here):
     write(here, {"m.pyx": "cdef class Kept:\n    cdef readonly int number\n    cdef readonly object item\n"})
     pyrolith("build", "m.pyx")
@@ -132,6 +158,7 @@ def test_numpy_declarations(here):
     assert evaluate("import m") == "(3.0, 2)"
 
 
+PRANGE = "from cython.parallel import prange\ndef f(int total):\n    for i in prange(9, nogil=True):\n"
 # The fault is on the last line of each.
 REFUSED = [
     ("cdef Missing x", "'Missing' is not a type"),
@@ -147,6 +174,9 @@ REFUSED = [
     ("cdef struct S:\n    int a\ncdef S s\ns.b = 1", "has no member 'b'"),
     ("cdef class A:\n    cdef int f(self): return 1\ncdef class B(A):\n    cdef f(self): pass", "does not fit"),
     ("def f():\n    if 1:\n        cdef int x", "not allowed within a compound statement"),
+    (f"{PRANGE}        total += i\n        last = total", "cannot be read within the loop"),
+    (f"{PRANGE}        total += i\n        total *= i", "operators that do not go together"),
+    ("cimport cython\ncdef cython.pymutex a, b\na = b", "a mutex cannot be copied"),
     ("from missing cimport x", "cannot find the file 'missing.pxd'"),
     ('include "missing.pxi"', "cannot find the file 'missing.pxi'"),
     ('\ncdef extern from "missing.h": pass', "missing.h"),

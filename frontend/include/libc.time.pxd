@@ -23,3 +23,6 @@ cdef extern from "<time.h>" nogil:
     char *strptime(const char *text, const char *format, tm *parts)
     size_t strftime(char *text, size_t size, const char *format, const tm *parts)
     void tzset()
+    enum:
+        TIME_UTC
+    int timespec_get(timespec *now, int base)

@@ -11,6 +11,11 @@
 #ifndef PYL_CYTHON_API_H
 #define PYL_CYTHON_API_H
 
+/* Where a str's characters and its bits of state lie, and the two of those that say that it is compact and ASCII. */
+#define PYL_ASCII_SIZE sizeof(PyASCIIObject)
+#define PYL_ASCII_STATE_AT offsetof(PyASCIIObject, state)
+#define PYL_COMPACT_ASCII 0x60
+
 typedef struct PylClass PylClass;
 typedef struct PylMember PylMember;
 
@@ -38,6 +43,8 @@ PYL_QUIET void *pyl_c_gil_suspend(void);
 PYL_QUIET void pyl_c_gil_resume(void *state);
 
 PYL_QUIET PyThreadState *pyl_c_thread(void);
+/* A quicker `pyl_c_is_raising`, where the GIL is held. */
+PYL_QUIET int pyl_c_holder_is_raising(void);
 PYL_API void pyl_c_frame_traceback(PylFrame *frame);
 /* For a frame that has no header, and whose positions count from the address of the module. */
 PYL_API void pyl_c_traceback(PylModule *module, int code, char *position);
@@ -137,7 +144,7 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers);
 
 /* Classes. `root` is the first ancestor that Cython did not lay out, or NULL. `description` is (name, options, size,
  * offset of the table, its length, offset of the weak references, offset of the dict, whether instances can be in a
- * cycle, offsets of the objects, length of the base's table). `functions` holds the five slots below, and then
+ * cycle, offsets of the objects, length of the base's table). `functions` holds the six slots below, and then
  * `__getbuffer__`,
  * `__releasebuffer__`, `__cinit__` and `__dealloc__`. */
 PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, PyObject *description, void **functions);
@@ -146,6 +153,8 @@ PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self);
 PYL_QUIET int pyl_c_class_traverse(PylClass *record, PyObject *self, void *visitor, void *arg);
 PYL_API int pyl_c_class_clear(PylClass *record, PyObject *self);
 PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *buffer, int flags);
+PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObject **items, Py_ssize_t flagged_count,
+                                   PyObject *names);
 PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set);
 /* With no functions, pickling raises. */
 PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, void *set);
@@ -160,8 +169,14 @@ PYL_API PyObject *pyl_c_dataclass_describer(void);
 /* Whether `self.name` is anything but the method that `type` has. */
 PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *name);
 
-/* Memoryviews. `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the format. */
+/* Memoryviews. `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the format.
+ * Its second byte has a bit for each axis that may be indirect, and its third for each that must. */
 PYL_API PyObject *pyl_c_view_from(PyObject *object, PyObject *description, int dimensions, int flags);
+/* The view of a buffer variable, which each assignment turns to another object. If that fails, it keeps the old one. */
+PYL_API PyObject *pyl_c_view_of_nothing(PyObject *description);
+PYL_API int pyl_c_view_retake(PyObject *holder, PyObject *object, int dimensions, int flags);
+/* With the items that the object has. `request` is that of `PyObject_GetBuffer`. */
+PYL_API PyObject *pyl_c_view_of_any(PyObject *object, int request);
 PYL_API PyObject *pyl_c_array_of_memory(char *address, PyObject *description, PyObject *shape, int is_fortran);
 PYL_API PyObject *pyl_c_array_class(void);
 

@@ -23,7 +23,8 @@ struct PylClass {
     getbufferproc get_buffer;
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
-    PyObject *python_cinit, *decorators;
+    PyObject *python_cinit, *python_init, *decorators;
+    vectorcallfunc call;
     PyObject *state_names;
     PyObject *(*get_state)(PyObject *);
     int (*set_state)(PyObject *, PyObject **);
@@ -42,7 +43,11 @@ PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value
     PyTypeObject *type = record->type;
     type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
     /* These would reach the metatype's descriptors, and they have no slot to update. */
-    int is_reserved = !strcmp(name, "__dict__") || !strcmp(name, "__class__") || !strcmp(name, "__name__");
+    int is_title = !strcmp(name, "__doc__") || !strcmp(name, "__module__");
+    int is_reserved = is_title || !strcmp(name, "__dict__") || !strcmp(name, "__class__") ||
+                      !strcmp(name, "__name__") || !strcmp(name, "__qualname__");
+    if (value && is_title)
+        Py_SETREF(value, pyl_c_title_of(PyDict_GetItemString(type->tp_dict, name), value));
     int status = !value        ? -1
                  : is_reserved ? PyDict_SetItemString(type->tp_dict, name, value)
                                : PyObject_SetAttrString((PyObject *)type, name, value);
@@ -75,9 +80,10 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         .dict_offset = offsets[2],
         .object_offsets = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(objects) + 1, sizeof(Py_ssize_t)),
         .object_count = PyTuple_GET_SIZE(objects),
-        .get_buffer = (getbufferproc)functions[5],
-        .initialize = (int (*)(PyObject *))functions[7],
-        .finalize = (void (*)(PyObject *))functions[8],
+        .call = (vectorcallfunc)functions[5],
+        .get_buffer = (getbufferproc)functions[6],
+        .initialize = (int (*)(PyObject *))functions[8],
+        .finalize = (void (*)(PyObject *))functions[9],
     };
     if (!record->object_offsets)
         return PyErr_NoMemory(), -1;
@@ -98,7 +104,7 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         {Py_tp_traverse, is_collected ? functions[2] : NULL},
         {Py_tp_clear, is_collected && !(options & PYL_CLASS_NO_GC_CLEAR) ? functions[3] : NULL},
         {Py_bf_getbuffer, functions[4]},
-        {Py_bf_releasebuffer, functions[6]},
+        {Py_bf_releasebuffer, functions[7]},
         {Py_tp_members, member > members ? members : NULL},
         {Py_tp_getset, record->dict_offset ? dict_accessors : NULL},
         {Py_tp_richcompare, options & PYL_CLASS_RICHCMP ? (void *)pyl_c_class_compare : NULL},
@@ -148,6 +154,20 @@ static int pyl_c_class_call_cinit(PylClass *record, PyObject *self, PyObject *ar
     return pyl_status_of(result);
 }
 
+/* Sets the C members, and runs a `__cinit__` that takes no arguments. */
+PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
+    if (record->table_offset)
+        PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
+    for (Py_ssize_t i = 0; i < record->object_count; i++)
+        PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
+    if (record->dict_offset) {
+        Py_SETREF(PYL_C_AT(self, record->dict_offset), PyDict_New());
+        if (!PYL_C_AT(self, record->dict_offset))
+            return -1;
+    }
+    return record->initialize ? record->initialize(self) : 0;
+}
+
 PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     PyObject *self;
     if (record->base != &PyBaseObject_Type)
@@ -158,19 +178,29 @@ PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyO
         self = type->tp_alloc(type, 0);
     if (!self || (record->base != &PyBaseObject_Type && !PyObject_TypeCheck(self, record->type)))
         return self;
-    if (record->table_offset)
-        PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
-    for (Py_ssize_t i = 0; i < record->object_count; i++)
-        PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
-    int status = 0;
-    if (record->dict_offset) {
-        Py_SETREF(PYL_C_AT(self, record->dict_offset), PyDict_New());
-        status = PYL_C_AT(self, record->dict_offset) ? 0 : -1;
+    if (pyl_c_class_prepare(record, self) < 0 ||
+        (record->options & PYL_CLASS_PYTHON_CINIT && pyl_c_class_call_cinit(record, self, arguments, keywords) < 0))
+        Py_CLEAR(self);
+    return self;
+}
+
+/* The call of a class that has no base, with no tuple of arguments. */
+PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObject **items, Py_ssize_t flagged_count,
+                                   PyObject *names) {
+    size_t count = (size_t)PyVectorcall_NARGS((size_t)flagged_count),
+           total = count + (names ? (size_t)PyTuple_GET_SIZE(names) : 0);
+    PyObject *few[8], **passed = total < 8 ? few : PyMem_New(PyObject *, total + 1);
+    PyObject *self = passed ? type->tp_alloc(type, 0) : PyErr_NoMemory();
+    int status = self ? pyl_c_class_prepare(record, self) : -1;
+    for (size_t i = 0; status == 0 && i <= total; i++)
+        passed[i] = i ? items[i - 1] : self;
+    PyObject *methods[] = {record->python_cinit, record->python_init};
+    for (int i = 0; status == 0 && i < 2; i++) {
+        if (methods[i])
+            status = pyl_status_of(((PyFunctionObject *)methods[i])->vectorcall(methods[i], passed, count + 1, names));
     }
-    if (status == 0 && record->initialize)
-        status = record->initialize(self);
-    else if (status == 0 && record->options & PYL_CLASS_PYTHON_CINIT)
-        status = pyl_c_class_call_cinit(record, self, arguments, keywords);
+    if (passed != few)
+        PyMem_Free(passed);
     if (status < 0)
         Py_CLEAR(self);
     return self;
@@ -213,6 +243,13 @@ PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self) {
         return;
     }
     PyObject_GC_UnTrack(self);
+    static int depth;
+    if (depth < PYL_DEEPEST_FREE) {
+        depth++;
+        pyl_c_class_free(record, self);
+        depth--;
+        return;
+    }
     /* With this, a long chain of instances is freed without a deep recursion. */
     Py_TRASHCAN_BEGIN(self, own) pyl_c_class_free(record, self);
     Py_TRASHCAN_END
@@ -309,6 +346,13 @@ PYL_COLD int pyl_c_class_finish(PylClass *record) {
     for (Py_ssize_t i = PyTuple_GET_SIZE(record->decorators); status == 0 && i--;)
         status = pyl_status_of(PyObject_CallOneArg(PyTuple_GET_ITEM(record->decorators, i), (PyObject *)type));
     type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    PyObject *initializer = PyDict_GetItemString(type->tp_dict, "__init__");
+    int is_plain = initializer ? PyFunction_Check(initializer) : type->tp_init == PyBaseObject_Type.tp_init;
+    if (is_plain && record->base == &PyBaseObject_Type &&
+        (!record->python_cinit || PyFunction_Check(record->python_cinit))) {
+        record->python_init = Py_XNewRef(initializer);
+        type->tp_vectorcall = record->call;
+    }
     return status;
 }
 
@@ -325,7 +369,7 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
         const char *text = PyUnicode_AsUTF8(key);
         int status = text ? 0 : -1, is_dropped = 0;
         for (size_t i = 0; text && i < Py_ARRAY_LENGTH(dropped); i++)
-            is_dropped |= strcmp(text, dropped[i]) == 0;
+            is_dropped |= strcmp(text, dropped[i]) == 0 && !pyl_c_is_property(value);
         for (size_t i = 0; text && i < Py_ARRAY_LENGTH(aliases); i++) {
             if (strcmp(text, aliases[i][0]) == 0 && !PyDict_GetItemString(members, aliases[i][1]))
                 text = aliases[i][1];
@@ -335,6 +379,8 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
             status = PyCell_Set(value, (PyObject *)record->type);
         } else if (strcmp(text, "__classdictcell__") == 0) {
             status = PyCell_Set(value, record->type->tp_dict);
+        } else if (strcmp(text, ".docstring") == 0) {
+            status = pyl_c_class_set(record, "__doc__", Py_NewRef(value));
         } else if (strcmp(text, "__cinit__") == 0) {
             record->python_cinit = Py_NewRef(value);
         } else if (PyFunction_Check(value) &&

@@ -17,8 +17,12 @@ PYL_INLINE PyObject *pyl_c_module_globals(void) {
 
 PYL_API int pyl_c_module_begin(const char *encoding) {
     PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
+    PyASCIIObject sample = {.state = {.compact = 1, .ascii = 1}};
+    if (*((unsigned char *)&sample + PYL_ASCII_STATE_AT) != PYL_COMPACT_ASCII)
+        return PyErr_SetString(PyExc_ImportError, "this Python lays strings out in an unknown way"), -1;
     if (pyl_c_module.has_ended)
         return PyDict_Merge(frame->f_globals, pyl_c_module_globals(), 0) < 0 ? -1 : 1;
+    pyl_never_polls = 1;
     pyl_c_module.function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
     pyl_c_module.encoding = strcmp(encoding, "default") == 0 ? "utf-8" : encoding;
     PylModule *module = pyl_any_entry(pyl_code_of(frame))->module;
@@ -58,6 +62,10 @@ PYL_QUIET PyThreadState *pyl_c_thread(void) {
     return pyl_current_thread();
 }
 
+PYL_QUIET int pyl_c_holder_is_raising(void) {
+    return PYL_IS_RAISING(pyl_current_thread());
+}
+
 PYL_QUIET int pyl_c_is_raising(void) {
     PyThreadState *thread = PyGILState_GetThisThreadState();
     return thread && PYL_IS_RAISING(thread);
@@ -86,8 +94,15 @@ PYL_API void pyl_c_unraisable(const char *function_name, int shows_traceback) {
     PyGILState_STATE state = PyGILState_Ensure();
     PyThreadState *thread = pyl_current_thread();
     PyObject *exception = pyl_take_exception(thread), *name = PyUnicode_FromString(function_name);
-    if (shows_traceback && exception)
-        PyErr_Display((PyObject *)Py_TYPE(exception), exception, ((PyBaseExceptionObject *)exception)->traceback);
+    if (shows_traceback && exception) {
+        /* The first entry is the function's own, which the report below names. */
+        PyTracebackObject *own = (PyTracebackObject *)PyException_GetTraceback(exception);
+        PyObject *rest = own && own->tb_next ? (PyObject *)own->tb_next : Py_None;
+        PyException_SetTraceback(exception, rest);
+        PyErr_Display((PyObject *)Py_TYPE(exception), exception, rest);
+        PyException_SetTraceback(exception, own ? (PyObject *)own : Py_None);
+        Py_XDECREF(own);
+    }
     pyl_put_exception(thread, exception);
     PyErr_WriteUnraisable(name);
     Py_XDECREF(name);

@@ -143,7 +143,9 @@ PYL_QUIET int pyl_c_team_wait(PylMember *member) {
     uint32_t round = team->round;
     pyl_c_team_arrive(team, 0);
     pyl_c_mutex_release(&team->mutex);
+    void *state = pyl_c_gil_suspend();
     pyl_c_await_change(&team->round, round);
+    pyl_c_gil_resume(state);
     return team->last_outcome;
 }
 

@@ -6,6 +6,7 @@ typedef struct {
     char *data;
     Py_ssize_t shape[PYL_MOST_AXES];
     Py_ssize_t strides[PYL_MOST_AXES];
+    Py_ssize_t suboffsets[PYL_MOST_AXES]; /* As in a `Py_buffer`. */
     int dimensions;
 } PylGeometry;
 
@@ -25,7 +26,7 @@ typedef struct PylView {
 } PylView;
 
 _Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides) == 24 + 8 * PYL_MOST_AXES &&
-                   offsetof(PylView, frees_data) == 164 && offsetof(PylView, free_data) == 168,
+                   offsetof(PylView, frees_data) == 228 && offsetof(PylView, free_data) == 232,
                "generated code reads these");
 
 static PyTypeObject *pyl_c_view_type(void);
@@ -80,11 +81,27 @@ static void pyl_c_make_dense(PylGeometry *at, Py_ssize_t item_size, int is_fortr
     for (int i = 0; i < at->dimensions; i++) {
         int axis = is_fortran ? i : at->dimensions - 1 - i;
         at->strides[axis] = item_size;
+        at->suboffsets[axis] = -1;
         item_size *= at->shape[axis];
     }
 }
 
+/* A bit for each axis that holds pointers. */
+static int pyl_c_indirect_axes(const PylGeometry *at) {
+    int axes = 0;
+    for (int i = 0; i < at->dimensions; i++)
+        axes |= (at->suboffsets[i] >= 0) << i;
+    return axes;
+}
+
+static char *pyl_c_step(const PylGeometry *at, int axis, char *address, Py_ssize_t index) {
+    address += index * at->strides[axis];
+    return at->suboffsets[axis] < 0 ? address : *(char **)address + at->suboffsets[axis];
+}
+
 static int pyl_c_is_dense(const PylView *view, int is_fortran) {
+    if (pyl_c_indirect_axes(&view->at))
+        return 0;
     PylGeometry dense = view->at;
     pyl_c_make_dense(&dense, PYL_C_SIZE(view->description), is_fortran);
     for (int i = 0; i < dense.dimensions; i++) {
@@ -98,6 +115,10 @@ static int pyl_c_view_check(PylView *view, int dimensions, int flags) {
     if (dimensions >= 0 && view->at.dimensions != dimensions)
         return pyl_c_fail(PyExc_ValueError, "Buffer has wrong number of dimensions (expected %d, got %d)", dimensions,
                           view->at.dimensions);
+    int indirect = pyl_c_indirect_axes(&view->at), unfit = (indirect & ~(flags >> 8)) | (flags >> 16 & ~indirect);
+    if (unfit)
+        return pyl_c_fail(PyExc_ValueError, "Buffer not compatible with %s access in dimension %d.",
+                          indirect & unfit & -unfit ? "direct" : "indirect", __builtin_ctz((unsigned)unfit));
     if (flags & 4 && view->is_readonly)
         return pyl_c_fail(PyExc_ValueError, "buffer source array is read-only");
     if (flags & 3 && !pyl_c_is_dense(view, flags & 2))
@@ -107,7 +128,10 @@ static int pyl_c_view_check(PylView *view, int dimensions, int flags) {
 
 static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int flags) {
     Py_buffer *buffer = &view->buffer;
-    int request = PyBUF_FORMAT | (flags & 1 ? PyBUF_C_CONTIGUOUS : flags & 2 ? PyBUF_F_CONTIGUOUS : PyBUF_STRIDES);
+    int request = PyBUF_FORMAT | (flags & 1    ? PyBUF_C_CONTIGUOUS
+                                  : flags & 2  ? PyBUF_F_CONTIGUOUS
+                                  : flags >> 8 ? PyBUF_INDIRECT
+                                               : PyBUF_STRIDES);
     if (PyObject_GetBuffer(object, buffer, request | (flags & 4 ? PyBUF_WRITABLE : 0)) < 0) {
         buffer->obj = NULL;
         return -1;
@@ -123,8 +147,7 @@ static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int flags) {
     view->at.dimensions = buffer->ndim;
     view->is_readonly = buffer->readonly;
     for (int i = 0; i < buffer->ndim; i++) {
-        if (buffer->suboffsets && buffer->suboffsets[i] >= 0)
-            return pyl_c_fail(PyExc_ValueError, "Buffer not compatible with direct access in dimension %d.", i);
+        view->at.suboffsets[i] = buffer->suboffsets ? buffer->suboffsets[i] : -1;
         view->at.shape[i] = buffer->shape ? buffer->shape[i] : buffer->len / buffer->itemsize;
         view->at.strides[i] = buffer->strides ? buffer->strides[i] : 0;
     }
@@ -144,6 +167,59 @@ PYL_API PyObject *pyl_c_view_from(PyObject *object, PyObject *description, int d
     if (view && (pyl_c_view_take_buffer(view, object, flags) < 0 || pyl_c_view_check(view, dimensions, flags) < 0))
         Py_CLEAR(view);
     return (PyObject *)view;
+}
+
+PYL_API PyObject *pyl_c_view_of_nothing(PyObject *description) {
+    return (PyObject *)pyl_c_view_new(description);
+}
+
+static void pyl_c_view_let_go(PylView *view) {
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *exception = pyl_take_exception(thread);
+    view->at = (PylGeometry){0};
+    PyBuffer_Release(&view->buffer);
+    Py_CLEAR(view->source);
+    pyl_put_exception(thread, exception);
+}
+
+static int pyl_c_view_turn_to(PylView *view, PyObject *object, int dimensions, int flags) {
+    pyl_c_view_let_go(view);
+    if (object == Py_None ||
+        (pyl_c_view_take_buffer(view, object, flags) == 0 && pyl_c_view_check(view, dimensions, flags) == 0))
+        return 0;
+    pyl_c_view_let_go(view);
+    return -1;
+}
+
+/* The old buffer goes first, since an object may lend only one at a time. */
+PYL_API int pyl_c_view_retake(PyObject *holder, PyObject *object, int dimensions, int flags) {
+    PylView *view = (PylView *)holder;
+    PyObject *old = pyl_c_object_or_none(view->source);
+    int status = pyl_c_view_turn_to(view, object, dimensions, flags);
+    if (status < 0) {
+        PyThreadState *thread = pyl_current_thread();
+        PyObject *exception = pyl_take_exception(thread);
+        if (pyl_c_view_turn_to(view, old, dimensions, flags) == 0) {
+            pyl_put_exception(thread, exception);
+        } else {
+            Py_DECREF(exception);
+            PyErr_SetString(PyExc_ValueError, "neither the new buffer nor the old one could be acquired");
+        }
+    }
+    Py_DECREF(old);
+    return status;
+}
+
+PYL_API PyObject *pyl_c_view_of_any(PyObject *object, int request) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(object, &buffer, request | PyBUF_FORMAT) < 0)
+        return NULL;
+    PyObject *description = pyl_c_describe_format(buffer.format ? buffer.format : "B", buffer.itemsize);
+    PyBuffer_Release(&buffer);
+    PyObject *view =
+        description ? pyl_c_view_from(object, description, -1, 0xff08 | (request & PyBUF_WRITABLE ? 4 : 0)) : NULL;
+    Py_XDECREF(description);
+    return view;
 }
 
 static PyObject *pyl_c_view_part(PylView *whole, const PylGeometry *at) {
@@ -195,7 +271,6 @@ static PyObject *pyl_c_array_new(PyTypeObject *type, PyObject *arguments, PyObje
     PyObject *shape;
     Py_ssize_t item_size, length;
     const char *format, *mode = "c";
-    (void)type;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#p:array", names, &PyTuple_Type, &shape, &item_size,
                                      &format, &length, &mode, &length, &allocates))
         return NULL;
@@ -211,13 +286,32 @@ static PyObject *pyl_c_array_new(PyTypeObject *type, PyObject *arguments, PyObje
     Py_XDECREF(description);
     if (view && !(view->format = PyBytes_FromString(format)))
         Py_CLEAR(view);
-    return (PyObject *)view;
+    if (!view || Py_TYPE(view) == type)
+        return (PyObject *)view;
+    /* An instance of a subclass takes its members over. */
+    PylView *instance = (PylView *)type->tp_alloc(type, 0);
+    if (instance) {
+        memcpy((char *)instance + sizeof(PyObject), (char *)view + sizeof(PyObject), sizeof *view - sizeof(PyObject));
+        memset((char *)view + sizeof(PyObject), 0, sizeof *view - sizeof(PyObject));
+    }
+    Py_DECREF(view);
+    return (PyObject *)instance;
 }
 
-static int pyl_c_add_axis(PylGeometry *at, Py_ssize_t length, Py_ssize_t stride) {
+/* Moves the start of a selection, which lies behind its last axis of pointers. */
+static void pyl_c_advance(PylGeometry *at, Py_ssize_t bytes) {
+    int indirect = pyl_c_indirect_axes(at);
+    if (indirect)
+        at->suboffsets[31 - __builtin_clz((unsigned)indirect)] += bytes;
+    else
+        at->data += bytes;
+}
+
+static int pyl_c_add_axis(PylGeometry *at, Py_ssize_t length, Py_ssize_t stride, Py_ssize_t suboffset) {
     if (at->dimensions == PYL_MOST_AXES)
         return pyl_c_fail(PyExc_IndexError, "a memoryview has at most %d dimensions", PYL_MOST_AXES);
     at->shape[at->dimensions] = length;
+    at->suboffsets[at->dimensions] = suboffset;
     at->strides[at->dimensions++] = stride;
     return 0;
 }
@@ -237,22 +331,30 @@ static int pyl_c_view_select(PylView *view, PyObject *index, PylGeometry *at) {
         int status = 0;
         if (i == count || parts[i] == Py_Ellipsis) {
             for (; status == 0 && spare; spare--, axis++)
-                status = pyl_c_add_axis(at, view->at.shape[axis], view->at.strides[axis]);
+                status = pyl_c_add_axis(at, view->at.shape[axis], view->at.strides[axis], view->at.suboffsets[axis]);
         } else if (parts[i] == Py_None) {
-            status = pyl_c_add_axis(at, 1, 0);
+            status = pyl_c_add_axis(at, 1, 0, -1);
         } else if (PySlice_Check(parts[i])) {
             if (PySlice_Unpack(parts[i], &start, &stop, &step) < 0)
                 return -1;
             Py_ssize_t length = PySlice_AdjustIndices(view->at.shape[axis], &start, &stop, step);
-            at->data += start * view->at.strides[axis];
-            status = pyl_c_add_axis(at, length, view->at.strides[axis++] * step);
+            pyl_c_advance(at, length ? start * view->at.strides[axis] : 0);
+            status = pyl_c_add_axis(at, length, view->at.strides[axis] * step, view->at.suboffsets[axis]);
+            axis++;
         } else {
             if ((start = pyl_c_object_to_index(parts[i])) == -1 && PyErr_Occurred())
                 return -1;
             start += start < 0 ? view->at.shape[axis] : 0;
             if ((size_t)start >= (size_t)view->at.shape[axis])
                 return pyl_c_raise_index(axis), -1;
-            at->data += start * view->at.strides[axis++];
+            if (view->at.suboffsets[axis] < 0)
+                pyl_c_advance(at, start * view->at.strides[axis]);
+            else if (!at->dimensions)
+                at->data = pyl_c_step(&view->at, axis, at->data, start);
+            else
+                status = pyl_c_fail(PyExc_IndexError,
+                                    "All dimensions preceding dimension %d must be indexed and not sliced", axis);
+            axis++;
         }
         if (status < 0)
             return -1;
@@ -273,17 +375,17 @@ static PyObject *pyl_c_view_item(PylView *view, Py_ssize_t position) {
     return item;
 }
 
-static void pyl_c_copy_items(PyObject *description, const PylGeometry *to, char *target, const Py_ssize_t *strides,
-                             const char *source, int axis) {
+static void pyl_c_copy_items(PyObject *description, const PylGeometry *to, char *target, const PylGeometry *from,
+                             char *source, int axis) {
     Py_ssize_t size = PYL_C_SIZE(description);
     if (axis < to->dimensions) {
-        if (axis + 1 == to->dimensions && to->strides[axis] == size && strides[axis] == size &&
-            PYL_C_KIND(description) != 'O') {
+        if (axis + 1 == to->dimensions && to->strides[axis] == size && from->strides[axis] == size &&
+            to->suboffsets[axis] < 0 && from->suboffsets[axis] < 0 && PYL_C_KIND(description) != 'O') {
             memmove(target, source, (size_t)(size * to->shape[axis]));
             return;
         }
         for (Py_ssize_t i = 0; i < to->shape[axis]; i++)
-            pyl_c_copy_items(description, to, target + i * to->strides[axis], strides, source + i * strides[axis],
+            pyl_c_copy_items(description, to, pyl_c_step(to, axis, target, i), from, pyl_c_step(from, axis, source, i),
                              axis + 1);
     } else if (PYL_C_KIND(description) == 'O') {
         Py_XSETREF(*(PyObject **)target, Py_XNewRef(*(PyObject *const *)source));
@@ -297,7 +399,7 @@ static PylView *pyl_c_view_duplicate(PylView *view, int is_fortran) {
     at.data = NULL;
     PylView *copy = pyl_c_view_allocate(view->description, at, is_fortran);
     if (copy)
-        pyl_c_copy_items(view->description, &copy->at, copy->at.data, view->at.strides, view->at.data, 0);
+        pyl_c_copy_items(view->description, &copy->at, copy->at.data, &view->at, view->at.data, 0);
     return copy;
 }
 
@@ -314,18 +416,21 @@ static int pyl_c_view_assign(PylView *view, const PylGeometry *at, PyObject *val
     int kind = PYL_C_KIND(view->description), is_view = Py_TYPE(value)->tp_dealloc == (destructor)pyl_c_view_dealloc;
     PylView *source = NULL;
     if (is_view || (kind != 'O' && PyObject_CheckBuffer(value))) {
-        source = (PylView *)pyl_c_view_from(value, view->description, -1, 0);
+        source = (PylView *)pyl_c_view_from(value, view->description, -1, 0xff00);
         /* One of NumPy's numbers has a buffer too. */
         if (!source && (is_view || PySequence_Check(value) || !pyl_swallow(PyExc_ValueError)))
             return -1;
     }
-    Py_ssize_t size = PYL_C_SIZE(view->description), strides[PYL_MOST_AXES] = {0};
+    Py_ssize_t size = PYL_C_SIZE(view->description);
+    PylGeometry from = {0};
+    memset(from.suboffsets, -1, sizeof from.suboffsets);
     if (!source) {
         source = pyl_c_view_allocate(view->description, (PylGeometry){0}, 0);
         if (source && pyl_c_object_to_value(view->description, value, source->at.data) < 0)
             Py_CLEAR(source);
-    } else if (pyl_c_extent(&source->at, -1) < pyl_c_extent(at, 1) + size &&
-               pyl_c_extent(at, -1) < pyl_c_extent(&source->at, 1) + size) {
+    } else if (pyl_c_indirect_axes(at) || pyl_c_indirect_axes(&source->at) ||
+               (pyl_c_extent(&source->at, -1) < pyl_c_extent(at, 1) + size &&
+                pyl_c_extent(at, -1) < pyl_c_extent(&source->at, 1) + size)) {
         Py_SETREF(source, pyl_c_view_duplicate(source, 0));
     }
     int status = source ? 0 : -1;
@@ -336,10 +441,10 @@ static int pyl_c_view_assign(PylView *view, const PylGeometry *at, PyObject *val
             status = pyl_c_fail(PyExc_ValueError, "got differing extents in dimension %d (got %zd and %zd)", i, length,
                                 source->at.shape[i]);
         else if (source->at.shape[i] != 1)
-            strides[axis] = source->at.strides[i];
+            from.strides[axis] = source->at.strides[i];
     }
     if (status == 0)
-        pyl_c_copy_items(view->description, at, at->data, strides, source->at.data, 0);
+        pyl_c_copy_items(view->description, at, at->data, &from, source->at.data, 0);
     Py_XDECREF(source);
     return status;
 }
@@ -368,6 +473,8 @@ static int pyl_c_view_export(PylView *view, Py_buffer *buffer, int flags) {
     buffer->obj = NULL;
     if (flags & PyBUF_WRITABLE && view->is_readonly)
         return pyl_c_fail(PyExc_ValueError, "Cannot create writable memory view from read-only memoryview");
+    if (pyl_c_indirect_axes(&view->at) && (flags & PyBUF_INDIRECT) != PyBUF_INDIRECT)
+        return pyl_c_fail(PyExc_ValueError, "this memoryview has an indirect axis");
     if ((wants_c && !is_c) || (wants_fortran && !is_fortran) || (wants_either && !is_c && !is_fortran))
         return pyl_c_fail(PyExc_ValueError, "this memoryview is not contiguous in the way that was asked for");
     if (!whole->buffer.format && !whole->format && !(whole->format = pyl_c_format_of(view->description)))
@@ -384,6 +491,7 @@ static int pyl_c_view_export(PylView *view, Py_buffer *buffer, int flags) {
                                           : whole->buffer.format,
         .shape = flags & PyBUF_ND ? view->at.shape : NULL,
         .strides = (flags & PyBUF_STRIDES) == PyBUF_STRIDES ? view->at.strides : NULL,
+        .suboffsets = pyl_c_indirect_axes(&view->at) ? view->at.suboffsets : NULL,
     };
     return 0;
 }
@@ -406,6 +514,8 @@ static PyObject *pyl_c_view_attribute(PylView *view, void *closure) {
     case 'n':
         return PyLong_FromSsize_t(pyl_c_item_count(&at) * (letter == 'n' ? PYL_C_SIZE(view->description) : 1));
     case 'T':
+        if (pyl_c_indirect_axes(&at))
+            return PyErr_Format(PyExc_ValueError, "Cannot transpose memoryview with indirect dimensions");
         for (int i = 0; i < at.dimensions; i++) {
             at.shape[i] = view->at.shape[at.dimensions - 1 - i];
             at.strides[i] = view->at.strides[at.dimensions - 1 - i];
@@ -414,12 +524,25 @@ static PyObject *pyl_c_view_attribute(PylView *view, void *closure) {
     }
     PyObject *numbers = PyTuple_New(at.dimensions);
     for (int i = 0; numbers && i < at.dimensions; i++) {
-        PyObject *number = PyLong_FromSsize_t(letter == 'h' ? at.shape[i] : letter == 't' ? at.strides[i] : -1);
+        PyObject *number = PyLong_FromSsize_t(letter == 'h'   ? at.shape[i]
+                                              : letter == 't' ? at.strides[i]
+                                                              : at.suboffsets[i]);
         PyTuple_SET_ITEM(numbers, i, number);
         if (!number)
             Py_CLEAR(numbers);
     }
     return numbers;
+}
+
+/* These go by the items, as those of any sequence do. */
+static PyObject *pyl_c_view_count(PyObject *view, PyObject *item) {
+    Py_ssize_t count = PySequence_Count(view, item);
+    return count < 0 ? NULL : PyLong_FromSsize_t(count);
+}
+
+static PyObject *pyl_c_view_index(PyObject *view, PyObject *item) {
+    Py_ssize_t index = PySequence_Index(view, item);
+    return index < 0 ? NULL : PyLong_FromSsize_t(index);
 }
 
 static PyObject *pyl_c_view_copy(PyObject *view, PyObject *Py_UNUSED(nothing)) {
@@ -438,10 +561,17 @@ static PyObject *pyl_c_view_is_fortran(PyObject *view, PyObject *Py_UNUSED(nothi
     return pyl_boolean(pyl_c_is_dense((PylView *)view, 1));
 }
 
+static const char *pyl_c_view_origin(PylView *view) {
+    PyObject *source = (view->parent ? view->parent : view)->source;
+    return source && !Py_IS_TYPE(source, Py_TYPE(view)) ? _PyType_Name(Py_TYPE(source)) : "array";
+}
+
 static PyObject *pyl_c_view_text(PylView *view) {
-    PylView *whole = view->parent ? view->parent : view;
-    return PyUnicode_FromFormat("<MemoryView of '%s' object>",
-                                whole->source ? _PyType_Name(Py_TYPE(whole->source)) : "array");
+    return PyUnicode_FromFormat("<MemoryView of '%s' object>", pyl_c_view_origin(view));
+}
+
+static PyObject *pyl_c_view_repr(PylView *view) {
+    return PyUnicode_FromFormat("<MemoryView of '%s' at %p>", pyl_c_view_origin(view), (void *)view);
 }
 
 #define PYL_C_VIEW_ATTRIBUTE(name, letter) {name, (getter)pyl_c_view_attribute, NULL, NULL, letter}
@@ -461,6 +591,8 @@ static PyTypeObject *pyl_c_view_type(void) {
         {0},
     };
     static PyMethodDef methods[] = {
+        {"count", pyl_c_view_count, METH_O, NULL},
+        {"index", pyl_c_view_index, METH_O, NULL},
         {"copy", pyl_c_view_copy, METH_NOARGS, NULL},
         {"copy_fortran", pyl_c_view_copy_fortran, METH_NOARGS, NULL},
         {"is_c_contig", pyl_c_view_is_c, METH_NOARGS, NULL},
@@ -471,7 +603,8 @@ static PyTypeObject *pyl_c_view_type(void) {
         {Py_tp_new, (void *)pyl_c_array_new},
         {Py_tp_dealloc, (void *)pyl_c_view_dealloc},
         {Py_tp_traverse, (void *)pyl_c_view_traverse},
-        {Py_tp_repr, (void *)pyl_c_view_text},
+        {Py_tp_str, (void *)pyl_c_view_text},
+        {Py_tp_repr, (void *)pyl_c_view_repr},
         {Py_tp_getset, attributes},
         {Py_tp_methods, methods},
         {Py_mp_subscript, (void *)pyl_c_view_get},
@@ -481,11 +614,20 @@ static PyTypeObject *pyl_c_view_type(void) {
         {Py_bf_getbuffer, (void *)pyl_c_view_export},
         {0, NULL},
     };
-    static PyType_Spec specification = {
-        "pyrolith.memoryview", sizeof(PylView), 0,
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_SEQUENCE, slots};
+    static PyType_Spec specification = {"pyrolith.memoryview", sizeof(PylView), 0,
+                                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC |
+                                            Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_SEQUENCE,
+                                        slots};
     static PyTypeObject *type;
-    return type ? type : (type = (PyTypeObject *)PyType_FromSpec(&specification));
+    if (type)
+        return type;
+    PyObject *made = PyType_FromSpec(&specification),
+             *sequence = made ? pyl_c_import("_collections_abc", "Sequence") : NULL;
+    if (sequence && pyl_status_of(PyObject_CallMethod(sequence, "register", "O", made)) == 0 && !type)
+        type = (PyTypeObject *)Py_NewRef(made);
+    Py_XDECREF(sequence);
+    Py_XDECREF(made);
+    return type;
 }
 
 PYL_API PyObject *pyl_c_array_class(void) {

@@ -47,6 +47,7 @@
 #include "cython_threads.c"
 #include "cython_objects.c"
 #include "cython_values.c"
+#include "cython_titles.c"
 #include "cython_classes.c"
 #include "cython_dataclasses.c"
 #include "cython_formats.c"

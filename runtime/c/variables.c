@@ -21,7 +21,9 @@ PYL_INLINE PyObject *pyl_variable_name(PylFrame *frame, int variable) {
     return PyTuple_GET_ITEM(pyl_code_of(frame)->co_localsplusnames, variable);
 }
 
+/* Cython source may get here without the GIL. */
 PYL_API void pyl_raise_unbound(PylFrame *frame, int variable) {
+    PyGILState_STATE state = PyGILState_Ensure();
     PyCodeObject *code = pyl_code_of(frame);
     PyObject *name = pyl_variable_name(frame, variable);
     if (variable < code->co_nlocalsplus - code->co_nfreevars)
@@ -31,6 +33,7 @@ PYL_API void pyl_raise_unbound(PylFrame *frame, int variable) {
         pyl_raise_name_error(
             PyExc_NameError,
             "cannot access free variable '%s' where it is not associated with a value in enclosing scope", name);
+    PyGILState_Release(state);
 }
 
 PYL_INLINE int pyl_release_bound(PylFrame *frame, int variable, PyObject *value) {

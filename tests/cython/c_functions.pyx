@@ -42,8 +42,7 @@ def case_cpdef_serves_both_sides():
 
 def case_exceptions_have_a_traceback():
     same(fails_with_value(False), 3)
-    error = raises(KeyError, lambda: fails_with_check() if False else call_failing())
-    frames = traceback.extract_tb(error.__traceback__)[-2:]
+    frames = traceback.extract_tb(raises(KeyError, call_failing).__traceback__)[-2:]
     same([frame.lineno for frame in frames], [23, 18])
 
 

@@ -16,7 +16,9 @@ def case_python_2():
     try:
         raise KeyError, "key"
     except KeyError, error:
-        same(error.args, ("key",))
+        pass
+    same(error.args, ("key",))
+    del error
     same([stream.getvalue(), seven / 2, 017, `1`, 1 <> 2, list(xrange(2)), unicode is str], ["a 1\n", 3, 15, "1", True, [0, 1], True])
 
 

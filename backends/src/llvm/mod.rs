@@ -9,15 +9,25 @@ use std::sync::Once;
 
 use anyhow::{Context as _, Result, anyhow};
 use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 use pyrolith_ir::{Function, cfg};
+use rustc_hash::FxHashMap;
 
 use self::debug::LineTables;
 use self::symbols::Unit;
 use crate::program::Program;
 use crate::{Architecture, Format, Options, repays_llvm};
+
+const TIDY: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg";
+const C_LOOPS: &str = "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,\
+    instcombine<no-verify-fixpoint>,reassociate,loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch<nontrivial>),\
+    simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp,\
+    correlated-propagation,constraint-elimination,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce,simplifycfg,\
+    loop(loop-rotate),loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,\
+    loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 
 /// How much work a function gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +38,18 @@ enum Effort {
     Straight,
     /// Also the passes that pay in loops.
     Loops,
+    /// For C code, whose variables are in memory and which nothing has optimized yet.
+    C { has_loops: bool },
 }
 
 impl Effort {
-    fn of(function: &Function, opt_level: u8) -> Self {
+    fn of(program: &Program, function: &Function, opt_level: u8) -> Self {
+        let has_loops = || cfg::blocks_in_loops(function).values().any(|&is_in| is_in);
         if opt_level == 0 || !repays_llvm(function) {
             Self::Least
-        } else if opt_level == 3 || opt_level == 2 && cfg::blocks_in_loops(function).values().any(|&is_in| is_in) {
+        } else if function.code.is_some_and(|code| program.module.codes[code].has_c_code) {
+            Self::C { has_loops: opt_level > 1 && has_loops() }
+        } else if opt_level == 3 || opt_level == 2 && has_loops() {
             Self::Loops
         } else {
             Self::Straight
@@ -47,6 +62,8 @@ impl Effort {
             Self::Least => None,
             Self::Straight => Some("early-cse,simplifycfg"),
             Self::Loops => Some("early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm)"),
+            Self::C { has_loops: false } => Some(TIDY),
+            Self::C { has_loops: true } => Some(C_LOOPS),
         }
     }
 }
@@ -56,7 +73,8 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     let context = Context::create();
     let unit = Unit::declare(&context, program, &machine);
     let lines = options.debug.then(|| LineTables::new(&unit, options));
-    let efforts: Vec<_> = program.functions.iter().map(|function| Effort::of(function, options.opt_level)).collect();
+    let efforts: Vec<_> =
+        program.functions.iter().map(|function| Effort::of(program, function, options.opt_level)).collect();
     for (function, &effort) in program.functions.iter().zip(&efforts) {
         function::define(&unit, lines.as_ref(), function, effort)?;
     }
@@ -66,10 +84,31 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     if cfg!(debug_assertions) || options.debug {
         unit.module.verify().map_err(|message| anyhow!("LLVM refuses the generated code: {message}"))?;
     }
+    let names: FxHashMap<_, _> =
+        unit.functions.iter().map(|(name, it)| (*name, it.get_name().to_string_lossy().into_owned())).collect();
+    let failure = |message| anyhow!("LLVM cannot optimize: {message}");
+    let settings = || {
+        let settings = PassBuilderOptions::create();
+        settings.set_loop_vectorization(true);
+        settings.set_loop_interleaving(true);
+        settings
+    };
+    let is_c = |effort: &Effort| matches!(effort, Effort::C { .. });
+    if options.opt_level > 1 && efforts.iter().any(is_c) {
+        // The inliner must judge each C function by what is left of it once its variables are in registers.
+        for (function, effort) in program.functions.iter().zip(&efforts) {
+            let function = unit.functions[&function.name];
+            match is_c(effort) {
+                true => function.run_passes(TIDY, &machine, settings()).map_err(failure)?,
+                false => function.add_attribute(AttributeLoc::Function, unit.attribute("noinline", 0)),
+            }
+        }
+        unit.module.run_passes("cgscc(inline)", &machine, settings()).map_err(failure)?;
+    }
     for (function, effort) in program.functions.iter().zip(efforts) {
-        if let Some(passes) = effort.passes() {
-            let outcome = unit.functions[&function.name].run_passes(passes, &machine, PassBuilderOptions::create());
-            outcome.map_err(|message| anyhow!("LLVM cannot optimize: {message}"))?;
+        // The inliner deletes a function that has no use left.
+        if let Some((passes, function)) = effort.passes().zip(unit.module.get_function(&names[&function.name])) {
+            function.run_passes(passes, &machine, settings()).map_err(failure)?;
         }
     }
     let file_type = match format {

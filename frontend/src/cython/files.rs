@@ -19,9 +19,9 @@ macro_rules! bundled {
 }
 
 const BUNDLED: &[(&str, &str)] = bundled!(
-    "cpython" "cpython.array" "cpython.complex" "cpython.contextvars" "cpython.datetime" "cpython.time" "libc.complex" "libc.errno" "libc.float"
+    "cpython" "cpython.array" "cpython.complex" "cpython.contextvars" "cpython.datetime" "cpython.frozendict" "cpython.time" "libc.complex" "libc.errno" "libc.float"
     "libc.limits" "libc.locale" "libc.math" "libc.signal" "libc.stddef" "libc.stdint" "libc.stdio" "libc.stdlib"
-    "libc.string" "libc.time" "openmp" "posix.fcntl" "posix.resource" "posix.stdlib" "posix.time" "posix.types"
+    "libc.string" "libc.threads" "libc.time" "openmp" "posix.fcntl" "posix.resource" "posix.stdlib" "posix.time" "posix.types"
     "posix.unistd"
 );
 

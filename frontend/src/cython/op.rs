@@ -40,6 +40,8 @@ pub enum Op {
     Forward(u32),
 
     Int(i64),
+    /// A constant of the runtime.
+    Named(Name),
     /// The bits of a double.
     Float(u64),
     /// The address of one of [`Program::texts`], which ends with a zero byte.

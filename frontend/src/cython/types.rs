@@ -186,6 +186,9 @@ pub struct View {
     pub wraps: bool,
     /// For a buffer with `cast=True`: only the size of the items must fit.
     pub casts: bool,
+    /// A bit for each axis that may hold pointers, and one for each that must. The runtime finds the items then.
+    pub may_be_indirect: u8,
+    pub is_indirect: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -152,6 +152,13 @@ impl Uses {
         }
     }
 
+    /// The outermost has the last word.
+    fn apply_decorators(&self, cx: &mut Context, decorators: &mut Vec<Expr>, extent: Extent, region: Span) {
+        decorators.reverse();
+        decorators.retain(|decorator| !self.apply(cx, decorator, extent, region));
+        decorators.reverse();
+    }
+
     /// Puts `expr` in force over `region`, if it is a directive.
     fn apply(&self, cx: &mut Context, expr: &Expr, extent: Extent, region: Span) -> bool {
         let (callee, arguments, keywords) = match &expr.kind {
@@ -202,8 +209,8 @@ impl Rewriter for Uses {
     fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
         let span = stmt.span;
         match &mut stmt.kind {
-            StmtKind::FunctionDef(def) => def.decorators.retain(|it| !self.apply(cx, it, Extent::Function, span)),
-            StmtKind::ClassDef(def) => def.decorators.retain(|it| !self.apply(cx, it, Extent::Class, span)),
+            StmtKind::FunctionDef(def) => self.apply_decorators(cx, &mut def.decorators, Extent::Function, span),
+            StmtKind::ClassDef(def) => self.apply_decorators(cx, &mut def.decorators, Extent::Class, span),
             StmtKind::With { is_async: false, items, .. } => {
                 items.retain(|item| item.target.is_some() || !self.apply(cx, &item.manager, Extent::With, span));
             }

@@ -183,6 +183,7 @@ impl<'a> Body<'_, 'a> {
     fn c_operation(&mut self, op: COp, operands: &[Operand]) -> Operand {
         match op {
             COp::Int(number) => Operand::Int(number),
+            COp::Named(name) => Operand::Named(name),
             COp::Float(bits) => Operand::Float(bits),
             COp::Text(index) => self.c_text(index),
             COp::Local { id, size } => self.local(id, size),

@@ -89,7 +89,12 @@ impl Checker<'_, '_> {
         matches!(self.lookup(name.name), Some(Entry::Variable(it)) if it.ty.is_builtin("bytearray")).then_some(())?;
         let errors = self.cx.diagnostics.len();
         let [item, index, bytes] = [value, index, object].map(|part| self.value(part.clone()));
-        let item = self.byte_code(item);
+        let byte = Type::number("unsigned char");
+        let item = if item.ty == Type::Object {
+            Value { expr: self.convert(item, &byte), ty: byte }
+        } else {
+            self.byte_code(item)
+        };
         let fits = |value: &Value, size| {
             value
                 .ty
@@ -143,6 +148,18 @@ impl Checker<'_, '_> {
         let value = match typed {
             Some(Entry::Variable(Variable { ty, .. })) => Value { expr: self.value_as(value, &ty), ty },
             _ => self.value(value),
+        };
+        // A pointer must lead to the array itself, and not to a copy.
+        let mut is_pointer = |target: &Expr| {
+            let is_open =
+                items(target).is_some() || matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name));
+            !is_open && matches!(self.place(target.clone()).ty().plain(), Type::Pointer(_))
+        };
+        let value = match &value.ty {
+            Type::Array(item, _) if targets.iter().any(&mut is_pointer) => {
+                Value { ty: Type::Pointer(item.clone()), ..value }
+            }
+            _ => value,
         };
         let value = self.saved(value, releases, out);
         stores.extend(targets.into_iter().map(|target| (target, value.clone())));

@@ -253,7 +253,8 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn fail_if_raising(&self) -> Expr {
-        self.op(Op::FailIf, [self.is_nonzero(self.runtime("pyl_c_is_raising", []), Scalar::I32)])
+        let test = if self.has_gil { "pyl_c_holder_is_raising" } else { "pyl_c_is_raising" };
+        self.op(Op::FailIf, [self.is_nonzero(self.runtime(test, []), Scalar::I32)])
     }
 
     /// A call of the runtime that gives -1 if it fails, and may if it does not.

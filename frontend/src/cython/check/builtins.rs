@@ -337,6 +337,15 @@ impl Checker<'_, '_> {
                 "operator.preincrement" | "operator.predecrement" | "operator.postincrement" | "operator.postdecrement",
                 1,
             ) => self.step(arguments.remove(0), name),
+            ("view.memoryview", 2) => {
+                let arguments =
+                    [self.object(arguments.remove(0)), self.value_as(arguments.remove(0), &Type::number("int"))];
+                let [object, request] = arguments;
+                Value {
+                    expr: self.object_call("pyl_c_view_of_any", [self.lend(object), request]),
+                    ty: Type::Class(self.array_class()),
+                }
+            }
             ("parallel.threadid", 0) => {
                 Value { expr: self.runtime("pyl_c_team_member_number", []), ty: Type::number("int") }
             }

@@ -6,6 +6,7 @@ use super::build::{Steps, c_node};
 use super::expressions::Meaning;
 use super::signatures::Origin;
 use super::{Checker, Value};
+use crate::cython::files::Request;
 use crate::cython::op::{Condition, Linkage, Op, Scalar};
 use crate::cython::types::{Failure, Number, Parameter, Signature, Type};
 use crate::tree::{self, Expr, ExprKind, Keyword, Name, Parameters};
@@ -83,10 +84,28 @@ impl Checker<'_, '_> {
         let is_final =
             |ty: &Type| function.is_final || matches!(ty, Type::Class(class) if self.tables.classes[*class].is_final);
         let target = match &receiver {
-            Some(receiver) if function.slot.is_some() && !is_final(&receiver.ty) => Target::Virtual(index),
+            Some(receiver) if function.slot.is_some() && !is_final(&receiver.ty) => {
+                if self.has_no_override(index) {
+                    Target::Known(index, false)
+                } else {
+                    Target::Virtual(index)
+                }
+            }
             _ => Target::Known(index, function.class.is_some()),
         };
         self.c_call(&function.signature, target, receiver.map(|it| (it, function.name)), arguments, keywords)
+    }
+
+    /// Only a module that has a `.pxd` can have its classes extended in C by another.
+    fn has_no_override(&self, method: usize) -> bool {
+        let function = &self.tables.functions[method];
+        let overrides = |class| {
+            self.ancestors(class).skip(1).any(|base| Some(base) == function.class)
+                && self.tables.classes[class].methods.iter().any(|it| it.name == function.name)
+        };
+        function.namespace == 0
+            && self.files.linked(&Request::Own).is_none()
+            && !(0..self.tables.classes.len()).any(overrides)
     }
 
     /// The body of the `def` that stands for a `cpdef` function.
@@ -179,14 +198,16 @@ impl Checker<'_, '_> {
         } else {
             target
         };
-        let mut passed: Vec<(usize, Expr)> = Vec::new();
+        let (mut passed, has_receiver) = (Vec::<(usize, Expr)>::new(), receiver.is_some());
         if let Some((receiver, name)) = receiver {
             let address = self.instance_address(receiver.expr, name, true);
             passed.push((0, self.hold(&mut steps, address)));
         }
         let mut actual = (**signature).clone();
+        let assigns = matches!(target, Target::Known(index, _) if matches!(self.tables.functions[index].origin, Origin::Foreign(name) if super::foreign::ASSIGNING_MACROS.contains(&name.as_str())));
         for (index, argument) in bound {
             let expr = match signature.parameters.get(index) {
+                Some(_) if assigns && index == 0 => self.address_of(argument).expr,
                 Some(Parameter { ty, .. }) => {
                     let value = self.value_as(argument, ty);
                     if ty.is_object() { self.lend(value) } else { value }
@@ -212,6 +233,7 @@ impl Checker<'_, '_> {
         }
         let optional = operands.split_off(actual.required().len().min(operands.len()));
         let instance = operands.first().cloned();
+        let gives_status = matches!(target, Target::Known(index, _) if self.tables.functions[index].gives_status());
         if let Target::Known(index, _) = target {
             if let Some(result) = self.intrinsic_call(index, &operands) {
                 return Value { expr: self.after(steps, result), ty: signature.result.clone() };
@@ -219,6 +241,7 @@ impl Checker<'_, '_> {
             let function = &self.tables.functions[index];
             if function.class.is_some()
                 && !function.is_static
+                && !has_receiver
                 && let Some(instance) = instance.clone()
             {
                 let message = format!("descriptor '{}' does not apply to None", function.name);
@@ -262,7 +285,11 @@ impl Checker<'_, '_> {
         );
         self.note_use(&signature.result);
         let call = self.op(Op::Call(callee), operands);
-        let expr = self.checked_result(&mut steps, signature, call);
+        let expr = if gives_status {
+            self.unless_negative(call, Scalar::I32)
+        } else {
+            self.checked_result(&mut steps, signature, call)
+        };
         Value { expr: self.after(steps, result.unwrap_or(expr)), ty: signature.result.clone() }
     }
 
@@ -327,6 +354,18 @@ impl Checker<'_, '_> {
             (Origin::Imported, None) => self.imported_function(index),
             (Origin::Foreign(_), _) if function.signature.is_variadic => {
                 self.unsupported("the address of a function that takes '...'").expr
+            }
+            _ if let Some(callee) = function.void_callee => self.op(Op::Function(callee), []),
+            _ if function.gives_status() => {
+                let (callee, parameters) =
+                    (self.callee_of(index), function.signature.callee(Linkage::Indirect).parameters);
+                let address = self.synthesize(&function.name, &parameters, &Type::Void, |this, passed| {
+                    this.op(Op::Call(callee), passed)
+                });
+                if let Some((Op::Function(made), _)) = c_node(&address) {
+                    self.tables.functions[index].void_callee = Some(made);
+                }
+                address
             }
             _ => {
                 let callee = self.callee_of(index);

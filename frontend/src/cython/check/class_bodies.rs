@@ -72,6 +72,7 @@ impl Checker<'_, '_> {
                 let record = self.class_record(class);
                 let decorators = self.lend(self.node(ExprKind::Tuple(std::mem::take(&mut def.decorators))));
                 def.bases = self.objects(def.bases.into_iter().skip(1).collect());
+                self.embed_class_signature(&mut def);
                 self.expand_dataclass(class, &mut def);
                 def.keywords = vec![Keyword {
                     span: self.span,
@@ -102,7 +103,15 @@ impl Checker<'_, '_> {
         }
         self.scopes.push(Scope { kind: ScopeKind::Class(class), name: def.name.name, usage, ..Scope::default() });
         let rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
-        def.body.push(self.stmt(StmtKind::Pass));
+        // A property of that name takes the docstring's place in the namespace.
+        let is_hidden = class.is_some_and(|it| self.tables.classes[it].python_names.contains(&"__doc__".into()))
+            && !def.body.is_empty();
+        let is_hidden = is_hidden && !rest.iter().any(|it| matches!(&it.kind, StmtKind::Assign { targets, .. } if super::dataclasses::is_named(&targets[0], "__doc__")));
+        def.body.push(if is_hidden {
+            self.cx.assign_name(self.span, ".docstring", self.name("__doc__"))
+        } else {
+            self.stmt(StmtKind::Pass)
+        });
         def.body.extend(self.block(rest));
         self.scopes.pop();
         let name = def.name;
@@ -134,8 +143,10 @@ impl Checker<'_, '_> {
         let mut reflected = Vec::new();
         for stmt in body.iter_mut() {
             let StmtKind::FunctionDef(def) = &mut stmt.kind else { continue };
-            // Cython's own types show these under other names, and so without their docstrings.
-            if matches!(def.name.name.as_str(), "__nonzero__" | "__richcmp__") && starts_with_docstring(&def.body) {
+            // Cython's own types have only slots for these, and so no docstrings.
+            if matches!(def.name.name.as_str(), "__bool__" | "__nonzero__" | "__richcmp__")
+                && starts_with_docstring(&def.body)
+            {
                 def.body[0].kind = StmtKind::Pass;
             }
             if matches!(def.name.name.as_str(), "__bool__" | "__nonzero__") {
@@ -168,7 +179,7 @@ impl Checker<'_, '_> {
                 |def: &FunctionDef| ["__get__", "__set__", "__del__"].iter().position(|role| def.name.name == *role);
             match stmt.kind {
                 StmtKind::FunctionDef(mut def) if let Some(role) = role(&def) => {
-                    self.note_doctest(&def, &format!("{name}."), false);
+                    self.at(stmt.span, |this| this.note_doctest(&def, &format!("{name}."), false));
                     let noted = self.output.doctests.len();
                     def.name.name = name;
                     self.at(stmt.span, |this| this.define_function(*def, out));
@@ -247,6 +258,7 @@ impl Checker<'_, '_> {
         } else {
             self.int(0)
         });
+        functions.push(slot(self, "call", [pointers(2), vec![Scalar::I64], pointers(1)].concat(), &Type::Null));
         functions
             .extend(["__getbuffer__", "__releasebuffer__", "__cinit__", "__dealloc__"].map(|name| hook(self, name)));
         let table = self.allocate(8 * functions.len() as u32, false);

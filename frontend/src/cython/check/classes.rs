@@ -251,6 +251,9 @@ impl Checker<'_, '_> {
         }
         let is_hint = matches!(declared.ty.kind, TypeKind::Hint(_));
         let mut modifiers = modifiers;
+        if dataclasses::names_type(&declared.ty, "ClassVar") {
+            return;
+        }
         if let Some(is_frozen) = self.tables.classes[class]
             .definition
             .and_then(|it| self.is_frozen(it))
@@ -263,8 +266,10 @@ impl Checker<'_, '_> {
             if is_init_only || is_divider {
                 return;
             }
-            modifiers.is_public |= is_hint && !is_frozen;
-            modifiers.is_readonly |= is_hint && is_frozen;
+            let ty = self.resolve(&declared.ty);
+            let is_shown = is_hint && self.describe(&ty).is_some();
+            modifiers.is_public |= is_shown && !is_frozen;
+            modifiers.is_readonly |= is_shown && is_frozen;
         }
         let ty = self.resolve(&declared.ty);
         let ty = self.storable(ty);

@@ -337,7 +337,13 @@ impl Checker<'_, '_> {
             (_, Type::View(_)) => self.convert(value, &ty),
             (from, to) if from.is_object() && to.is_object() && is_checked => self.tested(value.expr, to, false),
             (from, to) if from.is_object() && to.is_object() => return Value { expr: self.opaque(value.expr), ty },
-            (from, to) if from.is_address() && !from.is_c_string() && !from.is_aggregate() && to.is_object() => {
+            (from, to)
+                if from.is_address()
+                    && !from.is_c_string()
+                    && !from.is_aggregate()
+                    && to.is_object()
+                    && !matches!(from.item().unwrap_or(from), Type::Function(_)) =>
+            {
                 let object = self.retain(value.expr);
                 if is_checked { self.tested(object, to, false) } else { object }
             }
@@ -421,7 +427,7 @@ impl Checker<'_, '_> {
         let mut steps = Steps::default();
         let [source, target] = [source, target].map(|address| self.hold(&mut steps, address));
         let (unit, width) = match ty {
-            Type::Complex(part) => (part.in_memory(), part.size),
+            Type::Complex(part) if !ty.is_wide() => (part.in_memory(), part.size),
             _ if self.alignment_of(ty) >= 8 => (Scalar::I64, 8),
             _ => (Scalar::I32, 4),
         };

@@ -2,6 +2,7 @@
 //! attribute. What describes its fields comes from a plain dataclass that the standard module makes with the same ones.
 
 use super::resolve::dotted;
+use super::scopes::Entry;
 use super::{Checker, Value};
 use crate::cython::syntax::{TypeKind, TypeSyntax};
 use crate::cython::types::Type;
@@ -10,6 +11,7 @@ use crate::tree::{ClassDef, Constant, DictItem, Expr, ExprKind, Identifier, Keyw
 use crate::visit::{Access, Context, Edit, Rewriter};
 
 pub(super) const MARK: &str = "dataclass";
+const FIELD_OPTIONS: &str = "compare default default_factory doc hash init kw_only metadata repr";
 
 #[derive(Clone, Default)]
 pub(super) struct Field {
@@ -18,6 +20,8 @@ pub(super) struct Field {
     /// What the class assigns to it: a default, or a call of `field`.
     given: Option<Expr>,
     is_keyword_only: bool,
+    /// A factory that only C can call.
+    c_factory: Option<Name>,
 }
 
 impl Field {
@@ -145,6 +149,21 @@ impl Checker<'_, '_> {
                 field.given = Some((**value).clone());
             }
         }
+        for field in own.iter_mut().filter(|field| field.flag("init") == Some(false)) {
+            if let Some(Expr { kind: ExprKind::Call { keywords, .. }, .. }) = &mut field.given
+                && let Some(index) = keywords.iter().position(|it| it.name == Some("default_factory".into()))
+                && let ExprKind::Name(name) = keywords[index].value.kind
+                && let Some(Entry::Function(_)) = self.lookup(name.name)
+            {
+                field.c_factory = Some(name.name);
+                keywords.remove(index);
+            }
+        }
+        for keyword in own.iter().filter_map(Field::keywords).flatten() {
+            if !keyword.name.is_some_and(|name| FIELD_OPTIONS.split(' ').any(|option| name == option)) {
+                self.cx.error(keyword.span, "a field has no such option");
+            }
+        }
         let keywords = own.iter().filter_map(Field::keywords).flatten().chain(&options);
         for keyword in keywords.filter(|it| {
             !matches!(it.name.unwrap_or_default().as_str(), "default" | "default_factory" | "metadata" | "doc")
@@ -174,9 +193,12 @@ impl Checker<'_, '_> {
         def.body.retain(|stmt| match &stmt.kind {
             StmtKind::Assign { targets, value }
                 if let ExprKind::Name(name) = targets[0].kind
-                    && fields.iter().any(|it| it.name == name.name) =>
+                    && let Some(field) = fields.iter().find(|it| it.name == name.name) =>
             {
-                given.push(DictItem { key: Some(self.string(&name.name)), value: (**value).clone() });
+                given.push(DictItem {
+                    key: Some(self.string(&name.name)),
+                    value: field.given.clone().unwrap_or_else(|| (**value).clone()),
+                });
                 false
             }
             _ => true,
@@ -185,16 +207,11 @@ impl Checker<'_, '_> {
         let mut described = Vec::new();
         for (index, field) in fields.iter().enumerate() {
             let is_own = index >= inherited || self.syntax_declares(def, field.name);
-            let ty = self.find_attribute(class, field.name).map(|attribute| attribute.ty).unwrap_or(Type::Object);
-            let annotation = match &ty {
-                _ if field.is_init_only => self.imported("dataclasses", "InitVar"),
-                Type::Object | Type::Builtin(_) | Type::Class(_) => {
-                    self.load(super::expressions::Meaning::Type(ty)).expr
-                }
-                Type::Number(number) if !ty.is_truth() => {
-                    self.imported("builtins", if number.is_float() { "float" } else { "int" })
-                }
-                _ => self.string(&self.show(&ty)),
+            let ty = self.find_attribute(class, field.name).map_or(Type::Object, |attribute| attribute.ty);
+            let annotation = if field.is_init_only {
+                self.imported("dataclasses", "InitVar")
+            } else {
+                self.string(&self.spell(&ty, "", &|ty| self.base_name(ty)))
             };
             let parts = vec![
                 self.string(&field.name),
@@ -267,9 +284,15 @@ fn methods(fields: &[Field], options: &[Keyword], defined: &[Name], has_post_ini
     let compared: Vec<&Field> = stored().filter(is_compared).collect();
     for (name, symbol) in [("eq", "=="), ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")] {
         if (if name == "eq" { is_on("eq", true) } else { is_on("order", false) }) && lacks(&format!("__{name}__")) {
-            let (own, other) = (tuple("self", &compared), tuple("PYL_other", &compared));
+            let test = match name {
+                "eq" => {
+                    String::from_iter(compared.iter().map(|it| format!("self.{0} == PYL_other.{0} and ", it.name)))
+                        + "True"
+                }
+                _ => format!("{} {symbol} {}", tuple("self", &compared), tuple("PYL_other", &compared)),
+            };
             text += &format!(
-                "def __{name}__(self, other): return {own} {symbol} {other} if other.__class__ is self.__class__ else PYL_unknown\n"
+                "def __{name}__(self, other): return ({test}) if other.__class__ is self.__class__ else PYL_unknown\n"
             );
         }
     }
@@ -288,6 +311,7 @@ fn initializer(fields: &[Field], has_post_init: bool) -> String {
         let description = format!("__dataclass_fields__['{name}']");
         let made = format!("PYL_class.{description}.default_factory()");
         let (default, value) = match (field.has("default_factory"), field.has_default()) {
+            _ if let Some(factory) = field.c_factory => (String::new(), Some(format!("{factory}()"))),
             (true, _) if is_passed => {
                 ("=PYL_factory".into(), Some(format!("{made} if {name} is PYL_factory else {name}")))
             }

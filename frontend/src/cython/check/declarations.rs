@@ -65,7 +65,7 @@ impl Checker<'_, '_> {
                 (_, Some(Declaration::ForwardClass(name))) => self.name_class(*name),
                 (_, Some(Declaration::Struct { name, is_union, .. })) => drop(self.name_struct(*name, *is_union, site)),
                 (_, Some(&Declaration::Enum { name: Some(name), is_cpdef, .. })) => {
-                    drop(self.name_enum(name, is_cpdef, site))
+                    self.name_enum(name, is_cpdef, site);
                 }
                 (_, Some(Declaration::Extern { body, .. })) => {
                     self.declare_names(body, Site { is_extern: true, ..site })
@@ -246,10 +246,15 @@ impl Checker<'_, '_> {
             if scope.entries.contains_key(&name.name) || scope.parameters.contains(&name.name) {
                 return self.report(format!("'{}' is declared twice", name.name));
             }
-            // Cython gives `None` only to what `cdef` declares.
+            // Cython gives `None` only to what `cdef` declares, and never to a memoryview.
             if self.local_variable(name.name, ty.clone()).ty.is_object() && !is_hint {
                 let start = self.cx.assign_name(self.span, &name.name, self.none());
-                let start = self.with_gil_if_lacking(start);
+                // An assignment that never runs still makes the name a local one.
+                let start = if matches!(ty, Type::View(_)) {
+                    self.when(self.int(0), vec![start])
+                } else {
+                    self.with_gil_if_lacking(start)
+                };
                 self.scopes.last_mut().expect("a function is open").prologue.push(start);
             }
             return;

@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 
-use super::layout::Field;
+use super::layout::{Field, Struct};
 use super::signatures::Function;
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Callee, Linkage, Op, Program, Scalar};
@@ -12,6 +12,9 @@ use crate::tree::{Expr, Name};
 
 /// The bundled modules whose functions are the C library's own symbols.
 const PLAIN_LIBRARIES: [&str; 3] = ["libc.math", "libc.stdlib", "libc.string"];
+
+/// The macros of CPython that assign to their first argument, whose address the shim therefore gets.
+pub(super) const ASSIGNING_MACROS: [&str; 3] = ["Py_CLEAR", "Py_SETREF", "Py_XSETREF"];
 
 #[derive(Default)]
 pub(super) struct Shim {
@@ -129,6 +132,13 @@ impl Checker<'_, '_> {
                     field.ty = measured;
                 }
             }
+            &Type::Struct(index)
+                if let Struct { foreign: Some(name), declared_name: None, .. } = self.tables.structs[index] =>
+            {
+                let inner = &mut self.tables.structs[index];
+                (inner.declared_name, inner.foreign) =
+                    (Some(name), Some(format!("__typeof__(((void)0, {member}))").into()));
+            }
             // A header may have an array where a pointer is declared.
             Type::Pointer(item)
                 if (item.as_number().is_some() || item.item().is_some())
@@ -240,10 +250,13 @@ impl Checker<'_, '_> {
             return self.add_callee(signature.callee(Linkage::Library(c_name)));
         }
         let first = usize::from(signature.result.is_aggregate());
-        let arguments: Vec<String> = (first..)
+        let mut arguments: Vec<String> = (first..)
             .zip(signature.required())
             .map(|(index, it)| self.shim_argument(&format!("a{index}"), &it.ty))
             .collect();
+        if let Some(place) = arguments.first_mut().filter(|_| ASSIGNING_MACROS.contains(&c_name.as_str())) {
+            *place = "*(PyObject **)a0".into();
+        }
         let parameters =
             Signature { optional_count: 0, parameters: signature.required().to_vec(), ..signature.clone() }
                 .callee(Linkage::Indirect)
@@ -319,7 +332,10 @@ impl Checker<'_, '_> {
 
     pub(super) fn write_shim(&mut self, program: &mut Program) {
         let shim = std::mem::take(&mut self.output.foreign);
-        program.headers = shim.headers.into_iter().map(|(text, offset)| (offset, text)).collect();
+        let macros = (shim.has_own_headers || !shim.functions.is_empty() || !shim.questions.is_empty())
+            .then(|| (0, include_str!("../../../include/cython_macros.h").into()));
+        program.headers =
+            macros.into_iter().chain(shim.headers.into_iter().map(|(text, offset)| (offset, text))).collect();
         program.has_own_headers = shim.has_own_headers;
         program.questions = shim.questions.iter().map(|(question, &(_, offset))| (offset, question.clone())).collect();
         for (question, (value, offset)) in shim.questions {

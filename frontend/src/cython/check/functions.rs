@@ -7,7 +7,6 @@ use super::usage::Usage;
 use super::{Checker, Value};
 use crate::cython::syntax::TypeKind;
 use crate::cython::types::Type;
-use crate::transforms::definitions::docstrings;
 use crate::transforms::symbols::starts_with_docstring;
 use crate::tree::{Constant, Expr, ExprKind, FunctionDef, Name, NodeId, Parameter, Stmt, StmtKind};
 
@@ -30,6 +29,7 @@ impl Checker<'_, '_> {
         if self.syntax.functions.contains_key(&def.name.id) {
             return self.report("a C function can be defined only at the top of a module or of a cdef class");
         }
+        self.embed_signature(&mut def);
         self.note_doctest(&def, "", false);
         let has_receiver = self.has_receiver(&def);
         let types: Vec<Type> = self.parameter_types(&def, has_receiver).into_iter().map(|(ty, _)| ty).collect();
@@ -234,24 +234,6 @@ impl Checker<'_, '_> {
                 Some(declaration) => self.declare(declaration, Site::default()),
                 None => self.declare_nested(stmt, Site::default()),
             }
-        }
-    }
-
-    /// Adds a docstring that holds examples to `__test__`, where `doctest` finds it whatever becomes of the function.
-    pub(super) fn note_doctest(&mut self, def: &FunctionDef, prefix: &str, is_cdef: bool) {
-        let Some(Stmt { kind: StmtKind::Expr(first), .. }) = def.body.first() else { return };
-        let ExprKind::Constant(Constant::Str { text, .. }) = &first.kind else { return };
-        let is_slot = self.open_class().is_some()
-            && matches!(def.name.name.as_str(), "__cinit__" | "__dealloc__" | "__len__" | "__contains__");
-        let has_examples = text.0.windows(3).any(|it| it == b">>>");
-        let is_wanted = !is_slot
-            && (self.directive("autotestdict.all")
-                || has_examples && (!is_cdef || self.directive("autotestdict.cdef")));
-        if is_wanted && self.scopes.iter().all(|scope| matches!(scope.kind, ScopeKind::Class(_))) {
-            let path: String = self.scopes.iter().map(|scope| format!("{}.", scope.name)).collect();
-            let start = def.decorators.first().map_or(self.span, |first| first.span).start;
-            let key = format!("{path}{prefix}{} (line {})", def.name.name, self.cx.source.locate(start).line);
-            self.output.doctests.push((key, Constant::string(docstrings::cleaned(self.cx, text.clone()))));
         }
     }
 }

@@ -166,7 +166,7 @@ impl Checker<'_, '_> {
             ("critical_section", [_] | [_, _]) => {
                 for argument in arguments {
                     let value = self.value(argument.clone());
-                    let is_mutex = value.ty.item().is_some_and(|item| self.is_mutex(item));
+                    let is_mutex = self.is_mutex(value.ty.item().unwrap_or(&value.ty));
                     if !value.ty.is_object() && !is_mutex && !value.is_error() || !self.has_gil {
                         self.cx.error(argument.span, "a critical section needs the GIL and Python objects");
                     }

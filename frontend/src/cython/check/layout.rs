@@ -14,6 +14,8 @@ pub(super) struct Struct {
     pub namespace: usize,
     /// How C spells it, if a header defines it.
     pub foreign: Option<Name>,
+    /// Its name for other modules, if `foreign` has become the type of a member. A header need not have the name then.
+    pub declared_name: Option<Name>,
     pub is_union: bool,
     pub is_typedef: bool,
     pub is_complete: bool,

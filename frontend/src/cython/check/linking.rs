@@ -5,7 +5,7 @@
 use super::Checker;
 use super::scopes::{Entry, Memory, Storage};
 use super::signatures::Origin;
-use crate::cython::op::{Op, Scalar};
+use crate::cython::op::Scalar;
 use crate::cython::types::{Flavor, Signature, Type};
 use crate::tree::{Expr, Name};
 
@@ -90,7 +90,7 @@ impl Checker<'_, '_> {
                 } else {
                     "struct "
                 };
-                it.foreign.map_or_else(
+                it.declared_name.or(it.foreign).map_or_else(
                     || format!("{tag}{}", self.mangled("__pyx_t_", it.namespace, it.name)),
                     |it| it.to_string(),
                 )
@@ -172,8 +172,7 @@ impl Checker<'_, '_> {
                         .filter(|&&index| matches!(self.tables.functions[index].origin, Origin::Own))
                         .collect::<Vec<_>>()
                     {
-                        let callee = self.callee_of(index);
-                        exported.push((self.function_names(index), self.op(Op::Function(callee), [])));
+                        exported.push((self.function_names(index), self.function_address(index)));
                     }
                 }
                 Some(Entry::Variable(variable)) if let Storage::Memory(memory) = variable.storage => {
@@ -189,5 +188,23 @@ impl Checker<'_, '_> {
             .into_iter()
             .map(|([key, spelled], address)| self.status_call("pyl_c_export_address", [key, spelled, address]))
             .collect()
+    }
+
+    /// NumPy's functions go through a table that must be fetched first. A mention of `_import_array` says that the
+    /// module sees to that itself.
+    pub(super) fn start_numpy(&mut self) {
+        let Some(numpy) = self.tables.namespaces.iter().find(|it| it.name == "numpy" && !it.entries.is_empty()) else {
+            return;
+        };
+        let function = |name: &str| {
+            if let Some(Entry::Function(it)) = numpy.entries.get(&Name::from(name)) { Some(it.clone()) } else { None }
+        };
+        let is_mentioned = function("_import_array").is_some_and(|it| self.tables.functions[it[0]].callee.is_some());
+        if let Some(start) =
+            function("import_array").filter(|it| !is_mentioned && self.tables.functions[it[0]].callee.is_none())
+        {
+            let call = self.call_function(&start, None, Vec::new(), Vec::new());
+            self.output.setup.push(call.expr);
+        }
     }
 }

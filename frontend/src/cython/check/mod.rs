@@ -16,6 +16,7 @@ mod complex;
 mod conversions;
 mod dataclasses;
 mod declarations;
+mod docstrings;
 mod expressions;
 mod foreign;
 mod functions;
@@ -177,6 +178,7 @@ impl Checker<'_, '_> {
         let wrappers = self.publish_extern_functions();
         self.span = Span::default();
         self.set_up_classes();
+        self.start_numpy();
         let exports = self.exports();
         self.check_wanted_functions();
         self.span = Span::default();
@@ -269,6 +271,7 @@ impl Checker<'_, '_> {
                 | "annotation_typing"
                 | "allow_none_for_extension_args"
                 | "always_allow_keywords"
+                | "initializedcheck"
                 | "unraisable_tracebacks"
         );
         self.optional_directive(name).unwrap_or(default)

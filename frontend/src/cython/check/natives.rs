@@ -13,8 +13,11 @@ use crate::transforms::symbols::starts_with_docstring;
 use crate::tree::{self, Branch, Expr, ExprKind, FunctionDef, Name, Parameters, Stmt, StmtKind};
 
 impl Checker<'_, '_> {
-    pub(super) fn define_natives(&mut self, def: FunctionDef, functions: &[usize], out: &mut Vec<Stmt>) {
+    pub(super) fn define_natives(&mut self, mut def: FunctionDef, functions: &[usize], out: &mut Vec<Stmt>) {
         let Some(first) = functions.first().map(|&index| self.tables.functions[index].clone()) else { return };
+        if first.signature.is_cpdef {
+            self.embed_signature(&mut def);
+        }
         self.note_doctest(&def, "", !first.signature.is_cpdef);
         let is_known = |it: &&Expr| matches!(it.kind, ExprKind::Name(name) if name.name == "staticmethod" || name.name == "property");
         if let Some(decorator) = def.decorators.iter().find(|it| !is_known(it) || first.class.is_none()) {

@@ -282,7 +282,7 @@ impl Checker<'_, '_> {
     /// What goes into a bytearray: a character is its code, and a `char` has no sign.
     pub(super) fn byte_code(&mut self, item: Value) -> Value {
         let is_character = item.literal().and_then(super::conversions::character_code).is_some_and(|code| code < 256);
-        if !is_character && item.ty.as_integer().is_none_or(|number| number.size > 1) {
+        if !is_character && item.ty.as_integer().is_none_or(|number| number.base != "char") {
             return item;
         }
         let ty = Type::number("unsigned char");

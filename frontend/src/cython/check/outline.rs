@@ -190,6 +190,7 @@ impl Checker<'_, '_> {
         let mut objects: FxHashSet<Name> = scope.usage.bound.difference(&scope.usage.globals).copied().collect();
         objects
             .extend(scope.entries.keys().chain(&scope.parameters).copied().chain(scope.heap.map(|(holder, _)| holder)));
+        objects.extend(scope.entries.keys().map(|&name| Name::from(&super::views::buffer_holder(name))));
         let shared: FxHashSet<u32> = self.team.iter().flat_map(|team| team.shared_ids()).collect();
         let mut mover =
             Mover { last_outer_id: member_id - 1, shared, copied, objects, captures: IndexMap::new(), size: 0 };

@@ -204,7 +204,7 @@ impl Checker<'_, '_> {
     ) -> Option<Expr> {
         let (outer, errors) = (self.team.replace(Team::default()), self.cx.diagnostics.len());
         let checked = plain(self);
-        let is_open = outer.is_none() && !self.has_gil && errors == self.cx.diagnostics.len();
+        let is_open = outer.is_none() && errors == self.cx.diagnostics.len();
         let Some(survey) = is_open.then(|| self.survey(&checked, assigned)).flatten() else {
             self.team = outer;
             out.extend(checked);
@@ -215,6 +215,8 @@ impl Checker<'_, '_> {
         self.team =
             Some(Team { handles: Some((member, mutex)), may_stop: survey.may_stop, privates, homes: IndexMap::new() });
         let body = shared(self);
+        // Where the GIL is held, each thread takes it in turn.
+        let body = if self.has_gil { vec![self.gil_block(true, body)] } else { body };
         let [function, context] = self.outline(body, member, assigned, out);
         let homes = std::mem::replace(&mut self.team, outer).expect("it was set").homes;
         for (&name, &home) in &homes {

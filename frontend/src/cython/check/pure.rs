@@ -374,7 +374,9 @@ impl Rewriter for Pure {
                     && arguments.is_empty()
                     && !keywords.is_empty() =>
             {
-                let declared = Declaration::Variables(Modifiers::default(), variables(cx, keywords));
+                let mut variables = variables(cx, keywords);
+                variables.iter_mut().for_each(|variable| variable.name.name = self.mangled(variable.name.name));
+                let declared = Declaration::Variables(Modifiers::default(), variables);
                 return Edit::Replace(declaration(cx, span, declared));
             }
             _ => {}

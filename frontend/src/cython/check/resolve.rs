@@ -197,7 +197,7 @@ impl Checker<'_, '_> {
             "integral" => &["short", "int", "long"],
             "floating" => &["float", "double"],
             "numeric" => &["int", "long", "float", "double", "float complex", "double complex"],
-            "view.array" | "array" => return Some(Type::Class(self.array_class())),
+            "view.array" | "array" | "view.memoryview" => return Some(Type::Class(self.array_class())),
             "pymutex" | "pythread_type_lock" => return Some(self.mutex_type()),
             _ => return shadow_type(name),
         };
@@ -363,7 +363,7 @@ impl Checker<'_, '_> {
         if axes.len() > MOST_DIMENSIONS {
             return self.error(format!("a memoryview has at most {MOST_DIMENSIONS} dimensions")).ty;
         }
-        let mut order = Order::Strided;
+        let (mut order, mut may_be_indirect, mut is_indirect) = (Order::Strided, 0, 0);
         for (index, axis) in axes.iter().enumerate() {
             let Some(axis) = axis else { continue };
             let layout = dotted(axis).and_then(|path| self.entry_at_path(&path));
@@ -371,13 +371,26 @@ impl Checker<'_, '_> {
                 (ExprKind::Constant(Constant::Int(step)), _) if *step == 1.into() => true,
                 (_, Some(Entry::Cython(path))) if path == "cython.view.contiguous" => true,
                 (_, Some(Entry::Cython(path))) if path == "cython.view.strided" => false,
-                (_, Some(Entry::Cython(_))) => return self.unsupported("memoryviews with indirect axes").ty,
+                (_, Some(Entry::Cython(path)))
+                    if matches!(
+                        path.strip_prefix("cython.view."),
+                        Some("generic" | "indirect" | "indirect_contiguous")
+                    ) =>
+                {
+                    if order != Order::Strided {
+                        return self.error("an indirect axis cannot follow a contiguous one").ty;
+                    }
+                    may_be_indirect |= 1 << index;
+                    is_indirect |= u8::from(path != "cython.view.generic") << index;
+                    false
+                }
                 _ => return self.error("the step of a memoryview's axis must be 1 or a layout of 'cython.view'").ty,
             };
             order = match order {
                 _ if !is_contiguous => order,
                 Order::Strided if index + 1 == axes.len() => Order::C,
                 Order::Strided if index == 0 => Order::Fortran,
+                Order::Strided if may_be_indirect >> (index - 1) & 1 == 1 => Order::Strided,
                 _ => return self.error("only the first or the last axis can be contiguous").ty,
             };
         }
@@ -388,9 +401,11 @@ impl Checker<'_, '_> {
             is_const: item.is_const(),
             item: item.plain().clone(),
             dimensions: axes.len() as u32,
-            order,
+            order: if may_be_indirect == 0 { order } else { Order::Strided },
             wraps: true,
             casts: false,
+            may_be_indirect,
+            is_indirect,
         }))
     }
 
@@ -404,8 +419,17 @@ impl Checker<'_, '_> {
     }
 
     fn buffer_type(&mut self, base: Type, arguments: &[(Option<Name>, &Expr)]) -> Type {
-        let mut view =
-            View { item: Type::Void, is_const: true, dimensions: 1, order: Order::Strided, wraps: true, casts: false };
+        let mut view = View {
+            item: Type::Void,
+            is_const: true,
+            dimensions: 1,
+            order: Order::Strided,
+            wraps: true,
+            casts: false,
+            may_be_indirect: 0,
+            is_indirect: 0,
+        };
+        let mut is_full = base == Type::Object;
         for (index, &(keyword, value)) in arguments.iter().enumerate() {
             match (keyword.map_or(if index == 0 { "dtype" } else { "" }, |name| name.as_str()), &value.kind) {
                 ("dtype", _) => view.item = self.resolve_kind(&TypeKind::Annotation(Box::new(value.clone()))),
@@ -414,9 +438,9 @@ impl Checker<'_, '_> {
                     _ => return self.error(format!("'ndim' must be from 1 to {MOST_DIMENSIONS}")).ty,
                 },
                 ("mode", ExprKind::Constant(Constant::Str { text, .. })) => match &text.0[..] {
-                    b"c" => view.order = Order::C,
-                    b"fortran" => view.order = Order::Fortran,
-                    b"strided" | b"full" => {}
+                    b"c" => (view.order, is_full) = (Order::C, false),
+                    b"fortran" => (view.order, is_full) = (Order::Fortran, false),
+                    mode @ (b"strided" | b"full") => is_full = mode == b"full",
                     _ => return self.error("the mode of a buffer is 'c', 'fortran', 'strided' or 'full'").ty,
                 },
                 ("negative_indices", &ExprKind::Constant(Constant::Bool(wraps))) => view.wraps = wraps,
@@ -427,6 +451,7 @@ impl Checker<'_, '_> {
         if matches!(view.item, Type::Void | Type::Pointer(_)) {
             return self.error("a buffer needs the type of its items, which cannot be pointers").ty;
         }
+        view.may_be_indirect = if is_full { u8::MAX } else { 0 };
         Type::Buffer(Rc::new(base), Rc::new(view))
     }
 }

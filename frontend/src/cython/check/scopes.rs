@@ -11,8 +11,8 @@ use crate::cython::op::{Op, Scalar};
 use crate::cython::types::{Flavor, Type};
 use crate::tree::{Constant, Expr, Identifier, Name, Stmt};
 
-/// Where the memory of `pyl_c_storage` starts, within its object.
-const HEAP_START: u32 = 32;
+/// Where the memory of a `bytes` starts, and so that of `pyl_c_storage`.
+pub(super) const BYTES_START: u32 = 32;
 
 #[derive(Clone, Debug)]
 pub(super) enum Entry {
@@ -237,7 +237,7 @@ impl Checker<'_, '_> {
         match memory {
             Memory::Stack { id, size } => self.op(Op::Local { id, size }, []),
             Memory::Static { id, size } => self.op(Op::Static { id, size }, []),
-            Memory::Heap { holder, offset } => self.offset(self.borrow(self.name(&holder)), HEAP_START + offset),
+            Memory::Heap { holder, offset } => self.offset(self.borrow(self.name(&holder)), BYTES_START + offset),
         }
     }
 
@@ -275,7 +275,11 @@ impl Checker<'_, '_> {
                 start = Some(self.write(scalar, self.zero(scalar), self.address(memory)));
             }
         }
-        let start = start.map(|effect| self.cx.evaluate(effect));
+        let holder = if let Type::Buffer(_, view) = &variable.ty { Some(self.open_buffer(name, view)) } else { None };
+        if holder.is_some() && !self.has_gil {
+            self.report("a buffer needs the GIL, which this function may not hold; a memoryview does not");
+        }
+        let start = holder.into_iter().chain(start.map(|effect| self.cx.evaluate(effect))).collect::<Vec<_>>();
         let scope = self.scopes.last_mut().expect("a function is open");
         scope.prologue.extend(start);
         scope.entries.insert(name, Entry::Variable(variable.clone()));

@@ -35,6 +35,8 @@ pub(super) struct Function {
     pub is_defined: bool,
     /// Its index in the program, once it has been used.
     pub callee: Option<u32>,
+    /// If it gives a status: the same for a function that calls it and is really `void`.
+    pub void_callee: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -53,6 +55,15 @@ pub(super) struct Context {
     /// The class of its first parameter.
     pub receiver: Option<usize>,
     pub has_body: bool,
+}
+
+impl Function {
+    /// It is `void`, but tells its direct callers whether it failed, which spares them a look at the thread's state.
+    pub fn gives_status(&self) -> bool {
+        matches!(self.origin, Origin::Own | Origin::Inline(_))
+            && self.signature.result == Type::Void
+            && self.signature.failure == Failure::Check
+    }
 }
 
 impl Signature {
@@ -153,6 +164,8 @@ impl Checker<'_, '_> {
                     Some((value @ (Op::Int(_) | Op::Float(_)), _)) => {
                         Failure::Value { value, is_ambiguous: *is_ambiguous }
                     }
+                    // Only the C compiler knows a header's float, so the caller always looks for an exception.
+                    _ if super::resolve::dotted(expr).and_then(|path| this.entry_at_path(&path)).is_some_and(|it| matches!(it, Entry::Variable(it) if matches!(it.storage, super::scopes::Storage::Foreign { .. }))) => Failure::Check,
                     _ => {
                         this.report("the value of an 'except' clause must be a constant");
                         Failure::Check
@@ -218,6 +231,7 @@ impl Checker<'_, '_> {
             takes_gil: false,
             is_defined: false,
             callee: None,
+            void_callee: None,
         }
     }
 
@@ -429,7 +443,11 @@ impl Checker<'_, '_> {
         let is_noexcept = signature.failure == Failure::Never && !signature.result.is_object();
         let definition = Definition {
             gives_object: signature.result.is_object(),
-            on_error: if let Failure::Value { value, .. } = signature.failure { Some(value) } else { None },
+            on_error: if let Failure::Value { value, .. } = signature.failure {
+                Some(value)
+            } else {
+                function.gives_status().then_some(Op::Int(-1))
+            },
             unraisable: is_noexcept.then(|| {
                 (
                     self.text_index(qualified.as_bytes()),
@@ -439,6 +457,7 @@ impl Checker<'_, '_> {
             is_nogil: signature.is_nogil && !function.takes_gil,
             takes_gil: function.takes_gil,
         };
-        self.add_callee(signature.callee(Linkage::Own(symbol.into(), definition)))
+        let callee = signature.callee(Linkage::Own(symbol.into(), definition));
+        self.add_callee(Callee { result: callee.result.or(function.gives_status().then_some(Scalar::I32)), ..callee })
     }
 }

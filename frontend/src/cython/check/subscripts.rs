@@ -3,7 +3,7 @@
 use super::build::{Steps, int_of};
 use super::expressions::{Meaning, Place};
 use super::{Checker, Value};
-use crate::cython::op::{Arithmetic, Scalar};
+use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::{Number, Type};
 use crate::tree::{Expr, ExprKind};
 
@@ -74,8 +74,7 @@ impl Checker<'_, '_> {
         let is_string = super::objects::string_kind(&base.ty).is_some();
         if is_string && !is_target && index.ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8) {
             let number = Number::of(if base.ty.is_builtin("str") { "Py_UCS4" } else { "unsigned char" });
-            let arguments = [self.lend(base.expr), self.index_of(index)];
-            let code = self.status_call("pyl_c_string_item", arguments);
+            let code = self.string_item(base, index);
             return Meaning::Value(Value { expr: code, ty: Type::Number(number) });
         }
         let keeps_type =
@@ -84,6 +83,39 @@ impl Checker<'_, '_> {
         let (object, index) = (Box::new(self.to_object(base)), Box::new(self.to_object(index)));
         let expr = self.node(ExprKind::Subscript { object, index });
         if keeps_type && !is_target { Meaning::Value(Value { expr, ty }) } else { Meaning::Place(Place::Python(expr)) }
+    }
+
+    /// The code at an index. That of `bytes` or of ASCII text is read in line.
+    fn string_item(&mut self, base: Value, index: Value) -> Expr {
+        let mut steps = Steps::default();
+        let string = self.hold(&mut steps, self.lend(base.expr));
+        let index = self.index_of(index);
+        let index = self.hold(&mut steps, index);
+        let general = self.status_call("pyl_c_string_item", [string.clone(), index.clone()]);
+        let named = |name: &str| self.op(Op::Named(name.into()), []);
+        let member = |name: &str| self.op(Op::Member(name.into()), [string.clone()]);
+        let (is_plain, length, start) = if base.ty.is_builtin("str") {
+            let state = self.read(Scalar::I8, self.op(Op::Offset, [string.clone(), named("PYL_ASCII_STATE_AT")]));
+            let bits = self.arithmetic(
+                Arithmetic::And,
+                Scalar::I32,
+                self.resize(state, Scalar::I8, Scalar::I32, false),
+                named("PYL_COMPACT_ASCII"),
+            );
+            let is_ascii = self.compare(Condition::Equal, Scalar::I32, bits, named("PYL_COMPACT_ASCII"));
+            (is_ascii, member("PyASCIIObject.length"), named("PYL_ASCII_SIZE"))
+        } else if base.ty.is_builtin("bytes") {
+            (self.int(1), member("PyVarObject.ob_size"), self.int(super::scopes::BYTES_START))
+        } else {
+            return self.after(steps, general);
+        };
+        let is_within = self.compare(Condition::Below, Scalar::I64, index.clone(), self.read(Scalar::I64, length));
+        let is_simple = self.both(self.not(self.is_none_at(string.clone())), self.both(is_plain, is_within));
+        let byte = self.read(Scalar::I8, self.op(Op::Offset, [self.op(Op::Offset, [string, start]), index]));
+        self.after(
+            steps,
+            self.choose(Some(Scalar::I32), is_simple, self.resize(byte, Scalar::I8, Scalar::I32, false), general),
+        )
     }
 
     fn memory_slice(

@@ -16,6 +16,7 @@ pub(super) struct Usage {
     /// Declared global within a nested function or class.
     pub nested_globals: FxHashSet<Name>,
     pub nonlocals: FxHashSet<Name>,
+    nested_nonlocals: FxHashSet<Name>,
     /// Named within a nested function or class.
     pub captured: FxHashSet<Name>,
     /// An operand of arithmetic, where a C integer could overflow.
@@ -68,6 +69,8 @@ impl Usage {
     fn bind_opaquely(&mut self, name: &Identifier) {
         if self.depth == 0 {
             self.bound.insert(name.name);
+        }
+        if self.depth == 0 || self.nested_nonlocals.contains(&name.name) {
             self.opaque.insert(name.name);
         }
     }
@@ -93,7 +96,7 @@ impl Visitor<'_> for Usage {
             StmtKind::Global(declared) if self.depth == 0 => self.globals.extend(names(declared)),
             StmtKind::Global(declared) => self.nested_globals.extend(names(declared)),
             StmtKind::Nonlocal(declared) if self.depth == 0 => self.nonlocals.extend(names(declared)),
-            StmtKind::Nonlocal(declared) => self.opaque.extend(names(declared)),
+            StmtKind::Nonlocal(declared) => self.nested_nonlocals.extend(names(declared)),
             _ => {}
         }
         self.in_arithmetic = matches!(stmt.kind, StmtKind::AugAssign { op, .. } if can_overflow(op));
@@ -174,7 +177,13 @@ impl Visitor<'_> for Usage {
             self.rebound.insert(identifier.name);
         }
         match access {
-            _ if self.depth > 0 => drop(self.captured.insert(identifier.name)),
+            _ if self.depth > 0 => {
+                self.captured.insert(identifier.name);
+                if !matches!(access, Access::Load | Access::Declare) && self.nested_nonlocals.contains(&identifier.name)
+                {
+                    self.opaque.insert(identifier.name);
+                }
+            }
             Access::Load | Access::Declare => {}
             _ if self.comprehension_targets > 0 => {}
             _ if self.binds_opaquely || access == Access::Delete => self.bind_opaquely(identifier),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::build::{Steps, int_of};
 use super::classes::{Attribute, Class};
 use super::expressions::{Meaning, Place};
-use super::scopes::{Memory, Variable};
+use super::scopes::{Memory, Storage, Variable};
 use super::{Checker, Value};
 use crate::cython::op::{Condition, Op, Scalar};
 use crate::cython::syntax::ExternClass;
@@ -15,8 +15,9 @@ use crate::tree::{Constant, Expr, ExprKind, Name, Stmt};
 /// The most dimensions, and where the members of a `PylView` lie. The runtime asserts these.
 const MOST_AXES: u32 = 8;
 const DATA: u32 = 16;
-const FREES_DATA: u32 = 164;
-const FREE_DATA: u32 = 168;
+const SUBOFFSETS: u32 = DATA + 8 + 16 * MOST_AXES;
+const FREES_DATA: u32 = 228;
+const FREE_DATA: u32 = 232;
 pub(super) const ARRAY_MODULE: &str = "cython.view";
 
 /// The addresses of the data pointer, of the shape and of the strides. Each can be evaluated again.
@@ -35,6 +36,16 @@ fn view_type(meaning: &Meaning) -> Option<Rc<View>> {
         Meaning::Value(Value { ty: Type::View(view), .. }) => Some(view.clone()),
         _ => None,
     }
+}
+
+/// The flags of `pyl_c_view_from`.
+fn request(view: &View, is_writable: bool) -> u32 {
+    let axes = u32::from(view.may_be_indirect) << 8 | u32::from(view.is_indirect) << 16;
+    view.order as u32 | u32::from(is_writable) << 2 | u32::from(view.casts) << 3 | axes
+}
+
+pub(super) fn buffer_holder(name: Name) -> String {
+    format!(".buffer_of_{name}")
 }
 
 fn is_buffer(meaning: &Meaning) -> bool {
@@ -73,7 +84,18 @@ impl Checker<'_, '_> {
 
     fn geometry(&mut self, steps: &mut Steps, meaning: Meaning, view: &View) -> Geometry {
         let (data, axes) = match meaning {
-            Meaning::Place(Place::Variable(_, Variable { cache: Some(cache), .. })) => {
+            Meaning::Place(Place::Variable(name, Variable { cache: Some(cache), storage, ty })) => {
+                let is_own = self
+                    .scopes
+                    .last()
+                    .is_some_and(|scope| scope.entries.contains_key(&name) && !scope.parameters.contains(&name));
+                if is_own
+                    && matches!((storage, ty), (Storage::Python, Type::View(_)))
+                    && self.directive("initializedcheck")
+                {
+                    // It raises if the variable is unbound.
+                    steps.run(self.borrow(self.name(&name)));
+                }
                 (self.address(cache), view.dimensions)
             }
             other => {
@@ -120,7 +142,7 @@ impl Checker<'_, '_> {
                 let expr = if name == "shape" { geometry.shape } else { geometry.strides };
                 Value { expr, ty: Type::Array(Rc::new(Type::number("Py_ssize_t")), view.dimensions) }
             }
-            "T" => {
+            "T" if view.may_be_indirect == 0 => {
                 self.uses_view = true;
                 let order = match view.order {
                     Order::C if view.dimensions > 1 => Order::Fortran,
@@ -140,7 +162,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn view_subscript(
         &mut self,
-        meaning: Meaning,
+        mut meaning: Meaning,
         index: &Expr,
         is_target: bool,
     ) -> Result<Meaning, Box<Meaning>> {
@@ -170,6 +192,7 @@ impl Checker<'_, '_> {
             indices.push((is_unsigned || int_of(&position).is_some_and(|it| it >= 0), self.hold(&mut steps, position)));
         }
         self.check_cached(&mut steps, &meaning, "TypeError", "Cannot index None memoryview slice");
+        let indirect = (view.may_be_indirect != 0).then(|| self.view_address(&mut steps, &mut meaning));
         let geometry = self.geometry(&mut steps, meaning, &view);
         let size = self.size_of(&view.item);
         let mut address = self.read(Scalar::Pointer, geometry.data);
@@ -190,6 +213,14 @@ impl Checker<'_, '_> {
                 self.read(Scalar::I64, self.offset(geometry.strides.clone(), 8 * axis))
             };
             address = self.element(address, position, stride);
+            if let Some(whole) = &indirect {
+                let place = self.hold(&mut steps, address);
+                let offset =
+                    self.hold(&mut steps, self.read(Scalar::I64, self.offset(whole.clone(), SUBOFFSETS + 8 * axis)));
+                let is_direct = self.compare(Condition::Less, Scalar::I64, offset.clone(), self.int(0));
+                let beyond = self.op(Op::Offset, [self.read(Scalar::Pointer, place.clone()), offset]);
+                address = self.choose(Some(Scalar::Pointer), is_direct, place, beyond);
+            }
         }
         let address = self.after(steps, address);
         if view.item.is_object() && !is_target {
@@ -204,6 +235,24 @@ impl Checker<'_, '_> {
             }));
         }
         Ok(Meaning::Place(Place::Memory { address, ty: view.item.clone() }))
+    }
+
+    /// The address of the `PylView` itself, for what no variable keeps a copy of. `meaning` can still be used.
+    fn view_address(&mut self, steps: &mut Steps, meaning: &mut Meaning) -> Expr {
+        let object = match meaning {
+            Meaning::Place(Place::Variable(name, Variable { ty: Type::Buffer(..), .. })) => {
+                self.name(&buffer_holder(*name))
+            }
+            Meaning::Place(place @ Place::Variable(..)) => self.load_place(place.clone()).expr,
+            _ => {
+                let value = self.load(std::mem::replace(meaning, Meaning::Module(0)));
+                let value = self.hold_value(steps, value);
+                *meaning = Meaning::Value(value.clone());
+                value.expr
+            }
+        };
+        let address = self.unless_none(self.borrow(object), "TypeError", "Cannot index None memoryview slice");
+        self.hold(steps, address)
     }
 
     /// The runtime does the slicing, and the type says what is known of the outcome.
@@ -257,20 +306,21 @@ impl Checker<'_, '_> {
             return Meaning::Place(Place::Python(expr));
         }
         // What is indexed with an object may turn out to be sliced, so the outcome is converted like any object.
-        let ty = View { dimensions, order, ..view.clone() };
+        let may_be_indirect = if view.may_be_indirect == 0 { 0 } else { u8::MAX };
+        let ty = View { dimensions, order, may_be_indirect, is_indirect: 0, ..view.clone() };
         Meaning::Value(Value { expr: self.acquire(expr, &ty, !view.is_const), ty: Type::View(Rc::new(ty)) })
     }
 
+    fn item_description(&mut self, view: &View) -> Expr {
+        let fault = format!("a buffer cannot hold items of type '{}'", self.show(&view.item));
+        self.description(&view.item).unwrap_or_else(|| self.error(fault).expr)
+    }
+
     fn acquire(&mut self, object: Expr, view: &View, is_writable: bool) -> Expr {
-        let Some(description) = self.description(&view.item) else {
-            return self.error(format!("a buffer cannot hold items of type '{}'", self.show(&view.item))).expr;
-        };
+        let description = self.item_description(view);
         self.uses_view = true;
-        let flags = view.order as u32 | u32::from(is_writable) << 2 | u32::from(view.casts) << 3;
-        self.object_call(
-            "pyl_c_view_from",
-            [self.lend(object), description, self.int(view.dimensions), self.int(flags)],
-        )
+        let flags = self.int(request(view, is_writable));
+        self.object_call("pyl_c_view_from", [self.lend(object), description, self.int(view.dimensions), flags])
     }
 
     pub(super) fn view_of(&mut self, value: Value, view: &View) -> Expr {
@@ -283,7 +333,13 @@ impl Checker<'_, '_> {
             {
                 self.mismatch(&value.ty, &wanted)
             }
-            Type::View(given) if view.order == Order::Strided || view.order == given.order => value.expr,
+            Type::View(given)
+                if (view.order == Order::Strided || view.order == given.order)
+                    && given.may_be_indirect & !view.may_be_indirect == 0
+                    && view.is_indirect & !given.is_indirect == 0 =>
+            {
+                value.expr
+            }
             Type::Array(..) => {
                 let (mut item, mut shape) = (&value.ty, Vec::new());
                 while let Type::Array(inner, count) = item.plain() {
@@ -333,23 +389,35 @@ impl Checker<'_, '_> {
         Value::object(self.view_of_memory(pointer.expr, &view.item, shape, view.order))
     }
 
-    /// A hidden variable holds the view, which is taken first so that a failure changes nothing.
+    /// Gives a buffer variable the hidden one that holds its view.
+    pub(super) fn open_buffer(&mut self, name: Name, view: &View) -> Stmt {
+        let description = self.item_description(view);
+        self.cx.assign_name(self.span, &buffer_holder(name), self.object_call("pyl_c_view_of_nothing", [description]))
+    }
+
     pub(super) fn store_buffer(&mut self, name: Name, view: &View, cache: Memory, value: Expr, out: &mut Vec<Stmt>) {
-        let holder = format!(".buffer_of_{name}");
-        let (temp, save) = self.cx.save(self.span, value);
-        let is_written = self.scopes.iter().any(|scope| scope.usage.item_stores.contains(&name));
-        let acquired = self.acquire(self.node(ExprKind::Temp(temp)), view, is_written);
         if !self.scopes.last().is_some_and(|scope| scope.entries.contains_key(&name)) {
             self.unsupported("an assignment to the buffer of an enclosing function");
         }
-        out.extend([save, self.cx.assign_name(self.span, &holder, acquired)]);
-        out.push(self.cx.evaluate(self.fill_cache(cache, view, self.borrow(self.name(&holder)))));
+        let (temp, save) = self.cx.save(self.span, value);
+        let is_written = self.scopes.iter().any(|scope| scope.usage.item_stores.contains(&name));
+        let holder = self.borrow(self.name(&buffer_holder(name)));
+        let object = self.borrow(self.node(ExprKind::Temp(temp)));
+        let arguments = [holder.clone(), object, self.int(view.dimensions), self.int(request(view, is_written))];
+        let mut steps = Steps::default();
+        let status = self.hold(&mut steps, self.runtime("pyl_c_view_retake", arguments));
+        steps.run(self.fill_cache(cache, view, holder));
+        steps.run(self.unless_negative(status, Scalar::I32));
+        out.extend([save, self.cx.evaluate(self.effect(steps))]);
         out.push(self.cx.assign_name(self.span, &name, self.node(ExprKind::Take(temp))));
     }
 
     pub(super) fn spanning_view(&self, first: &View, second: &View) -> Option<Type> {
         let order = if first.order == second.order { first.order } else { Order::Strided };
-        let joint = View { order, is_const: first.is_const || second.is_const, ..first.clone() };
+        let (may_be_indirect, is_indirect) =
+            (first.may_be_indirect | second.may_be_indirect, first.is_indirect & second.is_indirect);
+        let joint =
+            View { order, may_be_indirect, is_indirect, is_const: first.is_const || second.is_const, ..first.clone() };
         (first.item.is_same(&second.item) && first.dimensions == second.dimensions).then(|| Type::View(Rc::new(joint)))
     }
 

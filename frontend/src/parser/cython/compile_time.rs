@@ -154,9 +154,11 @@ impl Parser<'_> {
                         [lower, upper, step].map(|bound| bound.as_ref().map(|it| self.evaluate(it)).transpose());
                     slice(&items, [lower?, upper?, step?])
                 }
-                (object, _) => {
-                    folded(ExprKind::Subscript { object: constant(object), index: constant(self.evaluate(index)?) })
+                (Constant::Tuple(items), _) if let Constant::Int(index) = self.evaluate(index)? => {
+                    let index = if index < 0.into() { index + items.len() } else { index };
+                    usize::try_from(index).ok().and_then(|index| items.get(index).cloned())
                 }
+                _ => None,
             },
             ExprKind::Compare { left, rest } => match &rest[..] {
                 [(op, right)] => compare(&self.evaluate(left)?, *op, &self.evaluate(right)?).map(Constant::Bool),

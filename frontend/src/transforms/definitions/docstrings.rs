@@ -17,11 +17,11 @@ pub fn take(cx: &Context, owner: NodeId, body: &mut Vec<Stmt>) -> Option<(Span, 
 }
 
 pub fn cleaned(cx: &Context, text: Text) -> Text {
-    if cx.version >= PythonVersion::V3_13 && !cx.source.has_cython_syntax(0) {
-        dedent(&expand_tabs(&text.0))
-    } else {
-        text
-    }
+    if cx.version >= PythonVersion::V3_13 && !cx.source.has_cython_syntax(0) { dedented(&text) } else { text }
+}
+
+pub fn dedented(text: &Text) -> Text {
+    dedent(&expand_tabs(&text.0))
 }
 
 fn expand_tabs(text: &[u8]) -> Vec<u8> {

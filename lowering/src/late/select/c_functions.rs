@@ -1,6 +1,8 @@
 //! The operations that pass objects to and from C code, and the frames of bodies that are entered as C functions.
 
-use pyrolith_ir::{Array, Block, Code, Element, EntityRef, Function, Inst, Operand, PythonOp, Role, Terminator, Type};
+use pyrolith_ir::{
+    Array, Block, Code, Element, EntityRef, Function, Inst, Operand, PythonOp, Role, Terminator, Type, cfg,
+};
 use pyrolith_runtime::api;
 
 use super::{Entry, Selector};
@@ -33,11 +35,16 @@ impl Needs {
                 && !matches!(op, FrameAt | FrameRemember | FrameRewind | LocalGet | LocalSet | Traceback)
         };
         let has_gil = code.entry == pyrolith_ir::Entry::C;
-        let warm = function.blocks.values().filter(|data| !data.is_cold).flat_map(|data| &data.insts);
+        let in_loop = cfg::blocks_in_loops(function);
+        let warm = function.blocks.iter().filter(|(_, data)| !data.is_cold);
+        let uses = warm.map(|(block, data)| {
+            data.insts.iter().filter_map(Inst::python_op).filter(|&op| takes_thread(op)).count()
+                << (2 * u8::from(in_loop[block]))
+        });
         Self {
             header: function.insts().filter_map(Inst::python_op).any(reads_header)
                 || code.variables.iter().any(|variable| variable.is_cell || !has_gil),
-            thread_at_entry: has_gil && warm.filter_map(Inst::python_op).any(takes_thread),
+            thread_at_entry: has_gil && uses.sum::<usize>() > 2,
         }
     }
 }
