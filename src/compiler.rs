@@ -85,6 +85,7 @@ impl Compiler {
                 Format::Tree => frontend::print_tree(&checked).into_bytes(),
                 Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
                 Format::C => {
+                    cython::write_headers(&unit, &checked)?;
                     let module = pipeline.lower(&checked, None, None)?;
                     codegen::portable_c(&[(Release { minor: pipeline.version.0, patch: 0 }, module)], pipeline.source)
                         .into_bytes()
@@ -124,6 +125,7 @@ impl Compiler {
         }
         let output = self.with_pipeline(unit, |pipeline| {
             let (checked, warnings) = pipeline.check(None)?;
+            cython::write_headers(unit, &checked)?;
             let foreign = cython::objects(pipeline, &checked, &|| self.c_compiler())?;
             let mut objects = match self.options.backend {
                 Backend::C => vec![self.object_through_c(pipeline, &checked)?],
@@ -241,6 +243,7 @@ impl Compiler {
             let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
+                    cython::write_headers(unit, &checked)?;
                     let mut modules = Vec::new();
                     for &patch in pyrolith_lowering::patches_that_differ(pipeline.version) {
                         let module = Pipeline { patch, ..pipeline }.lower(&checked, None, None)?;

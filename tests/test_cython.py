@@ -112,6 +112,52 @@ def test_distutils_settings(here, backend):
     assert evaluate("import m") == "4"
 
 
+OFFERS = """
+cdef public api struct Point:
+    double x, y
+ctypedef public enum Mode:
+    SLOW, FAST = 5
+cdef public api int calls
+cdef public api class Box [object BoxObject, type BoxType]:
+    cdef public int size
+@cname("scale_point")
+cdef public api Point scale(Point point, Mode mode) noexcept:
+    global calls
+    calls += 1
+    return Point(point.x * <int>mode, point.y * <int>mode)
+"""
+CLIENT = """
+double use(PyObject *box) {
+    double y = scale_point((struct Point){1, 2}, FAST).y;
+    return y + 100 * calls + (Py_TYPE(box) == &BoxType) * 1000 * ((struct BoxObject *)box)->size;
+}
+"""
+USE = "box = Box()\nbox.size = 3\nprint(use(box))\n"
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_c_code_in_the_module_uses_its_public_header(here, backend):
+    source = f"# distutils: sources = client.c\n{OFFERS}cdef extern from 'client.h':\n    double use(object)\n{USE}"
+    write(here, {"m.pyx": source, "client.h": "double use(PyObject *);\n", "client.c": f'#include "m.h"\n{CLIENT}'})
+    pyrolith("build", "m.pyx", "--backend", backend)
+    assert evaluate("import m") == "3110.0"
+
+
+def test_c_code_in_another_module_uses_the_api_header(here):
+    source = "cdef extern from 'client.h':\n    double use(object)\n    int import_m() except -1\n"
+    files = {"m.pyx": OFFERS, "client.h": f'#include "m_api.h"\n{CLIENT}'}
+    write(here, files | {"other.pyx": f"{source}from m import Box\nimport_m()\n{USE}"})
+    pyrolith("build", "m.pyx")
+    pyrolith("build", "other.pyx")
+    assert evaluate("import other") == "3110.0"
+
+
+def test_a_header_that_was_written_by_hand_is_not_replaced(here):
+    write(here, {"m.pyx": "cdef public int count\n", "m.h": "int mine;\n"})
+    assert "m.h was not generated" in pyrolith("build", "m.pyx", status=2).stderr
+    assert (here / "m.h").read_text() == "int mine;\n"
+
+
 def test_locals_in_a_pxd_give_types(here):
     declared = "cimport cython\n@cython.locals(x=cython.uchar, y=cython.double)\ncpdef f(x)\n"
     write(here, {"m.py": "def f(x):\n    y = x\n    return y\n", "m.pxd": declared})

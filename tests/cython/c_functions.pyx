@@ -134,3 +134,28 @@ def case_module_variables():
     global counter, remembered
     counter, remembered = 6, [1]
     same([counter, remembered, "counter" in globals()], [6, [1], False])
+
+
+cdef int *failing_pointer(bint fails) except <int *>-1:
+    if fails:
+        raise KeyError
+    return NULL
+
+
+ctypedef fused real:
+    float
+    double
+
+
+def case_a_pointer_as_the_error_value():
+    assert failing_pointer(False) == NULL
+    raises(KeyError, lambda: failing_pointer(True) == NULL)
+
+
+def case_specialisations_share_a_default():
+    numbers = iter([1.0, 2.0, 3.0])
+
+    def scaled(real x, real factor=next(numbers)):
+        return x * factor
+
+    same([scaled(2.0), next(numbers)], [2.0, 2.0])

@@ -4,7 +4,10 @@ def raises(kind, function, *arguments, **keywords):
         result = function(*arguments, **keywords)
     except BaseException as error:
         assert type(error) is kind, repr(error)
-        return error
+        try:
+            return error
+        finally:
+            del error  # At language level 2 it would stay, and make a cycle.
     raise AssertionError(f"gave {result!r} instead of raising {kind.__name__}")
 
 

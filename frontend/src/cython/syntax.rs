@@ -21,6 +21,10 @@ pub struct Syntax {
     pub definition_files: FxHashMap<usize, Vec<Stmt>>,
     /// By the id of the name.
     pub extern_classes: FxHashMap<NodeId, ExternClass>,
+    /// By the id of the name: the names in C of the struct and of the type object of a `public` or `api` class.
+    pub public_classes: FxHashMap<NodeId, (Name, Name)>,
+    /// The types that are declared with `public` or `api`.
+    pub offered_types: Vec<(Identifier, Modifiers)>,
     /// By the id of the name: how C spells a function, a struct, an enum or its member.
     pub c_names: FxHashMap<NodeId, Name>,
     /// The structs, unions and enums that `ctypedef` declares, by the id of the name.

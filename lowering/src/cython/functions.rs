@@ -2,7 +2,7 @@
 
 use pyrolith_frontend::cython::op::{Callee, Linkage, Op as COp, RESULT, Scalar};
 use pyrolith_frontend::tree::{Expr, ExprKind, StmtKind};
-use pyrolith_ir::{Entry, Extern, Function, Name, Op, Operand, PythonOp, Signature, Terminator, Type};
+use pyrolith_ir::{Conversion, Entry, Extern, Function, Name, Op, Operand, PythonOp, Signature, Terminator, Type};
 use pyrolith_runtime::api;
 
 use super::{c_node, machine_type};
@@ -76,6 +76,11 @@ impl<'a> Body<'_, 'a> {
                 body.runtime_call("pyl_c_unraisable", &[name, Operand::Int(shows_traceback.into())]);
             }
             let result = callee.result.map(|scalar| match definition.on_error {
+                Some(COp::Int(bits)) if bits != 0 && scalar == Scalar::Pointer => {
+                    let conversion =
+                        Op::Convert { conversion: Conversion::Reinterpret, from: Type::I64, to: Type::Ptr };
+                    body.builder.compute(conversion, &[Operand::Int(bits)])
+                }
                 Some(COp::Int(number)) => Operand::Int(number),
                 Some(COp::Float(bits)) => Operand::Float(bits),
                 _ => zero(scalar),

@@ -31,7 +31,7 @@ impl Checker<'_, '_> {
             }
             Meaning::Type(Type::Number(number))
                 if matches!(number.flavor, Flavor::Enum(_))
-                    && let Some(entry) = self.enum_member(number, name) =>
+                    && let Some(entry) = self.enum_members(number).and_then(|members| members.get(&name)).cloned() =>
             {
                 return self.meaning_of_entry(name, entry);
             }
@@ -68,7 +68,7 @@ impl Checker<'_, '_> {
             }
             &Type::Class(class) => {
                 if let Some(attribute) = self.find_attribute(class, name) {
-                    let address = self.instance_address(value.expr, name, false);
+                    let address = self.instance_address(value.expr, name);
                     return Meaning::Place(self.attribute_place(address, &attribute));
                 }
                 match self.find_method(class, name) {
@@ -99,7 +99,8 @@ impl Checker<'_, '_> {
     }
 
     /// Where an instance lies. Cython leaves it to the user to rule `None` out, but the test costs next to nothing.
-    pub(super) fn instance_address(&mut self, object: Expr, member: Name, is_kept: bool) -> Expr {
+    /// As there, an instance that a C attribute holds gets no reference of its own for the call of a C method.
+    pub(super) fn instance_address(&mut self, object: Expr, member: Name) -> Expr {
         let scope = self.function_scope().map(|index| &self.scopes[index]);
         let is_known = scope.is_some_and(|scope| match (&object.kind, c_node(&object)) {
             (ExprKind::Name(name), _) => scope.never_none.contains(&name.name),
@@ -108,7 +109,7 @@ impl Checker<'_, '_> {
             }
             _ => false,
         });
-        let address = if is_kept { self.lend(object) } else { self.borrow(object) };
+        let address = self.borrow(object);
         if is_known {
             return address;
         }

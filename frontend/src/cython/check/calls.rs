@@ -200,7 +200,7 @@ impl Checker<'_, '_> {
         };
         let (mut passed, has_receiver) = (Vec::<(usize, Expr)>::new(), receiver.is_some());
         if let Some((receiver, name)) = receiver {
-            let address = self.instance_address(receiver.expr, name, true);
+            let address = self.instance_address(receiver.expr, name);
             passed.push((0, self.hold(&mut steps, address)));
         }
         let mut actual = (**signature).clone();
@@ -332,6 +332,12 @@ impl Checker<'_, '_> {
                     Op::Float(bits) if f64::from_bits(bits).is_nan() => {
                         self.compare(Condition::NotEqual, scalar, result.clone(), result.clone())
                     }
+                    Op::Int(bits) if bits != 0 && scalar == Scalar::Pointer => self.compare(
+                        Condition::Equal,
+                        Scalar::I64,
+                        self.resize(result.clone(), scalar, Scalar::I64, false),
+                        self.int(bits),
+                    ),
                     _ => self.compare(Condition::Equal, scalar, result.clone(), self.op(value, [])),
                 };
                 steps.run(if is_ambiguous {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::layout::{Field, Struct};
-use super::scopes::{Entry, Namespace, Storage, Variable};
+use super::scopes::{Entries, Entry, Namespace, Storage, Variable};
 use super::{Checker, Value};
 use crate::cython::files::{Request, member_of};
 use crate::cython::op::Scalar;
@@ -50,6 +50,13 @@ impl Checker<'_, '_> {
         }
         for (body, site) in parts {
             self.declare_all(body, site);
+        }
+        for &(name, modifiers) in &self.syntax.clone().offered_types {
+            if !self.syntax.definition_files.contains_key(&self.cx.source.file_at(name.span.start))
+                || self.cx.source.file_at(name.span.start) == file
+            {
+                self.offer(name, None, modifiers);
+            }
         }
     }
 
@@ -263,16 +270,23 @@ impl Checker<'_, '_> {
             return self.report("only a function's variable can be a buffer");
         }
         let storage = match self.entries().get(&name.name).cloned() {
-            _ if site.is_extern => {
+            // The shim defines a public one, for C code to link with.
+            _ if site.is_extern || modifiers.is_public && self.namespace == 0 => {
                 Storage::Foreign { c_name: declared.c_name.unwrap_or(name.name), is_enumerator: false }
             }
-            Some(Entry::Variable(Variable { storage: storage @ Storage::Memory(_), .. })) => storage,
+            Some(Entry::Variable(Variable { storage, .. }))
+                if matches!(storage, Storage::Memory(_))
+                    || self.output.offers.iter().any(|it| it.name == name.name) =>
+            {
+                storage
+            }
             _ if self.namespace != 0 => Storage::Imported(self.namespace, name.name),
             _ => {
                 self.note_use(&ty);
                 Storage::Memory(self.static_variable(&ty))
             }
         };
+        self.offer(name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
             self.tables.namespaces[self.namespace].exported.push(name.name);
         }
@@ -398,10 +412,12 @@ impl Checker<'_, '_> {
     }
 
     /// The members of a named enum.
-    pub(super) fn enum_member(&self, enumeration: Number, name: Name) -> Option<Entry> {
-        let namespace =
-            self.tables.namespaces.iter().rfind(|it| it.file == usize::MAX && it.name == enumeration.base)?;
-        namespace.entries.get(&name).cloned()
+    pub(super) fn enum_members(&self, enumeration: Number) -> Option<&Entries> {
+        self.tables
+            .namespaces
+            .iter()
+            .rfind(|it| it.file == usize::MAX && it.name == enumeration.base)
+            .map(|it| &it.entries)
     }
 
     /// Makes the Python class of a `cpdef enum`, and the globals for its members.

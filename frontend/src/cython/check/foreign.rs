@@ -28,7 +28,7 @@ pub(super) struct Shim {
     has_own_headers: bool,
 }
 
-fn machine_type(scalar: Option<Scalar>) -> &'static str {
+pub(super) fn machine_type(scalar: Option<Scalar>) -> &'static str {
     match scalar {
         None => "void",
         Some(Scalar::Pointer) => "void *",
@@ -155,7 +155,7 @@ impl Checker<'_, '_> {
     }
 
     /// How the shim's C spells a type, if it can.
-    fn c_spelling(&self, ty: &Type) -> Option<String> {
+    pub(super) fn c_spelling(&self, ty: &Type) -> Option<String> {
         Some(match ty {
             Type::Number(number) | Type::Wide(number) => match (number.foreign, Number::named(&number.base)) {
                 (Some(spelling), _) => spelling.to_string(),

@@ -40,9 +40,19 @@ impl Checker<'_, '_> {
             out.push(self.stmt(StmtKind::FunctionDef(Box::new(def))));
         } else {
             let decorators = std::mem::take(&mut def.decorators);
+            // Every specialisation shares one value of each default.
+            let mut releases = Vec::new();
+            for default in def.parameters.in_frame_order_mut().filter_map(|it| it.default.as_mut()).filter(|it| {
+                matches!(it.kind, ExprKind::Call { .. } | ExprKind::List(_) | ExprKind::Dict(_) | ExprKind::Set(_))
+            }) {
+                let value = Value::object(self.object(default.clone()));
+                let value = self.saved(value, &mut releases, out);
+                *default = self.embed(value);
+            }
             let versions =
                 self.each_specialization(&types, |this| this.specialized_function(def.clone(), has_receiver));
             self.define_dispatcher(versions, &types, decorators, out);
+            out.extend(releases);
         }
         self.rebind(name, true, out);
     }

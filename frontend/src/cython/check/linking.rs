@@ -15,7 +15,7 @@ pub(super) const RECORD_SIZE_AT: u32 = 8;
 const RECORD_TABLE_AT: u32 = 16;
 
 /// Whether Pyrolith passes or lays out a value of the type in a way of its own.
-fn has_own_convention(ty: &Type) -> bool {
+pub(super) fn has_own_convention(ty: &Type) -> bool {
     let mut found = false;
     ty.walk(&mut |part| match part {
         Type::View(_) => found = true,
@@ -73,7 +73,7 @@ impl Checker<'_, '_> {
         format!("{prefix}{parts}{name}")
     }
 
-    fn exported_type(&self, ty: &Type, inner: &str) -> String {
+    pub(super) fn exported_type(&self, ty: &Type, inner: &str) -> String {
         self.spell(ty, inner, &|ty| match ty {
             Type::Class(index) => match &self.tables.classes[*index] {
                 class if let Some(foreign) = class.foreign => {
@@ -129,13 +129,21 @@ impl Checker<'_, '_> {
         } else {
             format!("__pyx_fuse_{choices}{}", function.name)
         };
-        let signature = self.exported_signature(function.name, function.namespace, &function.signature);
-        self.names(&key, signature, &Type::Function(function.signature))
+        [key, self.capsule_name_of_function(index)].map(|text| self.text(text.as_bytes()))
+    }
+
+    pub(super) fn capsule_name_of_function(&self, index: usize) -> String {
+        let function = &self.tables.functions[index];
+        let spelled = self.exported_signature(function.name, function.namespace, &function.signature);
+        self.capsule_name(spelled, &Type::Function(function.signature.clone()))
+    }
+
+    pub(super) fn capsule_name(&self, spelled: String, ty: &Type) -> String {
+        if has_own_convention(ty) { format!("pyrolith 1: {spelled}") } else { spelled }
     }
 
     fn names(&mut self, key: &str, spelled: String, ty: &Type) -> [Expr; 2] {
-        let spelled = if has_own_convention(ty) { format!("pyrolith 1: {spelled}") } else { spelled };
-        [self.text(key.as_bytes()), self.text(spelled.as_bytes())]
+        [key, &self.capsule_name(spelled, ty)].map(|text| self.text(text.as_bytes()))
     }
 
     /// What reads an address that another module exports.
@@ -175,11 +183,13 @@ impl Checker<'_, '_> {
                         exported.push((self.function_names(index), self.function_address(index)));
                     }
                 }
-                Some(Entry::Variable(variable)) if let Storage::Memory(memory) = variable.storage => {
-                    exported.push((
-                        self.names(&name, self.exported_type(&variable.ty, ""), &variable.ty),
-                        self.address(memory),
-                    ));
+                Some(Entry::Variable(variable)) => {
+                    let address = match variable.storage {
+                        Storage::Memory(memory) => self.address(memory),
+                        Storage::Foreign { c_name, .. } => self.foreign_address(c_name),
+                        _ => continue,
+                    };
+                    exported.push((self.names(&name, self.exported_type(&variable.ty, ""), &variable.ty), address));
                 }
                 _ => {}
             }

@@ -236,7 +236,7 @@ impl Checker<'_, '_> {
         let values: Vec<Value> = bounds.iter().map(|bound| self.value(bound.clone())).collect();
         let numbers: Option<Vec<Number>> = values.iter().map(|value| value.ty.as_integer()).collect();
         let found = numbers.and_then(|numbers| numbers.into_iter().reduce(Number::common)).map(|it| it.common(it));
-        let number = declared.or(found).or(must_count.then(|| Number::of("Py_ssize_t")))?;
+        let number = declared.or(must_count.then(|| Number::of("Py_ssize_t"))).or(found)?;
         let is_wide = |number: Number| !number.is_signed() && number.size == 8;
         let stop = &values[values.len().min(2) - 1];
         let is_unsigned = values.len() < 3 && stop.ty.as_integer().map_or(is_wide(number), is_wide);

@@ -22,6 +22,7 @@ mod foreign;
 mod functions;
 mod fused;
 mod gil;
+mod headers;
 mod layout;
 mod linking;
 mod loops;
@@ -151,6 +152,7 @@ struct Output {
     wanted: Vec<usize>,
     /// The extern functions that are declared with `cpdef`.
     published: Vec<usize>,
+    offers: Vec<headers::Offer>,
     /// These run before the module's body, in this order.
     early: Vec<Expr>,
     classes: Vec<Expr>,
@@ -178,6 +180,8 @@ impl Checker<'_, '_> {
         let wrappers = self.publish_extern_functions();
         self.span = Span::default();
         self.set_up_classes();
+        self.write_headers();
+        self.span = Span::default();
         self.start_numpy();
         let exports = self.exports();
         self.check_wanted_functions();

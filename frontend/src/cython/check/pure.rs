@@ -116,6 +116,14 @@ impl Pure {
                 == Some(&crate::directives::Value::Bool(true));
         let mut kind = (is_automatic && native.is_none() && can_be_native(cx, def)).then_some(true);
         for decorator in std::mem::take(&mut def.decorators) {
+            if let ExprKind::Call { callee, arguments, .. } = &decorator.kind
+                && let [Expr { kind: ExprKind::Constant(Constant::Str { text, .. }), .. }] = &arguments[..]
+                && native.is_some()
+                && dataclasses::is_named(callee, "cname")
+            {
+                cx.cython.c_names.insert(def.name.id, String::from_utf8_lossy(&text.0).as_ref().into());
+                continue;
+            }
             let Some((name, mut arguments, keywords)) = self.special(&decorator) else {
                 def.decorators.push(decorator);
                 continue;

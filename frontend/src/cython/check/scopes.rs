@@ -14,6 +14,8 @@ use crate::tree::{Constant, Expr, Identifier, Name, Stmt};
 /// Where the memory of a `bytes` starts, and so that of `pyl_c_storage`.
 pub(super) const BYTES_START: u32 = 32;
 
+pub(super) type Entries = IndexMap<Name, Entry, FxBuildHasher>;
+
 #[derive(Clone, Debug)]
 pub(super) enum Entry {
     Variable(Variable),
@@ -74,7 +76,7 @@ pub(super) enum Memory {
 pub(super) struct Namespace {
     pub name: Name,
     pub file: usize,
-    pub entries: IndexMap<Name, Entry, FxBuildHasher>,
+    pub entries: Entries,
     /// The Python globals that the module binds.
     pub bound: FxHashSet<Name>,
     /// What its `.pxd` declares for other modules to use.
@@ -105,7 +107,7 @@ pub(super) struct Scope {
     /// Of a class.
     pub name: Name,
     pub usage: Usage,
-    pub entries: IndexMap<Name, Entry, FxBuildHasher>,
+    pub entries: Entries,
     pub parameters: Vec<Name>,
     /// The parameters that have been tested, and are never assigned to.
     pub never_none: Vec<Name>,
@@ -176,7 +178,7 @@ impl Checker<'_, '_> {
         self.owner(name).is_none() && !module.entries.contains_key(&name) && !module.bound.contains(&name)
     }
 
-    pub(super) fn entries(&mut self) -> &mut IndexMap<Name, Entry, FxBuildHasher> {
+    pub(super) fn entries(&mut self) -> &mut Entries {
         match self.scopes.last_mut() {
             Some(scope) => &mut scope.entries,
             None => &mut self.tables.namespaces[self.namespace].entries,

@@ -274,7 +274,8 @@ impl Checker<'_, '_> {
         let context = Context { modifiers: Modifiers { is_extern: site.is_extern, ..modifiers }, ..Context::default() };
         let functions = self.new_functions(name, signature, context, &origin);
         let functions = self.add_functions(functions);
-        if site.is_in_pxd && !site.is_extern {
+        self.offer(name, declared.c_name, context.modifiers);
+        if (site.is_in_pxd || modifiers.is_api) && !site.is_extern {
             self.tables.namespaces[self.namespace].exported.push(name.name);
         }
         if site.is_extern && modifiers.is_cpdef && self.namespace == 0 {
@@ -345,6 +346,7 @@ impl Checker<'_, '_> {
                 &origin,
             )
         });
+        syntax.iter().for_each(|(_, modifiers)| self.offer(def.name, None, *modifiers));
         if syntax.is_some_and(|(_, modifiers)| modifiers.is_api) {
             self.tables.namespaces[self.namespace].exported.push(def.name.name);
         }

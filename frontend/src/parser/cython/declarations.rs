@@ -64,6 +64,7 @@ impl Parser<'_> {
             self.declare(start, Declaration::Extern { header, verbatim, body: members }, body);
         } else {
             let declaration = self.compound_type(modifiers)?;
+            self.offer_type(&declaration, modifiers);
             self.declare(start, declaration, body);
         }
         Ok(())
@@ -152,8 +153,19 @@ impl Parser<'_> {
             self.end_declaration()?;
             Declaration::Typedef(variable)
         };
+        self.offer_type(&declaration, modifiers);
         self.declare(start, declaration, body);
         Ok(())
+    }
+
+    fn offer_type(&mut self, declaration: &Declaration, modifiers: Modifiers) {
+        if let &(Declaration::Struct { name, .. }
+        | Declaration::Enum { name: Some(name), .. }
+        | Declaration::Typedef(Variable { name, .. })) = declaration
+            && (modifiers.is_public || modifiers.is_api)
+        {
+            self.dialect().syntax.offered_types.push((name, modifiers));
+        }
     }
 
     fn end_declaration(&mut self) -> Parsed<()> {
@@ -256,7 +268,13 @@ impl Parser<'_> {
         }
         if self.eat(LeftBracket) {
             let options = self.separated(Comma, |parser| Ok((parser.name()?.0, parser.name()?.0)))?;
-            class.c_struct = options.iter().find(|(option, _)| *option == "object").map(|&(_, name)| name);
+            let option = |wanted: &str| options.iter().find(|(option, _)| *option == wanted).map(|&(_, name)| name);
+            class.c_struct = option("object");
+            if let Some(names) = class.c_struct.zip(option("type")).filter(|_| modifiers.is_public || modifiers.is_api)
+            {
+                self.dialect().syntax.public_classes.insert(name.id, names);
+                self.dialect().syntax.offered_types.push((name, modifiers));
+            }
             self.expect(RightBracket)?;
         }
         if modifiers.is_extern {
@@ -351,6 +369,7 @@ impl Parser<'_> {
             parameters.positional.push(Parameter { span: name.span, name, annotation: None, default });
         }
         let name = variable.name;
+        self.dialect().syntax.c_names.extend(variable.c_name.map(|c_name| (name.id, c_name)));
         let function = FunctionSyntax {
             result: signature.result,
             clauses: signature.clauses,
