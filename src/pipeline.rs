@@ -63,7 +63,7 @@ pub fn decode(unit: &Unit, options: &Options) -> Result<Source, Error> {
         let text = interpreter::program(python).and_then(|program| interpreter::transcode(&program, codec, bytes));
         text.map_err(|error| format!("{error:#}"))
     };
-    let refuse = |(source, error)| Error::Source(Report::new(&unit.path, &source, vec![error]));
+    let refuse = |fault: frontend::source::Undecodable| Error::Source(Report::new(&unit.path, &fault.0, vec![fault.1]));
     let mut source = Source::decode(&unit.bytes, &transcode).map_err(refuse)?;
     cython::add_dependencies(&mut source, unit, options, &transcode)?;
     Ok(source)

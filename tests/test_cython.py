@@ -7,7 +7,7 @@ import shutil
 import sys
 
 import pytest
-from harness import BACKENDS, DEBUG_PYTHON, PYTHONS, ROOT, evaluate, minor_version, pyrolith, run, write
+from harness import BACKENDS, DEBUG_PYTHON, PYTHONS, QEMU, ROOT, SYSROOT, evaluate, minor_version, pyrolith, run, write
 
 SUPPORT = ROOT / "tests/support.py"
 FOLDER = ROOT / "tests/cython"
@@ -31,6 +31,18 @@ def test_every_case_passes(program, python, backend, tmp_path):
     cases = re.findall(r"^def (case_\w+)", (FOLDER / program).read_text(), re.MULTILINE)
     lines = run_cases(program, tmp_path, python, "--backend", backend)
     assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
+
+
+@pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("program", ["threads.pyx", "wide_numbers.pyx"])
+def test_every_case_passes_on_aarch64(program, backend, here):
+    for name in (program, "checks.pxi"):
+        shutil.copy(FOLDER / name, here)
+    flags = ["--backend", backend, "--target", "aarch64-unknown-linux-gnu", "--sysroot", SYSROOT]
+    pyrolith("build", program, *flags, python=None)
+    origin, *lines = run(*QEMU, SUPPORT, program.partition(".")[0]).stdout.splitlines()
+    assert origin == ".so" and lines and all(line.startswith("== ") for line in lines), "\n".join(lines)
 
 
 @pytest.mark.skipif(not DEBUG_PYTHON, reason="needs a debug build of Python")

@@ -30,6 +30,8 @@ pub struct Location {
 /// Decodes bytes with the Python codec of the given name, or says why it cannot.
 pub type Transcode<'a> = &'a dyn Fn(&str, &[u8]) -> Result<String, String>;
 
+pub type Undecodable = Box<(Source, Diagnostic)>;
+
 /// The text of one file, in which every line ends with `\n`.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -48,7 +50,7 @@ impl Source {
 
     /// Reads a file's bytes as CPython does. `transcode` decodes the codecs other than UTF-8, ASCII and Latin-1.
     /// An error comes with a lossy source, in which its line can be shown.
-    pub fn decode(bytes: &[u8], transcode: Transcode<'_>) -> Result<Source, (Source, Diagnostic)> {
+    pub fn decode(bytes: &[u8], transcode: Transcode<'_>) -> Result<Source, Undecodable> {
         check_size(bytes.len())?;
         let after_bom = bytes.strip_prefix(b"\xef\xbb\xbf");
         let bytes = normalize_newlines(after_bom.unwrap_or(bytes));
@@ -131,17 +133,17 @@ impl Source {
     }
 }
 
-fn check_size(size: usize) -> Result<(), (Source, Diagnostic)> {
+fn check_size(size: usize) -> Result<(), Undecodable> {
     if size > MAX_FILE_SIZE {
         return Err(refusal(b"", 0, format!("the file is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
     }
     Ok(())
 }
 
-fn refusal(bytes: &[u8], at: usize, message: String) -> (Source, Diagnostic) {
+fn refusal(bytes: &[u8], at: usize, message: String) -> Undecodable {
     let start = String::from_utf8_lossy(&bytes[..at]).len() as u32;
     let source = Source::new(String::from_utf8_lossy(bytes).into_owned());
-    (source, Diagnostic::error(Span { start, end: start }, message))
+    Box::new((source, Diagnostic::error(Span { start, end: start }, message)))
 }
 
 fn normalize_newlines(bytes: &[u8]) -> Cow<'_, [u8]> {

@@ -21,7 +21,7 @@ fn diagnostics(text: &str) -> Vec<String> {
 fn rendered(bytes: &[u8]) -> String {
     let (source, diagnostics) = match Source::decode(bytes, &|codec, _| Err(format!("unknown encoding: {codec}"))) {
         Ok(source) => (source.clone(), parse(&source, PythonVersion::V3_13).1),
-        Err((source, error)) => (source, vec![error]),
+        Err(fault) => (fault.0, vec![fault.1]),
     };
     render(&diagnostics, &source, Path::new("dir/m.py"), false)
 }

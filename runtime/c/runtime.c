@@ -52,5 +52,7 @@
 #include "cython_dataclasses.c"
 #include "cython_formats.c"
 #include "cython_views.c"
+#include "cython_slices.c"
+#include "cython_view_type.c"
 #include "cython_fused.c"
 #include "cython_linking.c"

@@ -10,7 +10,8 @@ use pyrolith_frontend::{Options, PythonVersion, check};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let transcode = |_: &str, _: &[u8]| Err(String::new());
     let Ok(mut source) = Source::decode(bytes, &transcode) else { return };
-    let options = Options { version: PythonVersion(11 + (bytes.len() % 5) as u8), directives: Vec::new(), stop_after: None };
+    let options =
+        Options { version: PythonVersion(11 + (bytes.len() % 5) as u8), directives: Vec::new(), stop_after: None };
     check(&source, &options);
     if add_dependencies(&mut source, Path::new("/nonexistent/fuzzed.pyx"), "fuzzed", &Vec::new, &transcode).is_ok() {
         check(&source, &options);

@@ -195,10 +195,13 @@ pub fn add_dependencies(
 
 fn read(path: &Path, transcode: Transcode<'_>) -> Result<String, Unreadable> {
     let unreadable = |error| {
-        (Source::new(String::new()), Diagnostic::error(Span::default(), format!("cannot read this file: {error}")))
+        Box::new((
+            Source::new(String::new()),
+            Diagnostic::error(Span::default(), format!("cannot read this file: {error}")),
+        ))
     };
     let decoded = fs::read(path).map_err(unreadable).and_then(|bytes| Source::decode(&bytes, transcode));
-    decoded.map(|file| file.text().to_owned()).map_err(|(file, error)| Box::new((path.to_owned(), file, error)))
+    decoded.map(|file| file.text().to_owned()).map_err(|fault| Box::new((path.to_owned(), fault.0, fault.1)))
 }
 
 fn is_package(folder: &Path) -> bool {

@@ -56,7 +56,7 @@ impl Parser<'_> {
             return fail(span, "bytes can only contain ASCII literal characters");
         }
         let mut value = Vec::with_capacity(text.len());
-        let prefix = self.text[..span.start as usize].as_bytes().rchunks(opening.length).next().unwrap_or_default();
+        let prefix = self.text.as_bytes()[..span.start as usize].rchunks(opening.length).next().unwrap_or_default();
         let is_old_unicode =
             self.is_level_2() && !opening.has_fields() && prefix.iter().any(|byte| matches!(byte, b'u' | b'U'));
         let mut has_warned = false;

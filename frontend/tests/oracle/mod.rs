@@ -47,7 +47,7 @@ impl Oracle {
             let text = reply.strip_prefix("ok ").ok_or(&reply)?;
             Ok(String::from_utf8(hex::decode(text).unwrap()).unwrap())
         };
-        let source = Source::decode(bytes, &transcode).map_err(|(_, error)| error.message)?;
+        let source = Source::decode(bytes, &transcode).map_err(|fault| fault.1.message)?;
         let (module, diagnostics) = parse(&source, self.version);
         match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             Some(error) => Err(format!("line {}: {}", source.locate(error.span.start).line, error.message)),

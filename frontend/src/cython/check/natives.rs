@@ -141,11 +141,8 @@ impl Checker<'_, '_> {
             }
             let passed = self.op(Op::Parameter(first + index as u32), []);
             let usage = &self.scopes.last().expect("a function is open").usage;
-            let is_lent = !(*takes_gil && ty.is_object())
-                && index < required
-                && !usage.is_ever_assigned(name)
-                && !usage.captured.contains(&name)
-                && !matches!(ty, Type::Buffer(..));
+            let may_change = usage.is_ever_assigned(name) || usage.captured.contains(&name);
+            let is_lent = index < required && !may_change && !takes_gil && !matches!(ty, Type::Buffer(..));
             let value = match index.checked_sub(required) {
                 None if ty.is_object() && is_lent => {
                     let cache = if let Type::View(view) = ty {

@@ -152,10 +152,11 @@ impl Checker<'_, '_> {
         };
         let gives_aggregate =
             self.native_function().is_some_and(|it| self.tables.functions[it].signature.result.is_aggregate());
+        let races_for_result = survey.returns && gives_aggregate;
         let can_move = self.function_scope() == Some(outer.len())
             && !scope.is_resumable
             && !survey.is_tied
-            && !(survey.returns && gives_aggregate)
+            && !races_for_result
             && usage.bound.is_empty()
             && assigned.iter().all(is_private)
             && survey.names.iter().all(is_steady);

@@ -35,6 +35,9 @@ impl Team {
     }
 }
 
+/// Checks a block, each time that it is called.
+type Check<'f, C> = &'f dyn Fn(&mut C) -> Vec<Stmt>;
+
 struct Options {
     releases_gil: bool,
     /// Each of these can be evaluated again. A zero asks for the default.
@@ -199,7 +202,7 @@ impl Checker<'_, '_> {
         options: &Options,
         assigned: &[Name],
         privates: Vec<Name>,
-        [plain, shared]: [&dyn Fn(&mut Self) -> Vec<Stmt>; 2],
+        [plain, shared]: [Check<Self>; 2],
         out: &mut Vec<Stmt>,
     ) -> Option<Expr> {
         let (outer, errors) = (self.team.replace(Team::default()), self.cx.diagnostics.len());
