@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use object::{Object, ObjectSymbol};
 
 use crate::{Architecture, Options};
 
@@ -50,15 +51,36 @@ pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Opti
     }
     arguments.extend(libraries.names.iter().map(|name| format!("-l{name}")));
     // Without these, a call to `pow` or `memcpy` would bind to the oldest version of that symbol. They may be missing
-    // when cross-compiling, and the library still loads then. The last has the arithmetic of 128 bits.
+    // when cross-compiling, and the library still loads then.
     arguments.push("--as-needed".into());
-    for name in ["libm.so.6", "libc.so.6", "libgcc_s.so.1"] {
-        if let Some(path) = system.iter().map(|folder| folder.join(name)).find(|path| path.is_file()) {
-            arguments.push(text(&path)?);
-        }
+    let find = |name| system.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+    for path in ["libm.so.6", "libc.so.6"].into_iter().filter_map(find) {
+        arguments.push(text(&path)?);
     }
-    run(&arguments).map_err(|error| anyhow!("cannot link: {}", error.to_string()))?;
-    fs::read(&output).context("cannot read the linked library")
+    let link = |arguments: &[String]| {
+        run(arguments).map_err(|error| anyhow!("cannot link: {}", error.to_string()))?;
+        fs::read(&output).context("cannot read the linked library")
+    };
+    let library = link(&arguments)?;
+    // The linker takes a library for needed even if only code that it drops uses it, so this one waits until it is.
+    match find("libgcc_s.so.1").filter(|_| needs_wide_arithmetic(&library)) {
+        Some(helpers) => link(&[arguments, vec![text(&helpers)?]].concat()),
+        None => Ok(library),
+    }
+}
+
+/// Whether it calls a C compiler's helper for numbers of 128 bits, whose name holds that of a mode, as `__divti3` does.
+fn needs_wide_arithmetic(library: &[u8]) -> bool {
+    let is_helper = |name: &str| {
+        let is_word = name
+            .strip_prefix("__")
+            .is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit()));
+        is_word && ["ti", "tf", "xc", "tc"].iter().any(|mode| name.contains(mode))
+    };
+    let file = object::File::parse(library);
+    file.is_ok_and(|file| {
+        file.dynamic_symbols().any(|symbol| symbol.is_undefined() && symbol.name().is_ok_and(is_helper))
+    })
 }
 
 fn run(arguments: &[String]) -> libwild::error::Result {

@@ -56,6 +56,8 @@ struct Lap<'c, 't> {
     /// The block that writes the carried variables back, and where it can go on.
     way_out: Block,
     exits: Vec<Block>,
+    /// Those of the exits that are taken with an exception in flight.
+    handlers: Vec<Block>,
     arrivals: FxHashMap<Block, Vec<Flight>>,
 }
 
@@ -159,7 +161,14 @@ impl Course<'_> {
         let way_out = out.function.blocks.push(BlockData::default());
         let mut tracer = Tracer::new(self.survey, out, Path::new(start, activation), unknown, Misses::to(next_version));
         tracer.carried = kinds.to_vec();
-        let mut lap = Lap { course: self, tracer, way_out, exits: Vec::new(), arrivals: FxHashMap::default() };
+        let mut lap = Lap {
+            course: self,
+            tracer,
+            way_out,
+            exits: Vec::new(),
+            handlers: Vec::new(),
+            arrivals: FxHashMap::default(),
+        };
         lap.run(next_version).ok_or(lap.tracer.conflict)?;
         lap.write_back(generic).ok_or(None)
     }
@@ -219,8 +228,24 @@ impl Lap<'_, '_> {
             let op = if kind == Kind::Int { PythonOp::LocalKeepInt } else { PythonOp::LocalKeepFloat };
             out.emit(Op::Python(op), &[course.frame, Operand::Int(variable as i64), value.into()], &[], poll.on_error);
         }
-        let edge = |&exit: &Block| Edge::from(if exit == course.source.header() { generic } else { exit });
-        out.terminate(Terminator::Switch(exit.into(), self.exits.iter().map(edge).collect()));
+        let edge = |&exit: &Block| {
+            if !self.handlers.contains(&exit) {
+                return Edge::from(if exit == course.source.header() { generic } else { exit });
+            }
+            // Temps are released only on error edges, so a handler must be reached by one. The jump is never
+            // taken, and shows which temps there are.
+            let fail =
+                Inst { on_error: Some(exit), ..Inst::new(Op::Python(PythonOp::FailIf), &[Operand::Int(1)], &[]) };
+            let data = BlockData {
+                insts: vec![fail],
+                terminator: Terminator::Jump(generic.into()),
+                is_cold: true,
+                parameters: Vec::new(),
+            };
+            out.function.blocks.push(data).into()
+        };
+        let edges = self.exits.iter().map(edge).collect();
+        out.terminate(Terminator::Switch(exit.into(), edges));
         Some(())
     }
 
@@ -292,6 +317,7 @@ impl Lap<'_, '_> {
     /// Performs all that the current path has put off.
     fn commit(&mut self) -> Option<()> {
         let handler = self.tracer.on_error;
+        self.handlers.extend(handler);
         self.tracer.on_error = handler.map(|handler| self.exit_to(handler));
         self.tracer.commit(&[])?;
         self.tracer.on_error = handler;

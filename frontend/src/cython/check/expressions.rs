@@ -506,7 +506,9 @@ impl Checker<'_, '_> {
             };
             let is_open = item_type.is_none();
             let is_number = matches!(item_type, Some(Entry::Variable(it)) if it.ty.as_integer().is_some());
+            let counted = self.counted_type(&clause.target, &clause.iter).filter(|_| is_open);
             let (iter, item) = self.iterable(std::mem::replace(&mut clause.iter, placeholder), is_number, is_open);
+            let item = item.or(counted);
             clause.iter = iter;
             self.scopes.extend(scope.take());
             if let (ExprKind::Name(name), Some(ty)) = (&clause.target.kind, item) {

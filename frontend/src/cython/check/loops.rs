@@ -108,6 +108,21 @@ impl Checker<'_, '_> {
         }
     }
 
+    /// The type that a comprehension's variable safely gets from a range of C integers.
+    pub(super) fn counted_type(&mut self, target: &Expr, iter: &Expr) -> Option<Type> {
+        let (ExprKind::Name(name), ("range" | "xrange", bounds)) = (&target.kind, self.builtin_call(iter)?) else {
+            return None;
+        };
+        let may_overflow = self.scopes[self.function_scope()?].usage.overflowing.contains(&name.name);
+        let errors = self.cx.diagnostics.len();
+        let is_small =
+            |bound: &Expr| self.value(bound.clone()).ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8);
+        let is_counted =
+            !may_overflow && bounds.iter().all(is_small) && self.optional_directive("infer_types") != Some(false);
+        self.cx.diagnostics.truncate(errors);
+        is_counted.then(|| Type::number("long"))
+    }
+
     /// `a < i <= b` in a comprehension, as a `range`.
     fn range_of_relations(&mut self, [before, after]: [CompareOp; 2], parts: Vec<Expr>) -> Expr {
         let sign: i64 = if matches!(after, CompareOp::Less | CompareOp::LessOrEqual) { 1 } else { -1 };
