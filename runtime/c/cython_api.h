@@ -155,6 +155,8 @@ PYL_API int pyl_c_class_clear(PylClass *record, PyObject *self);
 PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *buffer, int flags);
 PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObject **items, Py_ssize_t flagged_count,
                                    PyObject *names);
+/* An instance of a class that has no base, whose `__cinit__` the caller is about to run. */
+PYL_API PyObject *pyl_c_class_instance(PylClass *record);
 PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set);
 /* With no functions, pickling raises. */
 PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, void *set);

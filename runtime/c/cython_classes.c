@@ -184,6 +184,13 @@ PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyO
     return self;
 }
 
+PYL_API PyObject *pyl_c_class_instance(PylClass *record) {
+    PyObject *self = record->type->tp_alloc(record->type, 0);
+    if (self && pyl_c_class_prepare(record, self) < 0)
+        Py_CLEAR(self);
+    return self;
+}
+
 /* The call of a class that has no base, with no tuple of arguments. */
 PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObject **items, Py_ssize_t flagged_count,
                                    PyObject *names) {

@@ -164,3 +164,23 @@ def case_constants_and_c_functions_as_objects():
 
 cdef double half(double x):
     return x / 2
+
+
+cdef class Pair:
+    cdef readonly unsigned char small
+    cdef readonly object item
+
+    def __cinit__(self, unsigned char small, item):
+        if item is None:
+            raise KeyError
+        self.small, self.item = small, item
+
+
+def case_a_direct_construction_checks_as_any_call_does():
+    cdef unsigned char small = 3
+    cdef long large = 256
+    assert (Pair(small, [1]).small, Pair(4, str(small)).item, Pair(item=1, small=2).small) == (3, "3", 2)
+    raises(OverflowError, lambda: Pair(large, 1))
+    raises(TypeError, lambda: Pair("x", 1))
+    raises(TypeError, lambda: Pair(1))
+    raises(KeyError, lambda: Pair(1, None))

@@ -40,6 +40,13 @@ impl Checker<'_, '_> {
                     .chain(keywords.into_iter().map(|it| (it.name, it.value)));
                 return Meaning::Value(Value { expr: self.aggregate_of(&ty, parts.collect()), ty });
             }
+            Meaning::Type(Type::Class(class))
+                if !is_unpacking
+                    && keywords.is_empty()
+                    && let Some(constructor) = self.direct_constructor(class, arguments.len()) =>
+            {
+                return Meaning::Value(self.construct(class, constructor, arguments));
+            }
             Meaning::Type(ty @ Type::Class(_)) => (self.load(Meaning::Type(ty.clone())), ty),
             Meaning::Cython(path) if path.ends_with(".array") => {
                 (self.cython_value(path), Type::Class(self.array_class()))
@@ -56,6 +63,35 @@ impl Checker<'_, '_> {
             }
             _ => Value { expr: self.python_call(callee.expr, arguments, keywords), ty },
         })
+    }
+
+    /// The `__cinit__` that is all there is to a call of the class with that many arguments.
+    fn direct_constructor(&self, class: usize, count: usize) -> Option<usize> {
+        let class = &self.tables.classes[class];
+        let has_more = class.base.is_some()
+            || class.has_other_bases
+            || !class.fields.is_empty()
+            || class.python_names.contains(&"__init__".into());
+        class.constructor.filter(|&it| !has_more && self.tables.functions[it].signature.parameters.len() == count + 1)
+    }
+
+    fn construct(&mut self, class: usize, constructor: usize, arguments: Vec<Expr>) -> Value {
+        let (mut steps, signature) = (Steps::default(), self.tables.functions[constructor].signature.clone());
+        let mut passed = Vec::new();
+        for (argument, parameter) in arguments.into_iter().zip(&signature.parameters[1..]) {
+            // Any other number goes through an object, and so has its range checked, as in any call of a class.
+            let value = self.value(argument);
+            let value = if value.ty.is_same(&parameter.ty) { value } else { Value::object(self.to_object(value)) };
+            let value = if value.ty.is_object() { Value::object(self.op(Op::Sequence, [value.expr])) } else { value };
+            let held = self.hold_value(&mut steps, value);
+            passed.push(self.embed(held));
+        }
+        let record = self.class_record(class);
+        let instance = self.hold(&mut steps, self.object_call("pyl_c_class_instance", [record]));
+        let instance = Value { expr: instance, ty: Type::Class(class) };
+        let receiver = Some((instance.clone(), "__cinit__".into()));
+        steps.run(self.c_call(&signature, Target::Known(constructor, true), receiver, passed, Vec::new()).expr);
+        self.value_after(steps, instance)
     }
 
     pub(super) fn python_call(&mut self, callee: Expr, arguments: Vec<Expr>, keywords: Vec<Keyword>) -> Expr {

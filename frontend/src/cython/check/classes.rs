@@ -12,7 +12,7 @@ use super::scopes::Entry;
 use super::signatures::{Context, Function, Origin};
 use crate::cython::op::Scalar;
 use crate::cython::syntax::{self, ClassKind, Declaration, ExternClass, Modifiers, TypeKind};
-use crate::cython::types::{Failure, Signature, Type};
+use crate::cython::types::{Failure, Parameter, Signature, Type};
 use crate::source::Span;
 use crate::tree::{ClassDef, Expr, FunctionDef, Identifier, Name, NodeId, Stmt, StmtKind};
 
@@ -27,6 +27,8 @@ pub(super) struct Class {
     /// Where it is found, unless a Cython module defines it.
     pub foreign: Option<ExternClass>,
     pub base: Option<usize>,
+    /// Python classes follow that base.
+    pub has_other_bases: bool,
     /// The first class among its ancestors that Cython did not lay out. Offsets then count from the end of that.
     pub root: Option<usize>,
     pub attributes: Vec<Attribute>,
@@ -35,6 +37,8 @@ pub(super) struct Class {
     pub slots: Vec<(Rc<Signature>, usize)>,
     /// The special methods that are C functions.
     pub hooks: Vec<(Name, usize)>,
+    /// A `__cinit__` with arguments that is a C function, and so can be called directly.
+    pub constructor: Option<usize>,
     pub size: u32,
     pub table_offset: Option<u32>,
     /// Its attributes are known.
@@ -173,6 +177,7 @@ impl Checker<'_, '_> {
         let class = &mut self.tables.classes[index];
         let was_declared = std::mem::replace(&mut class.is_declared, true);
         class.is_final |= is_final;
+        class.has_other_bases |= def.bases.len() > 1;
         let is_definition = !site.is_in_pxd && class.foreign.is_none();
         if was_declared && (class.definition.is_some() || !is_definition) {
             return self.report(format!("the class '{}' is defined twice", def.name.name));
@@ -348,6 +353,7 @@ impl Checker<'_, '_> {
             "__cinit__" if count == 1 && parameters.variadic.is_none() && def.decorators.is_empty() => {
                 (Type::number("int"), Failure::MINUS_ONE, 1)
             }
+            "__cinit__" => return self.declare_constructor(class, def),
             "__dealloc__" => (Type::Void, Failure::Never, 1),
             "__getbuffer__" => (Type::number("int"), Failure::MINUS_ONE, 3),
             "__releasebuffer__" => (Type::Void, Failure::Never, 2),
@@ -361,10 +367,7 @@ impl Checker<'_, '_> {
             let buffer = self.type_at_path(&["Py_buffer".into()], true).unwrap_or(Type::Error);
             types.extend([buffer.pointer(), Type::number("int")]);
         }
-        let parameters = parameters
-            .in_frame_order()
-            .zip(types)
-            .map(|(it, ty)| crate::cython::types::Parameter { name: it.name.name, ty });
+        let parameters = parameters.in_frame_order().zip(types).map(|(it, ty)| Parameter { name: it.name.name, ty });
         let signature = Signature {
             result,
             parameters: parameters.collect(),
@@ -382,6 +385,48 @@ impl Checker<'_, '_> {
         };
         let functions = self.add_functions(vec![function]);
         self.tables.classes[class].hooks.push((def.name.name, functions[0]));
+        self.tables.definitions.insert(def.name.id, functions);
+    }
+
+    /// A `__cinit__` that takes only numbers and plain objects, by position, becomes a `cpdef` function.
+    fn declare_constructor(&mut self, class: usize, def: &FunctionDef) {
+        let usage = super::usage::Usage::of(self.cx, &def.body);
+        let all = &def.parameters;
+        let is_plain = all.in_frame_order().count() == all.positional.len()
+            && all.positional.iter().all(|it| it.default.is_none());
+        if !is_plain
+            || all.positional.is_empty()
+            || def.is_async
+            || !def.decorators.is_empty()
+            || usage.yields.is_some()
+            || usage.gives_value
+        {
+            return;
+        }
+        let mut parameters = vec![Parameter { name: all.positional[0].name.name, ty: Type::Class(class) }];
+        for parameter in &all.positional[1..] {
+            let (ty @ (Type::Number(_) | Type::Object), accepts_none) = self.parameter_type(parameter) else { return };
+            if ty == Type::Object && !accepts_none {
+                return;
+            }
+            parameters.push(Parameter { name: parameter.name.name, ty });
+        }
+        let signature = Signature {
+            result: Type::Void,
+            parameters,
+            optional_count: 0,
+            is_variadic: false,
+            failure: Failure::Check,
+            is_nogil: false,
+            is_cpdef: true,
+        };
+        let function = Function {
+            class: Some(class),
+            is_defined: true,
+            ..self.plain_function(def.name.name, signature, Origin::Own)
+        };
+        let functions = self.add_functions(vec![function]);
+        self.tables.classes[class].constructor = Some(functions[0]);
         self.tables.definitions.insert(def.name.id, functions);
     }
 

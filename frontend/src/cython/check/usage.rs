@@ -30,6 +30,8 @@ pub(super) struct Usage {
     /// One of its items is assigned to.
     pub item_stores: FxHashSet<Name>,
     pub yields: Option<crate::source::Span>,
+    /// A `return` has a value.
+    pub gives_value: bool,
     depth: u32,
     loops: u32,
     comprehension_targets: u32,
@@ -93,6 +95,7 @@ impl Visitor<'_> for Usage {
             StmtKind::Try(attempt) => {
                 attempt.handlers.iter().flat_map(|it| &it.name).for_each(|it| self.bind_opaquely(it))
             }
+            StmtKind::Return(Some(_)) => self.gives_value |= self.depth == 0,
             StmtKind::Global(declared) if self.depth == 0 => self.globals.extend(names(declared)),
             StmtKind::Global(declared) => self.nested_globals.extend(names(declared)),
             StmtKind::Nonlocal(declared) if self.depth == 0 => self.nonlocals.extend(names(declared)),
