@@ -54,7 +54,7 @@ SHAPES: list[tuple[str, Callable[[int], str], int]] = [
     ("constants in a dict", constants, 100_000),
     ("calls in a list", literal, 100_000),
     ("elifs in a chain", elifs, 2_000),
-    ("functions in a module", definitions, 10_000),
+    ("functions in a module", definitions, 2_000),
 ]
 
 
