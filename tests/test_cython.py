@@ -185,6 +185,14 @@ def test_threads_start_again_after_a_fork(here):
     assert evaluate(f"import os, threads; {check}; child = os.fork(); {check}; child and print(os.wait()[1])") == "0"
 
 
+@pytest.mark.parametrize("python", PYTHONS, ids=lambda python: f"3.{minor_version(python)}")
+def test_a_header_may_use_a_name_of_the_interpreters_internals(here, python):
+    header = '"typedef unsigned long ULong; static ULong one(void) { return 1; }"'
+    write(here, {"m.pyx": f"cdef extern from *:\n    {header}\n    unsigned long one()\nprint(one())\n"})
+    pyrolith("build", "m.pyx", "--backend", "c", python=python)
+    assert evaluate("import m", python) == "1"
+
+
 def test_a_member_may_have_a_type_that_its_header_does_not_name(here):
     source = (
         'cdef extern from *:\n    "typedef struct { struct { char on; } inner; } Outer;"\n'

@@ -40,6 +40,8 @@
 #include <opcode.h>
 #include <structmember.h>
 
+/* An internal header defines this, and so do the headers of some users, which may follow in the same file. */
+#define ULong PylULong
 #include <internal/pycore_code.h>
 #include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>
@@ -72,6 +74,7 @@
 
 #pragma GCC diagnostic pop
 
+#undef ULong
 #include <stddef.h>
 #include <stdint.h>
 
