@@ -29,11 +29,13 @@ pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, 
     let text = c::print(module, source.text(), c::Runtime::Linked);
     let written = pyrolith_runtime::write_sources(&folder.path().join("runtime"));
     written.and_then(|()| fs::write(folder.path().join("module.c"), text)).context("cannot write a temporary file")?;
-    let mut flags = vec![format!("-O{}", options.opt_level), "-Iruntime".into()];
+    let mut flags = vec![format!("-O{}", options.opt_level)];
     flags.extend(options.debug_info.then(|| "-g".into()));
     for include in &options.include_folders {
         flags.push(format!("-I{}", std::path::absolute(include)?.display()));
     }
+    // It comes last, since a header of the user's may have the name of one of the runtime's.
+    flags.push("-Iruntime".into());
     compiler.compile(folder.path(), "module.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())
 }
 

@@ -193,6 +193,12 @@ def test_a_header_may_use_a_name_of_the_interpreters_internals(here, python):
     assert evaluate("import m", python) == "1"
 
 
+def test_a_header_may_have_the_name_of_one_of_the_runtimes(here):
+    write(here, {"m.pyx": 'cdef extern from "types.h":\n    enum: MINE\nprint(MINE)\n', "types.h": "#define MINE 7\n"})
+    pyrolith("build", "m.pyx", "--backend", "c")
+    assert evaluate("import m") == "7"
+
+
 def test_a_member_may_have_a_type_that_its_header_does_not_name(here):
     source = (
         'cdef extern from *:\n    "typedef struct { struct { char on; } inner; } Outer;"\n'
