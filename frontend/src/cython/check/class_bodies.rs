@@ -58,8 +58,7 @@ impl Checker<'_, '_> {
             }
             return;
         }
-        let is_ordering =
-            |it: &Expr| super::resolve::dotted(it).is_some_and(|path| path.ends_with(&["total_ordering".into()]));
+        let is_ordering = |it: &Expr| super::resolve::is_named(it, "total_ordering");
         for decorator in def.decorators.iter().filter(|it| class.is_some() && !is_ordering(it)) {
             self.cx.error(decorator.span, "a cdef class cannot have this decorator");
         }
@@ -106,7 +105,7 @@ impl Checker<'_, '_> {
         // A property of that name takes the docstring's place in the namespace.
         let is_hidden = class.is_some_and(|it| self.tables.classes[it].python_names.contains(&"__doc__".into()))
             && !def.body.is_empty();
-        let is_hidden = is_hidden && !rest.iter().any(|it| matches!(&it.kind, StmtKind::Assign { targets, .. } if super::dataclasses::is_named(&targets[0], "__doc__")));
+        let is_hidden = is_hidden && !rest.iter().any(|it| matches!(&it.kind, StmtKind::Assign { targets, .. } if super::resolve::is_named(&targets[0], "__doc__")));
         def.body.push(if is_hidden {
             self.cx.assign_name(self.span, ".docstring", self.name("__doc__"))
         } else {

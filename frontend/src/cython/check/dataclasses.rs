@@ -1,7 +1,7 @@
 //! A `cdef class` as a dataclass. Its methods are written here as source, since only compiled code reaches every C
 //! attribute. What describes its fields comes from a plain dataclass that the standard module makes with the same ones.
 
-use super::resolve::dotted;
+use super::resolve::is_named;
 use super::scopes::Entry;
 use super::{Checker, Value};
 use crate::cython::syntax::{TypeKind, TypeSyntax};
@@ -47,10 +47,6 @@ impl Field {
     fn flag(&self, option: &str) -> Option<bool> {
         flag(self.keywords()?, option)
     }
-}
-
-pub(super) fn is_named(expr: &Expr, name: &str) -> bool {
-    dotted(expr).is_some_and(|path| path.ends_with(&[name.into()]))
 }
 
 /// Whether a type is `name` or `name[...]`, in any module.

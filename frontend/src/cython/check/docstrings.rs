@@ -45,7 +45,7 @@ impl Checker<'_, '_> {
         let is_accessor = def
             .decorators
             .iter()
-            .any(|it| ["property", "setter", "deleter"].iter().any(|name| super::dataclasses::is_named(it, name)));
+            .any(|it| ["property", "setter", "deleter"].iter().any(|name| super::resolve::is_named(it, name)));
         let Some(is_python) = self.embedding().filter(|_| !is_special && !is_accessor) else { return };
         let class = self.scopes.last().filter(|scope| !is_python && matches!(scope.kind, ScopeKind::Class(_)));
         let prefix = class.map(|scope| format!("{}.", scope.name)).unwrap_or_default();
@@ -85,9 +85,7 @@ impl Checker<'_, '_> {
         if matches!(syntax.kind, TypeKind::Hint(_)) {
             return None;
         }
-        let errors = self.cx.diagnostics.len();
-        let ty = self.resolve(syntax);
-        self.cx.diagnostics.truncate(errors);
+        let ty = self.quietly(|this| this.resolve(syntax));
         Some(match ty.plain() {
             Type::Object | Type::Void => return None,
             _ if !is_python => self.spell(&ty, "", &|ty| self.base_name(ty)),

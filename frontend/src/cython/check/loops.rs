@@ -114,12 +114,14 @@ impl Checker<'_, '_> {
             return None;
         };
         let may_overflow = self.scopes[self.function_scope()?].usage.overflowing.contains(&name.name);
-        let errors = self.cx.diagnostics.len();
-        let is_small =
-            |bound: &Expr| self.value(bound.clone()).ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8);
+        let is_small = |bound: &Expr| {
+            self.quietly(|this| this.value(bound.clone()))
+                .ty
+                .as_integer()
+                .is_some_and(|it| it.is_signed() || it.size < 8)
+        };
         let is_counted =
             !may_overflow && bounds.iter().all(is_small) && self.optional_directive("infer_types") != Some(false);
-        self.cx.diagnostics.truncate(errors);
         is_counted.then(|| Type::number("long"))
     }
 

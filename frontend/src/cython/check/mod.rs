@@ -260,6 +260,14 @@ impl Checker<'_, '_> {
         result
     }
 
+    /// Looks at something that is checked again later, and so reports nothing.
+    fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let errors = self.cx.diagnostics.len();
+        let result = work(self);
+        self.cx.diagnostics.truncate(errors);
+        result
+    }
+
     fn optional_directive(&self, name: &str) -> Option<bool> {
         match self.cx.analysis.directives.at(name, Some(self.span.start)) {
             Some(directives::Value::Bool(value)) => Some(*value),

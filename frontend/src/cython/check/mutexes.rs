@@ -39,9 +39,7 @@ impl Checker<'_, '_> {
         {
             return None;
         }
-        let errors = self.cx.diagnostics.len();
-        let Value { expr, ty } = self.value(expr.clone());
-        self.cx.diagnostics.truncate(errors);
+        let Value { expr, ty } = self.quietly(|this| this.value(expr.clone()));
         self.is_mutex(if let Type::Pointer(item) = &ty { item } else { &ty }).then_some(expr)
     }
 

@@ -66,6 +66,10 @@ impl Checker<'_, '_> {
         Some(beside(first, left, second).common(beside(second, right, first)))
     }
 
+    pub(super) fn has_classic_division(&self) -> bool {
+        self.is_level_2 && !self.syntax.has_true_division
+    }
+
     pub(super) fn binary(&mut self, left: Value, mut op: BinaryOp, right: Value, is_in_place: bool) -> Value {
         if left.is_error() || right.is_error() {
             return self.invalid();
@@ -81,7 +85,7 @@ impl Checker<'_, '_> {
         }
         let are_integers = left.ty.as_integer().is_some() && right.ty.as_integer().is_some();
         let are_literals = left.literal().is_some() && right.literal().is_some();
-        let is_classic = self.is_level_2 && !self.syntax.has_true_division;
+        let is_classic = self.has_classic_division();
         if op == BinaryOp::Divide && are_integers && (is_classic || self.directive("cdivision") && !are_literals) {
             op = BinaryOp::FloorDivide;
         }

@@ -119,7 +119,7 @@ impl Pure {
             if let ExprKind::Call { callee, arguments, .. } = &decorator.kind
                 && let [Expr { kind: ExprKind::Constant(Constant::Str { text, .. }), .. }] = &arguments[..]
                 && native.is_some()
-                && dataclasses::is_named(callee, "cname")
+                && super::resolve::is_named(callee, "cname")
             {
                 cx.cython.c_names.insert(def.name.id, String::from_utf8_lossy(&text.0).as_ref().into());
                 continue;
@@ -287,7 +287,7 @@ impl Rewriter for Pure {
                     || def.decorators.iter().any(|it| self.special(it).is_some_and(|(name, ..)| name == "cclass"));
                 for decorator in std::mem::take(&mut def.decorators) {
                     let callee = if let ExprKind::Call { callee, .. } = &decorator.kind { callee } else { &decorator };
-                    let is_dataclass = dataclasses::is_named(callee, "dataclass");
+                    let is_dataclass = super::resolve::is_named(callee, "dataclass");
                     match self.special(&decorator) {
                         special if is_dataclass && (is_extension || special.is_some()) => {
                             cx.cython.classes.insert(def.name.id, ClassKind::Extension);
@@ -351,7 +351,7 @@ impl Rewriter for Pure {
                 if let ExprKind::Name(name) = target.kind
                     && matches!(self.within, Within::Function | Within::Class { is_extension: true }) =>
             {
-                let is_shared = matches!(&annotation.kind, ExprKind::Subscript { object, .. } if super::resolve::dotted(object).is_some_and(|path| path.ends_with(&["ClassVar".into()])));
+                let is_shared = matches!(&annotation.kind, ExprKind::Subscript { object, .. } if super::resolve::is_named(object, "ClassVar"));
                 if is_shared {
                     return Edit::Keep;
                 }

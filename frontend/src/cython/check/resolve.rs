@@ -68,6 +68,11 @@ pub(super) fn dotted(expr: &Expr) -> Option<Vec<Name>> {
     }
 }
 
+/// Whether it is `name`, in any module.
+pub(super) fn is_named(expr: &Expr, name: &str) -> bool {
+    dotted(expr).is_some_and(|path| path.ends_with(&[name.into()]))
+}
+
 fn items(index: &Expr) -> &[Expr] {
     if let ExprKind::Tuple(items) = &index.kind { items } else { std::slice::from_ref(index) }
 }

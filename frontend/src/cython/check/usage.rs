@@ -115,7 +115,7 @@ impl Visitor<'_> for Usage {
     fn expr(&mut self, cx: &mut Context, expr: &Expr) {
         let addressed = match &expr.kind {
             ExprKind::Intrinsic(Intrinsic::C(Op::AddressOf), arguments) => arguments.first(),
-            ExprKind::Call { callee, arguments, .. } if super::dataclasses::is_named(callee, "address") => {
+            ExprKind::Call { callee, arguments, .. } if super::resolve::is_named(callee, "address") => {
                 arguments.first()
             }
             _ => None,

@@ -96,7 +96,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn wide_binary(&mut self, left: Value, op: BinaryOp, right: Value) -> Value {
         let mut ty = common(&left.ty, &right.ty);
-        let is_classic = self.directive("cdivision") || self.is_level_2 && !self.syntax.has_true_division;
+        let is_classic = self.directive("cdivision") || self.has_classic_division();
         let is_whole = matches!(kind(&ty).0, b'w' | b'W');
         let operation = match (op, &ty) {
             (BinaryOp::Add, _) => b'+',
