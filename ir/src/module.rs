@@ -141,10 +141,19 @@ pub enum Entry {
     /// Through a function object, with a frame that the interpreter can see.
     #[default]
     Python,
+    /// Through a function object, with a frame that the interpreter cannot see. Unless it is resumable, that frame is
+    /// on the C stack, and the caller only lends the function and the arguments.
+    Frameless,
     /// By the C convention, with the function's own parameters. Its frame is on the C stack, and is never linked.
     C,
     /// The same, by a thread that may not hold the GIL.
     CWithoutGil,
+}
+
+impl Entry {
+    pub fn is_c(self) -> bool {
+        matches!(self, Self::C | Self::CWithoutGil)
+    }
 }
 
 impl Code {

@@ -166,6 +166,8 @@ python_ops! {
     LocalCheck "local_check" (Frame, Variable) -> () FAILS;
     /// Reads a bound variable. The result may be `borrowed` instead.
     LocalGet "local_get" (Frame, Variable) -> (Owned) QUIET;
+    /// The word in a variable, which may be unbound, to compare with an address.
+    LocalAddress "local_address" (Frame, Variable) -> (Ptr) QUIET;
     /// Binds a variable, and releases what it held.
     LocalSet "local_set" (Frame, Variable, Steal) -> () RUNS;
     LocalDelete "local_delete" (Frame, Variable) -> () ANY;

@@ -15,7 +15,8 @@
  *   constants        fill `constants`.
  *   codes            describe `bodies`, each a PylBody or, by its flags, a PylResume. The first is the module's body.
  *                    Each is (name, qualname, docstring or None, flags, argcount, posonlyargcount, kwonlyargcount,
- *                    first line, localsplusnames, localspluskinds, names, position count, line table, slot count).
+ *                    first line, localsplusnames, localspluskinds, names, position count, line table, slot count,
+ *                    whether it is frameless).
  *                    The line table is in CPython's format, starts from the first line, and has one code unit for
  *                    each position. Position P is code unit `PYL_FIRST_POSITION + 2 * cell count + P` of the stub.
  *   global names     name the elements of each PylGlobal array.

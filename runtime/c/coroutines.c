@@ -100,11 +100,17 @@ PYL_INLINE int pyl_may_delegate_to_coroutines(PylFrame *frame) {
     return pyl_code_of(frame)->co_flags & (CO_COROUTINE | CO_ITERABLE_COROUTINE);
 }
 
+/* Whether it is a compiled coroutine under Cython's `iterable_coroutine`. */
+PYL_INLINE int pyl_is_iterable_coroutine(PyObject *object) {
+    return pyl_is_coroutine(object) && pyl_generator_code((PylGenerator *)object)->co_flags & CO_ITERABLE_COROUTINE;
+}
+
 /* A `tp_iter` with no `__iter__`, for the `yield from` of an interpreted generator under `types.coroutine`. */
 static PyObject *pyl_coroutine_iter(PyObject *self) {
     PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
     PyCodeObject *code = frame ? pyl_code_of(frame) : NULL;
-    if (code && PyCode_Check(code) && code->co_flags & CO_ITERABLE_COROUTINE && !pyl_any_entry(code))
+    if (pyl_is_iterable_coroutine(self) ||
+        (code && PyCode_Check(code) && code->co_flags & CO_ITERABLE_COROUTINE && !pyl_any_entry(code)))
         return pyl_coroutine_wrap(self, NULL);
     return PyErr_Format(PyExc_TypeError, "'coroutine' object is not iterable");
 }
@@ -209,7 +215,7 @@ PYL_API PyObject *pyl_get_yield_from_iter(PylFrame *frame, PyObject *iterable) {
     PyObject *iterator = NULL;
     if (!pyl_is_coroutine(iterable) && !PyCoro_CheckExact(iterable))
         iterator = pyl_get_iter(iterable);
-    else if (pyl_may_delegate_to_coroutines(frame))
+    else if (pyl_may_delegate_to_coroutines(frame) || pyl_is_iterable_coroutine(iterable))
         return iterable;
     else
         PyErr_SetString(PyExc_TypeError, "cannot 'yield from' a coroutine object in a non-coroutine generator");

@@ -28,8 +28,10 @@ PYL_API PyObject *pyl_c_import(const char *module_name, const char *name);
 PYL_API void *pyl_c_import_address(const char *module_name, const char *name, const char *signature);
 PYL_API int pyl_c_export_address(const char *name, const char *signature, void *address);
 
-/* The frames of C functions, which lie on the C stack and are never linked. None of these needs the GIL. */
-PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame);
+/* The frames of functions, which lie on the C stack and are never linked. None of these needs the GIL. `callee` is NULL
+ * for a C function. */
+PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyObject *callee);
+PYL_API void pyl_c_frame_enclose(PylFrame *frame);
 PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil);
 PYL_QUIET int pyl_c_is_raising(void);
 PYL_API void pyl_c_raise(PyObject *type, const char *message);
@@ -43,6 +45,8 @@ PYL_QUIET void *pyl_c_gil_suspend(void);
 PYL_QUIET void pyl_c_gil_resume(void *state);
 
 PYL_QUIET PyThreadState *pyl_c_thread(void);
+/* Takes the frame of the generator that has just been resumed out of sight. */
+PYL_QUIET void pyl_c_frame_hide(PyThreadState *thread);
 /* A quicker `pyl_c_is_raising`, where the GIL is held. */
 PYL_QUIET int pyl_c_holder_is_raising(void);
 PYL_API void pyl_c_frame_traceback(PylFrame *frame);
@@ -137,6 +141,8 @@ PYL_API PyObject *pyl_c_exception_of_parts(PyObject *type, PyObject *value, PyOb
 /* Gives the class, or None if there is no name. `members` holds pairs. */
 PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *members, int binds_globals);
 PYL_API PyObject *pyl_c_enum_member(PyObject *type, PyObject *number);
+/* For 'u', what turns a function into a builtin; for 'i', what lets its coroutines be iterated. */
+PYL_API PyObject *pyl_c_decorator(int kind);
 /* A method that calls `function` with its first two arguments swapped. */
 PYL_API PyObject *pyl_c_swapped(PyObject *function);
 /* Each entry is (signature, function, matchers), with a matcher for each of the parameters in `choosers`. */
@@ -144,9 +150,8 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers);
 
 /* Classes. `root` is the first ancestor that Cython did not lay out, or NULL. `description` is (name, options, size,
  * offset of the table, its length, offset of the weak references, offset of the dict, whether instances can be in a
- * cycle, offsets of the objects, length of the base's table). `functions` holds the six slots below, and then
- * `__getbuffer__`,
- * `__releasebuffer__`, `__cinit__` and `__dealloc__`. */
+ * cycle, offsets of the objects, length of the base's table, length of the freelist). `functions` holds the six slots
+ * below, and then `__getbuffer__`, `__releasebuffer__`, `__cinit__` and `__dealloc__`. */
 PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, PyObject *description, void **functions);
 PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyObject *arguments, PyObject *keywords);
 PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self);
@@ -174,6 +179,9 @@ PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *na
 /* Memoryviews. `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the format.
  * Its second byte has a bit for each axis that may be indirect, and its third for each that must. */
 PYL_API PyObject *pyl_c_view_from(PyObject *object, PyObject *description, int dimensions, int flags);
+/* The object for a *sketch*: memory that has a view's geometry but no type, and starts with the view that it is part
+ * of. */
+PYL_API PyObject *pyl_c_view_keep(PyObject *sketch, int dimensions);
 /* The view of a buffer variable, which each assignment turns to another object. If that fails, it keeps the old one. */
 PYL_API PyObject *pyl_c_view_of_nothing(PyObject *description);
 PYL_API int pyl_c_view_retake(PyObject *holder, PyObject *object, int dimensions, int flags);

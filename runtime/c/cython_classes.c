@@ -28,6 +28,7 @@ struct PylClass {
     PyObject *state_names;
     PyObject *(*get_state)(PyObject *);
     int (*set_state)(PyObject *, PyObject **);
+    PylFreeList spares;
 };
 
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
@@ -84,6 +85,7 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         .get_buffer = (getbufferproc)functions[6],
         .initialize = (int (*)(PyObject *))functions[8],
         .finalize = (void (*)(PyObject *))functions[9],
+        .spares.room = base ? 0 : pyl_c_number_at(description, 10),
     };
     if (!record->object_offsets)
         return PyErr_NoMemory(), -1;
@@ -121,7 +123,7 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
     PyType_Spec specification = {name, own_size ? (int)record->size : 0, 0, (unsigned)flags, slots};
     if (!(record->type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)record->base)))
         return -1;
-    if (pyl_c_class_set(record, "__pyrolith_layout__", PyLong_FromLong(1)) < 0)
+    if (pyl_c_class_set(record, "__pyrolith_layout_2__", Py_NewRef(Py_True)) < 0)
         return -1;
     if (record->table_offset) {
         if (!(record->table = PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))
@@ -154,6 +156,11 @@ static int pyl_c_class_call_cinit(PylClass *record, PyObject *self, PyObject *ar
     return pyl_status_of(result);
 }
 
+PYL_INLINE PyObject *pyl_c_class_take(PylClass *record, PyTypeObject *type) {
+    return type == record->type ? pyl_spare_take(&record->spares, type, (size_t)type->tp_basicsize)
+                                : type->tp_alloc(type, 0);
+}
+
 /* Sets the C members, and runs a `__cinit__` that takes no arguments. */
 PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
     if (record->table_offset)
@@ -175,7 +182,7 @@ PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyO
     else if (PYL_UNLIKELY(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT))
         self = PyBaseObject_Type.tp_new(type, pyl.empty_tuple, NULL);
     else
-        self = type->tp_alloc(type, 0);
+        self = pyl_c_class_take(record, type);
     if (!self || (record->base != &PyBaseObject_Type && !PyObject_TypeCheck(self, record->type)))
         return self;
     if (pyl_c_class_prepare(record, self) < 0 ||
@@ -185,7 +192,7 @@ PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyO
 }
 
 PYL_API PyObject *pyl_c_class_instance(PylClass *record) {
-    PyObject *self = record->type->tp_alloc(record->type, 0);
+    PyObject *self = pyl_c_class_take(record, record->type);
     if (self && pyl_c_class_prepare(record, self) < 0)
         Py_CLEAR(self);
     return self;
@@ -197,7 +204,7 @@ PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObjec
     size_t count = (size_t)PyVectorcall_NARGS((size_t)flagged_count),
            total = count + (names ? (size_t)PyTuple_GET_SIZE(names) : 0);
     PyObject *few[8], **passed = total < 8 ? few : PyMem_New(PyObject *, total + 1);
-    PyObject *self = passed ? type->tp_alloc(type, 0) : PyErr_NoMemory();
+    PyObject *self = passed ? pyl_c_class_take(record, type) : PyErr_NoMemory();
     int status = self ? pyl_c_class_prepare(record, self) : -1;
     for (size_t i = 0; status == 0 && i <= total; i++)
         passed[i] = i ? items[i - 1] : self;
@@ -232,10 +239,11 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
         Py_CLEAR(PYL_C_AT(self, record->object_offsets[i]));
     if (PyType_IS_GC(base))
         PyObject_GC_Track(self);
-    if (base == &PyBaseObject_Type)
-        type->tp_free(self);
-    else
+    if (base != &PyBaseObject_Type)
         base->tp_dealloc(self);
+    else if (type != record->type || type->tp_finalize || !pyl_spare_keep(&record->spares, self))
+        type->tp_free(self);
+
     /* The first heap type among the ancestors releases the instance's type. */
     if (!(base->tp_flags & Py_TPFLAGS_HEAPTYPE) && type->tp_flags & Py_TPFLAGS_HEAPTYPE)
         Py_DECREF(type);

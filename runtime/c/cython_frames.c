@@ -123,19 +123,18 @@ PYL_COLD void pyl_c_frame_prepare(PylModule *module, int code, PylFrame *frame) 
     PyGILState_STATE state = PyGILState_Ensure();
     PyThreadState *thread = pyl_current_thread();
     PyObject *exception = pyl_take_exception(thread);
-    PyObject *stub = module->codes[code] ? module->codes[code] : pyl_stub_new(module, code);
-    if (!stub || (frame && pyl_frame_enclose(frame, (PyCodeObject *)stub) < 0))
+    if (frame ? pyl_frame_enclose(frame, pyl_code_of(frame)) < 0 : !module->codes[code] && !pyl_stub_new(module, code))
         Py_FatalError("no memory is left for the frame of a C function");
     pyl_put_exception(thread, exception);
     PyGILState_Release(state);
 }
 
 /* The frame only borrows its function and its code. */
-PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame) {
+PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyObject *callee) {
     if (PYL_UNLIKELY(!module->codes[code]))
         pyl_c_frame_prepare(module, code, NULL);
     PyCodeObject *stub = (PyCodeObject *)module->codes[code];
-    PyFunctionObject *function = (PyFunctionObject *)pyl_c_module.function;
+    PyFunctionObject *function = (PyFunctionObject *)(callee ? callee : pyl_c_module.function);
     memset(frame, 0, offsetof(PylFrame, localsplus));
     frame->PYL_FRAME_FUNCTION = pyl_hold(function);
     frame->PYL_FRAME_CODE = pyl_hold(stub);
@@ -149,8 +148,20 @@ PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame) {
         __asm__("" : "+r"(reference)); /* Too few words to be worth a call of memset. */
         variables[i] = reference;
     }
-    if (PYL_UNLIKELY(stub->co_ncellvars))
-        pyl_c_frame_prepare(module, code, frame);
+}
+
+PYL_API void pyl_c_frame_enclose(PylFrame *frame) {
+    pyl_c_frame_prepare(NULL, 0, frame);
+}
+
+/* Whoever resumed the generator unlinks its frame again, which does no harm. */
+PYL_QUIET void pyl_c_frame_hide(PyThreadState *thread) {
+    PylFrame *frame = PYL_CURRENT_FRAME(thread);
+    PylEntry *entry;
+    while (frame && frame->owner == FRAME_OWNED_BY_GENERATOR && (entry = pyl_any_entry(pyl_code_of(frame))) &&
+           entry->is_frameless)
+        frame = frame->previous;
+    PYL_CURRENT_FRAME(thread) = frame;
 }
 
 PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil) {

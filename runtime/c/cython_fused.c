@@ -9,7 +9,7 @@ typedef struct {
     PyObject *receiver; /* NULL unless it is bound. */
 } PylFused;
 
-/* How badly an argument suits a matcher, which is (letter, rank, detail). `buffer->obj` is NULL if it has none. */
+/* How badly an argument suits a matcher, which is (letter, rank, detail). `buffer->itemsize` is 0 if it has none. */
 static Py_ssize_t pyl_c_distance(PyObject *matcher, PyObject *argument, Py_buffer *buffer) {
     Py_ssize_t rank = pyl_c_number_at(matcher, 1), distance = 100 - rank;
     PyObject *detail = PyTuple_GET_ITEM(matcher, 2), *order = Py_TYPE(argument)->tp_mro;
@@ -31,7 +31,7 @@ static Py_ssize_t pyl_c_distance(PyObject *matcher, PyObject *argument, Py_buffe
     case 'v':
         if (argument == Py_None)
             return 500;
-        if (!buffer->obj || buffer->ndim != rank / 4 || detail == Py_None || !pyl_c_format_fits(buffer, detail))
+        if (!buffer->itemsize || buffer->ndim != rank / 4 || detail == Py_None || !pyl_c_format_fits(buffer, detail))
             return PYL_NO_MATCH;
         return rank % 4 == 0 || PyBuffer_IsContiguous(buffer, rank % 4 == 1 ? 'C' : 'F') ? 50 : 200;
     default:
@@ -68,8 +68,9 @@ static PyObject *pyl_c_fused_call(PyObject *callable, PyObject *const *items, si
                                                : pyl_c_argument((PyFunctionObject *)first, parameter, items - shift,
                                                                 count + shift, names);
         Py_buffer buffer = {0};
-        if (argument && PyObject_CheckBuffer(argument) && PyObject_GetBuffer(argument, &buffer, PyBUF_RECORDS_RO) < 0) {
-            buffer.obj = NULL;
+        if (argument && !pyl_c_peek_buffer(argument, &buffer) && PyObject_CheckBuffer(argument) &&
+            PyObject_GetBuffer(argument, &buffer, PyBUF_RECORDS_RO) < 0) {
+            buffer = (Py_buffer){0};
             PyErr_Clear();
         }
         for (Py_ssize_t entry = 0; argument && entry < entry_count; entry++)

@@ -45,10 +45,11 @@ PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const 
              (needs_table && !(table && PyCapsule_IsValid(table, NULL))))
         status = pyl_c_fail(PyExc_ValueError, "%s.%s differs from its declaration; build both modules again",
                             module_name, name);
-    else if (needs_pyrolith && !PyDict_GetItemString(members, "__pyrolith_layout__"))
-        status = pyl_c_fail(PyExc_ImportError,
-                            "%s.%s has memoryviews or passes structs by value, so Pyrolith must build its module too",
-                            module_name, name);
+    else if (needs_pyrolith && !PyDict_GetItemString(members, "__pyrolith_layout_2__"))
+        status = pyl_c_fail(
+            PyExc_ImportError,
+            "%s.%s has memoryviews or passes structs by value, so this release of Pyrolith must build its module too",
+            module_name, name);
     else
         *record = (PylClass){.type = (PyTypeObject *)Py_NewRef(found),
                              .size = (type->tp_basicsize + 7) / 8 * 8,

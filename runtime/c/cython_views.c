@@ -31,9 +31,11 @@ _Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides)
 
 static PyTypeObject *pyl_c_view_type(void);
 
+static PylFreeList pyl_c_spare_views = {NULL, 32};
+
 static PylView *pyl_c_view_new(PyObject *description) {
     PyTypeObject *type = pyl_c_view_type();
-    PylView *view = type ? (PylView *)type->tp_alloc(type, 0) : NULL;
+    PylView *view = type ? (PylView *)pyl_spare_take(&pyl_c_spare_views, type, sizeof *view) : NULL;
     if (view)
         view->description = Py_NewRef(description);
     return view;
@@ -58,7 +60,8 @@ static void pyl_c_view_dealloc(PylView *view) {
     Py_XDECREF(view->parent);
     Py_XDECREF(view->source);
     Py_XDECREF(view->format);
-    type->tp_free(view);
+    if (type != pyl_c_view_type() || !pyl_spare_keep(&pyl_c_spare_views, (PyObject *)view))
+        type->tp_free(view);
     Py_DECREF(type);
 }
 
@@ -102,11 +105,13 @@ static char *pyl_c_step(const PylGeometry *at, int axis, char *address, Py_ssize
 static int pyl_c_is_dense(const PylView *view, int is_fortran) {
     if (pyl_c_indirect_axes(&view->at))
         return 0;
-    PylGeometry dense = view->at;
-    pyl_c_make_dense(&dense, PYL_C_SIZE(view->description), is_fortran);
-    for (int i = 0; i < dense.dimensions; i++) {
-        if (dense.shape[i] > 1 && dense.strides[i] != view->at.strides[i])
-            return pyl_c_item_count(&dense) == 0;
+    const PylGeometry *at = &view->at;
+    Py_ssize_t stride = PYL_C_SIZE(view->description);
+    for (int i = 0; i < at->dimensions; i++) {
+        int axis = is_fortran ? i : at->dimensions - 1 - i;
+        if (at->shape[axis] > 1 && at->strides[axis] != stride)
+            return pyl_c_item_count(at) == 0;
+        stride *= at->shape[axis];
     }
     return 1;
 }
@@ -132,9 +137,14 @@ static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int flags) {
                                   : flags & 2  ? PyBUF_F_CONTIGUOUS
                                   : flags >> 8 ? PyBUF_INDIRECT
                                                : PyBUF_STRIDES);
-    if (PyObject_GetBuffer(object, buffer, request | (flags & 4 ? PyBUF_WRITABLE : 0)) < 0) {
-        buffer->obj = NULL;
-        return -1;
+    /* The protocol words the error for an array that does not suit. */
+    if (!pyl_c_peek_buffer(object, buffer) || (flags & 4 && buffer->readonly) ||
+        (flags & 3 && !PyBuffer_IsContiguous(buffer, flags & 1 ? 'C' : 'F'))) {
+        if (PyObject_GetBuffer(object, buffer, request | (flags & 4 ? PyBUF_WRITABLE : 0)) < 0) {
+            buffer->obj = NULL;
+            return -1;
+        }
+        pyl_c_learn_numpy(object, buffer);
     }
     view->source = Py_NewRef(object);
     if (buffer->ndim > PYL_MOST_AXES)
@@ -230,6 +240,23 @@ static PyObject *pyl_c_view_part(PylView *whole, const PylGeometry *at) {
         view->parent = (PylView *)Py_NewRef(whole->parent ? whole->parent : whole);
     }
     return (PyObject *)view;
+}
+
+PYL_API PyObject *pyl_c_view_keep(PyObject *sketch, int dimensions) {
+    PylView *owner;
+    memcpy(&owner, sketch, sizeof owner);
+    if ((PyObject *)owner == Py_None)
+        return Py_NewRef(Py_None);
+    const PylGeometry *given = (const PylGeometry *)((char *)sketch + offsetof(PylView, at));
+    PylGeometry at = {.data = given->data, .dimensions = dimensions};
+    int is_whole = at.data == owner->at.data && dimensions == owner->at.dimensions;
+    for (int i = 0; i < dimensions; i++) {
+        at.shape[i] = given->shape[i];
+        at.strides[i] = given->strides[i];
+        at.suboffsets[i] = -1;
+        is_whole &= at.shape[i] == owner->at.shape[i] && at.strides[i] == owner->at.strides[i];
+    }
+    return is_whole ? Py_NewRef(owner) : pyl_c_view_part(owner, &at);
 }
 
 /* A dense view of zeroed memory, or of the memory that `at` has. */

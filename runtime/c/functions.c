@@ -99,6 +99,8 @@ static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *it
         PyObject *bound[entry->parameter_count + 1];
         int outcome = 1;
         if (count == entry->plain_count && !names) {
+            if (entry->borrower && pyl_has_stack())
+                return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, entry);
             for (Py_ssize_t i = 0; i < count; i++)
                 bound[i] = Py_NewRef(items[i]);
         } else if ((outcome = pyl_bind(function, entry->code, items, count, names, bound)) < 0) {

@@ -39,7 +39,9 @@ typedef struct {
     PyCodeObject *code;     /* The stub as it was made. Copies of it share the entry. */
     Py_ssize_t plain_count; /* The number of parameters if all are positional, or else -1. */
     PylBody body;           /* For a generator, what makes the generator. */
+    PylBody borrower;       /* A frameless body, which only borrows what `body` would steal, or NULL. */
     PylResume resume;
+    int is_frameless;
     int parameter_count;
     int slot_count;
     PylModule *module;

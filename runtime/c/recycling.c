@@ -374,3 +374,27 @@ PYL_API void pyl_dealloc(PyObject *object) {
     }
     dealloc(object);
 }
+
+/* Keeps the memory of a dead object that the collector does not track, if the list has room. */
+PYL_INLINE int pyl_spare_keep(PylFreeList *spares, PyObject *object) {
+    if (spares->room <= 0 || PYL_COUNTS_REFERENCES)
+        return 0;
+    memcpy(object, &spares->first, sizeof spares->first);
+    spares->first = object;
+    spares->room--;
+    return 1;
+}
+
+/* As `tp_alloc`, but only the first `size` bytes need be zero. */
+PYL_INLINE PyObject *pyl_spare_take(PylFreeList *spares, PyTypeObject *type, size_t size) {
+    PyObject *object = spares->first;
+    if (!object)
+        return type->tp_alloc(type, 0);
+    memcpy(&spares->first, object, sizeof spares->first);
+    spares->room++;
+    memset(object, 0, size);
+    PyObject_Init(object, type);
+    if (PyType_IS_GC(type))
+        PyObject_GC_Track(object);
+    return object;
+}

@@ -20,6 +20,7 @@ enum {
     PYL_CODE_POSITION_COUNT,
     PYL_CODE_LINE_TABLE,
     PYL_CODE_SLOT_COUNT,
+    PYL_CODE_IS_FRAMELESS,
 };
 
 enum {
@@ -204,6 +205,24 @@ PYL_COLD PyCodeObject *pyl_stub_assemble(PyObject **fields, PyObject *file_name,
     return code;
 }
 
+PYL_INLINE PyObject *pyl_call_borrower(PyThreadState *thread, PyObject *function, PyObject **arguments,
+                                       PylEntry *entry) {
+    if (pyl_descend(thread) < 0)
+        return NULL;
+    PyObject *result = entry->borrower(thread, function, arguments);
+    PYL_DEPTH_LEFT(thread)++;
+    return result;
+}
+
+static PyObject *pyl_lend_to_body(PyThreadState *thread, PyObject *function, PyObject **arguments) {
+    PylEntry *entry = pyl_any_entry((PyCodeObject *)PyFunction_GET_CODE(function));
+    PyObject *result = pyl_call_borrower(thread, function, arguments, entry);
+    for (int i = 0; i < entry->parameter_count; i++)
+        pyl_discard(arguments[i]);
+    Py_DECREF(function);
+    return result;
+}
+
 /* Fills `module->codes[index]`, and lends it. */
 PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
     PyObject **fields = ((PyTupleObject *)PyTuple_GET_ITEM(pyl_table(module, PYL_TABLE_CODES), index))->ob_item;
@@ -220,7 +239,11 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
         entry->parameter_count = pyl_parameter_count(code);
         entry->plain_count =
             entry->parameter_count == code->co_argcount && code->co_flags & CO_OPTIMIZED ? code->co_argcount : -1;
-        entry->body = is_resumable ? pyl_generator_new : (PylBody)module->bodies[index];
+        entry->is_frameless = pyl_code_number(fields, PYL_CODE_IS_FRAMELESS);
+        entry->borrower = entry->is_frameless && !is_resumable ? (PylBody)module->bodies[index] : NULL;
+        entry->body = is_resumable      ? pyl_generator_new
+                      : entry->borrower ? pyl_lend_to_body
+                                        : (PylBody)module->bodies[index];
         entry->resume = is_resumable ? (PylResume)module->bodies[index] : NULL;
         entry->slot_count = pyl_code_number(fields, PYL_CODE_SLOT_COUNT);
         module->codes[index] = (PyObject *)code;

@@ -98,6 +98,8 @@ pub enum Op {
     Borrow,
     /// `(object)`: its address, which is good until the outermost C expression, or the arm that holds this, ends.
     Lend,
+    /// `(name)`: the address of what a variable holds, to compare with another. It may be unbound.
+    Held,
     /// `(address)`: a new reference.
     Retain,
     /// `(address)`: takes over a reference.

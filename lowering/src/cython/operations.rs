@@ -109,6 +109,12 @@ impl<'a> Body<'_, 'a> {
                 self.temps.insert(temp, value);
                 self.c_operand(&arguments[1])
             }
+            COp::Held => match &arguments[0].kind {
+                ExprKind::Name(name) if let Binding::Local(variable) = self.binding(name) => {
+                    self.value(PythonOp::LocalAddress, &[self.frame, literal(variable)])
+                }
+                _ => Operand::Int(0),
+            },
             COp::Borrow | COp::Lend => self.address_of(&arguments[0], op == COp::Borrow),
             _ => {
                 let operands: Vec<Operand> = arguments.iter().map(|argument| self.c_operand(argument)).collect();

@@ -8,7 +8,7 @@ mod select;
 mod tables;
 
 use pyrolith_ir::verifier::Level;
-use pyrolith_ir::{Entry, Function, Layout, Module, SecondaryMap};
+use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -41,7 +41,7 @@ pub const PASSES: &[Pass] = &[
 fn select_all(module: &mut Module, options: &Options) {
     let sources = std::mem::take(&mut module.functions);
     // A C function is never called through the table, so the module's body keeps its place there.
-    let is_c = |function: &Function| function.code.is_some_and(|code| module.codes[code].entry != Entry::Python);
+    let is_c = |function: &Function| function.code.is_some_and(|code| module.codes[code].entry.is_c());
     let bodies = sources.iter().map(|function| if is_c(function) { sources[0].name } else { function.name }).collect();
     let mut unit = machine::Unit::new(module, options);
     let mut slot_counts = SecondaryMap::new();

@@ -1,8 +1,8 @@
 //! The module's data, and the function that hands it to the runtime. `api.h` describes the format.
 
 use pyrolith_ir::{
-    Array, Code, CodeId, Constant, Data, Element, Function, Name, Operand, Purpose, SecondaryMap, Terminator, Type,
-    Variable,
+    Array, Code, CodeId, Constant, Data, Element, Entry, Function, Name, Operand, Purpose, SecondaryMap, Terminator,
+    Type, Variable,
 };
 
 use super::machine::{Emitter, Unit, address, symbols};
@@ -63,7 +63,7 @@ fn marshalled(unit: &Unit, slot_counts: &SecondaryMap<CodeId, u32>) -> Vec<u8> {
 }
 
 fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
-    out.tuple(14);
+    out.tuple(15);
     out.text(&code.name);
     out.text(&code.qualified_name);
     match code.docstring {
@@ -82,6 +82,7 @@ fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
     out.number(code.positions.len() as u32);
     out.byte_string(&line_table(code));
     out.number(slot_count);
+    out.number((code.entry == Entry::Frameless).into());
 }
 
 /// The `CO_FAST_` flags.

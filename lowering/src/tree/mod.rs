@@ -23,7 +23,7 @@ use pyrolith_frontend::analysis::{Analysis, Scope};
 use pyrolith_frontend::source::{Source, Span};
 use pyrolith_frontend::tree::{self, NodeId};
 use pyrolith_frontend::{Checked, PythonVersion};
-use pyrolith_ir::{Code, CodeId, Constant, ConstantId, Module, SourceRange, Variable};
+use pyrolith_ir::{Code, CodeId, Constant, ConstantId, Entry, Module, SourceRange, Variable};
 use rustc_hash::FxHashMap;
 
 use body::Body;
@@ -97,6 +97,9 @@ impl<'a> Unit<'a> {
             variables: variables.collect(),
             ..Code::default()
         });
+        if self.analysis.cython.is_some() && self.module.codes[code].is_function() {
+            self.module.codes[code].entry = Entry::Frameless;
+        }
         let mut body = Body::open(self, scope, code);
         fill(&mut body);
         body.close();

@@ -287,11 +287,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn store_variable(&mut self, name: Name, variable: &Variable, value: Expr, out: &mut Vec<Stmt>) {
         match (&variable.ty, variable.cache) {
-            (Type::View(view), Some(cache)) => {
-                out.push(self.cx.assign_name(self.span, &name, value));
-                let fill = self.fill_cache(cache, view, self.borrow(self.name(&name)));
-                out.push(self.cx.evaluate(fill));
-            }
+            (Type::View(view), Some(cache)) => self.store_view(name, view, cache, value, out),
             (Type::Buffer(_, view), Some(cache)) => self.store_buffer(name, view, cache, value, out),
             (ty, _) => {
                 let value = if ty.is_object() { value } else { self.to_object(Value { expr: value, ty: ty.clone() }) };
@@ -349,6 +345,13 @@ impl Checker<'_, '_> {
         }
         match self.place(target.clone()) {
             Place::Python(target) => out.push(self.stmt(StmtKind::Delete(vec![target]))),
+            Place::Variable(name, Variable { ty: Type::View(view), cache: Some(cache), .. }) => {
+                let mut steps = Steps::default();
+                self.check_view_is_bound(&mut steps, name, cache, &view);
+                steps.run(self.unbind_cache(cache, &view));
+                self.uses_view = true;
+                out.extend([self.cx.evaluate(self.effect(steps)), self.cx.assign_name(self.span, &name, self.none())]);
+            }
             Place::Variable(name, variable) if variable.ty.is_object() => {
                 if variable.cache.is_some() {
                     self.uses_view = true;

@@ -66,13 +66,13 @@ impl Checker<'_, '_> {
                 return Ok(self.cython_call("sizeof", arguments, keywords));
             }
             (Some("globals"), 0) => self.globals(),
-            (Some("locals" | "vars"), 0) if self.function_scope().is_some() => self.locals(),
-            (Some("dir"), 0) if self.function_scope().is_some() => {
+            (Some("locals" | "vars"), 0) if self.frameless_scope().is_some() => self.locals(),
+            (Some("dir"), 0) if self.frameless_scope().is_some() => {
                 let arguments = vec![self.locals().expr];
                 let sorted = self.imported("builtins", "sorted");
                 Value::object(self.cx.call(self.span, sorted, arguments))
             }
-            (Some("eval" | "exec"), 1) if self.function_scope().is_some() => {
+            (Some("eval" | "exec"), 1) if self.frameless_scope().is_some() => {
                 let arguments = [self.objects(arguments), vec![self.globals().expr, self.locals().expr]].concat();
                 Value::object(self.cx.call(self.span, callee.clone(), arguments))
             }
@@ -173,7 +173,11 @@ impl Checker<'_, '_> {
         let entries = self.function_scope().map(|index| self.scopes[index].entries.clone()).unwrap_or_default();
         let is_reachable = self.function_scope().is_some_and(|index| index + 1 == self.scopes.len());
         for (name, entry) in entries.into_iter().filter(|_| is_reachable) {
-            if matches!(&entry, Entry::Variable(it) if !matches!(it.storage, Storage::Python) && self.describe(&it.ty).is_some())
+            if let Some((cache, view)) = self.view_cache(name) {
+                let value = self.object(self.name(&name));
+                let value = self.choose(None, self.is_view_bound(cache, &view), value, self.none());
+                items.push(DictItem { key: Some(self.string(&name)), value });
+            } else if matches!(&entry, Entry::Variable(it) if !matches!(it.storage, Storage::Python) && self.describe(&it.ty).is_some())
             {
                 items.push(DictItem { key: Some(self.string(&name)), value: self.object(self.name(&name)) });
             }
@@ -181,12 +185,17 @@ impl Checker<'_, '_> {
         Value { expr: self.node(ExprKind::Dict(items)), ty: Type::python("dict") }
     }
 
-    /// A C method has no frame for `super()` to look at.
+    /// There is no frame for `super()` to look at.
     fn super_arguments(&mut self) -> Option<Vec<Expr>> {
-        let scope = &self.scopes[self.function_scope()?];
-        let (ScopeKind::Native(function), Some(&first)) = (scope.kind, scope.parameters.first()) else { return None };
-        let class = self.type_address(&Type::Class(self.tables.functions[function].class?));
-        Some(vec![self.retain(class), self.object(self.name(&first))])
+        let scope = self.frameless_scope()?;
+        let (kind, first) = (scope.kind, *scope.parameters.first()?);
+        let class = if let ScopeKind::Native(function) = kind {
+            let class = self.type_address(&Type::Class(self.tables.functions[function].class?));
+            self.retain(class)
+        } else {
+            self.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::Class(_))).then(|| self.name("__class__"))?
+        };
+        Some(vec![class, self.object(self.name(&first))])
     }
 
     fn length(&mut self, argument: Expr) -> Value {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::build::{Steps, c_node};
-use super::expressions::Meaning;
+use super::expressions::{Meaning, Place};
 use super::signatures::Origin;
 use super::{Checker, Value};
 use crate::cython::files::Request;
@@ -214,6 +214,25 @@ impl Checker<'_, '_> {
         Value { expr: self.convert(value, &ty), ty }
     }
 
+    fn macro_argument(&mut self, argument: Expr) -> (Expr, Parameter) {
+        let is_scalar = |ty: &Type| matches!(ty.plain(), Type::Number(_) | Type::Pointer(_));
+        let (address, ty) = match self.meaning(argument) {
+            Meaning::Place(Place::Memory { address, ty }) if is_scalar(&ty) => (address, ty),
+            other => {
+                let value = self.load(other);
+                let value = self.embed(value);
+                let Value { expr, ty } = self.promoted(value);
+                if !is_scalar(&ty) {
+                    return (expr, Parameter { name: Name::default(), ty });
+                }
+                let memory = self.allocate(8, false);
+                let store = self.store_memory(expr, self.address(memory), &ty);
+                (self.op(Op::Sequence, [store, self.address(memory)]), ty)
+            }
+        };
+        (address, Parameter { name: super::foreign::PLACE.into(), ty: ty.pointer() })
+    }
+
     fn c_call(
         &mut self,
         signature: &Rc<Signature>,
@@ -246,7 +265,17 @@ impl Checker<'_, '_> {
                 Some(_) if assigns && index == 0 => self.address_of(argument).expr,
                 Some(Parameter { ty, .. }) => {
                     let value = self.value_as(argument, ty);
-                    if ty.is_object() { self.lend(value) } else { value }
+                    match ty {
+                        Type::View(view) if view.may_be_indirect == 0 => self.view_at(value),
+                        _ if ty.is_object() => self.lend(value),
+                        _ => value,
+                    }
+                }
+                // Only a macro can have no named parameter, and it may assign to an argument or take its address.
+                None if signature.parameters.is_empty() && !matches!(argument.kind, ExprKind::Constant(_)) => {
+                    let (address, parameter) = self.macro_argument(argument);
+                    actual.parameters.push(parameter);
+                    address
                 }
                 None => {
                     let Value { expr, ty } = self.promoted(argument);

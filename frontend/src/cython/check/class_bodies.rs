@@ -281,6 +281,7 @@ impl Checker<'_, '_> {
                 0
             }
         };
+        let spare_count = self.freelist_size(definition);
         let number = |number: Option<u32>| Constant::Int(number.map_or(-1, i64::from).into());
         let special = |name: &str| number(class.attributes.iter().find(|it| it.name == name).map(|it| it.offset));
         let objects = class.attributes.iter().filter(|it| it.ty.is_object() && it.name != "__weakref__");
@@ -297,6 +298,7 @@ impl Checker<'_, '_> {
             Constant::Bool(objects.clone().any(|it| !cannot_cycle(&it.ty))),
             Constant::Tuple(objects.map(|it| number(Some(it.offset))).collect()),
             number(Some(class.base.map_or(0, |base| self.tables.classes[base].slots.len() as u32))),
+            number(Some(spare_count)),
         ]);
         let root = class.root.map(|root| self.class_record(root)).unwrap_or_else(|| self.int(0));
         steps.run(self.status_call(
@@ -318,6 +320,19 @@ impl Checker<'_, '_> {
             steps.run(effect);
         }
         self.effect(steps)
+    }
+
+    fn freelist_size(&mut self, class: crate::tree::NodeId) -> u32 {
+        let marks = self.syntax.marks.get(&class).into_iter().flatten();
+        let Some((_, arguments)) = marks.into_iter().find(|(name, _)| *name == "freelist") else { return 0 };
+        let size = match &arguments[..] {
+            [Expr { kind: ExprKind::Constant(Constant::Int(size)), .. }] => u32::try_from(size).ok(),
+            _ => None,
+        };
+        size.unwrap_or_else(|| {
+            self.report("'freelist' takes the number of instances to keep");
+            0
+        })
     }
 
     fn attribute_getter(&mut self, instance: Expr, attribute: &Attribute) -> Expr {

@@ -150,9 +150,12 @@ impl Checker<'_, '_> {
                 self.compare_numbers(op, Number::of("size_t"), left, right)
             }
             None if are_objects && !is_rich(op) && (!self.has_gil || is_typed(&left) || is_typed(&right)) => {
-                let left = if right.is_none() { self.borrow(left.expr) } else { self.lend(left.expr) };
+                let owner = |view: &Value, other: &Value| self.identity_of(&view.expr).filter(|_| other.is_none());
+                let (left_owner, right_owner) = (owner(&left, &right), owner(&right, &left));
+                let left = left_owner
+                    .unwrap_or_else(|| if right.is_none() { self.borrow(left.expr) } else { self.lend(left.expr) });
                 let condition = if is_negated(op) { Condition::NotEqual } else { Condition::Equal };
-                self.compare(condition, Scalar::Pointer, left, self.borrow(right.expr))
+                self.compare(condition, Scalar::Pointer, left, right_owner.unwrap_or_else(|| self.borrow(right.expr)))
             }
             None if left.ty.is_object()
                 || right.ty.is_object()

@@ -167,6 +167,9 @@ impl Checker<'_, '_> {
             Place::Python(expr) => Value::object(expr),
             Place::Foreign { c_name, ty } => self.read_foreign(c_name, &ty),
             Place::Memory { address, ty } => self.load_memory(address, &ty),
+            Place::Variable(name, Variable { ty: Type::View(view), cache: Some(cache), .. }) => {
+                Value { expr: self.load_view(name, cache, &view), ty: Type::View(view) }
+            }
             Place::Variable(name, Variable { ty, storage, .. }) => {
                 let expr = match storage {
                     Storage::Lent(index) => self.retain(self.op(Op::Parameter(index), [])),

@@ -39,6 +39,9 @@ pub(super) fn machine_type(scalar: Option<Scalar>) -> &'static str {
     }
 }
 
+/// The name of a parameter that leads to a macro's argument.
+pub(super) const PLACE: &str = ".place";
+
 impl Checker<'_, '_> {
     fn is_bundled_here(&self) -> bool {
         self.files.is_bundled(self.cx.source.file_at(self.span.start))
@@ -252,7 +255,10 @@ impl Checker<'_, '_> {
         let first = usize::from(signature.result.is_aggregate());
         let mut arguments: Vec<String> = (first..)
             .zip(signature.required())
-            .map(|(index, it)| self.shim_argument(&format!("a{index}"), &it.ty))
+            .map(|(index, it)| match it.name == PLACE {
+                true => format!("(*({})a{index})", self.c_spelling(&it.ty).unwrap_or_else(|| "void **".into())),
+                false => self.shim_argument(&format!("a{index}"), &it.ty),
+            })
             .collect();
         if let Some(place) = arguments.first_mut().filter(|_| ASSIGNING_MACROS.contains(&c_name.as_str())) {
             *place = "*(PyObject **)a0".into();

@@ -36,7 +36,8 @@ impl Checker<'_, '_> {
         def.decorators = self.objects(def.decorators);
         let name = def.name.name;
         if self.fused_in(&types).is_empty() {
-            let def = self.specialized_function(def, has_receiver);
+            let mut def = self.specialized_function(def, has_receiver);
+            self.apply_directives(&mut def);
             out.push(self.stmt(StmtKind::FunctionDef(Box::new(def))));
         } else {
             let decorators = std::mem::take(&mut def.decorators);
@@ -55,6 +56,14 @@ impl Checker<'_, '_> {
             out.extend(releases);
         }
         self.rebind(name, true, out);
+    }
+
+    /// Adds the decorators that stand for `binding` and `iterable_coroutine`.
+    pub(super) fn apply_directives(&mut self, def: &mut FunctionDef) {
+        let is_unbound = self.scopes.is_empty() && !self.directive("binding");
+        for (applies, kind) in [(is_unbound, b'u'), (def.is_async && self.directive("iterable_coroutine"), b'i')] {
+            def.decorators.extend(applies.then(|| self.object_call("pyl_c_decorator", [self.int(kind)])));
+        }
     }
 
     /// Whether the first parameter is an instance of the open `cdef class`.

@@ -37,6 +37,7 @@ fn needs_gil(expr: &Expr) -> Option<Span> {
     let within = |arguments: &[Expr]| arguments.iter().find_map(needs_gil);
     match (&expr.kind, c_node(expr)) {
         (ExprKind::Temp(_) | ExprKind::Take(_), _) => None,
+        (_, Some((Op::Held, _))) => None,
         (_, Some((Op::Borrow | Op::Lend, [object]))) => match (&object.kind, c_node(object)) {
             (ExprKind::Name(_) | ExprKind::Constant(_) | ExprKind::Temp(_), _) => None,
             (_, Some((Op::Retain, address))) => within(address),
@@ -83,6 +84,10 @@ fn statement_needs_gil(stmt: &Stmt) -> Option<Span> {
         StmtKind::Expr(value) => needs_gil(value),
         StmtKind::Assign { targets, value } if matches!(targets[0].kind, ExprKind::Temp(_)) => needs_gil(value),
         StmtKind::Pass | StmtKind::Return(None) | StmtKind::AnnAssign { .. } => None,
+        // It takes the GIL itself, on the rare occasion that a variable gets another owner.
+        StmtKind::If { branches, .. } if matches!(branches[0].body[..], [Stmt { kind: StmtKind::With { .. }, .. }]) => {
+            test_needs_gil(&branches[0].test)
+        }
         _ => Some(stmt.span),
     }
 }
@@ -106,7 +111,7 @@ impl Checker<'_, '_> {
         if self.has_gil { stmt } else { self.gil_block(true, vec![stmt]) }
     }
 
-    /// Adds the simple statements that `work` makes. Without the GIL, they take it if they make or store a memoryview.
+    /// Adds the simple statements that `work` makes. Without the GIL, they take it if they need a memoryview as an object.
     pub(super) fn guarded(&mut self, out: &mut Vec<Stmt>, work: impl FnOnce(&mut Self, &mut Vec<Stmt>)) {
         if self.has_gil {
             return work(self, out);

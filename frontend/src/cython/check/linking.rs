@@ -139,7 +139,7 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn capsule_name(&self, spelled: String, ty: &Type) -> String {
-        if has_own_convention(ty) { format!("pyrolith 1: {spelled}") } else { spelled }
+        if has_own_convention(ty) { format!("pyrolith 2: {spelled}") } else { spelled }
     }
 
     fn names(&mut self, key: &str, spelled: String, ty: &Type) -> [Expr; 2] {

@@ -37,6 +37,7 @@ mod renumber;
 mod resolve;
 mod scopes;
 mod signatures;
+mod slices;
 mod statements;
 mod subscripts;
 mod usage;

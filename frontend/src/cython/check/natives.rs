@@ -43,7 +43,9 @@ impl Checker<'_, '_> {
                 .collect();
             self.define_dispatcher(versions, &first.general_types, decorators, out);
         } else if let Some(wrapper) = wrappers.pop() {
-            out.push(self.stmt(StmtKind::FunctionDef(Box::new(FunctionDef { decorators, ..wrapper }))));
+            let mut wrapper = FunctionDef { decorators, ..wrapper };
+            self.apply_directives(&mut wrapper);
+            out.push(self.stmt(StmtKind::FunctionDef(Box::new(wrapper))));
         }
     }
 
@@ -143,29 +145,38 @@ impl Checker<'_, '_> {
             let usage = &self.scopes.last().expect("a function is open").usage;
             let may_change = usage.is_ever_assigned(name) || usage.captured.contains(&name);
             let is_lent = index < required && !may_change && !takes_gil && !matches!(ty, Type::Buffer(..));
-            let value = match index.checked_sub(required) {
+            let optional = index.checked_sub(required).map(|optional| {
+                let count = self.read(Scalar::I32, options.clone());
+                let is_given = self.both(
+                    self.is_nonzero(options.clone(), Scalar::Pointer),
+                    self.compare(Condition::Greater, Scalar::I32, count, self.int(optional as i64)),
+                );
+                let default = defaults.get(optional).map_or_else(|| self.int(0), |default| default.expr.clone());
+                (is_given, self.offset(options.clone(), offsets[optional]), default)
+            });
+            let value = match optional {
+                _ if matches!(ty, Type::View(_)) => {
+                    let address = optional.map_or(passed, |(is_given, place, default)| {
+                        self.choose(
+                            Some(Scalar::Pointer),
+                            is_given,
+                            self.read(Scalar::Pointer, place),
+                            self.borrow(default),
+                        )
+                    });
+                    self.take_view(name, ty, address, *takes_gil, out);
+                    continue;
+                }
                 None if ty.is_object() && is_lent => {
-                    let cache = if let Type::View(view) = ty {
-                        let cache = self.allocate(8 + 16 * view.dimensions, false);
-                        out.push(self.cx.evaluate(self.fill_cache(cache, view, passed)));
-                        Some(cache)
-                    } else {
-                        None
-                    };
-                    let variable = Variable { ty: ty.clone(), storage: Storage::Lent(first + index as u32), cache };
+                    let variable =
+                        Variable { ty: ty.clone(), storage: Storage::Lent(first + index as u32), cache: None };
                     self.entries().insert(name, Entry::Variable(variable));
                     continue;
                 }
                 None if ty.is_object() => self.retain(passed),
                 None => passed,
-                Some(optional) => {
-                    let count = self.read(Scalar::I32, options.clone());
-                    let is_given = self.both(
-                        self.is_nonzero(options.clone(), Scalar::Pointer),
-                        self.compare(Condition::Greater, Scalar::I32, count, self.int(optional as i64)),
-                    );
-                    let given = self.load_memory(self.offset(options.clone(), offsets[optional]), ty).expr;
-                    let default = defaults.get(optional).map_or_else(|| self.int(0), |default| default.expr.clone());
+                Some((is_given, place, default)) => {
+                    let given = self.load_memory(place, ty).expr;
                     self.choose((!ty.is_object()).then(|| ty.register()), is_given, given, default)
                 }
             };

@@ -9,6 +9,7 @@ use super::build::c_node;
 use super::scopes::{Entry, Memory, Storage};
 use super::usage::Usage;
 use crate::cython::op::{Callee, Definition, Linkage, Op, Scalar};
+use crate::cython::types::Type;
 use crate::tree::{Expr, ExprKind, Name, Stmt, StmtKind};
 use crate::visit::{Context, Edit, Rewriter, Visitor};
 
@@ -140,7 +141,7 @@ impl Checker<'_, '_> {
         let mut survey = Survey::default();
         survey.visit_body(self.cx, checked);
         let (scope, outer) = self.scopes.split_last()?;
-        let is_private = |name| matches!(scope.entries.get(name), Some(Entry::Variable(it)) if matches!(it.storage, Storage::Memory(Memory::Stack { .. })));
+        let is_private = |name| matches!(scope.entries.get(name), Some(Entry::Variable(it)) if matches!((it.storage, &it.ty, it.cache), (Storage::Memory(Memory::Stack { .. }), ..) | (_, Type::View(_), Some(Memory::Stack { .. }))));
         let is_steady = |name: &Name| {
             let is_outer = |it: &super::scopes::Scope| {
                 it.usage.bound.contains(name)
@@ -234,9 +235,9 @@ impl Checker<'_, '_> {
             let value = self.load_memory(source, &ty);
             return self.store_memory(value.expr, target, &ty);
         }
-        // The geometry of a memoryview.
+        // The cache of a memoryview.
         let word = |at| {
-            let scalar = if at == 0 { Scalar::Pointer } else { Scalar::I64 };
+            let scalar = if at == 0 || at + 16 == size { Scalar::Pointer } else { Scalar::I64 };
             self.write(scalar, self.read(scalar, self.offset(source.clone(), at)), self.offset(target.clone(), at))
         };
         self.op(Op::Sequence, (0..size).step_by(8).map(word).collect::<Vec<_>>())

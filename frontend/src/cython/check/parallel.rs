@@ -249,6 +249,10 @@ impl Checker<'_, '_> {
 
     /// An effect that copies a variable to its home, or back.
     fn exchange(&mut self, name: Name, home: Memory, goes_home: bool) -> Expr {
+        if let Some((cache, view)) = self.view_cache(name) {
+            let (source, target) = if goes_home { (cache, home) } else { (home, cache) };
+            return self.copy_cache(&view, self.address(source), self.address(target));
+        }
         let ((own, ty), home) = (self.private(name), self.address(home));
         let (source, target) = if goes_home { (own, home) } else { (home, own) };
         let value = self.load_memory(source, &ty);
@@ -256,8 +260,13 @@ impl Checker<'_, '_> {
     }
 
     fn home_of(&mut self, name: Name) -> Memory {
-        let ty = self.private(name).1;
-        let size = self.size_of(&ty);
+        let size = match self.view_cache(name) {
+            Some((_, view)) => super::slices::cache_size(&view),
+            None => {
+                let ty = self.private(name).1;
+                self.size_of(&ty)
+            }
+        };
         let fresh = self.allocate(size, false);
         *self.team.as_mut().expect("a team is open").homes.entry(name).or_insert(fresh)
     }
@@ -315,12 +324,13 @@ impl Checker<'_, '_> {
         let (may_stop, (member, mutex)) = (team.may_stop, team.handles.take().expect("it has not been taken"));
         let (mut out, mut joins, mut keep_last) = (Vec::new(), Vec::new(), Steps::default());
         for name in roles.assigned() {
-            let (role, home, (own, ty)) = (&roles.of[&name], self.home_of(name), self.private(name));
+            let (role, home) = (&roles.of[&name], self.home_of(name));
             let Some(op) = role.reduction() else {
                 keep_last.run(self.exchange(name, home, true));
                 continue;
             };
             self.check_reduction(name, role, op);
+            let (own, ty) = self.private(name);
             let identity = i64::from(op == BinaryOp::Multiply) - i64::from(op == BinaryOp::And);
             let identity = self.convert(self.literal(Constant::Int(identity.into())), &ty);
             let start = self.store_memory(identity, own.clone(), &ty);

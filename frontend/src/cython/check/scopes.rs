@@ -33,7 +33,7 @@ pub(super) enum Entry {
 pub(super) struct Variable {
     pub ty: Type,
     pub storage: Storage,
-    /// For a memoryview or a buffer: a copy of its data pointer, shape and strides.
+    /// For a memoryview or a buffer: its geometry.
     pub cache: Option<Memory>,
 }
 
@@ -213,6 +213,14 @@ impl Checker<'_, '_> {
         matches!(self.scopes[index].kind, ScopeKind::Def | ScopeKind::Native(_)).then_some(index)
     }
 
+    /// The innermost function of any kind, unless a class stands between. It has no frame that a builtin could see.
+    pub(super) fn frameless_scope(&self) -> Option<&Scope> {
+        self.scopes
+            .iter()
+            .rfind(|scope| scope.kind != ScopeKind::Comprehension)
+            .filter(|scope| !matches!(scope.kind, ScopeKind::Class(_)))
+    }
+
     pub(super) fn native_function(&self) -> Option<usize> {
         if let ScopeKind::Native(function) = self.scopes[self.function_scope()?].kind { Some(function) } else { None }
     }
@@ -261,9 +269,9 @@ impl Checker<'_, '_> {
         let mut variable = Variable { storage: Storage::Python, cache: None, ty };
         let mut start = None;
         if let Type::View(view) | Type::Buffer(_, view) = &variable.ty {
-            let memory = self.allocate(8 + 16 * view.dimensions, is_captured);
+            let memory = self.allocate(super::slices::cache_size(view), is_captured);
             variable.cache = Some(memory);
-            start = Some(self.fill_cache(memory, view, self.borrow(self.none())));
+            start = Some(self.unbind_cache(memory, view));
         } else if !variable.ty.is_object() {
             let size = self.size_of(&variable.ty);
             let memory = self.allocate(size, is_captured);
@@ -318,6 +326,7 @@ impl Checker<'_, '_> {
             Type::Function(signature) if signature.is_cpdef => Type::Object,
             Type::Function(_) => value.ty.clone().pointer(),
             Type::Void => Type::Object,
+            Type::View(view) if view.may_be_indirect != 0 => Type::Object,
             Type::Buffer(base, _) => (**base).clone(),
             other => other.clone(),
         };

@@ -25,6 +25,8 @@ pub(super) struct Usage {
     pub opaque: FxHashSet<Name>,
     /// Assigned to within a `for`.
     pub rebound: FxHashSet<Name>,
+    /// Assigned to in two places, or within a loop of any kind.
+    reassigned: FxHashSet<Name>,
     /// Its address is taken.
     pub addressed: FxHashSet<Name>,
     /// One of its items is assigned to.
@@ -34,6 +36,7 @@ pub(super) struct Usage {
     pub gives_value: bool,
     depth: u32,
     loops: u32,
+    whiles: u32,
     comprehension_targets: u32,
     binds_opaquely: bool,
     in_arithmetic: bool,
@@ -60,6 +63,11 @@ impl Usage {
 
     pub fn is_ever_assigned(&self, name: Name) -> bool {
         self.bound.contains(&name) || self.opaque.contains(&name)
+    }
+
+    /// Whether a variable keeps its first value.
+    pub fn is_steady(&self, name: Name, is_parameter: bool) -> bool {
+        !self.opaque.contains(&name) && !if is_parameter { &self.bound } else { &self.reassigned }.contains(&name)
     }
 
     fn nested(&mut self, is_nested: bool, visit: impl FnOnce(&mut Self)) {
@@ -106,9 +114,12 @@ impl Visitor<'_> for Usage {
         let is_scope =
             matches!(stmt.kind, StmtKind::FunctionDef(_) | StmtKind::ClassDef(_) | StmtKind::TypeAlias { .. });
         let is_loop = u32::from(matches!(stmt.kind, StmtKind::For { .. }));
+        let is_while = u32::from(matches!(stmt.kind, StmtKind::While { .. }));
         self.loops += is_loop;
+        self.whiles += is_while;
         self.nested(is_scope, |usage| usage.walk_stmt(cx, stmt));
         self.loops -= is_loop;
+        self.whiles -= is_while;
         self.in_arithmetic = false;
     }
 
@@ -190,7 +201,11 @@ impl Visitor<'_> for Usage {
             Access::Load | Access::Declare => {}
             _ if self.comprehension_targets > 0 => {}
             _ if self.binds_opaquely || access == Access::Delete => self.bind_opaquely(identifier),
-            _ => drop(self.bound.insert(identifier.name)),
+            _ => {
+                if !self.bound.insert(identifier.name) || self.loops + self.whiles > 0 {
+                    self.reassigned.insert(identifier.name);
+                }
+            }
         }
     }
 }

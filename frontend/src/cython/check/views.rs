@@ -1,11 +1,11 @@
-//! Typed memoryviews and buffers. A view is an object of the runtime's, whose geometry a variable keeps a copy of.
+//! Typed memoryviews and buffers: taking them, and reaching their items. As an object, a view is a `PylView`.
 
 use std::rc::Rc;
 
 use super::build::{Steps, int_of};
 use super::classes::{Attribute, Class};
 use super::expressions::{Meaning, Place};
-use super::scopes::{Memory, Storage, Variable};
+use super::scopes::{Memory, Variable};
 use super::{Checker, Value};
 use crate::cython::op::{Condition, Op, Scalar};
 use crate::cython::syntax::ExternClass;
@@ -13,16 +13,16 @@ use crate::cython::types::{Failure, Order, Parameter, Signature, Type, View};
 use crate::tree::{Constant, Expr, ExprKind, Name, Stmt};
 
 /// The most dimensions, and where the members of a `PylView` lie. The runtime asserts these.
-const MOST_AXES: u32 = 8;
-const DATA: u32 = 16;
+pub(super) const MOST_AXES: u32 = 8;
+pub(super) const DATA: u32 = 16;
 const SUBOFFSETS: u32 = DATA + 8 + 16 * MOST_AXES;
 const FREES_DATA: u32 = 228;
 const FREE_DATA: u32 = 232;
 pub(super) const ARRAY_MODULE: &str = "cython.view";
 
 /// The addresses of the data pointer, of the shape and of the strides. Each can be evaluated again.
-struct Geometry {
-    data: Expr,
+pub(super) struct Geometry {
+    pub data: Expr,
     shape: Expr,
     strides: Expr,
 }
@@ -53,60 +53,56 @@ fn is_buffer(meaning: &Meaning) -> bool {
 }
 
 impl Checker<'_, '_> {
-    /// An effect that copies the geometry of the view at an address. That of `None` is all zeros.
-    pub(super) fn fill_cache(&self, cache: Memory, view: &View, address: Expr) -> Expr {
-        let mut steps = Steps::default();
-        let address = self.hold(&mut steps, address);
-        let source = self.op(
-            Op::Select(Scalar::Pointer),
-            [
-                self.is_none_at(address.clone()),
-                self.op(Op::Static { id: 0, size: DATA + 8 + 16 * MOST_AXES }, []),
-                address,
-            ],
-        );
-        let source = self.hold(&mut steps, source);
-        steps.run(self.write(
-            Scalar::Pointer,
-            self.read(Scalar::Pointer, self.offset(source.clone(), DATA)),
-            self.address(cache),
-        ));
-        for (axis, part) in (0..view.dimensions).flat_map(|axis| [(axis, 0), (axis, 1)]) {
-            let word = self.read(Scalar::I64, self.offset(source.clone(), DATA + 8 + 8 * (part * MOST_AXES + axis)));
-            steps.run(self.write(
-                Scalar::I64,
-                word,
-                self.offset(self.address(cache), 8 + 8 * (part * view.dimensions + axis)),
-            ));
-        }
-        self.effect(steps)
-    }
-
-    fn geometry(&mut self, steps: &mut Steps, meaning: Meaning, view: &View) -> Geometry {
+    /// A value that is no object is the address of a view or of a sketch, and has been evaluated.
+    pub(super) fn geometry(&mut self, steps: &mut Steps, meaning: Meaning, view: &View) -> Geometry {
         let (data, axes) = match meaning {
-            Meaning::Place(Place::Variable(name, Variable { cache: Some(cache), storage, ty })) => {
-                let is_own = self
-                    .scopes
-                    .last()
-                    .is_some_and(|scope| scope.entries.contains_key(&name) && !scope.parameters.contains(&name));
-                if is_own
-                    && matches!((storage, ty), (Storage::Python, Type::View(_)))
-                    && self.directive("initializedcheck")
-                {
-                    // It raises if the variable is unbound.
-                    steps.run(self.borrow(self.name(&name)));
+            Meaning::Place(Place::Variable(name, Variable { cache: Some(cache), ty, .. })) => {
+                if matches!(ty, Type::View(_)) && self.directive("initializedcheck") {
+                    self.check_view_is_bound(steps, name, cache, view);
                 }
                 (self.address(cache), view.dimensions)
             }
+            Meaning::Value(Value { expr, ty: Type::Null }) => (self.offset(expr, DATA), MOST_AXES),
             other => {
                 let is_stored = matches!(other, Meaning::Place(Place::Memory { .. }));
                 let value = self.load(other);
                 let class = if is_stored { "AttributeError" } else { "TypeError" };
-                let address = self.unless_none(self.borrow(value.expr), class, "Memoryview is not initialized");
+                let address = match self.identity_of(&value.expr) {
+                    Some(_) => self.view_at(value.expr),
+                    None => self.unless_none(self.borrow(value.expr), class, "Memoryview is not initialized"),
+                };
                 (self.hold(steps, self.offset(address, DATA)), MOST_AXES)
             }
         };
         Geometry { shape: self.offset(data.clone(), 8), strides: self.offset(data.clone(), 8 + 8 * axes), data }
+    }
+
+    /// Its length and its stride.
+    pub(super) fn axis_of(&mut self, geometry: &Geometry, view: &View, axis: u32) -> [Expr; 2] {
+        let size = self.size_of(&view.item);
+        let word = |array: &Expr| self.read(Scalar::I64, self.offset(array.clone(), 8 * axis));
+        let is_dense =
+            view.order == Order::C && axis + 1 == view.dimensions || view.order == Order::Fortran && axis == 0;
+        [word(&geometry.shape), if is_dense { self.int(size) } else { word(&geometry.strides) }]
+    }
+
+    /// Applies `wraparound` and `boundscheck`.
+    pub(super) fn checked_index(
+        &self,
+        steps: &mut Steps,
+        mut position: Expr,
+        is_positive: bool,
+        length: Expr,
+        axis: u32,
+    ) -> Expr {
+        if !is_positive && self.directive("wraparound") {
+            position = self.hold(steps, self.wrapped(position, length.clone()));
+        }
+        if self.directive("boundscheck") {
+            let is_outside = self.compare(Condition::BelowOrEqual, Scalar::I64, length, position.clone());
+            steps.run(self.op(Op::Raise, [is_outside, self.runtime("pyl_c_raise_index", [self.int(axis)])]));
+        }
+        position
     }
 
     /// With `nonecheck`, an effect that raises if a variable holds `None`, whose geometry is otherwise that of nothing.
@@ -115,7 +111,11 @@ impl Checker<'_, '_> {
             && self.directive("nonecheck")
         {
             let object = self.load_place(place.clone()).expr;
-            steps.run(self.unless_none(self.borrow(object), class, message));
+            steps.run(self.unless_none(
+                self.identity_of(&object).unwrap_or_else(|| self.borrow(object)),
+                class,
+                message,
+            ));
         }
     }
 
@@ -194,24 +194,10 @@ impl Checker<'_, '_> {
         self.check_cached(&mut steps, &meaning, "TypeError", "Cannot index None memoryview slice");
         let indirect = (view.may_be_indirect != 0).then(|| self.view_address(&mut steps, &mut meaning));
         let geometry = self.geometry(&mut steps, meaning, &view);
-        let size = self.size_of(&view.item);
-        let mut address = self.read(Scalar::Pointer, geometry.data);
-        for (axis, (is_positive, mut position)) in (0..).zip(indices) {
-            let length = self.read(Scalar::I64, self.offset(geometry.shape.clone(), 8 * axis));
-            if !is_positive && self.directive("wraparound") && view.wraps {
-                position = self.hold(&mut steps, self.wrapped(position, length.clone()));
-            }
-            if self.directive("boundscheck") {
-                let is_outside = self.compare(Condition::BelowOrEqual, Scalar::I64, length, position.clone());
-                steps.run(self.op(Op::Raise, [is_outside, self.runtime("pyl_c_raise_index", [self.int(axis)])]));
-            }
-            let is_dense =
-                view.order == Order::C && axis + 1 == view.dimensions || view.order == Order::Fortran && axis == 0;
-            let stride = if is_dense {
-                self.int(size)
-            } else {
-                self.read(Scalar::I64, self.offset(geometry.strides.clone(), 8 * axis))
-            };
+        let mut address = self.read(Scalar::Pointer, geometry.data.clone());
+        for (axis, (is_positive, position)) in (0..).zip(indices) {
+            let [length, stride] = self.axis_of(&geometry, &view, axis);
+            let position = self.checked_index(&mut steps, position, is_positive || !view.wraps, length, axis);
             address = self.element(address, position, stride);
             if let Some(whole) = &indirect {
                 let place = self.hold(&mut steps, address);
@@ -243,6 +229,9 @@ impl Checker<'_, '_> {
             Meaning::Place(Place::Variable(name, Variable { ty: Type::Buffer(..), .. })) => {
                 self.name(&buffer_holder(*name))
             }
+            Meaning::Place(Place::Variable(_, Variable { ty: Type::View(view), cache: Some(cache), .. })) => {
+                self.retain(self.op(Op::Sequence, [self.cached_owner(*cache, view)]))
+            }
             Meaning::Place(place @ Place::Variable(..)) => self.load_place(place.clone()).expr,
             _ => {
                 let value = self.load(std::mem::replace(meaning, Meaning::Module(0)));
@@ -255,7 +244,7 @@ impl Checker<'_, '_> {
         self.hold(steps, address)
     }
 
-    /// The runtime does the slicing, and the type says what is known of the outcome.
+    /// The type says what is known of the outcome.
     fn view_slice(&mut self, meaning: Meaning, view: &View, parts: Vec<Expr>, is_target: bool) -> Meaning {
         self.uses_view = true;
         let is_new = |part: &Expr| matches!(part.kind, ExprKind::Constant(Constant::None));
@@ -298,16 +287,21 @@ impl Checker<'_, '_> {
         if dimensions > MOST_AXES || dimensions == 0 {
             return Meaning::Value(self.error(format!("a slice of a memoryview has 1 to {MOST_AXES} dimensions")));
         }
-        let object = Box::new(self.load(meaning).expr);
+        // What is indexed with an object may turn out to be sliced, so the outcome is converted like any object.
+        let may_be_indirect = if view.may_be_indirect == 0 { 0 } else { u8::MAX };
+        let ty = View { dimensions, order, may_be_indirect, is_indirect: 0, ..view.clone() };
+        let inline =
+            if is_target { Err(meaning.into()) } else { self.slice_inline(meaning, [view, &ty], &parts, spare) };
+        let object = match inline {
+            Ok(expr) => return Meaning::Value(Value { expr, ty: Type::View(Rc::new(ty)) }),
+            Err(meaning) => Box::new(self.load(*meaning).expr),
+        };
         let mut parts = self.objects(parts);
         let index = Box::new(if parts.len() == 1 { parts.remove(0) } else { self.node(ExprKind::Tuple(parts)) });
         let expr = self.node(ExprKind::Subscript { object, index });
         if is_target {
             return Meaning::Place(Place::Python(expr));
         }
-        // What is indexed with an object may turn out to be sliced, so the outcome is converted like any object.
-        let may_be_indirect = if view.may_be_indirect == 0 { 0 } else { u8::MAX };
-        let ty = View { dimensions, order, may_be_indirect, is_indirect: 0, ..view.clone() };
         Meaning::Value(Value { expr: self.acquire(expr, &ty, !view.is_const), ty: Type::View(Rc::new(ty)) })
     }
 

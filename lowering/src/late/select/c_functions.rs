@@ -1,4 +1,4 @@
-//! The operations that pass objects to and from C code, and the frames of bodies that are entered as C functions.
+//! The operations that pass objects to and from C code, and the frames that lie on the C stack.
 
 use pyrolith_ir::{
     Array, Block, Code, Element, EntityRef, Function, Inst, Operand, PythonOp, Role, Terminator, Type, cfg,
@@ -29,12 +29,12 @@ fn takes_thread(op: PythonOp) -> bool {
 
 impl Needs {
     pub fn of(function: &Function, code: &Code) -> Self {
-        use PythonOp::{FrameAt, FrameRemember, FrameRewind, LocalGet, LocalSet, Traceback};
+        use PythonOp::{FrameAt, FrameRemember, FrameRewind, LocalAddress, LocalGet, LocalSet, Traceback};
         let reads_header = |op: PythonOp| {
             op.info().roles.contains(&Role::Frame)
-                && !matches!(op, FrameAt | FrameRemember | FrameRewind | LocalGet | LocalSet | Traceback)
+                && !matches!(op, FrameAt | FrameRemember | FrameRewind | LocalAddress | LocalGet | LocalSet | Traceback)
         };
-        let has_gil = code.entry == pyrolith_ir::Entry::C;
+        let has_gil = code.entry != pyrolith_ir::Entry::CWithoutGil;
         let in_loop = cfg::blocks_in_loops(function);
         let warm = function.blocks.iter().filter(|(_, data)| !data.is_cold);
         let uses = warm.map(|(block, data)| {
@@ -43,8 +43,8 @@ impl Needs {
         });
         Self {
             header: function.insts().filter_map(Inst::python_op).any(reads_header)
-                || code.variables.iter().any(|variable| variable.is_cell || !has_gil),
-            thread_at_entry: has_gil && uses.sum::<usize>() > 2,
+                || code.variables.iter().any(|variable| variable.is_cell || variable.is_free || !has_gil),
+            thread_at_entry: has_gil && uses.sum::<usize>() > 2 || !code.entry.is_c(),
         }
     }
 }
@@ -57,7 +57,7 @@ impl Selector<'_, '_, '_> {
         operands: &[Operand],
         on_error: Option<Block>,
     ) -> Option<Arrival> {
-        let needs = if let Entry::C(needs) = self.entry { Some(needs) } else { None };
+        let needs = if let Entry::C(needs) | Entry::Lent { needs, .. } = self.entry { Some(needs) } else { None };
         let result = match (op, needs) {
             (PythonOp::AddressOf | PythonOp::Adopt | PythonOp::Surrender, _) => Some(operands[0]),
             (PythonOp::RetainAddress, _) => {
@@ -65,6 +65,10 @@ impl Selector<'_, '_, '_> {
                 Some(operands[0])
             }
             (PythonOp::AfterCall, _) => None,
+            (PythonOp::LocalAddress, _) => {
+                let place = self.variable(operands[1]);
+                Some(self.out.load(Type::Ptr, None, place))
+            }
             (PythonOp::FailIf, _) => {
                 let (failed, next) = (self.out.new_cold_block(), self.out.new_block());
                 self.out.branch_to(operands[0], [failed.into(), next.into()]);
@@ -82,10 +86,12 @@ impl Selector<'_, '_, '_> {
                 self.out.call("pyl_c_traceback", &[address(symbols::MODULE, 0), self.code_number(), position], None)
             }
             (PythonOp::FramePop, Some(Needs { header: true, .. })) => {
-                let has_gil = Operand::Int((self.code.entry == pyrolith_ir::Entry::C).into());
+                self.forget_lent_arguments();
+                let has_gil = Operand::Int((self.code.entry != pyrolith_ir::Entry::CWithoutGil).into());
                 self.out.call("pyl_c_frame_close", &[self.frame, has_gil], None)
             }
             (PythonOp::FramePop, Some(_)) => {
+                self.forget_lent_arguments();
                 let count = Operand::Int(self.code.variables.len() as i64);
                 let variables = self.variable(Operand::Int(0));
                 for index in 0..self.code.variables.len() {
@@ -110,20 +116,56 @@ impl Selector<'_, '_, '_> {
         let count = self.code.variables.len() as u32;
         let array = Array { element: Element::Pointer, count: HEADER_WORDS + count };
         self.frame = Operand::Stack(self.out.function.stack.push(array), 0);
-        if needs.thread_at_entry {
+        if needs.thread_at_entry && self.code.entry.is_c() {
             self.thread = self.out.value("pyl_c_thread", &[]);
         }
         let module = address(symbols::MODULE, 0);
         if needs.header {
-            self.out.run("pyl_c_frame_open", &[module, self.code_number(), self.frame]);
+            self.out.run("pyl_c_frame_open", &[module, self.code_number(), self.frame, self.callee]);
             self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
-            return;
+        } else {
+            // Any address serves as position 0, and the frame's own would keep it out of registers.
+            self.first_position = module;
+            self.out.store(Type::Ptr, Some(positions::FIELD), self.frame, module);
         }
-        // Any address serves as position 0, and the frame's own would keep it out of registers.
-        self.first_position = module;
-        self.out.store(Type::Ptr, Some(positions::FIELD), self.frame, module);
-        for index in 0..count {
-            let place = self.variable(Operand::Int(index.into()));
+        let stays_lent = self.lent_arguments();
+        for index in 0..count as usize {
+            let place = self.variable(Operand::Int(index as i64));
+            if let Some(&stays_lent) = stays_lent.get(index) {
+                let argument = self.argument(index as i64);
+                if !stays_lent {
+                    self.out.run("retain", &[argument]);
+                }
+                self.out.store(Type::Ptr, None, place, argument);
+            } else if !needs.header {
+                self.out.run("unbind", &[place]);
+            }
+        }
+        if self.code.variables.iter().any(|variable| variable.is_cell || variable.is_free) {
+            self.out.run("pyl_c_frame_enclose", &[self.frame]);
+        }
+    }
+
+    /// For each argument, whether its variable holds it to the end, and so needs no reference of its own.
+    fn lent_arguments(&self) -> Vec<bool> {
+        use PythonOp::{LocalAddress, LocalCheck, LocalGet, PeekLocal};
+        let count = if self.code.entry.is_c() { 0 } else { self.code.parameter_count() as usize };
+        let mut stays: Vec<bool> = self.code.variables[..count].iter().map(|variable| !variable.is_cell).collect();
+        for inst in self.source.insts() {
+            if let Some(op) =
+                inst.python_op().filter(|op| !matches!(op, LocalAddress | LocalCheck | LocalGet | PeekLocal))
+                && let Some(at) = op.info().roles.iter().position(|&role| role == Role::Variable)
+                && let Some(stays) = inst.operands[at].as_int().and_then(|index| stays.get_mut(index as usize))
+            {
+                *stays = false;
+            }
+        }
+        stays
+    }
+
+    fn forget_lent_arguments(&mut self) {
+        for (index, _) in (0..).zip(self.lent_arguments()).filter(|(_, stays_lent)| *stays_lent) {
+            let place = self.variable(Operand::Int(index));
             self.out.run("unbind", &[place]);
         }
     }

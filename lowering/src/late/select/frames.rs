@@ -22,9 +22,12 @@ impl Selector<'_, '_, '_> {
                 self.push_frame(arguments, on_error);
                 self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
             }
-            Entry::C(needs) => self.open_c_frame(needs),
+            Entry::C(needs) | Entry::Lent { needs, .. } => self.open_c_frame(needs),
             Entry::Resume(_) => {
                 self.frame = self.callee;
+                if self.code.entry == pyrolith_ir::Entry::Frameless {
+                    self.out.run("pyl_c_frame_hide", &[self.thread]);
+                }
                 let cell_count = self.code.variables.iter().filter(|variable| variable.is_cell).count();
                 self.first_position = self.out.value("first_position", &[self.frame, Operand::Int(cell_count as i64)]);
             }
@@ -58,14 +61,16 @@ impl Selector<'_, '_, '_> {
     }
 
     pub(super) fn argument(&mut self, index: i64) -> Operand {
-        let Entry::Call { arguments } = self.entry else { unreachable!("a resumable body has its frame already") };
+        let (Entry::Call { arguments } | Entry::Lent { arguments, .. }) = self.entry else {
+            unreachable!("a resumable body has its frame already")
+        };
         let place = self.out.offset(arguments, 8 * index);
         self.out.load(Type::Ptr, None, place)
     }
 
     /// Releases what popping the frame would have, in the same order.
     pub(super) fn end_call(&mut self) -> Vec<Arrival> {
-        let Entry::Call { arguments } = self.entry else { unreachable!("a resumable body has its frame already") };
+        let Entry::Call { arguments } = self.entry else { return vec![self.out.arrival(Vec::new())] };
         let count = i64::from(self.code.parameter_count());
         for index in 0..count {
             self.out.run("clear_variable", &[arguments, Operand::Int(index), Operand::Int(count)]);

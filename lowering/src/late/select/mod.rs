@@ -24,11 +24,14 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     out.function.stack = source.stack.clone();
     let mut parameter = || Operand::Value(out.function.add_parameter(Function::ENTRY, Type::Ptr));
     let null = Operand::Int(0);
-    let is_c = code.entry != pyrolith_ir::Entry::Python;
+    let is_c = code.entry.is_c();
     let (thread, callee) = if is_c { (null, null) } else { (parameter(), parameter()) };
     let entry = match code.is_resumable() {
         true => Entry::Resume(Suspension::new(source, parameter(), parameter())),
         false if is_c => Entry::C(c_functions::Needs::of(source, &code)),
+        false if code.entry == pyrolith_ir::Entry::Frameless => {
+            Entry::Lent { arguments: parameter(), needs: c_functions::Needs::of(source, &code) }
+        }
         false => Entry::Call { arguments: parameter() },
     };
     let mut selector = Selector {
@@ -65,6 +68,7 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
 
 enum Entry {
     Call { arguments: Operand },
+    Lent { arguments: Operand, needs: c_functions::Needs },
     Resume(Suspension),
     C(c_functions::Needs),
 }
