@@ -8,6 +8,7 @@ use anyhow::Context;
 use pyrolith_backends as backends;
 use pyrolith_backends::c::Release;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
+use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::{Layout, Module};
 use pyrolith_runtime::{CCompiler, Compiled};
 
@@ -31,6 +32,7 @@ pub struct Output<T> {
 pub struct Compiler {
     options: Options,
     target: Target,
+    levels: Vec<CpuLevel>,
     cache: Cache,
     interpreter: OnceLock<Result<Interpreter, Error>>,
     runtime: OnceLock<Result<Compiled, Error>>,
@@ -47,8 +49,9 @@ impl Compiler {
             frontend::directives::validate_option(name, value).map_err(Error::Usage)?;
         }
         let target = Target::new(options.target.as_deref()).map_err(usage)?;
+        let levels = target.cpu_levels(options.cpu).map_err(usage)?;
         let cache = Cache::from_environment();
-        Ok(Self { options, target, cache, interpreter: OnceLock::new(), runtime: OnceLock::new() })
+        Ok(Self { options, target, levels, cache, interpreter: OnceLock::new(), runtime: OnceLock::new() })
     }
 
     /// Gives the warnings about a source, or its errors.
@@ -86,11 +89,12 @@ impl Compiler {
                 Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
                 Format::C => {
                     cython::write_headers(&unit, &checked)?;
-                    let module = pipeline.lower(&checked, None, None)?;
+                    let module = Pipeline { levels: &[], ..*pipeline }.lower(&checked, None, None)?;
                     codegen::portable_c(&[(Release { minor: pipeline.version.0, patch: 0 }, module)], pipeline.source)
                         .into_bytes()
                 }
                 Format::Llvm => native(Backend::Llvm, backends::Format::Intermediate)?,
+                Format::Mlir => native(Backend::Llvm, backends::Format::Mlir)?,
                 Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
                 Format::Asm => native(self.options.backend, backends::Format::Assembly)?,
                 Format::Obj if self.options.backend == Backend::C => self.object_through_c(pipeline, &checked)?,
@@ -176,8 +180,14 @@ impl Compiler {
 
     /// The layout that the IR up to a pass needs. The passes before the late ones need no runtime.
     fn layout_for(&self, after: Option<&str>) -> Result<Option<&Layout>, Error> {
-        let is_late = after.is_none_or(|name| pyrolith_lowering::late::PASSES.iter().any(|pass| pass.name == name));
+        let is_late = after.is_none_or(|name| {
+            name == pipeline::NESTS || pyrolith_lowering::late::PASSES.iter().any(|pass| pass.name == name)
+        });
         Ok(if is_late && self.options.backend != Backend::C { Some(&self.runtime()?.layout) } else { None })
+    }
+
+    fn levels_for(&self, backend: Backend) -> &[CpuLevel] {
+        if backend == Backend::Llvm && self.options.use_mlir { &self.levels } else { &[] }
     }
 
     fn with_pipeline<T: Send>(
@@ -190,7 +200,7 @@ impl Compiler {
             let mut source = pipeline::decode(unit, &self.options)?;
             let options = &cython::options_for(&source, unit, &self.options)?;
             cython::measure(&mut source, unit, version, options, &|| self.c_compiler())?;
-            work(&Pipeline { unit, source: &source, version, patch, options })
+            work(&Pipeline { unit, source: &source, version, patch, options, levels: self.levels_for(options.backend) })
         })
     }
 
@@ -215,6 +225,7 @@ impl Compiler {
         generate: impl FnOnce(backends::Backend, &Module, &Layout, &backends::Options) -> anyhow::Result<T>,
     ) -> Result<T, Error> {
         require(backend)?;
+        let pipeline = &Pipeline { levels: self.levels_for(backend), ..*pipeline };
         let (backend, stage) = match backend {
             Backend::Llvm => (backends::Backend::Llvm, "LLVM back end"),
             Backend::Cranelift => (backends::Backend::Cranelift, "Cranelift back end"),
@@ -240,7 +251,8 @@ impl Compiler {
         let source = &source;
         let (mut versions, mut report) = (Vec::new(), Report::default());
         for minor in SUPPORTED_MINORS {
-            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options };
+            let pipeline =
+                Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options, levels: &[] };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
                     cython::write_headers(unit, &checked)?;

@@ -148,7 +148,7 @@ pub fn measure(
         return Ok(());
     }
     for _ in 0..MOST_ROUNDS {
-        let pipeline = Pipeline { unit, source, version, patch: 0, options };
+        let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
         let front = pyrolith_frontend::Options { version, directives: options.directives.clone(), stop_after: None };
         let program = pyrolith_frontend::cython::program(source, &front);
         let known = &source.cython.as_ref().expect("it was tested").answers;

@@ -27,5 +27,5 @@ mod target;
 
 pub use compiler::{Compiler, Output};
 pub use error::{Error, Report};
-pub use options::{Backend, Format, Options};
+pub use options::{Backend, Cpu, Format, Options};
 use pyrolith_optimizer::Instrumentation;

@@ -51,12 +51,24 @@ pub enum Format {
     C,
     /// LLVM IR
     Llvm,
+    /// The loop nests that go through MLIR
+    Mlir,
     /// Cranelift IR
     Clif,
     /// Assembly
     Asm,
     /// An object file, without the runtime
     Obj,
+}
+
+/// A set of vector instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+#[non_exhaustive]
+pub enum Cpu {
+    Sse2,
+    Avx2,
+    Avx512,
+    Neon,
 }
 
 /// Start from [`Options::default`], and set the fields that differ.
@@ -73,6 +85,10 @@ pub struct Options {
     pub target: Option<String>,
     /// The prefix that holds the target's Python.
     pub sysroot: Option<PathBuf>,
+    /// The one set of vector instructions to build loop nests for. The default is each that the target may have.
+    pub cpu: Option<Cpu>,
+    /// Whether the LLVM back end makes vector code of loop nests through MLIR.
+    pub use_mlir: bool,
     /// Compiler directives, as names and values.
     pub directives: Vec<(String, String)>,
     pub include_folders: Vec<PathBuf>,
@@ -94,6 +110,8 @@ impl Default for Options {
             debug_info: false,
             target: None,
             sysroot: None,
+            cpu: None,
+            use_mlir: true,
             directives: Vec::new(),
             include_folders: Vec::new(),
             library_folders: Vec::new(),

@@ -9,6 +9,7 @@ use std::{env, thread};
 use pyrolith_frontend::diagnostic::Diagnostic;
 use pyrolith_frontend::source::Source;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
+use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::verifier::{Level, verify};
 use pyrolith_ir::{Layout, Module};
 use pyrolith_lowering::{self as lowering, late};
@@ -19,6 +20,9 @@ use crate::{Error, Options, Report, cython, interpreter};
 
 /// The name under which the IR can be seen before any pass.
 const LOWER: &str = "lower";
+
+/// The last pass, which works on machine IR.
+pub const NESTS: &str = "nests";
 
 /// Enough for the deepest tree that the front end's limits allow. Only the pages that are touched take memory.
 const STACK_SIZE: usize = 512 << 20;
@@ -53,7 +57,7 @@ pub fn internal(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 pub fn ir_pass_names() -> impl Iterator<Item = &'static str> {
     let passes = optimizer::PASSES.iter().map(|pass| pass.name).chain(late::PASSES.iter().map(|pass| pass.name));
-    std::iter::once(LOWER).chain(passes)
+    std::iter::once(LOWER).chain(passes).chain([NESTS])
 }
 
 pub fn decode(unit: &Unit, options: &Options) -> Result<Source, Error> {
@@ -76,6 +80,8 @@ pub struct Pipeline<'a> {
     pub version: PythonVersion,
     pub patch: u8,
     pub options: &'a Options,
+    /// The vector instructions to build kernels for. There are none unless the IR is for LLVM.
+    pub levels: &'a [CpuLevel],
 }
 
 impl Pipeline<'_> {
@@ -100,7 +106,8 @@ impl Pipeline<'_> {
 
     pub fn remarks(&self, checked: &Checked) -> Result<String, Error> {
         let mut context = optimizer::Context { remarks: Some(Vec::new()), ..self.context() };
-        self.run_passes(checked, None, optimizer::PASSES.last().map(|pass| pass.name), &mut context)?;
+        let last = optimizer::PASSES.last().map(|pass| pass.name).filter(|_| checked.analysis.cython.is_none());
+        self.run_passes(checked, None, last, &mut context)?;
         let path = self.unit.path.display();
         let show = |Remark { line, column, message }| format!("{path}:{line}:{}: remark: {message}\n", column + 1);
         Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().map(show).collect())
@@ -147,9 +154,14 @@ impl Pipeline<'_> {
             enter(pass.name);
             (pass.run)(&mut module, &options);
             if is_last(pass.name, &module, pass.level)? {
-                break;
+                return Ok(module);
             }
         }
+        enter(NESTS);
+        if self.options.opt_level > 1 {
+            optimizer::optimize_nests(&mut module, context, self.levels);
+        }
+        is_last(NESTS, &module, Level::Machine)?;
         Ok(module)
     }
 }

@@ -5,6 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use pyrolith_ir::kernel::CpuLevel;
+
+use crate::Cpu;
 use crate::files::find_program;
 
 const CPUS: [&str; 2] = ["x86_64", "aarch64"];
@@ -34,6 +37,21 @@ impl Target {
     /// As in the names of cross compilers and of extension modules.
     pub fn gnu_name(self) -> String {
         format!("{}-linux-gnu", self.cpu)
+    }
+
+    /// The levels to build kernels for, from the best.
+    pub fn cpu_levels(self, only: Option<Cpu>) -> Result<Vec<CpuLevel>> {
+        let known: &[_] = match self.cpu {
+            "x86_64" => &[(Cpu::Avx512, CpuLevel::Avx512), (Cpu::Avx2, CpuLevel::Avx2), (Cpu::Sse2, CpuLevel::Sse2)],
+            _ => &[(Cpu::Neon, CpuLevel::Neon)],
+        };
+        let chosen =
+            Vec::from_iter(known.iter().filter(|(cpu, _)| only.is_none_or(|only| only == *cpu)).map(|it| it.1));
+        if chosen.is_empty() {
+            let names = Vec::from_iter(known.iter().map(|(_, level)| level.name()));
+            bail!("for {}, --cpu takes {}", self.cpu, names.join(" or "));
+        }
+        Ok(chosen)
     }
 
     pub fn is_host(self) -> bool {

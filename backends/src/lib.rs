@@ -37,6 +37,8 @@ pub enum Format {
     Assembly,
     /// LLVM IR or CLIF, after that back end's own optimizations.
     Intermediate,
+    /// The kernels, for the LLVM back end.
+    Mlir,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

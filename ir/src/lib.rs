@@ -11,6 +11,7 @@ mod builder;
 pub mod cfg;
 mod function;
 pub mod heat;
+pub mod kernel;
 mod layout;
 pub mod liveness;
 mod module;

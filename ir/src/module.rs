@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
+use crate::kernel::{FloatRules, Kernel};
 use crate::{Function, Name, Position, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub struct Module {
     pub externs: IndexMap<Name, Extern, FxBuildHasher>,
     pub data: IndexMap<Name, Data, FxBuildHasher>,
     pub functions: Vec<Function>,
+    /// They define some of the externs. Only the LLVM back end can compile them.
+    pub kernels: Vec<Kernel>,
     /// C text that declares or defines some of the externs. It follows `Python.h`.
     pub foreign_c: String,
 }
@@ -133,6 +136,7 @@ pub struct Code {
     /// It reads, writes or calls by machine operations, whose effects on objects no pass can see.
     pub has_c_code: bool,
     pub entry: Entry,
+    pub float_rules: FloatRules,
 }
 
 /// How a body is entered.

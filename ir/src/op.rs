@@ -100,6 +100,17 @@ spelled! {
     }
 }
 
+impl CheckedOp {
+    /// The operation that gives its first result.
+    pub fn wrapping(self) -> BinaryOp {
+        match self {
+            Self::Add => BinaryOp::Add,
+            Self::Subtract => BinaryOp::Subtract,
+            Self::Multiply => BinaryOp::Multiply,
+        }
+    }
+}
+
 spelled! {
     /// Signed unless named otherwise. With a NaN only `NotEqual` holds.
     Condition {

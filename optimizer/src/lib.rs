@@ -1,4 +1,4 @@
-//! Passes from object IR to object IR.
+//! Passes from object IR to object IR, and one over the loop nests of machine IR.
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the tree or of any back end.
 
@@ -9,10 +9,12 @@ mod definitions;
 mod guesses;
 mod instrument;
 mod lend;
+mod nests;
 mod profile;
 mod shortcuts;
 mod speculate;
 
+pub use nests::optimize_nests;
 pub use profile::{Profile, summarize};
 use pyrolith_ir::Module;
 

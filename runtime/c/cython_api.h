@@ -36,6 +36,8 @@ PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil);
 PYL_QUIET int pyl_c_is_raising(void);
 PYL_API void pyl_c_raise(PyObject *type, const char *message);
 PYL_API void pyl_c_raise_index(int axis);
+/* Sets `pyl_cpu_level`. */
+PYL_API int pyl_c_choose_cpu(void);
 PYL_API void pyl_c_unraisable(const char *function_name, int shows_traceback);
 /* Warns that C and Python would divide differently. */
 PYL_API int pyl_c_warn_of_division(const char *file, int line);

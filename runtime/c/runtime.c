@@ -58,3 +58,4 @@
 #include "cython_view_type.c"
 #include "cython_fused.c"
 #include "cython_linking.c"
+#include "cython_cpu.c"

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::{Backend, Format, Instrumentation, Options};
+use crate::{Backend, Cpu, Format, Instrumentation, Options};
 
 const VERSION: &str = if cfg!(any(feature = "llvm", feature = "llvm-static")) {
     concat!(env!("CARGO_PKG_VERSION"), " (back ends: llvm, cranelift, c)")
@@ -35,7 +35,7 @@ pub enum Command {
         /// Run this shell command on an instrumented build, save a profile beside each source, and build with that
         #[arg(long, value_name = "COMMAND", conflicts_with = "no_profile")]
         train: Option<String>,
-        /// Say what stayed boxed or generic, and why
+        /// Say what stayed boxed or generic and why, and what was done to each loop nest
         #[arg(long)]
         remarks: bool,
         #[command(flatten)]
@@ -138,6 +138,12 @@ pub struct Common {
     /// The prefix that holds the target's Python
     #[arg(long, value_name = "DIR")]
     sysroot: Option<PathBuf>,
+    /// Build loop nests for this set of vector instructions only [default: for each, chosen at import]
+    #[arg(long, value_name = "LEVEL")]
+    cpu: Option<Cpu>,
+    /// Make no vector code of loop nests through MLIR
+    #[arg(long)]
+    no_mlir: bool,
     /// Set compiler directives, separated by commas
     #[arg(short = 'X', value_name = "NAME=VALUE", value_delimiter = ',', value_parser = directive)]
     directives: Vec<(String, String)>,
@@ -173,6 +179,8 @@ impl Common {
             debug_info: self.debug_info,
             target: self.target.clone(),
             sysroot: self.sysroot.clone(),
+            cpu: self.cpu,
+            use_mlir: !self.no_mlir,
             directives: self.directives.clone(),
             include_folders: self.include_folders.clone(),
             library_folders: self.library_folders.clone(),

@@ -2,6 +2,7 @@
 
 mod debug;
 mod function;
+mod mlir;
 mod operations;
 mod symbols;
 
@@ -69,6 +70,9 @@ impl Effort {
 }
 
 pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<u8>> {
+    if format == Format::Mlir {
+        return Ok(mlir::print(program)?.into_bytes());
+    }
     let machine = target_machine(options)?;
     let context = Context::create();
     let unit = Unit::declare(&context, program, &machine);
@@ -111,8 +115,9 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
             function.run_passes(passes, &machine, settings()).map_err(failure)?;
         }
     }
+    mlir::link(&unit, &machine)?;
     let file_type = match format {
-        Format::Intermediate => return Ok(unit.module.print_to_string().to_bytes().to_vec()),
+        Format::Intermediate | Format::Mlir => return Ok(unit.module.print_to_string().to_bytes().to_vec()),
         Format::Assembly => FileType::Assembly,
         Format::Object => FileType::Object,
     };

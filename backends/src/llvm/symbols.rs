@@ -61,7 +61,7 @@ impl<'a> Unit<'a> {
         unit
     }
 
-    fn keep_private(&self, symbol: GlobalValue) {
+    pub fn keep_private(&self, symbol: GlobalValue) {
         if self.program.is_split() {
             symbol.set_visibility(GlobalVisibility::Hidden);
         } else {

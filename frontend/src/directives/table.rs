@@ -1,4 +1,4 @@
-//! Every directive, with its type and what it can be applied to. The names are Cython's.
+//! Every directive, with its type and what it can be applied to. The names are Cython's, but for `float_*`.
 
 use super::Extent;
 
@@ -50,6 +50,8 @@ pub const DIRECTIVES: &[Directive] = &[
     directive("emit_code_comments", Kind::Bool, MODULE),
     directive("fast_getattr", Kind::Bool, ANYWHERE),
     directive("fast_gil", Kind::Bool, MODULE),
+    directive("float_contract", Kind::Bool, DEFINITIONS),
+    directive("float_reassociate", Kind::Bool, DEFINITIONS),
     directive("freethreading_compatible", Kind::Bool, MODULE),
     directive("infer_types", Kind::OptionalBool, ANYWHERE),
     directive("infer_types.verbose", Kind::Bool, ANYWHERE),

@@ -118,7 +118,7 @@ impl<'a> Body<'_, 'a> {
             COp::Borrow | COp::Lend => self.address_of(&arguments[0], op == COp::Borrow),
             _ => {
                 let operands: Vec<Operand> = arguments.iter().map(|argument| self.c_operand(argument)).collect();
-                self.at(expr.span).c_operation(op, &operands)
+                self.at(expr.span).on_line(|body| body.c_operation(op, &operands))
             }
         }
     }

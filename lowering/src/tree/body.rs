@@ -201,6 +201,16 @@ impl<'u, 'a> Body<'u, 'a> {
         }
     }
 
+    /// Emits machine operations, and marks them with the line at hand, for debuggers and remarks.
+    pub fn on_line<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let line = self.span.map(|span| self.unit.range(span).line);
+        let range = line.map(|line| SourceRange { line, column: 0, end_line: line, end_column: 0 });
+        self.builder.position = range.map(|range| Position::new(self.positions.insert_full(range).0));
+        let result = emit(self);
+        self.builder.position = None;
+        result
+    }
+
     /// Emits an operation. What it borrows stays with the caller.
     pub fn emit(&mut self, op: PythonOp, operands: &[Operand], result_count: usize) -> SmallVec<[Value; 2]> {
         let info = op.info();

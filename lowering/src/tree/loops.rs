@@ -1,7 +1,9 @@
 //! `for` and `while`, and the iteration that comprehensions share with them.
 
+use pyrolith_frontend::directives;
 use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Expr, ExprKind, Stmt};
+use pyrolith_ir::kernel::FloatRules;
 use pyrolith_ir::{Block, Operand, PythonOp};
 
 use super::blame::Blamed;
@@ -19,6 +21,10 @@ pub struct Iteration {
 
 impl<'a> Body<'_, 'a> {
     pub fn while_loop(&mut self, span: Span, test: &'a Expr, body: &'a [Stmt], orelse: &'a [Stmt]) {
+        let is_set =
+            |name| self.unit.analysis.directives.at(name, Some(span.start)) == Some(&directives::Value::Bool(true));
+        let rules = FloatRules { reassociates: is_set("float_reassociate"), contracts: is_set("float_contract") };
+        self.unit.module.codes[self.code].float_rules = rules;
         let [head, latch, exhausted, done] = [(); 4].map(|()| self.builder.new_block());
         self.jump_then(head, &[], head);
         self.require(span, test, exhausted);
