@@ -104,10 +104,13 @@ impl Compiler {
         })
     }
 
-    /// Says what stays boxed or generic and why, in lines of `file:line:column: remark: ...`.
+    /// Says what stays boxed or generic and why, and what is done to each loop nest, in lines of `file:line:column: remark: ...`.
     pub fn remarks(&self, source: &Path) -> Result<String, Error> {
         let unit = Unit::module(source).map_err(usage)?;
-        self.with_pipeline(&unit, |pipeline| pipeline.remarks(&pipeline.check(None)?.0))
+        self.with_pipeline(&unit, |pipeline| {
+            let layout = if pipeline.source.cython.is_some() { self.layout_for(None)? } else { None };
+            pipeline.remarks(&pipeline.check(None)?.0, layout)
+        })
     }
 
     pub(crate) fn destination(&self, source: &Path, folder: Option<&Path>) -> Result<PathBuf, Error> {

@@ -104,10 +104,11 @@ impl Pipeline<'_> {
         self.run_passes(checked, layout, stop_after, &mut self.context())
     }
 
-    pub fn remarks(&self, checked: &Checked) -> Result<String, Error> {
+    /// Loop nests are optimized last, and only C code has them.
+    pub fn remarks(&self, checked: &Checked, layout: Option<&Layout>) -> Result<String, Error> {
         let mut context = optimizer::Context { remarks: Some(Vec::new()), ..self.context() };
         let last = optimizer::PASSES.last().map(|pass| pass.name).filter(|_| checked.analysis.cython.is_none());
-        self.run_passes(checked, None, last, &mut context)?;
+        self.run_passes(checked, layout, last, &mut context)?;
         let path = self.unit.path.display();
         let show = |Remark { line, column, message }| format!("{path}:{line}:{}: remark: {message}\n", column + 1);
         Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().map(show).collect())

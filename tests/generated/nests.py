@@ -158,7 +158,7 @@ def reports(folder, level=None):
 
 
 def first_difference(seeds, options, remarks=None):
-    """A report of the first nest that differs, or None. The optimizer's remarks are added to a list, if one is given."""
+    """A report of the first nest that differs, or None. The remarks are added to a list, if one is given."""
     for start in range(0, len(seeds), NESTS_IN_MODULE):
         sources = [Nest(seed).source() for seed in seeds[start : start + NESTS_IN_MODULE]]
         with tempfile.TemporaryDirectory() as folder:

@@ -42,6 +42,9 @@ impl Cells {
             data.insts.iter().for_each(|inst| cells.survey(inst));
             data.terminator.operands().for_each(|operand| cells.escape(operand));
         }
+        // A frame's variable is cleared as an integer, and is one cell all the same.
+        let all = cells.words.clone();
+        cells.words.retain(|word| word.ty != Type::I64 || !all.contains(&Word { ty: Type::Ptr, ..*word }));
         let mut by_array = FxHashMap::<StackArray, Vec<Word>>::default();
         for word in cells.words.iter().filter(|word| word.field.is_none()) {
             by_array.entry(word.place.array).or_default().push(*word);
@@ -93,7 +96,7 @@ impl Cells {
     pub fn touched_by(&self, inst: &Inst) -> Option<Cell> {
         let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
         let place = self.place(inst.operands[0]).filter(|place| !self.escapes[place.array])?;
-        self.words.get_index_of(&Word { place, field: access.field, ty: access.ty })
+        [access.ty, Type::Ptr].into_iter().find_map(|ty| self.words.get_index_of(&Word { place, field: access.field, ty }))
     }
 
     pub fn stored_by(&self, inst: &Inst) -> Option<Cell> {

@@ -1,11 +1,14 @@
 //! Which iterations touch the same memory. What cannot be known here is left to requirements.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use pyrolith_ir::{BinaryOp, Condition, Conversion, Op, Type, Value};
 
 use super::facts::Facts;
-use super::nest::{Nest, Transfer};
+use super::nest::{Hoisted, Nest, Transfer};
 use super::polynomial::Polynomial;
-use super::terms::{Node, Term, size_of};
+use super::terms::{Term, size_of};
 
 /// Past this many pairs of transfers, the tests would cost more than they are likely to gain.
 const MOST_PAIRS: usize = 160;
@@ -66,13 +69,13 @@ fn as_number(facts: &mut Facts, address: &Address) -> Polynomial {
     Polynomial::atom(facts.terms.convert(Conversion::Reinterpret, address.base, Type::I64)) + address.offset.clone()
 }
 
-/// The test that two transfers never touch the same byte.
-fn are_apart(facts: &mut Facts, transfers: [(&Address, Type); 2]) -> Option<Term> {
+/// The test that two transfers of some sizes never touch the same byte.
+fn are_apart(facts: &mut Facts, transfers: [(&Address, i64); 2]) -> Option<Term> {
     let mut spans = Vec::new();
-    for (address, ty) in transfers {
+    for (address, size) in transfers {
         let number = as_number(facts, address);
         let (least, greatest) = (facts.least(number.clone())?, facts.greatest(number)?);
-        spans.push([facts.evaluate(&least)?, facts.evaluate(&(greatest + i64::from(size_of(ty))))?]);
+        spans.push([facts.evaluate(&least)?, facts.evaluate(&(greatest + size))?]);
     }
     let [before, after] = [0, 1].map(|at| facts.terms.compare(Condition::LessOrEqual, spans[at][1], spans[1 - at][0]));
     Some(facts.terms.binary(BinaryOp::Or, before, after))
@@ -84,20 +87,23 @@ pub fn protect_hoisted(nest: &mut Nest) -> Result<(), Option<Value>> {
     if nest.has_calls && !nest.hoisted.is_empty() || stores.len() * nest.hoisted.len() > MOST_PAIRS {
         return Err(None);
     }
-    for &(term, load) in &nest.hoisted {
-        let (&Node::Hoisted(read), ty) = (nest.facts.terms.node(term), nest.facts.terms.ty(term)) else { continue };
-        for store in &stores {
-            let addresses = nest.facts.attempt(|facts| address(facts, read).zip(address(facts, store.address)));
-            let (read, written) = addresses.ok_or(None)?;
-            if read.base == written.base {
-                let distance = (written.offset - read.offset).as_constant().ok_or(Some(load))?;
-                if (1 - i64::from(size_of(store.ty))..i64::from(size_of(ty))).contains(&distance) {
-                    return Err(Some(load));
-                }
-                continue;
+    for store in stores.into_iter().filter(|_| !nest.hoisted.is_empty()) {
+        let written = nest.facts.attempt(|facts| address(facts, store.address)).ok_or(None)?;
+        // One test serves for all that is read of one object.
+        let mut spans = BTreeMap::<Term, Range<i64>>::new();
+        for &Hoisted { base, offset, ty, load, .. } in &nest.hoisted {
+            let end = offset + i64::from(size_of(ty));
+            if base != written.base {
+                let span = spans.entry(base).or_insert(offset..end);
+                *span = span.start.min(offset)..span.end.max(end);
+            } else if written.offset.as_constant().is_none_or(|at| at < end && at > offset - i64::from(size_of(store.ty))) {
+                return Err(Some(load));
             }
+        }
+        for (base, span) in spans {
+            let read = Address { base, offset: Polynomial::constant(span.start) };
             let proof = |facts: &mut Facts| {
-                let test = are_apart(facts, [(&read, ty), (&written, store.ty)])?;
+                let test = are_apart(facts, [(&read, span.end - span.start), (&written, size_of(store.ty).into())])?;
                 facts.require(test)
             };
             nest.facts.attempt(proof).ok_or(None)?;
@@ -159,7 +165,7 @@ fn prove_pair(facts: &mut Facts, store: &Affine, other: &Affine, parallel: Paral
         }
     }
     let wholes = [store.whole(facts)?, other.whole(facts)?];
-    let mut test = are_apart(facts, [(&wholes[0], store.ty), (&wholes[1], other.ty)])?;
+    let mut test = are_apart(facts, [(&wholes[0], size_of(store.ty).into()), (&wholes[1], size_of(other.ty).into())])?;
     if move_together && !parallel.is_deep {
         let [first, second] = [store, other].map(|side| as_number(facts, &side.origin));
         let (first, second) = (facts.wrapped(&first)?, facts.wrapped(&second)?);

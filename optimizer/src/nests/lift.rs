@@ -3,13 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use pyrolith_ir::{BinaryOp, Block, Condition, Edge, Inst, Op, Operand, Terminator, Type, Value};
+use pyrolith_ir::{BinaryOp, Block, Condition, Conversion, Edge, Inst, Op, Operand, Terminator, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Cell;
 use super::counters::{Counter, Stop, counter, literal_at_entry};
+use super::dependence::Address;
 use super::facts::Range;
-use super::nest::{Carried, Loop, Nest, Rewrite, Step, Transfer};
+use super::nest::{Carried, Hoisted, Loop, Nest, Rewrite, Step, Transfer};
 use super::predicates::{Literal, Predicate};
 use super::terms::{Node, Term};
 use super::{Site, dependence};
@@ -330,8 +331,15 @@ impl Lifter<'_> {
         let typed = |(index, &operand)| self.term(operand, inst.op.operand_type(index).expect("it takes the operand"));
         let operands: Vec<Term> = inst.operands.iter().enumerate().map(typed).collect();
         let result = match (inst.op, self.site.cells.touched_by(inst)) {
-            (Op::Load(_), Some(cell)) => self.content(state, cell),
-            (Op::Store(_), Some(cell)) => *state.cells.entry(cell).insert_entry(operands[1]).get(),
+            (Op::Load(access), Some(cell)) => {
+                let content = self.content(state, cell);
+                self.nest.facts.terms.convert(Conversion::Reinterpret, content, access.ty)
+            }
+            (Op::Store(_), Some(cell)) => {
+                let ty = self.site.cells.words[cell].ty;
+                state.cells.insert(cell, self.nest.facts.terms.convert(Conversion::Reinterpret, operands[1], ty));
+                return;
+            }
             (Op::Load(_) | Op::Store(_), None) => self.transfer(inst, &operands, number, state),
             (Op::Select(_), _) if self.is_needless_wrap(&operands, state) => {
                 self.nest.rewrites.insert(inst.results[0], Rewrite::Operand(inst.operands[2]));
@@ -382,21 +390,22 @@ impl Lifter<'_> {
             return None;
         }
         let term = facts.terms.add(Node::Hoisted(address), ty);
-        if hoisted.iter().any(|&(known, _)| known == term) {
+        if hoisted.iter().any(|known| known.term == term) {
             return Some(term);
         }
         if self.pinned?.contains(&load) || !self.is_certain || !state.predicate.is_always() {
             return None;
         }
+        let Address { base, offset } = facts.attempt(|facts| dependence::address(facts, address))?;
+        let offset = i32::try_from(offset.as_constant()?).ok()?.into();
         facts.attempt(|facts| {
-            dependence::address(facts, address)?.offset.as_constant()?;
             let open: Vec<usize> = std::iter::successors(Some(number), |&inner| loops[inner].parent).collect();
             open.into_iter().rev().try_for_each(|open| {
                 let last = facts.last_index(open)?;
                 facts.prove_nonnegative(last)
             })
         })?;
-        hoisted.push((term, load));
+        hoisted.push(Hoisted { term, base, offset, ty, load });
         Some(term)
     }
 }

@@ -19,6 +19,17 @@ pub struct Transfer {
     pub owner: usize,
 }
 
+/// A word that is read before the nest.
+#[derive(Clone, Copy)]
+pub struct Hoisted {
+    pub term: Term,
+    pub base: Term,
+    pub offset: i64,
+    pub ty: Type,
+    /// The load that first reads it.
+    pub load: Value,
+}
+
 #[derive(Clone, Copy)]
 pub enum Step {
     Transfer(usize),
@@ -56,8 +67,7 @@ pub struct Nest {
     /// The outermost is first, and each precedes its inner ones.
     pub loops: Vec<Loop>,
     pub transfers: Vec<Transfer>,
-    /// The terms that are read before the nest, each with the load that first reads it.
-    pub hoisted: Vec<(Term, Value)>,
+    pub hoisted: Vec<Hoisted>,
     /// For a branch that is decided, the number of the edge that it takes.
     pub taken: FxHashMap<Block, usize>,
     pub rewrites: FxHashMap<Value, Rewrite>,
