@@ -3,6 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export LLVM_SYS_221_PREFIX=${LLVM_SYS_221_PREFIX:-/usr/lib/llvm-22}
+export MLIR_SYS_220_PREFIX=$LLVM_SYS_221_PREFIX TABLEGEN_220_PREFIX=$LLVM_SYS_221_PREFIX
+export LIBCLANG_PATH=$LLVM_SYS_221_PREFIX/lib
 target=${CARGO_TARGET_DIR:-$PWD/target}
 tools=$target/tools/bin
 export PYROLITH=$target/release/pyrolith
@@ -27,7 +29,11 @@ install_packages() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-has_llvm() { [[ -x $LLVM_SYS_221_PREFIX/bin/llvm-config && -d $LLVM_SYS_221_PREFIX/include/llvm-c/ ]]; }
+# With MLIR, and with libclang, which reads their headers for the bindings.
+has_llvm() {
+    [[ -x $LLVM_SYS_221_PREFIX/bin/llvm-config && -d $LLVM_SYS_221_PREFIX/include/llvm-c/ ]] &&
+        [[ -d $LLVM_SYS_221_PREFIX/include/mlir-c/ && -e $LIBCLANG_PATH/libclang.so ]]
+}
 
 # The cargo features that this machine can build.
 features() { if has_llvm; then echo llvm; fi; }

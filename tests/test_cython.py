@@ -230,6 +230,25 @@ def test_numpy_declarations(here):
     assert evaluate("import m") == "(3.0, 2)"
 
 
+def test_numpy_arrays_of_every_layout(here):
+    source = (
+        "def total(const double[:, :] v): return sum([v[i, j] * (i + 1) for i in range(len(v)) for j in range(2)])\n"
+        "def fill(double[:, ::1] v): v[:, :] = 1\n"
+    )
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx")
+    trial = (
+        "import m, numpy\n"
+        "a = numpy.arange(4.0).reshape(2, 2); frozen = a.copy(); frozen.flags.writeable = False\n"
+        "print(m.total(a), m.total(a.T), m.total(frozen), m.total(a[::-1]), m.total(a[:1]))\n"
+        "m.fill(numpy.zeros((1, 3)).T)\n"
+        "for wrong in frozen, a.T, a.astype('>f8'), a.astype('f4'), a[0]:\n"
+        "    try: m.fill(wrong)\n"
+        "    except ValueError: print('refused')\n"
+    )
+    assert evaluate(trial).split("\n") == ["11.0 10.0 11.0 7.0 1.0", *["refused"] * 5]
+
+
 PRANGE = "from cython.parallel import prange\ndef f(int total):\n    for i in prange(9, nogil=True):\n"
 # The fault is on the last line of each.
 REFUSED = [

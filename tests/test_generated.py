@@ -1,8 +1,9 @@
-"""A sample of the generated programs. `generated/compare.py` runs any number of them."""
+"""A sample of the generated programs and loop nests. The scripts in `generated/` run any number of them."""
 
 import itertools
 
 import pytest
+from generated import nests
 from generated.compare import first_difference
 from harness import BACKENDS, IS_THOROUGH, PYTHONS
 
@@ -25,3 +26,11 @@ def test_generated_programs_behave_as_interpreted(python, backend):
 def test_they_do_whichever_guards_miss(guards):
     report = first_difference(range(100_000, 100_050), ["--backend", "cranelift", "--fail-guards", guards])
     assert report is None, report
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_generated_nests_behave_as_unoptimized(backend):
+    first, remarks = 1000 * BACKENDS.index(backend), []
+    report = nests.first_difference(range(first, first + 50), ["--backend", backend], remarks)
+    assert report is None, report
+    assert any("made once" in remark for remark in remarks)

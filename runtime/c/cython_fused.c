@@ -9,6 +9,9 @@ typedef struct {
     PyObject *receiver; /* NULL unless it is bound. */
 } PylFused;
 
+/* The unbound type is a method descriptor, so that a call of a method makes no bound object. */
+static PyTypeObject *pyl_c_unbound_fused_type, *pyl_c_bound_fused_type;
+
 /* How badly an argument suits a matcher, which is (letter, rank, detail). `buffer->itemsize` is 0 if it has none. */
 static Py_ssize_t pyl_c_distance(PyObject *matcher, PyObject *argument, Py_buffer *buffer) {
     Py_ssize_t rank = pyl_c_number_at(matcher, 1), distance = 100 - rank;
@@ -83,10 +86,20 @@ static PyObject *pyl_c_fused_call(PyObject *callable, PyObject *const *items, si
     if (distances[best] >= PYL_NO_MATCH)
         return PyErr_Format(PyExc_TypeError, "No matching signature found");
     PyObject *function = PyTuple_GET_ITEM(entries[best], 1);
-    function = shift ? PyMethod_New(function, fused->receiver) : Py_NewRef(function);
-    PyObject *result = function ? PyObject_Vectorcall(function, items, flagged_count, names) : NULL;
-    Py_XDECREF(function);
-    return result;
+    if (!shift)
+        return PyObject_Vectorcall(function, items, flagged_count, names);
+    Py_ssize_t total = count + (names ? PyTuple_GET_SIZE(names) : 0);
+    PyObject *with_receiver[16];
+    if (total >= (Py_ssize_t)Py_ARRAY_LENGTH(with_receiver)) {
+        PyObject *method = PyMethod_New(function, fused->receiver);
+        PyObject *result = method ? PyObject_Vectorcall(method, items, flagged_count, names) : NULL;
+        Py_XDECREF(method);
+        return result;
+    }
+    with_receiver[0] = fused->receiver;
+    for (Py_ssize_t i = 0; i < total; i++)
+        with_receiver[i + 1] = items[i];
+    return PyObject_Vectorcall(function, with_receiver, (size_t)count + 1, names);
 }
 
 static PyObject *pyl_c_fused_make(PyTypeObject *type, PyObject *entries, PyObject *choosers, PyObject *dict,
@@ -105,7 +118,7 @@ static PyObject *pyl_c_fused_make(PyTypeObject *type, PyObject *entries, PyObjec
 static PyObject *pyl_c_fused_bind(PylFused *fused, PyObject *instance, PyObject *Py_UNUSED(owner)) {
     if (!instance || instance == Py_None || fused->receiver)
         return Py_NewRef(fused);
-    return pyl_c_fused_make(Py_TYPE(fused), fused->entries, fused->choosers, fused->dict, instance);
+    return pyl_c_fused_make(pyl_c_bound_fused_type, fused->entries, fused->choosers, fused->dict, instance);
 }
 
 static PyObject *pyl_c_fused_index(PylFused *fused, PyObject *index) {
@@ -172,8 +185,10 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
                                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_HAVE_VECTORCALL |
                                             Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
                                         slots};
-    static PyTypeObject *type;
-    if (!type && !(type = (PyTypeObject *)PyType_FromSpec(&specification)))
+    if (!pyl_c_bound_fused_type && !(pyl_c_bound_fused_type = (PyTypeObject *)PyType_FromSpec(&specification)))
+        return NULL;
+    specification.flags |= Py_TPFLAGS_METHOD_DESCRIPTOR;
+    if (!pyl_c_unbound_fused_type && !(pyl_c_unbound_fused_type = (PyTypeObject *)PyType_FromSpec(&specification)))
         return NULL;
     PyFunctionObject *first = (PyFunctionObject *)PyTuple_GET_ITEM(PyTuple_GET_ITEM(entries, 0), 1);
     PyObject *signatures = PyDict_New();
@@ -186,7 +201,7 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
                                    "__qualname__", first->func_qualname, "__doc__", first->func_doc, "__module__",
                                    first->func_module ? first->func_module : Py_None, "__defaults__",
                                    first->func_defaults ? first->func_defaults : Py_None, "__wrapped__", first);
-    PyObject *fused = dict ? pyl_c_fused_make(type, entries, choosers, dict, NULL) : NULL;
+    PyObject *fused = dict ? pyl_c_fused_make(pyl_c_unbound_fused_type, entries, choosers, dict, NULL) : NULL;
     Py_XDECREF(dict);
     return fused;
 }

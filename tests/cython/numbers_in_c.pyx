@@ -136,3 +136,12 @@ def case_loops():
 def case_the_c_library():
     cdef double minus = -1
     same([sqrt(2.25), sin(M_PI / 2), isnan(sqrt(minus))], [1.5, 1.0, True])
+
+
+def case_an_integer_literal_keeps_a_float_precise():
+    cdef float tenth = 0.1, third = 0.3
+    same(tenth * 3 - third, 0.10000000149011612 * 3 - 0.30000001192092896)
+    same(-(tenth * 3) + third, 0.30000001192092896 - 0.10000000149011612 * 3)
+    same((<float>(tenth * 3) - third, tenth * 3 < third), (0.0, True))
+    rounded = tenth * 3
+    same((rounded, cython.typeof(rounded)), (0.30000001192092896, "float"))

@@ -79,6 +79,8 @@ pub enum Op {
     /// `(left, right)`: whether the signed operation overflows.
     Overflows(Arithmetic, Scalar),
     Compare(Condition, Scalar),
+    /// Rounds a `double` to a `float`, unless an operation takes the `double` first.
+    Round,
     Convert {
         from: Scalar,
         to: Scalar,

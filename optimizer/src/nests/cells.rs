@@ -96,7 +96,9 @@ impl Cells {
     pub fn touched_by(&self, inst: &Inst) -> Option<Cell> {
         let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
         let place = self.place(inst.operands[0]).filter(|place| !self.escapes[place.array])?;
-        [access.ty, Type::Ptr].into_iter().find_map(|ty| self.words.get_index_of(&Word { place, field: access.field, ty }))
+        [access.ty, Type::Ptr]
+            .into_iter()
+            .find_map(|ty| self.words.get_index_of(&Word { place, field: access.field, ty }))
     }
 
     pub fn stored_by(&self, inst: &Inst) -> Option<Cell> {

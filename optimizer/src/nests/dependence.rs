@@ -96,7 +96,11 @@ pub fn protect_hoisted(nest: &mut Nest) -> Result<(), Option<Value>> {
             if base != written.base {
                 let span = spans.entry(base).or_insert(offset..end);
                 *span = span.start.min(offset)..span.end.max(end);
-            } else if written.offset.as_constant().is_none_or(|at| at < end && at > offset - i64::from(size_of(store.ty))) {
+            } else if written
+                .offset
+                .as_constant()
+                .is_none_or(|at| at < end && at > offset - i64::from(size_of(store.ty)))
+            {
                 return Err(Some(load));
             }
         }

@@ -107,7 +107,9 @@ impl Pass<'_> {
         }
         let (mut out, mut skipped) = (Builder::new(function.clone()), Vec::new());
         for (natural, nest) in chosen {
-            self.remark(&site, natural, || format!("checks that are made once, before this loop: {}", nest.check_count));
+            self.remark(&site, natural, || {
+                format!("checks that are made once, before this loop: {}", nest.check_count)
+            });
             skipped.push(versions::apply(&mut out, function, &site.cells, &site.forest.loops[natural].blocks, &nest));
         }
         *function = out.function;

@@ -131,6 +131,8 @@ impl Checker<'_, '_> {
             _ if is_membership => return self.membership(left, op, right),
             _ if super::wide::meet_widely(&left.ty, &right.ty) => self.wide_comparison(left, op, right),
             Some(number) => {
+                let is_precise = [&left, &right].iter().any(|side| super::operators::is_unrounded(&side.expr));
+                let number = if is_precise { Number::of("double") } else { number };
                 let [left, right] = [left, right].map(|side| self.convert(side, &Type::Number(number)));
                 self.compare_numbers(op, number, left, right)
             }

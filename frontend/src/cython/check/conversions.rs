@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::build::{Steps, c_node, int_of};
+use super::build::{Steps, c_node, int_of, unwrap};
 use super::expressions::Meaning;
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
@@ -245,6 +245,7 @@ impl Checker<'_, '_> {
     pub(super) fn cast_number(&mut self, value: Expr, from: Number, to: Number) -> Expr {
         let (source, target) = (from.register(), to.register());
         match c_node(&value) {
+            Some((Op::Round, _)) => return self.cast_number(unwrap(value), Number::of("double"), to),
             Some((Op::Int(bits), _)) => {
                 let exact = if from.is_signed() || from.size < 4 {
                     i128::from(bits)

@@ -1,6 +1,6 @@
 //! Arithmetic on C numbers and pointers. Any other operands are left to Python.
 
-use super::build::{Steps, c_node, int_of};
+use super::build::{Steps, c_node, int_of, unwrap};
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::{Flavor, Number, Type};
@@ -14,6 +14,12 @@ fn arithmetic_type(value: &Value) -> Option<Number> {
 
 fn constant_float(expr: &Expr) -> Option<f64> {
     if let Some((Op::Float(bits), _)) = c_node(expr) { Some(f64::from_bits(bits)) } else { None }
+}
+
+/// Cython writes an integer literal beside a `float` as a `double`. So C keeps that precision up to the end of the
+/// expression, though its type is `float`.
+pub(super) fn is_unrounded(expr: &Expr) -> bool {
+    matches!(c_node(expr), Some((Op::Round, _)))
 }
 
 impl Checker<'_, '_> {
@@ -42,6 +48,10 @@ impl Checker<'_, '_> {
             ty => return self.error(format!("this operator does not apply to '{}'", self.show(ty))),
         };
         let (ty, scalar) = (Type::Number(number), number.register());
+        if op == UnaryOp::Minus && is_unrounded(&value.expr) {
+            let negated = self.op(Op::Arithmetic(Arithmetic::Negate, Scalar::F64), [unwrap(value.expr)]);
+            return Value { expr: self.op(Op::Round, [negated]), ty };
+        }
         let operand = self.convert(value, &ty);
         let expr = match op {
             UnaryOp::Minus if let Some(value) = constant_float(&operand) => self.float(-value),
@@ -177,6 +187,16 @@ impl Checker<'_, '_> {
             _ => {}
         }
         let ty = Type::Number(number);
+        let is_double = |side: &Value| is_unrounded(&side.expr) || matches!(side.literal(), Some(Constant::Int(_)));
+        let keeps_precision = match op {
+            // The test for zero keeps both operands in variables.
+            BinaryOp::Divide => right.literal().is_some() || self.directive("cdivision"),
+            _ => matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply),
+        };
+        if number.register() == Scalar::F32 && keeps_precision && (is_double(&left) || is_double(&right)) {
+            let precise = self.number_binary(left, op, right, Number::of("double"));
+            return Value { expr: self.op(Op::Round, [precise.expr]), ty };
+        }
         let (left, right) = (self.convert(left, &ty), self.convert(right, &ty));
         let expr = match op {
             BinaryOp::Add => self.checked_arithmetic(Arithmetic::Add, number, left, right),
