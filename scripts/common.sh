@@ -55,3 +55,9 @@ conda_python() {
         micromamba create --quiet --yes --no-pyc -p "$prefix" -c conda-forge ${2:+--platform "$2"} "python=$1" >&2 || return
     echo "$prefix"
 }
+
+# Builds the wheel of pyrolith-cython into a folder, by way of an sdist, which leaves no stale file in it.
+build_compat() {
+    "$tools/python" -m build --no-isolation --outdir "$1" compat >/dev/null
+    rm -r "$1"/pyrolith_cython-*.tar.gz compat/src/*.egg-info
+}

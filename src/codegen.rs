@@ -40,7 +40,10 @@ pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, 
 }
 
 pub fn link(objects: &[Vec<u8>], options: &Options, target: Target) -> Result<Vec<u8>> {
+    link::shared_library(objects, &libraries(options), &backend_options(options, target))
+}
+
+pub fn libraries(options: &Options) -> link::Libraries {
     let (folders, names) = (options.library_folders.clone(), options.libraries.clone());
-    let libraries = link::Libraries { folders, names, sysroot: options.sysroot.clone() };
-    link::shared_library(objects, &libraries, &backend_options(options, target))
+    link::Libraries { folders, names, sysroot: options.sysroot.clone(), ..link::Libraries::default() }
 }

@@ -1,6 +1,7 @@
 //! The compiler as a whole: options in, files out.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -10,6 +11,7 @@ use pyrolith_backends::c::Release;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
 use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::{Layout, Module};
+use pyrolith_optimizer::Remark;
 use pyrolith_runtime::{CCompiler, Compiled};
 
 use crate::cache::{Cache, Key, Kind};
@@ -30,8 +32,8 @@ pub struct Output<T> {
 
 /// Compiles any number of sources with one set of options, from any number of threads.
 pub struct Compiler {
-    options: Options,
-    target: Target,
+    pub(crate) options: Options,
+    pub(crate) target: Target,
     levels: Vec<CpuLevel>,
     cache: Cache,
     interpreter: OnceLock<Result<Interpreter, Error>>,
@@ -45,7 +47,7 @@ impl Compiler {
             return Err(Error::Usage(format!("there is no -O{}; the levels are 0 to 3", options.opt_level)));
         }
         require(options.backend)?;
-        for (name, value) in &options.directives {
+        for (name, value) in options.directives.iter().chain(&options.default_directives) {
             frontend::directives::validate_option(name, value).map_err(Error::Usage)?;
         }
         let target = Target::new(options.target.as_deref()).map_err(usage)?;
@@ -63,7 +65,7 @@ impl Compiler {
     /// Writes the extension module into `folder`, or else beside the source, and gives its path.
     /// If it fails, a module that was there stays as it was.
     pub fn build(&self, source: &Path, folder: Option<&Path>) -> Result<Output<PathBuf>, Error> {
-        let Output { value: library, warnings } = self.compile(&Unit::module(source).map_err(usage)?)?;
+        let Output { value: library, warnings } = self.compile(&self.unit(source)?)?;
         let path = self.destination(source, folder)?;
         let written = files::replace(&path, &library, 0o777);
         written.with_context(|| format!("cannot write {}", path.display())).map_err(usage)?;
@@ -73,7 +75,7 @@ impl Compiler {
     /// Gives one stage of the compilation. For the tree and the IR, `after` names the last pass to run.
     pub fn emit(&self, source: &Path, format: Format, after: Option<&str>) -> Result<Output<Vec<u8>>, Error> {
         check_pass(format, after)?;
-        let unit = Unit::module(source).map_err(usage)?;
+        let unit = self.unit(source)?;
         if format == Format::C && self.options.python.is_none() && self.options.sysroot.is_none() {
             return guarded(source, || self.c_for_every_version(&unit));
         }
@@ -93,6 +95,9 @@ impl Compiler {
                     codegen::portable_c(&[(Release { minor: pipeline.version.0, patch: 0 }, module)], pipeline.source)
                         .into_bytes()
                 }
+                Format::Lines => {
+                    pipeline.reported_lines()?.iter().flat_map(|line| format!("{line}\n").into_bytes()).collect()
+                }
                 Format::Llvm => native(Backend::Llvm, backends::Format::Intermediate)?,
                 Format::Mlir => native(Backend::Llvm, backends::Format::Mlir)?,
                 Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
@@ -106,7 +111,11 @@ impl Compiler {
 
     /// Says what stays boxed or generic and why, and what is done to each loop nest, in lines of `file:line:column: remark: ...`.
     pub fn remarks(&self, source: &Path) -> Result<String, Error> {
-        let unit = Unit::module(source).map_err(usage)?;
+        Ok(self.each_remark(source)?.iter().map(|remark| rendered(source, remark)).collect())
+    }
+
+    pub(crate) fn each_remark(&self, source: &Path) -> Result<Vec<Remark>, Error> {
+        let unit = self.unit(source)?;
         self.with_pipeline(&unit, |pipeline| {
             let layout = if pipeline.source.cython.is_some() { self.layout_for(None)? } else { None };
             pipeline.remarks(&pipeline.check(None)?.0, layout)
@@ -114,7 +123,9 @@ impl Compiler {
     }
 
     pub(crate) fn destination(&self, source: &Path, folder: Option<&Path>) -> Result<PathBuf, Error> {
-        let mut name = source.file_stem().unwrap_or_default().to_owned();
+        let stem = source.file_stem().unwrap_or_default();
+        let given = self.options.module_name.as_ref().and_then(|name| name.rsplit('.').next());
+        let mut name = given.filter(|_| stem != "__init__").map_or(stem, OsStr::new).to_owned();
         name.push(&self.interpreter()?.suffix);
         Ok(folder.map_or_else(|| source.with_file_name(&name), |folder| folder.join(&name)))
     }
@@ -134,10 +145,7 @@ impl Compiler {
             let (checked, warnings) = pipeline.check(None)?;
             cython::write_headers(unit, &checked)?;
             let foreign = cython::objects(pipeline, &checked, &|| self.c_compiler())?;
-            let mut objects = match self.options.backend {
-                Backend::C => vec![self.object_through_c(pipeline, &checked)?],
-                backend => self.native(pipeline, &checked, backend, backends::objects)?,
-            };
+            let mut objects = self.objects(pipeline, &checked)?;
             objects.extend(foreign);
             objects.push(self.runtime()?.object.clone());
             pipeline::enter("link");
@@ -150,6 +158,17 @@ impl Compiler {
         Ok(output)
     }
 
+    pub(crate) fn objects(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<Vec<u8>>, Error> {
+        match self.options.backend {
+            Backend::C => Ok(vec![self.object_through_c(pipeline, checked)?]),
+            backend => self.native(pipeline, checked, backend, backends::objects),
+        }
+    }
+
+    pub(crate) fn unit(&self, source: &Path) -> Result<Unit, Error> {
+        Unit::module(source, &self.options).map_err(usage)
+    }
+
     /// `None` if the module is not to be cached.
     fn module_key(&self, unit: &Unit) -> Result<Option<Key>, Error> {
         // Libraries are found by the linker and headers by the C compiler, and both can change unseen.
@@ -160,7 +179,8 @@ impl Compiler {
             return Ok(None);
         };
         let tools = (compiler, self.interpreter()?, self.c_compiler()?, &self.options);
-        Ok(Some(Key::new(Kind::Module, (tools, &unit.name, &unit.file_name, &unit.bytes, &unit.profile))))
+        let names = (&unit.name, &unit.file_name, self.options.debug_info.then_some(&unit.debug_path));
+        Ok(Some(Key::new(Kind::Module, (tools, names, &unit.bytes, &unit.profile))))
     }
 
     pub(crate) fn interpreter(&self) -> Result<&Interpreter, Error> {
@@ -177,8 +197,10 @@ impl Compiler {
         self.runtime.get_or_init(load).as_ref().map_err(Error::clone)
     }
 
-    fn c_compiler(&self) -> Result<CCompiler, Error> {
-        runtime::c_compiler(self.interpreter()?, self.target).map_err(usage)
+    pub(crate) fn c_compiler(&self) -> Result<CCompiler, Error> {
+        let mut compiler = runtime::c_compiler(self.interpreter()?, self.target).map_err(usage)?;
+        compiler.command.extend(self.options.macros.iter().map(|definition| format!("-D{definition}")));
+        Ok(compiler)
     }
 
     /// The layout that the IR up to a pass needs. The passes before the late ones need no runtime.
@@ -193,7 +215,7 @@ impl Compiler {
         if backend == Backend::Llvm && self.options.use_mlir { &self.levels } else { &[] }
     }
 
-    fn with_pipeline<T: Send>(
+    pub(crate) fn with_pipeline<T: Send>(
         &self,
         unit: &Unit,
         work: impl FnOnce(&Pipeline) -> Result<T, Error> + Send,
@@ -220,7 +242,7 @@ impl Compiler {
         .map_err(usage)
     }
 
-    fn native<T>(
+    pub(crate) fn native<T>(
         &self,
         pipeline: &Pipeline,
         checked: &Checked,
@@ -279,6 +301,10 @@ impl Compiler {
         pipeline::enter("C back end");
         Ok(Output { value: codegen::portable_c(&versions, source).into_bytes(), warnings: report })
     }
+}
+
+pub(crate) fn rendered(source: &Path, Remark { line, column, message }: &Remark) -> String {
+    format!("{}:{line}:{}: remark: {message}\n", source.display(), column + 1)
 }
 
 fn require(backend: Backend) -> Result<(), Error> {

@@ -11,7 +11,7 @@ use pyrolith_frontend::cython::op::{GENERATED, Program, Snippet};
 use pyrolith_frontend::diagnostic::Diagnostic;
 use pyrolith_frontend::source::{Source, Span, Transcode};
 use pyrolith_frontend::{Checked, PythonVersion};
-use pyrolith_runtime::CCompiler;
+use pyrolith_runtime::{CCompiler, prerequisites};
 
 use crate::error::usage;
 use crate::files::folder_of;
@@ -48,7 +48,9 @@ pub fn add_dependencies(
     files::add_dependencies(source, &unit.path, &unit.name, &folders, transcode).map_err(|unreadable| {
         let (path, source, error) = *unreadable;
         Error::Source(Report::new(&path, &source, vec![error]))
-    })
+    })?;
+    source.cython.iter_mut().for_each(|files| files.constants.clone_from(&options.constants));
+    Ok(())
 }
 
 /// The interpreter's `sys.path`, where installed packages keep their `.pxd` files.
@@ -149,8 +151,7 @@ pub fn measure(
     }
     for _ in 0..MOST_ROUNDS {
         let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
-        let front = pyrolith_frontend::Options { version, directives: options.directives.clone(), stop_after: None };
-        let program = pyrolith_frontend::cython::program(source, &front);
+        let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
         let known = &source.cython.as_ref().expect("it was tested").answers;
         let open: Vec<Snippet> =
             program.questions.iter().filter(|(_, question)| !known.contains_key(question)).cloned().collect();
@@ -227,12 +228,42 @@ pub fn objects(pipeline: &Pipeline, checked: &Checked, compiler: FindCompiler) -
     Ok(objects)
 }
 
+/// The other files that the source needs. Where the C compiler cannot follow the headers, they are left out.
+pub fn files_read(pipeline: &Pipeline, compiler: FindCompiler) -> Vec<PathBuf> {
+    let Some(files) = &pipeline.source.cython else { return Vec::new() };
+    let mut paths: Vec<PathBuf> = files.paths().map(PathBuf::from).collect();
+    let mut programs = vec![pyrolith_frontend::cython::program(pipeline.source, &pipeline.front_options())];
+    programs.retain(|program| program.has_own_headers);
+    for (_, setting, names) in settings(pipeline.source) {
+        let listed = names.iter().filter_map(|name| path::absolute(locate(pipeline.unit, name)).ok());
+        for path in listed.filter(|path| matches!(setting, "sources" | "depends") && path.is_file()) {
+            let headers = vec![(0, format!("#include \"{}\"", path.display()))];
+            programs.extend((setting == "sources").then(|| Program { headers, ..Program::default() }));
+            paths.push(path);
+        }
+    }
+    for (_, headers) in programs.iter().filter_map(|it| compile_and_list(pipeline, it, &[], compiler).ok()) {
+        paths.extend(headers);
+    }
+    paths
+}
+
 fn compile(
     pipeline: &Pipeline,
     program: &Program,
     snippets: &[Snippet],
     compiler: FindCompiler,
 ) -> Result<Vec<u8>, Error> {
+    Ok(compile_and_list(pipeline, program, snippets, compiler)?.0)
+}
+
+/// Gives the object, and the headers that were read, but for the system's and the interpreter's.
+fn compile_and_list(
+    pipeline: &Pipeline,
+    program: &Program,
+    snippets: &[Snippet],
+    compiler: FindCompiler,
+) -> Result<(Vec<u8>, Vec<PathBuf>), Error> {
     let mut text =
         String::from("#define PY_SSIZE_T_CLEAN\n#include <Python.h>\n#include <stddef.h>\n#define PYL_SHIM\n");
     text += "#pragma GCC diagnostic error \"-Wimplicit-function-declaration\"\n";
@@ -256,7 +287,12 @@ fn compile(
         for include in &pipeline.options.include_folders {
             flags.push(format!("-I{}", path::absolute(include)?.display()));
         }
-        compiler.compile(folder.path(), "extern.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())
+        flags.extend(["-MMD", "-MF", "extern.d"].map(String::from));
+        let object =
+            compiler.compile(folder.path(), "extern.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let mut headers = prerequisites(&fs::read_to_string(folder.path().join("extern.d")).unwrap_or_default());
+        headers.retain(|it| it.is_absolute() && !compiler.include_folders.iter().any(|own| it.starts_with(own)));
+        Ok((object, headers))
     };
     run().map_err(|error| match blame(&format!("{error:#}")) {
         Some((offset, message)) => {

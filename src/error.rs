@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use pyrolith_frontend::diagnostic::{Diagnostic, render};
+use pyrolith_frontend::diagnostic::{Diagnostic, place, render};
 use pyrolith_frontend::source::Source;
+use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -44,6 +45,25 @@ impl Report {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
+    }
+
+    pub(crate) fn to_json(&self) -> Vec<Value> {
+        let Some((path, source, diagnostics)) = self.0.as_deref() else { return Vec::new() };
+        let message = |diagnostic: &Diagnostic| {
+            let (file, line, column) = place(source, diagnostic.span.start);
+            let (_, end_line, end_column) = place(source, diagnostic.span.end.max(diagnostic.span.start));
+            json!({
+                "kind": if diagnostic.is_error() { "error" } else { "warning" },
+                "message": diagnostic.message,
+                "file": file.unwrap_or(path).to_string_lossy(),
+                "line": line,
+                "column": column,
+                "end_line": end_line,
+                "end_column": end_column,
+                "rendered": render(std::slice::from_ref(diagnostic), source, path, false),
+            })
+        };
+        diagnostics.iter().map(message).collect()
     }
 
     /// Each diagnostic with its cause, `file:line:column` and source line, optionally with ANSI colours.

@@ -9,12 +9,14 @@
 //! # Ok::<(), pyrolith::Error>(())
 //! ```
 
+mod annotate;
 mod cache;
 #[doc(hidden)]
 pub mod cli;
 mod codegen;
 mod compiler;
 mod cython;
+mod dependencies;
 mod error;
 mod files;
 mod interpreter;
@@ -22,7 +24,9 @@ mod modules;
 mod options;
 mod pipeline;
 mod profile;
+mod project;
 mod runtime;
+mod shared_library;
 mod target;
 
 pub use compiler::{Compiler, Output};

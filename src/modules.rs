@@ -11,7 +11,7 @@ use pyrolith_optimizer::Profile;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::files::folder_of;
-use crate::profile;
+use crate::{Options, profile};
 
 /// One source file, read.
 pub struct Unit {
@@ -19,37 +19,42 @@ pub struct Unit {
     /// The dotted name.
     pub name: String,
     pub file_name: String,
+    /// What debuggers are told: the path from the current folder, or else from the top of the package.
+    pub debug_path: PathBuf,
+    /// It goes into one library with others.
+    pub is_shared: bool,
     pub bytes: Vec<u8>,
     /// Or why the one beside the source is ignored.
     pub profile: Result<Profile, String>,
 }
 
 impl Unit {
-    /// The file as a module of the packages that enclose it.
-    pub fn module(path: &Path) -> Result<Self> {
+    /// The file as a module.
+    pub fn module(path: &Path, options: &Options) -> Result<Self> {
         let mut unit = Self::script(path)?;
+        unit.name = Self::name_of(path, options)?;
+        if unit.debug_path.is_absolute() {
+            let folders = unit.name.matches('.').count() + usize::from(unit.is_package());
+            unit.debug_path = unit.name.split('.').take(folders).chain([&*unit.file_name]).collect();
+        }
+        Ok(unit)
+    }
+
+    pub fn name_of(path: &Path, options: &Options) -> Result<String> {
         let shown = path.display();
         ensure!(is_source(path), "{shown} is not a Python module, whose name ends in .py or .pyx");
-        let stem = path.file_stem().and_then(OsStr::to_str).filter(|stem| !stem.contains('.'));
-        let stem =
-            stem.with_context(|| format!("{shown} cannot be imported, because its name has a dot before .py"))?;
-        // Python knows a folder by the name of a link to it, but `..` has no name until it is resolved.
-        let folder = std::path::absolute(folder_of(path))?;
-        let folder = if folder.iter().any(|part| part == "..") { folder.canonicalize()? } else { folder };
-        let packages =
-            folder.ancestors().map_while(|folder| folder.file_name()?.to_str().filter(|_| is_package(folder)));
-        let mut parts: Vec<_> = packages.take_while(|name| !name.contains('.')).collect();
-        parts.reverse();
-        if stem != "__init__" || parts.is_empty() {
-            parts.push(stem);
-        }
+        let name = options.module_name.clone().map_or_else(|| name_from_folders(path, &options.import_roots), Ok)?;
+        ensure!(!name.split('.').any(str::is_empty) && !name.contains('/'), "'{name}' is not the name of a module");
         // The last part is in the name of a symbol, where linkers and assemblers give these a meaning.
         let is_special = |character: &char| character.is_ascii_control() || "\"\\@".contains(*character);
-        if let Some(character) = parts.last().and_then(|name| name.chars().find(is_special)) {
+        if let Some(character) = name.rsplit('.').next().and_then(|name| name.chars().find(is_special)) {
             bail!("{shown} cannot be an extension module, because its name holds {character:?}");
         }
-        unit.name = parts.join(".");
-        Ok(unit)
+        Ok(name)
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.file_name.starts_with("__init__.")
     }
 
     /// The file as `__main__`.
@@ -64,8 +69,48 @@ impl Unit {
         let file_name = path.file_name().and_then(OsStr::to_str);
         let file_name = file_name.with_context(|| format!("the name of {shown} is not valid UTF-8"))?.to_owned();
         let profile = profile::load(path).map_err(|error| format!("{error:#}"));
-        Ok(Self { path: path.to_owned(), name: "__main__".into(), file_name, bytes, profile })
+        let whole = std::path::absolute(path)?;
+        let debug_path = whole.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(&whole).to_owned();
+        Ok(Self {
+            path: path.to_owned(),
+            name: "__main__".into(),
+            file_name,
+            debug_path,
+            is_shared: false,
+            bytes,
+            profile,
+        })
     }
+}
+
+fn name_from_folders(path: &Path, roots: &[PathBuf]) -> Result<String> {
+    let stem = path.file_stem().and_then(OsStr::to_str).filter(|stem| !stem.contains('.'));
+    let stem =
+        stem.with_context(|| format!("{} cannot be imported, because its name has a dot before .py", path.display()))?;
+    // Python knows a folder by the name of a link to it, but `..` has no name until it is resolved.
+    let whole = |folder: &Path| {
+        let folder = std::path::absolute(folder)?;
+        if folder.iter().any(|part| part == "..") { folder.canonicalize() } else { Ok(folder) }
+    };
+    let folder = whole(folder_of(path))?;
+    let root = roots.iter().filter_map(|root| whole(root).ok()).find(|root| folder.starts_with(root));
+    let is_within = |folder: &Path| root.as_ref().map_or_else(|| is_package(folder), |root| folder != root);
+    let packages = folder.ancestors().map_while(|folder| folder.file_name()?.to_str().filter(|_| is_within(folder)));
+    let mut parts: Vec<_> = packages.take_while(|name| !name.contains('.')).collect();
+    parts.reverse();
+    if stem != "__init__" || parts.is_empty() {
+        parts.push(stem);
+    }
+    Ok(parts.join("."))
+}
+
+/// Whether a file that a pattern or a folder brings up is a module to build.
+pub fn is_compilable(path: &Path) -> bool {
+    // Of two sources for one module, the Cython one is built.
+    let is_hidden = path.with_extension("pyx") != path && path.with_extension("pyx").is_file();
+    let is_importable =
+        path.file_stem().is_some_and(|stem| stem != "__main__" && !stem.to_string_lossy().contains('.'));
+    is_source(path) && path.is_file() && is_importable && !is_hidden
 }
 
 fn is_source(path: &Path) -> bool {
@@ -73,7 +118,7 @@ fn is_source(path: &Path) -> bool {
 }
 
 /// A package stays one when its `__init__.py` has been compiled and removed.
-fn is_package(folder: &Path) -> bool {
+pub fn is_package(folder: &Path) -> bool {
     let is_compiled_init = |name: &str| name.starts_with("__init__.") && name.ends_with(".so");
     let files = || fs::read_dir(folder).into_iter().flatten().flatten();
     ["__init__.py", "__init__.pyx"].iter().any(|name| folder.join(name).is_file())
@@ -88,6 +133,13 @@ pub struct Found {
 
 /// A file stands for itself, and a folder for every module in it but `__main__.py`.
 pub fn find(argument: &Path) -> Result<Vec<Found>> {
+    let found = within(argument)?;
+    ensure!(!found.is_empty(), "the folder {} holds no Python modules", argument.display());
+    Ok(found)
+}
+
+/// The same, where there may be none.
+pub fn within(argument: &Path) -> Result<Vec<Found>> {
     if !argument.is_dir() {
         return Ok(vec![Found { path: argument.to_owned(), subfolder: PathBuf::new() }]);
     }
@@ -96,14 +148,11 @@ pub fn find(argument: &Path) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for entry in WalkDir::new(argument).sort_by_file_name().into_iter().filter_entry(is_importable) {
         let path = entry?.into_path();
-        // Of two sources for one module, the Cython one is built.
-        let is_hidden = path.with_extension("pyx") != path && path.with_extension("pyx").is_file();
-        if is_source(&path) && path.is_file() && !is_hidden {
+        if is_compilable(&path) {
             let subfolder = package.join(path.strip_prefix(argument)?.parent().unwrap_or(Path::new("")));
             found.push(Found { path, subfolder });
         }
     }
-    ensure!(!found.is_empty(), "the folder {} holds no Python modules", argument.display());
     Ok(found)
 }
 

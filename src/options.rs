@@ -59,6 +59,8 @@ pub enum Format {
     Asm,
     /// An object file, without the runtime
     Obj,
+    /// The numbers of the lines that the `linetrace` directive reports
+    Lines,
 }
 
 /// A set of vector instructions.
@@ -91,6 +93,14 @@ pub struct Options {
     pub use_mlir: bool,
     /// Compiler directives, as names and values.
     pub directives: Vec<(String, String)>,
+    /// Those that hold only where neither the source nor [`Self::directives`] says otherwise.
+    pub default_directives: Vec<(String, String)>,
+    /// Names that Cython source sees as if `DEF` had defined them, with the text of their values.
+    pub constants: Vec<(String, String)>,
+    /// Macros for the C compiler, each `NAME` or `NAME=VALUE`.
+    pub macros: Vec<String>,
+    /// The dotted name of the module. The default comes from the packages that enclose the source.
+    pub module_name: Option<String>,
     pub include_folders: Vec<PathBuf>,
     pub library_folders: Vec<PathBuf>,
     pub libraries: Vec<String>,
@@ -98,6 +108,8 @@ pub struct Options {
     pub cache_modules: bool,
     /// Whether `NAME.profile.json` is used where it lies beside a source.
     pub use_profiles: bool,
+    /// A source below one of these folders has its dotted name from there.
+    pub(crate) import_roots: Vec<PathBuf>,
     pub(crate) instrumentation: Option<crate::Instrumentation>,
 }
 
@@ -113,6 +125,11 @@ impl Default for Options {
             cpu: None,
             use_mlir: true,
             directives: Vec::new(),
+            default_directives: Vec::new(),
+            constants: Vec::new(),
+            macros: Vec::new(),
+            module_name: None,
+            import_roots: Vec::new(),
             include_folders: Vec::new(),
             library_folders: Vec::new(),
             libraries: Vec::new(),

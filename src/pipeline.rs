@@ -11,7 +11,7 @@ use pyrolith_frontend::source::Source;
 use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
 use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::verifier::{Level, verify};
-use pyrolith_ir::{Layout, Module};
+use pyrolith_ir::{Function, Layout, Module, PythonOp};
 use pyrolith_lowering::{self as lowering, late};
 use pyrolith_optimizer::{self as optimizer, Remark};
 
@@ -85,10 +85,14 @@ pub struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
+    pub fn front_options(&self) -> frontend::Options {
+        let (directives, defaults) = (self.options.directives.clone(), self.options.default_directives.clone());
+        frontend::Options { directives, defaults, ..frontend::Options::new(self.version) }
+    }
+
     pub fn check(&self, stop_after: Option<&str>) -> Result<(Checked, Report), Error> {
         enter("front end");
-        let (directives, stop_after) = (self.options.directives.clone(), stop_after.map(String::from));
-        let options = frontend::Options { version: self.version, directives, stop_after };
+        let options = frontend::Options { stop_after: stop_after.map(String::from), ..self.front_options() };
         let (checked, mut diagnostics) = frontend::check(self.source, &options);
         let ignored = self.unit.profile.as_ref().err().filter(|_| self.options.use_profiles);
         diagnostics.extend(ignored.map(|message| Diagnostic::warning(Default::default(), message)));
@@ -104,14 +108,27 @@ impl Pipeline<'_> {
         self.run_passes(checked, layout, stop_after, &mut self.context())
     }
 
+    /// Gives the object IR as the optimizer leaves it.
+    pub fn optimize(&self, checked: &Checked) -> Result<Module, Error> {
+        self.lower(checked, None, optimizer::PASSES.last().map(|pass| pass.name))
+    }
+
+    /// The lines that `linetrace` reports where it is set for the whole module.
+    pub fn reported_lines(&self) -> Result<BTreeSet<i64>, Error> {
+        let mut options = self.options.clone();
+        options.default_directives.push(("linetrace".into(), "True".into()));
+        let pipeline = Pipeline { options: &options, ..*self };
+        let module = pipeline.lower(&pipeline.check(None)?.0, None, Some(LOWER))?;
+        let tests = module.functions.iter().flat_map(Function::insts).filter(|inst| inst.is(PythonOp::IsLineDue));
+        Ok(tests.filter_map(|inst| inst.operands[1].as_int()).collect())
+    }
+
     /// Loop nests are optimized last, and only C code has them.
-    pub fn remarks(&self, checked: &Checked, layout: Option<&Layout>) -> Result<String, Error> {
+    pub fn remarks(&self, checked: &Checked, layout: Option<&Layout>) -> Result<Vec<Remark>, Error> {
         let mut context = optimizer::Context { remarks: Some(Vec::new()), ..self.context() };
         let last = optimizer::PASSES.last().map(|pass| pass.name).filter(|_| checked.analysis.cython.is_none());
         self.run_passes(checked, layout, last, &mut context)?;
-        let path = self.unit.path.display();
-        let show = |Remark { line, column, message }| format!("{path}:{line}:{}: remark: {message}\n", column + 1);
-        Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().map(show).collect())
+        Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().collect())
     }
 
     fn context(&self) -> optimizer::Context {
@@ -138,6 +155,8 @@ impl Pipeline<'_> {
         let Self { version, patch, .. } = *self;
         let options = lowering::Options { module_name: name.clone(), file_name: file_name.clone(), version, patch };
         let mut module = lowering::lower(checked, self.source, &options);
+        module.is_shared = self.unit.is_shared;
+        module.debug_path = self.options.debug_info.then(|| self.unit.debug_path.to_string_lossy().as_ref().into());
         if is_last(LOWER, &module, Level::Object)? {
             return Ok(module);
         }

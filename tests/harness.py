@@ -45,6 +45,13 @@ def run(*command, cwd=None, env=None, status=0, input=""):
     return done
 
 
+def needs(program):
+    """Skips a test unless the program is on the path."""
+    import pytest
+
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
 def pyrolith(command, *arguments, python=sys.executable, **options):
     return run(PYROLITH, command, *(["--python", python] if python else []), *arguments, **options)
 

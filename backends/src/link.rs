@@ -17,6 +17,10 @@ pub struct Libraries {
     pub names: Vec<String>,
     /// Searched for the target's C library before this machine's own folders are.
     pub sysroot: Option<PathBuf>,
+    /// The name under which other libraries need this one.
+    pub own_name: Option<String>,
+    /// Where the loader looks for those that this one needs.
+    pub run_path: Option<String>,
 }
 
 /// Gives the bytes of a library that exports only `PyInit*`, and holds only what that can reach. What no object
@@ -39,6 +43,8 @@ pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Opti
     arguments.extend(["-z", "now", "-z", "noexecstack", "--threads=1", "-o"].map(String::from));
     arguments.push(text(&output)?);
     arguments.push(format!("--version-script={}", write("exports", b"{ global: PyInit*; local: *; };")?));
+    arguments.extend(libraries.own_name.iter().map(|name| format!("-soname={name}")));
+    arguments.extend(libraries.run_path.iter().map(|path| format!("-rpath={path}")));
     if !options.debug {
         arguments.push("--strip-all".into());
     }

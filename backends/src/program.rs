@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use pyrolith_ir::debug::{Described, Home};
 use pyrolith_ir::{
-    Access, Array, Data, Function, Inst, Layout, Module, Name, Op, Operand, Purpose, Signature, Terminator,
+    Access, Array, Data, Function, Inst, Layout, Module, Name, Op, Operand, Purpose, Signature, StackArray, Terminator,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +19,18 @@ pub struct Program<'a> {
     /// False if that other object defines the data too.
     pub has_data: bool,
     reachable: FxHashSet<Name>,
+    /// Where the object file has another name for a symbol.
+    spellings: FxHashMap<Name, Name>,
+}
+
+/// Where a variable lies, from the start of an array on the stack.
+pub struct Location {
+    pub array: StackArray,
+    /// The array holds the address from which the offset counts.
+    pub is_indirect: bool,
+    pub offset: u32,
+    /// The lowest bit of the variable is a flag, and no part of its value.
+    pub is_tagged: bool,
 }
 
 impl<'a> Program<'a> {
@@ -25,7 +38,15 @@ impl<'a> Program<'a> {
         let mut functions: Vec<_> = module.functions.iter().map(|function| resolved(function, layout)).collect();
         let reachable = reachable_symbols(module, functions.iter().map(|function| &**function));
         functions.retain(|function| reachable.contains(&function.name));
-        Self { module, layout, functions, elsewhere: Vec::new(), has_data: true, reachable }
+        Self {
+            module,
+            layout,
+            functions,
+            elsewhere: Vec::new(),
+            has_data: true,
+            reachable,
+            spellings: spellings(module),
+        }
     }
 
     /// Moves some functions to a second object, unless that would leave one of the two with none.
@@ -42,12 +63,42 @@ impl<'a> Program<'a> {
         };
         self.elsewhere = declared(&functions);
         let (elsewhere, reachable) = (declared(&self.functions), self.reachable.clone());
-        Some(Self { functions, elsewhere, has_data: false, reachable, ..*self })
+        Some(Self { functions, elsewhere, has_data: false, reachable, spellings: self.spellings.clone(), ..*self })
     }
 
     /// Whether the module's own symbols must be seen outside this object.
     pub fn is_split(&self) -> bool {
         !self.has_data || !self.elsewhere.is_empty()
+    }
+
+    pub fn spelling(&self, symbol: Name) -> Name {
+        self.spellings.get(&symbol).copied().unwrap_or(symbol)
+    }
+
+    pub fn source_path(&self) -> Name {
+        self.module.debug_path.unwrap_or(self.module.file_name)
+    }
+
+    /// A function's name and first line in the source.
+    pub fn origin(&self, function: &Function) -> (Name, u32) {
+        let code = function.code.map(|code| &self.module.codes[code]);
+        code.map_or((function.name, 0), |code| (code.qualified_name, code.first_line))
+    }
+
+    /// The parameters come first.
+    pub fn variables(&self, function: &Function) -> Vec<(&'a Described, Location)> {
+        let locate = |variable: &'a Described| {
+            let location = match variable.home {
+                Home::Array(array) => Location { array, is_indirect: false, offset: 0, is_tagged: false },
+                Home::Parameter(_) => return None,
+                Home::Frame { array, is_indirect, variable } => {
+                    let offset = self.layout.value("PylFrame.localsplus".into()) as u32 + 8 * variable;
+                    Location { array, is_indirect, offset, is_tagged: self.layout.value("PYL_SINCE_314".into()) != 0 }
+                }
+            };
+            Some((variable, location))
+        };
+        function.code.iter().flat_map(|&code| &self.module.codes[code].described).filter_map(locate).collect()
     }
 
     pub fn uses(&self, symbol: Name) -> bool {
@@ -74,6 +125,26 @@ impl<'a> Program<'a> {
     pub fn field_offset(&self, access: Access) -> i64 {
         access.field.map_or(0, |field| self.layout.value(field))
     }
+}
+
+/// Profilers show symbols, which then have the source's names. Those of modules that share a library must differ.
+fn spellings(module: &Module) -> FxHashMap<Name, Name> {
+    let (mut spellings, mut taken) = (FxHashMap::default(), FxHashSet::default());
+    if module.debug_path.is_none() && !module.is_shared {
+        return spellings;
+    }
+    let functions = module.functions.iter().filter(|function| function.purpose != Purpose::Exported);
+    let functions = functions.map(|it| (it.name, it.code.map(|code| module.codes[code].qualified_name)));
+    for (symbol, source_name) in functions.chain(module.data.keys().map(|&name| (name, None))) {
+        let spelling = match source_name.filter(|&name| taken.insert(name)) {
+            Some(name) => format!("{}:{name}", module.name),
+            None => format!("{}:{}[{symbol}]", module.name, source_name.unwrap_or_default()),
+        };
+        if source_name.is_some() || module.is_shared {
+            spellings.insert(symbol, spelling.as_str().into());
+        }
+    }
+    spellings
 }
 
 /// The source line and the column, both from 1, that an instruction came from.

@@ -17,8 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for line in std::io::stdin().lines() {
         let request: Value = serde_json::from_str(&line?)?;
         let source = Source::new(request["source"].as_str().ok_or("a request needs a source")?.into());
-        let options =
-            Options { version, directives: Vec::new(), stop_after: request["after"].as_str().map(Into::into) };
+        let options = Options { stop_after: request["after"].as_str().map(Into::into), ..Options::new(version) };
         let (checked, diagnostics) = check(&source, &options);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let errors: Vec<_> = errors.map(|error| json!([error.message, source.locate(error.span.start).line])).collect();

@@ -43,6 +43,16 @@ pub fn render(diagnostics: &[Diagnostic], source: &Source, path: &Path, color: b
     diagnostics.iter().map(|diagnostic| render_one(diagnostic, source, &path, &renderer) + "\n").collect()
 }
 
+/// The file that holds an offset unless that is the source's own, and the line and the character there, both from 1.
+pub fn place(source: &Source, offset: u32) -> (Option<&Path>, u32, usize) {
+    let file = source.file_at(offset);
+    let range = source.file_range(file);
+    let text = source.all_text()[range.clone()].trim_end_matches('\n');
+    let before = &text[..text.floor_char_boundary(offset as usize - range.start)];
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+    (source.cython.as_ref().and_then(|files| files.path(file)), before.matches('\n').count() as u32 + 1, column + 1)
+}
+
 fn render_one(diagnostic: &Diagnostic, source: &Source, path: &str, renderer: &Renderer) -> String {
     let Span { start, end } = diagnostic.span;
     let file = source.file_at(start);

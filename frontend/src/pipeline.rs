@@ -20,8 +20,16 @@ pub struct Options {
     pub version: PythonVersion,
     /// The `-X name=value` options.
     pub directives: Vec<(String, String)>,
+    /// The directives that hold unless the source or `-X` says otherwise.
+    pub defaults: Vec<(String, String)>,
     /// One of [`pass_names`].
     pub stop_after: Option<String>,
+}
+
+impl Options {
+    pub fn new(version: PythonVersion) -> Self {
+        Self { version, directives: Vec::new(), defaults: Vec::new(), stop_after: None }
+    }
 }
 
 /// A module that is ready for lowering, unless [`Options::stop_after`] cut the pipeline short.
@@ -103,7 +111,7 @@ mod tests {
     #[test]
     fn a_panic_names_the_transform_the_path_and_the_position() {
         let source = Source::new("def f():\n    return 1 + bad\n".into());
-        let options = Options { version: PythonVersion::V3_13, directives: Vec::new(), stop_after: None };
+        let options = Options::new(PythonVersion::V3_13);
         let (Module { mut body, ids }, _) = parser::parse(&source, options.version);
         let mut cx = Context::new(&source, &options, ids);
         let broken =

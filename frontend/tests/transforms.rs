@@ -4,7 +4,7 @@ use pyrolith_frontend::source::Source;
 use pyrolith_frontend::{Options, PythonVersion, check, print_tree};
 
 fn after(pass: &str, text: &str) -> String {
-    let options = Options { version: PythonVersion(13), directives: Vec::new(), stop_after: Some(pass.into()) };
+    let options = Options { stop_after: Some(pass.into()), ..Options::new(PythonVersion(13)) };
     let (checked, diagnostics) = check(&Source::new(text.into()), &options);
     let tree = print_tree(&checked.unwrap_or_else(|| panic!("{diagnostics:?}")));
     let warnings: String = diagnostics.iter().map(|warning| format!("warning: {}\n", warning.message)).collect();

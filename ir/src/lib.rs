@@ -9,6 +9,7 @@
 
 mod builder;
 pub mod cfg;
+pub mod debug;
 mod function;
 pub mod heat;
 pub mod kernel;

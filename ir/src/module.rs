@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
+use crate::debug::Described;
 use crate::kernel::{FloatRules, Kernel};
 use crate::{Function, Name, Position, Type};
 
@@ -23,6 +24,10 @@ pub struct Module {
     pub name: Name,
     /// The source's file name, with no folder.
     pub file_name: Name,
+    /// Where debuggers find the source. With none, nothing is done for them.
+    pub debug_path: Option<Name>,
+    /// It is linked into one library with other modules, so its symbols bear its name.
+    pub is_shared: bool,
     pub constants: Constants,
     /// The first is the module's body.
     pub codes: PrimaryMap<CodeId, Code>,
@@ -137,6 +142,8 @@ pub struct Code {
     pub has_c_code: bool,
     pub entry: Entry,
     pub float_rules: FloatRules,
+    /// The parameters come first.
+    pub described: Vec<Described>,
 }
 
 /// How a body is entered.

@@ -161,6 +161,11 @@ python_ops! {
     FrameRewind "frame_rewind" (Frame, Read(Holds::Keeper)) -> () QUIET;
     Traceback "traceback" (Frame) -> () RUNS;
     Poll "poll" () -> () ANY;
+    Report "report" (Frame, Literal, Borrow) -> () ANY;
+    ReportException "report_exception" (Frame, Literal) -> () RUNS;
+    IsLineDue "is_line_due" (Frame, Literal, Literal) -> (Bool) QUIET;
+    FrameShow "frame_show" (Frame) -> () QUIET;
+    FrameWithdraw "frame_withdraw" (Frame) -> () QUIET;
 
     /// Fails if the variable is unbound.
     LocalCheck "local_check" (Frame, Variable) -> () FAILS;

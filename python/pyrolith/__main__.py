@@ -2,17 +2,17 @@
 
 import os
 import sys
-from importlib.metadata import files
 
-COMMANDS_THAT_COMPILE = {"build", "emit", "check", "run", "bench"}
+from pyrolith._compiler import program
+
+COMMANDS_THAT_COMPILE = {"build", "emit", "check", "annotate", "files", "run", "bench"}
 
 
 def main() -> None:
-    program = next(str(file.locate()) for file in files("pyrolith") or [] if file.parts[-2:] == ("bin", "pyrolith"))
     arguments = sys.argv[1:]
     if arguments and arguments[0] in COMMANDS_THAT_COMPILE:
         arguments[1:1] = ["--python", sys.executable]
-    os.execv(program, [program, *arguments])
+    os.execv(program(), [program(), *arguments])
 
 
 if __name__ == "__main__":

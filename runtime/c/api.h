@@ -48,6 +48,14 @@ PYL_API void pyl_frame_pop(PyThreadState *thread, PylFrame *frame);
 PYL_API void pyl_traceback(PyThreadState *thread, PylFrame *frame);
 /* Runs signal handlers and pending calls, collects garbage and hands over the GIL, as far as any of them is due. */
 PYL_API int pyl_poll(PyThreadState *thread);
+/* Tell tools of a PylEvent. If one raises while an exception is in flight, its own takes the place of that. */
+PYL_API int pyl_report(PyThreadState *thread, PylFrame *frame, int event, PyObject *value);
+PYL_API void pyl_report_exception(PyThreadState *thread, PylFrame *frame, int event);
+/* Whether a tool wants to hear of the line, which it does not if the frame is on it and `is_certain` is 0. */
+PYL_QUIET int pyl_is_line_due(PyThreadState *thread, PylFrame *frame, int line, int is_certain);
+/* Link and unlink the frame of a C function that reports to tools. */
+PYL_QUIET void pyl_frame_show(PyThreadState *thread, PylFrame *frame);
+PYL_QUIET void pyl_frame_withdraw(PyThreadState *thread, PylFrame *frame);
 
 /* Variables. `variable` indexes the frame. */
 

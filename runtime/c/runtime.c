@@ -10,6 +10,7 @@
 #include "stack.c"
 #include "instructions.c"
 #include "frames.c"
+#include "events.c"
 #include "stubs.c"
 #include "pickling.c"
 #include "lookups.c"

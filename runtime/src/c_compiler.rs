@@ -58,6 +58,13 @@ impl CCompiler {
     }
 }
 
+/// The files that the rule of a C compiler's `-MMD` depends on.
+pub fn prerequisites(rule: &str) -> Vec<PathBuf> {
+    const SPACE: &str = "\0";
+    let plain = rule.replace("\\\n", " ").replace("\\ ", SPACE).replace("\\#", "#").replace("$$", "$");
+    plain.split_ascii_whitespace().skip(1).map(|name| name.replace(SPACE, " ").into()).collect()
+}
+
 /// The bytes of one section of an object file.
 pub fn section_of(object: &[u8], name: &str) -> Result<Vec<u8>> {
     let file = object::File::parse(object)?;

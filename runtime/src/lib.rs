@@ -7,7 +7,7 @@ mod c_compiler;
 mod compiled;
 mod layout;
 
-pub use c_compiler::{CCompiler, cpu_of, section_of};
+pub use c_compiler::{CCompiler, cpu_of, prerequisites, section_of};
 pub use compiled::{Compiled, compile, write_sources};
 
 include!(concat!(env!("OUT_DIR"), "/sources.rs"));

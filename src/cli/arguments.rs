@@ -5,8 +5,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
+use clap_complete::Shell;
 
-use crate::{Backend, Cpu, Format, Instrumentation, Options};
+use super::messages::MessageFormat;
+use crate::project::Project;
+use crate::{Backend, Cpu, Error, Format, Instrumentation, Options};
 
 const VERSION: &str = if cfg!(any(feature = "llvm", feature = "llvm-static")) {
     concat!(env!("CARGO_PKG_VERSION"), " (back ends: llvm, cranelift, c)")
@@ -25,22 +28,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Compile sources into extension modules
-    Build {
-        /// Files, or folders for every module in them
-        #[arg(required = true, value_name = "SRC")]
-        sources: Vec<PathBuf>,
-        /// Write the modules here, not beside their sources
-        #[arg(short, long, value_name = "DIR")]
-        output: Option<PathBuf>,
-        /// Run this shell command on an instrumented build, save a profile beside each source, and build with that
-        #[arg(long, value_name = "COMMAND", conflicts_with = "no_profile")]
-        train: Option<String>,
-        /// Say what stayed boxed or generic and why, and what was done to each loop nest
-        #[arg(long)]
-        remarks: bool,
-        #[command(flatten)]
-        common: Common,
-    },
+    Build(Build),
     /// Show one stage of the compilation
     Emit {
         #[arg(value_name = "SRC")]
@@ -54,13 +42,34 @@ pub enum Command {
         /// Write here, not to standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Write FILE.dep, which tells Make or Ninja what was read
+        #[arg(short = 'M', long, requires = "output")]
+        depfile: bool,
         #[command(flatten)]
         common: Common,
     },
     /// Report errors and warnings, and write nothing
     Check {
-        /// Files, or folders for every module in them
-        #[arg(required = true, value_name = "SRC")]
+        /// Files, or folders for every module in them [default: the modules of [tool.pyrolith]]
+        #[arg(value_name = "SRC")]
+        sources: Vec<PathBuf>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Write an HTML page that shows what stayed slow, and why
+    Annotate {
+        #[arg(value_name = "SRC")]
+        source: PathBuf,
+        /// Write here, not to NAME.html beside the source
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// List the files that a build would read
+    Files {
+        /// Files, or folders for every module in them [default: the modules of [tool.pyrolith]]
+        #[arg(value_name = "SRC")]
         sources: Vec<PathBuf>,
         #[command(flatten)]
         common: Common,
@@ -81,6 +90,8 @@ pub enum Command {
         #[arg(long)]
         clear: bool,
     },
+    /// Print a script that completes this program's arguments in a shell
+    Completions { shell: Shell },
     /// Write the compiled runtime, as an installation holds it in share/pyrolith
     #[command(hide = true)]
     Runtime {
@@ -89,6 +100,30 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// Files, or folders for every module in them [default: the modules of [tool.pyrolith]]
+    #[arg(value_name = "SRC")]
+    pub sources: Vec<PathBuf>,
+    /// Write the modules here, not beside their sources
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Run this shell command on an instrumented build, save a profile beside each source, and build with that
+    #[arg(long, value_name = "COMMAND", conflicts_with = "no_profile")]
+    pub train: Option<String>,
+    /// Say what stayed boxed or generic and why, and what was done to each loop nest
+    #[arg(long)]
+    pub remarks: bool,
+    /// Write MODULE.dep beside each module, which tells Make or Ninja what was read
+    #[arg(short = 'M', long)]
+    pub depfile: bool,
+    /// Put each package's Python modules in one library, with one copy of the runtime
+    #[arg(long)]
+    pub shared_library: bool,
+    #[command(flatten)]
+    pub common: Common,
 }
 
 #[derive(Args)]
@@ -123,10 +158,10 @@ pub struct Common {
     /// [default: llvm where it is built in, and else cranelift]
     #[arg(long)]
     pub backend: Option<Backend>,
-    /// The optimization level, from 0 to 3
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = value_parser!(u8).range(0..=3))]
-    opt_level: u8,
-    /// Keep symbols and line tables
+    /// The optimization level, from 0 to 3 [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = value_parser!(u8).range(0..=3))]
+    opt_level: Option<u8>,
+    /// Describe functions, lines and variables for debuggers and profilers
     #[arg(short = 'g')]
     debug_info: bool,
     /// How many threads to use [default: one for each CPU]
@@ -147,7 +182,25 @@ pub struct Common {
     /// Set compiler directives, separated by commas
     #[arg(short = 'X', value_name = "NAME=VALUE", value_delimiter = ',', value_parser = directive)]
     directives: Vec<(String, String)>,
-    /// Search a folder for C headers
+    /// Set a directive for the sources that do not set it themselves
+    #[arg(long = "default", value_name = "NAME=VALUE", value_parser = directive)]
+    defaults: Vec<(String, String)>,
+    /// Define a name for Cython source, as DEF does
+    #[arg(short = 'E', value_name = "NAME=VALUE", value_parser = directive)]
+    constants: Vec<(String, String)>,
+    /// Define a macro for the C compiler
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    macros: Vec<String>,
+    /// The module's dotted name [default: from the packages that enclose the source]
+    #[arg(long, value_name = "NAME")]
+    pub module_name: Option<String>,
+    /// Ignore [tool.pyrolith]
+    #[arg(long)]
+    no_project: bool,
+    /// How to show diagnostics, remarks and results
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+    /// Search a folder for .pxd files and C headers
     #[arg(short = 'I', value_name = "DIR")]
     include_folders: Vec<PathBuf>,
     /// Search a folder for libraries
@@ -170,30 +223,52 @@ pub struct Common {
     fail_guards: Option<Instrumentation>,
 }
 
-impl Common {
-    pub fn options(&self) -> Options {
-        Options {
-            python: self.python.clone(),
-            backend: self.backend.unwrap_or_default(),
-            opt_level: self.opt_level,
-            debug_info: self.debug_info,
-            target: self.target.clone(),
-            sysroot: self.sysroot.clone(),
-            cpu: self.cpu,
-            use_mlir: !self.no_mlir,
-            directives: self.directives.clone(),
-            include_folders: self.include_folders.clone(),
-            library_folders: self.library_folders.clone(),
-            libraries: self.libraries.clone(),
-            cache_modules: !self.no_cache,
-            use_profiles: !self.no_profile,
-            instrumentation: self.fail_guards.clone().or(self.count_misses.then_some(Instrumentation::CountingMisses)),
+impl Command {
+    pub fn common(&self) -> Option<&Common> {
+        match self {
+            Self::Build(Build { common, .. }) | Self::Bench(Bench { common, .. }) => Some(common),
+            Self::Emit { common, .. } | Self::Check { common, .. } | Self::Annotate { common, .. } => Some(common),
+            Self::Files { common, .. } | Self::Run { common, .. } | Self::Runtime { common, .. } => Some(common),
+            Self::Cache { .. } | Self::Completions { .. } => None,
         }
     }
 }
 
+impl Common {
+    pub fn project(&self) -> Result<Option<Project>, Error> {
+        if self.no_project { Ok(None) } else { Project::find() }
+    }
+
+    /// Those of the project, as far as the command line does not override them.
+    pub fn options(&self) -> Result<Options, Error> {
+        let base = self.project()?.as_ref().map(Project::options).unwrap_or_default();
+        Ok(Options {
+            python: self.python.clone(),
+            backend: self.backend.unwrap_or(base.backend),
+            opt_level: self.opt_level.unwrap_or(base.opt_level),
+            debug_info: self.debug_info || base.debug_info,
+            target: self.target.clone(),
+            sysroot: self.sysroot.clone(),
+            cpu: self.cpu.or(base.cpu),
+            use_mlir: !self.no_mlir,
+            directives: self.directives.clone(),
+            default_directives: [base.default_directives, self.defaults.clone()].concat(),
+            constants: self.constants.clone(),
+            macros: self.macros.clone(),
+            module_name: self.module_name.clone(),
+            include_folders: [self.include_folders.clone(), base.include_folders].concat(),
+            library_folders: [self.library_folders.clone(), base.library_folders].concat(),
+            libraries: [self.libraries.clone(), base.libraries].concat(),
+            cache_modules: !self.no_cache,
+            use_profiles: !self.no_profile,
+            import_roots: base.import_roots,
+            instrumentation: self.fail_guards.clone().or(self.count_misses.then_some(Instrumentation::CountingMisses)),
+        })
+    }
+}
+
 fn directive(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("a directive is written NAME=VALUE")?;
+    let (name, value) = text.split_once('=').ok_or("it is written NAME=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
 }
 

@@ -1,84 +1,54 @@
-//! `build` and `check`: many sources at once, with a progress bar.
+//! Many sources at once, with a progress bar.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::arguments::Common;
-use super::train::Training;
-use super::{limit_threads, print, show_error, show_report};
+use super::limit_threads;
+use super::messages::{show_error, show_input, show_report};
 use crate::error::usage;
 use crate::modules::{self, Found};
 use crate::{Compiler, Error, Report};
 
-pub fn build(
-    sources: &[PathBuf],
-    output: Option<&Path>,
-    train: Option<&str>,
-    remarks: bool,
-    common: &Common,
-) -> Result<u8, Error> {
-    let compiler = Compiler::new(common.options())?;
-    let modules = find_all(sources)?;
-    let folder = |module: &Found| output.map(|output| output.join(&module.subfolder));
-    let mut writers = HashMap::new();
-    for module in &modules {
-        let destination = compiler.destination(&module.path, folder(module).as_deref())?;
-        if let Some(first) = writers.insert(destination.clone(), &module.path) {
-            let (first, second, both) = (first.display(), module.path.display(), destination.display());
-            return Err(Error::Usage(format!("{first} and {second} would both be written to {both}")));
-        }
-    }
-    let threads = limit_threads(common);
-    let build = |compiler: &Compiler, module: &Found| compiler.build(&module.path, folder(module).as_deref());
-    let mut trained = Ok(());
-    if let Some(command) = train {
-        let training = Training::new().map_err(usage)?;
-        let instrumenting = Compiler::new(training.options(common.options()).map_err(usage)?)?;
-        // The last build gives the warnings and the errors.
-        let all_built = AtomicBool::new(true);
-        for_each(&modules, "Instrumenting", threads, |module| {
-            all_built.fetch_and(build(&instrumenting, module).is_ok(), Ordering::Relaxed);
-            Ok(Report::default())
-        });
-        trained = match all_built.into_inner() {
-            true => training.run(command, &modules).map_err(usage),
-            false => Err(Error::Usage("the training command was not run, since a module did not build".into())),
-        };
-    }
-    let status = for_each(&modules, "Compiling", threads, |module| Ok(build(&compiler, module)?.warnings));
-    if status != 0 {
-        return Ok(status);
-    }
-    for module in modules.iter().filter(|_| remarks) {
-        print(compiler.remarks(&module.path)?.as_bytes())?;
-    }
-    trained.map(|()| 0)
-}
-
 pub fn check(sources: &[PathBuf], common: &Common) -> Result<u8, Error> {
-    let compiler = Compiler::new(common.options())?;
-    Ok(for_each(&find_all(sources)?, "Checking", limit_threads(common), |module| compiler.check(&module.path)))
+    let compiler = Compiler::new(common.options()?)?;
+    let modules = find_all(sources, common)?;
+    Ok(for_each(&modules, "Checking", limit_threads(common), |module| compiler.check(&module.path)))
 }
 
-/// A file that is named twice counts once.
-fn find_all(sources: &[PathBuf]) -> Result<Vec<Found>, Error> {
+pub fn list_files(sources: &[PathBuf], common: &Common) -> Result<(), Error> {
+    let compiler = Compiler::new(common.options()?)?;
+    find_all(sources, common)?.iter().try_for_each(|Found { path, subfolder }| {
+        show_input(path, &compiler.destination(path, Some(subfolder))?, &compiler.dependencies(path)?)
+    })
+}
+
+/// With no source, those of the project. A file that is named twice counts once.
+pub fn find_all(sources: &[PathBuf], common: &Common) -> Result<Vec<Found>, Error> {
     let mut found = Vec::new();
+    if sources.is_empty() {
+        let missing =
+            || Error::Usage("name a source, or list the modules in [tool.pyrolith] of a pyproject.toml".into());
+        found = common.project()?.ok_or_else(missing)?.modules()?;
+    }
     for source in sources {
         found.extend(modules::find(source).map_err(usage)?);
     }
     let mut seen = HashSet::new();
     found.retain(|module| seen.insert(std::path::absolute(&module.path).unwrap_or_default()));
+    if common.module_name.is_some() && found.len() > 1 {
+        return Err(Error::Usage("--module-name names one module, but there are several sources".into()));
+    }
     Ok(found)
 }
 
 /// Goes on after an error, reports in the order of the modules, and gives the worst exit status.
-fn for_each(
+pub fn for_each(
     modules: &[Found],
     verb: &'static str,
     threads: usize,

@@ -41,7 +41,7 @@ struct Contender {
 pub fn bench(arguments: &Bench) -> Result<u8, Error> {
     let options = local_options(&arguments.common)?;
     let python = interpreter::program(options.python.as_deref()).map_err(usage)?;
-    let read = if arguments.call.is_some() { Unit::module } else { Unit::script };
+    let read = |path| if arguments.call.is_some() { Unit::module(path, &options) } else { Unit::script(path) };
     let unit = read(&arguments.source).map_err(usage)?;
     limit_threads(&arguments.common);
     let mut contenders = vec![Contender { name: "interpreted".into(), agrees: true, ..Default::default() }];

@@ -3,6 +3,8 @@
 mod arguments;
 mod batch;
 mod bench;
+mod build;
+mod messages;
 mod run;
 mod train;
 
@@ -14,12 +16,13 @@ use std::{env, fs, panic, thread};
 
 use anyhow::Context;
 use arguments::{Arguments, Command, Common};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use indicatif::HumanBytes;
+use messages::{show_error, show_report};
 
 use crate::cache::{Cache, Kind};
 use crate::error::usage;
-use crate::{Compiler, Error, Format, Report, files, runtime};
+use crate::{Compiler, Error, Format, dependencies, files, runtime};
 
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
@@ -35,43 +38,76 @@ pub fn main() -> ExitCode {
 
 /// Gives the exit status.
 fn execute(command: Command) -> Result<u8, Error> {
+    if let Some(common) = command.common() {
+        let owns_output = matches!(command, Command::Build(_) | Command::Check { .. } | Command::Files { .. });
+        messages::choose(common.message_format, owns_output);
+    }
     match command {
-        Command::Build { sources, output, train, remarks, common } => {
-            batch::build(&sources, output.as_deref(), train.as_deref(), remarks, &common)
-        }
+        Command::Build(arguments) => build::build(&arguments),
         Command::Check { sources, common } => batch::check(&sources, &common),
-        Command::Emit { source, format, after, output, common } => {
-            emit(&source, format, after.as_deref(), output.as_deref(), &common).map(|()| 0)
+        Command::Files { sources, common } => batch::list_files(&sources, &common).map(|()| 0),
+        Command::Emit { source, format, after, output, depfile, common } => {
+            let compiler = Compiler::new(common.options()?)?;
+            limit_threads(&common);
+            emit(&compiler, &source, format, after.as_deref(), output.as_deref())?;
+            output.filter(|_| depfile).map_or(Ok(()), |output| write_depfile(&compiler, &source, &output)).map(|()| 0)
+        }
+        Command::Annotate { source, output, common } => {
+            let path = output.unwrap_or_else(|| source.with_extension("html"));
+            keep_source(&source, &path)?;
+            let page = Compiler::new(common.options()?)?.annotate(&source)?;
+            show_report(&page.warnings);
+            write_output(&path, page.value.as_bytes()).map(|()| 0)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "pyrolith", &mut script);
+            print(&script).map(|()| 0)
         }
         Command::Run { command, common } => run::run(&command, &common).map(|never| match never {}),
         Command::Bench(arguments) => bench::bench(&arguments),
         Command::Cache { clear } => show_cache(clear).map(|()| 0),
         Command::Runtime { output, common } => {
-            let compiler = Compiler::new(common.options())?;
+            let compiler = Compiler::new(common.options()?)?;
             let path = output.join(runtime::prebuilt_name(compiler.interpreter()?));
             cannot_write(files::replace(&path, &compiler.runtime_bundle()?, 0o666), &path).map(|()| 0)
         }
     }
 }
 
-fn emit(source: &Path, format: Format, after: Option<&str>, to: Option<&Path>, common: &Common) -> Result<(), Error> {
-    if to.and_then(files::identity).is_some_and(|output| Some(output) == files::identity(source)) {
-        return Err(Error::Usage(format!("the output would overwrite the source {}", source.display())));
-    }
+fn emit(
+    compiler: &Compiler,
+    source: &Path,
+    format: Format,
+    after: Option<&str>,
+    to: Option<&Path>,
+) -> Result<(), Error> {
+    to.map_or(Ok(()), |output| keep_source(source, output))?;
     if to.is_none() && format == Format::Obj && io::stdout().is_terminal() {
         return Err(Error::Usage("an object file is not text; name a file for it with -o".into()));
     }
-    limit_threads(common);
-    let output = Compiler::new(common.options())?.emit(source, format, after)?;
+    let output = compiler.emit(source, format, after)?;
     show_report(&output.warnings);
-    match to {
-        // A device or a pipe cannot be replaced, and a link should stay one.
-        Some(path) if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) => {
-            cannot_write(fs::write(path, &output.value), path)
-        }
-        Some(path) => cannot_write(files::replace(path, &output.value, 0o666), path),
-        None => print(&output.value),
+    to.map_or_else(|| print(&output.value), |path| write_output(path, &output.value))
+}
+
+fn keep_source(source: &Path, output: &Path) -> Result<(), Error> {
+    match files::identity(output).is_some_and(|output| Some(output) == files::identity(source)) {
+        true => Err(Error::Usage(format!("the output would overwrite the source {}", source.display()))),
+        false => Ok(()),
     }
+}
+
+fn write_output(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    // A device or a pipe cannot be replaced, and a link should stay one.
+    match path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        true => cannot_write(fs::write(path, bytes), path),
+        false => cannot_write(files::replace(path, bytes, 0o666), path),
+    }
+}
+
+fn write_depfile(compiler: &Compiler, source: &Path, output: &Path) -> Result<(), Error> {
+    write_output(&output.with_added_extension("dep"), &dependencies::rule(output, &compiler.dependencies(source)?)?)
 }
 
 fn show_cache(clear: bool) -> Result<(), Error> {
@@ -106,23 +142,4 @@ fn print(bytes: &[u8]) -> Result<(), Error> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => cannot_write(written, "to standard output".as_ref()),
     }
-}
-
-fn show_report(report: &Report) {
-    let color = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let _ = io::stderr().write_all(report.render(color).as_bytes());
-}
-
-/// Gives the exit status for the error.
-fn show_error(error: &Error) -> u8 {
-    let (status, message) = match error {
-        Error::Source(report) => {
-            show_report(report);
-            return 1;
-        }
-        Error::Usage(message) => (2, message),
-        Error::Internal(message) => (3, message),
-    };
-    let _ = writeln!(io::stderr(), "error: {message}");
-    status
 }

@@ -13,7 +13,8 @@ use anyhow::Context;
 use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::arguments::Common;
-use super::{limit_threads, show_report};
+use super::limit_threads;
+use super::messages::show_report;
 use crate::error::usage;
 use crate::modules::Unit;
 use crate::{Compiler, Error, Options, interpreter};
@@ -33,7 +34,7 @@ pub fn run(command: &[OsString], common: &Common) -> Result<Infallible, Error> {
 
 /// The options for a module that runs here and now, and leaves nothing in the cache.
 pub fn local_options(common: &Common) -> Result<Options, Error> {
-    let options = Options { cache_modules: false, ..common.options() };
+    let options = Options { cache_modules: false, ..common.options()? };
     if options.target.is_some() || options.sysroot.is_some() {
         return Err(Error::Usage("--target and --sysroot do not apply to code that runs on this machine".into()));
     }

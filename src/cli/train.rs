@@ -28,7 +28,7 @@ impl Training {
     }
 
     /// The profiles change only if the command succeeds.
-    pub fn run(&self, command: &str, modules: &[Found]) -> Result<()> {
+    pub fn run(&self, command: &str, modules: &[Found], options: &Options) -> Result<()> {
         // Ctrl-C ends only the command, so that the instrumented modules are still replaced.
         let is_interruptible = Arc::new(AtomicBool::new(false));
         signal_hook::flag::register_conditional_default(SIGINT, is_interruptible.clone())?;
@@ -40,7 +40,7 @@ impl Training {
         let mut profiles = pyrolith_optimizer::summarize(&String::from_utf8_lossy(&log));
         ensure!(!profiles.is_empty(), "the training command imported none of the compiled modules");
         for module in modules {
-            if let Some(functions) = profiles.remove(&Unit::module(&module.path)?.name) {
+            if let Some(functions) = profiles.remove(&Unit::name_of(&module.path, options)?) {
                 profile::save(&module.path, functions)?;
             }
         }

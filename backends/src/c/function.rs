@@ -12,7 +12,7 @@ use super::conditions::{Conditions, Side};
 use super::expression::Expression;
 use super::lines::Line;
 use super::symbols::{Symbols, array_declaration};
-use super::text::{c_type, comment, declaration};
+use super::text::{c_type, comment, declaration, string};
 use crate::program::source_position;
 
 const LONGEST_INLINED: usize = 90;
@@ -141,7 +141,17 @@ impl Printer<'_> {
         self.uses[value].count > 0
     }
 
+    /// Tells the C compiler that the next line comes from the current one of the source.
+    fn mark_line(&mut self) {
+        if let Some(path) = self.symbols.module.debug_path {
+            let path = if self.function.code.is_some() { path.as_str() } else { "<pyrolith>" };
+            let text = format!("#line {} {}", self.source_line.max(1), string(path));
+            self.lines.push(Line { text, condition: self.condition.clone() });
+        }
+    }
+
     fn statement(&mut self, text: impl AsRef<str>) {
+        self.mark_line();
         self.lines.push(Line { text: format!("    {}", text.as_ref()), condition: self.condition.clone() });
     }
 
@@ -157,6 +167,7 @@ impl Printer<'_> {
         self.lines.push(String::new().into());
         if let Some(code) = function.code.and_then(|code| module.codes.get(code)) {
             self.lines.push(comment(&code.qualified_name).into());
+            self.source_line = if module.debug_path.is_some() { code.first_line } else { 0 };
         }
         let mut declared = Vec::new();
         for (index, &parameter) in function.parameters().iter().enumerate() {
@@ -165,6 +176,7 @@ impl Printer<'_> {
             let is_needed = self.is_used(parameter) && self.unused_mark.is_empty();
             declared.push(format!("a{index}{}", if is_needed { "" } else { " IR_UNUSED" }));
         }
+        self.mark_line();
         self.lines.push(format!("{} {{", self.symbols.prototype(function, &declared)).into());
         for (id, &array) in &function.stack {
             self.statement(format!("IR_UNUSED {};", array_declaration(array, &format!("s{}", id.as_u32()))));

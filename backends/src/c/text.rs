@@ -89,3 +89,10 @@ pub fn literals(bytes: &[u8]) -> Vec<String> {
     }
     lines
 }
+
+/// A literal on one line, in which nothing can form a trigraph.
+pub fn string(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" <>/._-".contains(&byte);
+    let spelled = |byte| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") };
+    format!("\"{}\"", text.bytes().map(spelled).collect::<String>())
+}

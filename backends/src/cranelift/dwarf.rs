@@ -1,4 +1,4 @@
-//! Unwind tables and line tables.
+//! Unwind tables, and DWARF for functions and lines.
 
 use anyhow::{Context, Result};
 use cranelift_codegen::isa::TargetIsa;
@@ -12,7 +12,9 @@ use object::{SectionKind, elf};
 use rustc_hash::FxHashMap;
 
 use super::elf::{Placed, Writer};
+use super::variables::Variables;
 use crate::Architecture;
+use crate::program::Program;
 
 /// A section's bytes, in which every address is relative to the text section.
 #[derive(Clone)]
@@ -62,7 +64,8 @@ pub fn add_unwind_table(writer: &mut Writer, functions: &[Placed], isa: &dyn Tar
     relocate(writer, section, &frames.0, &FxHashMap::default())
 }
 
-pub fn add_line_table(writer: &mut Writer, functions: &[Placed], file_name: &str) -> Result<()> {
+pub fn add_debug_info(writer: &mut Writer, functions: &[Placed], whole: &Program) -> Result<()> {
+    let file_name = whole.source_path().as_str();
     let encoding = Encoding { format: gimli::Format::Dwarf32, version: 4, address_size: 8 };
     // No folder is named, so that the bytes do not depend on where the build ran.
     let (folder, file_name) = (b".".to_vec(), if file_name.is_empty() { "?" } else { file_name }.as_bytes().to_vec());
@@ -93,6 +96,24 @@ pub fn add_line_table(writer: &mut Writer, functions: &[Placed], file_name: &str
     root.set(gimli::DW_AT_comp_dir, AttributeValue::String(folder));
     root.set(gimli::DW_AT_low_pc, AttributeValue::Address(in_text(0)));
     root.set(gimli::DW_AT_high_pc, AttributeValue::Udata(size));
+    let frame_pointer = match writer.architecture {
+        Architecture::X86_64 => gimli::X86_64::RBP,
+        Architecture::Aarch64 => gimli::AArch64::X29,
+    };
+    let mut variables = Variables::new(frame_pointer);
+    for (function, placed) in whole.functions.iter().zip(functions) {
+        let (name, line) = whole.origin(function);
+        let id = dwarf.unit.add(dwarf.unit.root(), gimli::DW_TAG_subprogram);
+        let entry = dwarf.unit.get_mut(id);
+        entry.set(gimli::DW_AT_name, AttributeValue::String(name.as_bytes().into()));
+        entry.set(gimli::DW_AT_decl_file, AttributeValue::FileIndex(Some(file)));
+        entry.set(gimli::DW_AT_decl_line, AttributeValue::Udata(line.into()));
+        entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(in_text(placed.start)));
+        entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(placed.code.bytes.len() as u64));
+        for (variable, location) in whole.variables(function) {
+            variables.add(&mut dwarf.unit, id, variable, &location, &placed.code.arrays);
+        }
+    }
 
     let mut sections = Sections::new(Section::new());
     dwarf.write(&mut sections)?;

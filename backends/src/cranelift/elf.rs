@@ -58,7 +58,7 @@ pub fn write(
     }
     dwarf::add_unwind_table(&mut writer, &placed, isa)?;
     if debug {
-        dwarf::add_line_table(&mut writer, &placed, &program.module.file_name)?;
+        dwarf::add_debug_info(&mut writer, &placed, program)?;
     }
     // Without this section, linkers make the stack executable.
     writer.object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), SectionKind::Other);
@@ -108,8 +108,16 @@ impl Writer {
         });
         for (name, kind, scope) in functions.chain(data).chain(externs).filter(|&(name, ..)| program.uses(name)) {
             let (section, flags) = (SymbolSection::Undefined, SymbolFlags::None);
-            let symbol =
-                Symbol { name: name.as_bytes().into(), value: 0, size: 0, kind, scope, weak: false, section, flags };
+            let symbol = Symbol {
+                name: program.spelling(name).as_bytes().into(),
+                value: 0,
+                size: 0,
+                kind,
+                scope,
+                weak: false,
+                section,
+                flags,
+            };
             self.symbols.insert(name, self.object.add_symbol(symbol));
         }
     }

@@ -61,6 +61,9 @@ pub fn translate(target: &mut ir::Function, program: &Program, symbols: &Symbols
     let order = cfg::reverse_postorder(function);
     translator.declare(&order);
     translator.house_long_lived(&order);
+    if debug && function.code.is_some() {
+        translator.cursor.set_srcloc(ir::SourceLoc::new(program.origin(function).1));
+    }
     for block in order {
         let start = translator.block(block);
         translator.cursor.goto_bottom(start);

@@ -4,6 +4,7 @@ mod dwarf;
 mod elf;
 mod function;
 mod operations;
+mod variables;
 
 use anyhow::{Result, anyhow};
 use cranelift_codegen::control::ControlPlane;
@@ -29,6 +30,8 @@ struct MachineCode {
     unwind: systemv::UnwindInfo,
     /// Offsets in ascending order, each with the source line of the code that starts there.
     lines: Vec<(u32, u32)>,
+    /// Where each of the function's arrays lies, from the frame pointer.
+    arrays: Vec<i64>,
 }
 
 struct Relocation {
@@ -76,6 +79,7 @@ fn target(options: &Options) -> Result<OwnedTargetIsa> {
     // It would merge volatile loads.
     flags.set("enable_alias_analysis", "false")?;
     flags.set("enable_verifier", if cfg!(debug_assertions) || options.debug { "true" } else { "false" })?;
+    flags.set("preserve_frame_pointers", if options.debug { "true" } else { "false" })?;
     flags.set("enable_probestack", "true")?;
     flags.set("probestack_strategy", "inline")?;
     flags.set("enable_table_access_spectre_mitigation", "false")?;
@@ -117,6 +121,10 @@ fn machine_code(context: &Context, isa: &dyn TargetIsa, symbols: &Symbols) -> Re
         alignment: code.buffer.alignment.max(16).into(),
         relocations: code.buffer.relocs().iter().map(relocation).collect::<Result<_>>()?,
         unwind,
+        arrays: code.buffer.frame_layout().map_or_else(Vec::new, |frame| {
+            let offset = |slot| i64::from(frame.stackslots[slot].offset) - i64::from(frame.frame_to_fp_offset);
+            context.func.sized_stack_slots.keys().map(offset).collect()
+        }),
         lines: located.map(|range| (range.start, range.loc.bits())).collect(),
     })
 }

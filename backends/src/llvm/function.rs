@@ -8,7 +8,7 @@ use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, InstructionValue, 
 use pyrolith_ir::{Block, Edge, Function, Operand, Purpose, SecondaryMap, StackArray, Terminator, Type, Value, cfg};
 
 use super::Effort;
-use super::debug::LineTables;
+use super::debug::DebugInfo;
 use super::symbols::Unit;
 use crate::program::source_position;
 
@@ -25,7 +25,7 @@ pub struct Translator<'a, 'b> {
     stack: SecondaryMap<StackArray, Option<PointerValue<'a>>>,
 }
 
-pub fn define<'a>(unit: &Unit<'a>, lines: Option<&LineTables<'a>>, function: &Function, effort: Effort) -> Result<()> {
+pub fn define<'a>(unit: &Unit<'a>, lines: Option<&DebugInfo<'a>>, function: &Function, effort: Effort) -> Result<()> {
     add_attributes(unit, function, effort);
     let (values, blocks, phis, stack) = Default::default();
     let builder = unit.context.create_builder();
@@ -36,6 +36,8 @@ pub fn define<'a>(unit: &Unit<'a>, lines: Option<&LineTables<'a>>, function: &Fu
     let scope = lines.map(|lines| (lines, lines.describe(unit, function)));
     if let Some((lines, (scope, first_line))) = scope {
         translator.builder.set_current_debug_location(lines.location(unit, scope, (first_line, 0)));
+        let address = |array| translator.stack[array].expect("the array is allocated");
+        lines.declare_variables(unit, function, (scope, first_line), translator.block(Function::ENTRY), address);
     }
     for block in order {
         translator.builder.position_at_end(translator.block(block));

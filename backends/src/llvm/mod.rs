@@ -17,7 +17,7 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 use pyrolith_ir::{Function, cfg};
 use rustc_hash::FxHashMap;
 
-use self::debug::LineTables;
+use self::debug::DebugInfo;
 use self::symbols::Unit;
 use crate::program::Program;
 use crate::{Architecture, Format, Options, repays_llvm};
@@ -76,7 +76,7 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     let machine = target_machine(options)?;
     let context = Context::create();
     let unit = Unit::declare(&context, program, &machine);
-    let lines = options.debug.then(|| LineTables::new(&unit, options));
+    let lines = options.debug.then(|| DebugInfo::new(&unit, options));
     let efforts: Vec<_> =
         program.functions.iter().map(|function| Effort::of(program, function, options.opt_level)).collect();
     for (function, &effort) in program.functions.iter().zip(&efforts) {

@@ -97,7 +97,7 @@ impl<'a> Unit<'a> {
     }
 
     fn declare_function(&mut self, name: Name, signature: Signature) -> FunctionValue<'a> {
-        let function = self.module.add_function(&name, self.function_type(&signature), None);
+        let function = self.module.add_function(&self.program.spelling(name), self.function_type(&signature), None);
         function.add_attribute(AttributeLoc::Function, self.attribute("nounwind", 0));
         let parameters = (0..).map(AttributeLoc::Param).zip(signature.parameters.iter().copied());
         for (place, ty) in parameters.chain(signature.result.map(|ty| (AttributeLoc::Return, ty))) {
@@ -112,7 +112,7 @@ impl<'a> Unit<'a> {
     }
 
     fn add_global(&mut self, name: Name, ty: BasicTypeEnum<'a>) -> GlobalValue<'a> {
-        let global = self.module.add_global(ty, None, &name);
+        let global = self.module.add_global(ty, None, &self.program.spelling(name));
         self.addresses.insert(name, global.as_pointer_value());
         global
     }

@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let transcode = |_: &str, _: &[u8]| Err(String::new());
     let Ok(mut source) = Source::decode(bytes, &transcode) else { return };
     let options =
-        Options { version: PythonVersion(11 + (bytes.len() % 5) as u8), directives: Vec::new(), stop_after: None };
+        Options::new(PythonVersion(11 + (bytes.len() % 5) as u8));
     check(&source, &options);
     if add_dependencies(&mut source, Path::new("/nonexistent/fuzzed.pyx"), "fuzzed", &Vec::new, &transcode).is_ok() {
         check(&source, &options);

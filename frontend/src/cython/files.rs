@@ -58,6 +58,8 @@ pub struct Files {
     pub(crate) module: String,
     /// What the C compiler made of each of [`super::op::Program::questions`].
     pub answers: BTreeMap<String, i64>,
+    /// Names that are defined as if by `DEF`, with the text of their values.
+    pub constants: Vec<(String, String)>,
 }
 
 impl Files {
@@ -93,9 +95,14 @@ impl Files {
         self.links.get(request).copied()
     }
 
+    /// Those that are not bundled.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.others.iter().map(|file| &*file.path).filter(|path| path.is_absolute())
+    }
+
     /// Where the files lie, and so where the headers that they name may.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.others.iter().filter(|file| file.path.is_absolute()).filter_map(|file| file.path.parent())
+        self.paths().filter_map(Path::parent)
     }
 }
 

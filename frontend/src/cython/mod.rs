@@ -5,7 +5,7 @@ pub(crate) mod check;
 pub mod files;
 pub mod op;
 pub(crate) mod syntax;
-mod types;
+pub mod types;
 
 use crate::Options;
 use crate::source::Source;
@@ -19,8 +19,9 @@ pub(crate) fn is_level_2(source: &Source, options: &Options) -> bool {
         let settings = lists.flat_map(|list| list.split(',')).filter_map(|item| item.split_once('='));
         settings.filter(|(name, _)| name.trim() == NAME).last().map(|(_, value)| value.trim())
     };
-    let in_options = options.directives.iter().rfind(|(name, _)| name == NAME).map(|(_, value)| value.as_str());
-    source.cython.is_some() && in_options.or_else(in_header) == Some("2")
+    let [given, default] = [&options.directives, &options.defaults]
+        .map(|list| list.iter().rfind(|(name, _)| name == NAME).map(|(_, value)| value.as_str()));
+    source.cython.is_some() && given.or_else(in_header).or(default) == Some("2")
 }
 
 /// What the source asks of the C compiler, as far as it can be checked. A wrong guess may itself cause an error.

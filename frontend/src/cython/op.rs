@@ -1,5 +1,8 @@
 //! The operations that Cython adds to the tree. Type checking turns all C code into the few *core* ones.
 
+use rustc_hash::FxHashMap;
+
+use super::types::Number;
 use crate::tree::{CompareOp, Name, Temp};
 
 /// The id of the [`Op::Local`] of eight bytes that holds what a C function returns.
@@ -65,6 +68,12 @@ pub enum Op {
     Function(u32),
     /// A parameter of the C function that holds it.
     Parameter(u32),
+    /// Tells debuggers of a parameter that is an object and has no variable, and of its place among those written.
+    NameParameter {
+        index: u32,
+        name: Name,
+        position: Option<u32>,
+    },
     /// `(pointer)`: the address of `Type.member`, of CPython or the runtime.
     Member(Name),
     /// `(pointer, bytes)`.
@@ -186,6 +195,30 @@ pub struct Program {
     pub own_headers: Vec<(&'static str, String)>,
     /// Whether there is any such function.
     pub needs_foreign_c: bool,
+    /// The variables, by the id of their [`Op::Local`].
+    pub locals: FxHashMap<u32, Local>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: Name,
+    pub shape: Shape,
+    /// Its place among the parameters, if it is one.
+    pub parameter: Option<u32>,
+}
+
+/// A type, as a debugger sees it.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Number(Number),
+    Pointer(Option<Box<Shape>>),
+    Array(Box<Shape>, u32),
+    /// Each member has its offset.
+    Record {
+        name: Name,
+        size: u32,
+        members: Vec<(Name, u32, Shape)>,
+    },
 }
 
 /// C text, with the offset in the source that a fault in it is blamed on.

@@ -14,6 +14,9 @@ use crate::visit::{Context, Edit, Rewriter, take_stmt};
 const MODULE: &str = "cython";
 
 pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
+    for (name, value) in &cx.options.defaults {
+        set_for_module(cx, Span::default(), name, value);
+    }
     read_header(cx);
     // The command line overrides the header.
     for (name, value) in &cx.options.directives {

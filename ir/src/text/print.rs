@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use cranelift_entity::SecondaryMap;
 
 use crate::{
-    Array, Code, Constant, Data, Edge, Element, Function, Inst, Module, Op, Operand, Terminator, Type, Value, Variable,
+    Array, Code, Constant, Data, Edge, Element, Function, Inst, Module, Op, Operand, Position, Terminator, Type, Value,
+    Variable,
 };
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
@@ -207,6 +208,16 @@ impl FunctionPrinter<'_> {
         };
         parts.extend(terminator.edges().iter().map(|edge| self.edge(edge)));
         format!("{word} {}", parts.join(", ")).trim_end().to_owned()
+    }
+}
+
+impl Function {
+    /// The text of each instruction that has a position, as the whole function's text numbers its values.
+    pub fn placed_insts(&self) -> Vec<(Position, String)> {
+        let text = self.to_string();
+        let lines = text.lines().filter_map(|line| line.rsplit_once(" at "));
+        let placed = lines.filter_map(|(inst, at)| Some((Position::from_u32(at.parse().ok()?), inst.trim().into())));
+        placed.collect()
     }
 }
 

@@ -19,7 +19,7 @@ impl<'a> Body<'_, 'a> {
         };
         let Some((COp::Native(index), _)) = c_node(mark) else { return false };
         let callee = &self.program().functions[index as usize];
-        self.unit.nested_body(value.id, None, |body| {
+        self.unit.nested_body(value, None, |body| {
             body.enter_as_c(callee);
             body.statements(statements);
             let none = body.none();
@@ -45,6 +45,13 @@ impl<'a> Body<'_, 'a> {
         let no_frame = push.on_error.expect("a push has an error edge");
         self.builder.function.blocks[no_frame].terminator = Terminator::Unreachable;
         self.builder.append(push);
+        if definition.is_nogil {
+            self.events = Default::default();
+        }
+        let is_shown = self.events.has_calls;
+        if is_shown {
+            self.run(PythonOp::FrameShow, &[self.frame]);
+        }
         let zero =
             |scalar| if matches!(scalar, Scalar::F32 | Scalar::F64) { Operand::Float(0) } else { Operand::Int(0) };
         if let Some(scalar) = callee.result.filter(|_| !definition.gives_object) {
@@ -52,6 +59,9 @@ impl<'a> Body<'_, 'a> {
             self.builder.store(machine_type(scalar), None, place, zero(scalar));
         }
         let leave = |body: &mut Self, result| {
+            if is_shown {
+                body.run(PythonOp::FrameWithdraw, &[body.frame]);
+            }
             body.run(PythonOp::FramePop, &[body.frame]);
             gil.into_iter().for_each(|state| body.undo_gil(true, state));
             body.builder.terminate(Terminator::Return(result));
@@ -88,7 +98,7 @@ impl<'a> Body<'_, 'a> {
             leave(body, result);
         });
         self.exit = exit;
-        self.handler = self.handler_for(unwind);
+        self.begin_events(unwind);
     }
 
     /// A function with no result gives a zero.

@@ -4,6 +4,7 @@
 mod functions;
 mod gil;
 mod operations;
+mod shapes;
 
 use pyrolith_frontend::cython::op::{Op, Program, Scalar};
 use pyrolith_frontend::tree::{Expr, ExprKind, Intrinsic, Stmt, StmtKind};
@@ -18,7 +19,9 @@ pub struct State {
     pub has_loop: bool,
     /// It is a C function whose result, if any, is in memory when it returns.
     pub gives_no_object: bool,
-    lacks_gil: bool,
+    pub lacks_gil: bool,
+    /// Within a C expression, which may hold addresses that unknown code would spoil.
+    pub depth: u32,
     parameters: Vec<Operand>,
     locals: FxHashMap<u32, StackArray>,
     /// The objects whose addresses are in use, until the expression ends.

@@ -8,8 +8,9 @@ use pyrolith_ir::{
     UnaryOp,
 };
 
-use super::{c_node, machine_type};
+use super::{c_node, machine_type, shapes};
 use crate::tree::body::{Body, literal};
+use pyrolith_ir::debug::{Described, Home, Shape};
 
 /// What an operation with no result gives.
 const NOTHING: Operand = Operand::Int(0);
@@ -71,7 +72,9 @@ impl<'a> Body<'_, 'a> {
     pub fn c_expression(&mut self, expr: &'a Expr) -> Operand {
         self.unit.module.codes[self.code].has_c_code = true;
         let outside = self.c.kept.len();
+        self.c.depth += 1;
         let result = self.c_operand(expr);
+        self.c.depth -= 1;
         self.c.kept.split_off(outside).into_iter().for_each(|object| self.release(object));
         result
     }
@@ -171,8 +174,13 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn local(&mut self, id: u32, size: u32) -> Operand {
-        let stack = &mut self.builder.function.stack;
-        Operand::Stack(*self.c.locals.entry(id).or_insert_with(|| stack.push(words(size))), 0)
+        let variable = self.program().locals.get(&id);
+        let array = self.c.locals.entry(id).or_insert_with(|| {
+            let array = self.builder.function.stack.push(words(size));
+            self.unit.module.codes[self.code].described.extend(variable.map(|it| shapes::described(it, array)));
+            array
+        });
+        Operand::Stack(*array, 0)
     }
 
     fn data(&mut self, name: String, data: impl FnOnce() -> Data) -> Operand {
@@ -203,6 +211,12 @@ impl<'a> Body<'_, 'a> {
                 Operand::Address(symbol.expect("only a named function has an address"), 0)
             }
             COp::Parameter(index) => self.c.parameters[index as usize],
+            COp::NameParameter { index, name, position } => {
+                let described =
+                    Described { name, shape: Shape::Object, home: Home::Parameter(index), parameter: position };
+                self.unit.module.codes[self.code].described.push(described);
+                NOTHING
+            }
             COp::Member(field) => self.builder.compute(Op::FieldAddress(field), operands),
             COp::Offset => self.builder.compute(Op::Offset, operands),
             COp::Load(scalar) => self.builder.load(machine_type(scalar), None, operands[0]),

@@ -10,6 +10,8 @@ mod tables;
 use pyrolith_ir::verifier::Level;
 use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
 
+pub use tables::forwarder;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     /// With none, what depends on the interpreter stays symbolic, for portable C.

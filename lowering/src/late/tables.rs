@@ -1,8 +1,8 @@
 //! The module's data, and the function that hands it to the runtime. `api.h` describes the format.
 
 use pyrolith_ir::{
-    Array, Code, CodeId, Constant, Data, Element, Entry, Function, Name, Operand, Purpose, SecondaryMap, Terminator,
-    Type, Variable,
+    Array, Builder, Code, CodeId, Constant, Data, Element, Entry, Extern, Function, Module, Name, Op, Operand, Purpose,
+    SecondaryMap, Signature, Terminator, Type, Variable,
 };
 
 use super::machine::{Emitter, Unit, address, symbols};
@@ -28,12 +28,31 @@ pub fn add_tables(unit: &mut Unit, bodies: Vec<Name>, slot_counts: &SecondaryMap
     let mut arguments: Vec<Operand> = data.iter().map(|(name, _)| address(name, 0)).collect();
     arguments.insert(3, size);
     unit.module.data.extend(data.map(|(name, data)| (Name::from(name), data)));
-    let function = Function::new(init_symbol(&unit.module.name), Purpose::Exported, Some(Type::Ptr));
+    let symbol = if unit.module.is_shared { shared_init_symbol } else { init_symbol }(&unit.module.name);
+    let function = Function::new(symbol, Purpose::Exported, Some(Type::Ptr));
     let mut out = Emitter::new(unit, function);
     let definition = out.call("pyl_module_init", &arguments, None);
     out.terminate(Terminator::Return(definition));
     let function = out.builder.function;
     unit.module.functions.push(function);
+}
+
+/// The machine IR that stands for a module of a shared library, and only calls its entry point there.
+pub fn forwarder(module_name: &str) -> Module {
+    let (mut module, shared) = (Module::default(), shared_init_symbol(module_name));
+    let signature = Signature { parameters: Vec::new(), result: Some(Type::Ptr) };
+    module.externs.insert(shared, Extern { signature: Some(signature), is_hidden: false });
+    let mut out = Builder::new(Function::new(init_symbol(module_name), Purpose::Exported, Some(Type::Ptr)));
+    let definition = out.new_value(Type::Ptr);
+    out.emit(Op::Call(shared), &[], &[definition], None);
+    out.terminate(Terminator::Return(Some(definition.into())));
+    module.functions.push(out.function);
+    module
+}
+
+fn shared_init_symbol(module_name: &str) -> Name {
+    let spelled = |it: char| if it.is_ascii_alphanumeric() { it.into() } else { format!("_{:x}_", u32::from(it)) };
+    format!("PyInitShared_{}", module_name.chars().map(spelled).collect::<String>()).as_str().into()
 }
 
 /// The name that the import system looks for.

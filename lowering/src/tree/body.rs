@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 
 use super::Unit;
 use super::endings::endings;
+use super::events::Events;
 use super::regions::{Handler, Jump, Region};
 
 pub struct Body<'u, 'a> {
@@ -36,13 +37,14 @@ pub struct Body<'u, 'a> {
     pub endings: FxHashSet<NodeId>,
     pub c: crate::cython::State,
     pub code: CodeId,
+    pub events: Events,
     slots_in_use: u32,
     positions: IndexSet<SourceRange, FxBuildHasher>,
     names: IndexSet<ConstantId, FxBuildHasher>,
 }
 
 impl<'u, 'a> Body<'u, 'a> {
-    pub fn open(unit: &'u mut Unit<'a>, scope: &'a Scope, code: CodeId) -> Self {
+    pub fn open(unit: &'u mut Unit<'a>, scope: &'a Scope, code: CodeId, events: Events) -> Self {
         let plain_name: String =
             scope.name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(40).collect();
         let name = format!("body{}_{plain_name}", code.index());
@@ -64,12 +66,16 @@ impl<'u, 'a> Body<'u, 'a> {
             endings: FxHashSet::default(),
             c: Default::default(),
             code,
+            events,
             slots_in_use: 0,
             positions: IndexSet::from_iter([SourceRange { line, column: 0, end_line: line, end_column: 0 }]),
             names: IndexSet::default(),
         };
+        // Tools hear nothing of a generator that is thrown into before it starts.
+        body.events.has_calls = false;
         body.handler = body.handler_for(unwind);
         body.prologue(frame);
+        body.events = events;
         let result = body.builder.function.add_parameter(exit, Type::Owned);
         for (block, terminator) in [(exit, Terminator::Return(Some(result.into()))), (unwind, Terminator::Fail)] {
             body.aside(block, |body| {
@@ -91,6 +97,13 @@ impl<'u, 'a> Body<'u, 'a> {
         }
     }
 
+    /// What a body that is entered as Python's does first.
+    pub fn begin(&mut self) {
+        if self.events.has_calls {
+            self.begin_events(self.handler.unwind);
+        }
+    }
+
     pub fn close(self) {
         let mut function = self.builder.function;
         cfg::simplify(&mut function);
@@ -104,6 +117,7 @@ impl<'u, 'a> Body<'u, 'a> {
     }
 
     pub fn statements_and_return(&mut self, statements: &'a [Stmt]) {
+        self.begin();
         self.endings = endings(statements);
         self.statements(statements);
         let none = self.none();

@@ -26,7 +26,7 @@ impl<'a> Body<'_, 'a> {
         if let Some(isolated) = self.unit.analysis.inlined.get(&expr.id) {
             return self.inlined_comprehension(span, comprehension, isolated);
         }
-        let code = self.unit.nested_body(expr.id, None, |body| body.comprehension_body(span, comprehension));
+        let code = self.unit.nested_body(expr, None, |body| body.comprehension_body(span, comprehension));
         let none = self.none();
         let function = self.at(span).make_function(expr.id, code, [none; 3]);
         let iterable = self.expression(&first.iter);
@@ -39,6 +39,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn comprehension_body(&mut self, span: Span, comprehension: &'a Comprehension) {
+        self.begin();
         let first = &comprehension.clauses[0];
         let result = self.with_slot(|body, slot| {
             let iteration = body.iteration(slot, first.is_async, Blamed::OtherIterable, span, &first.iter);

@@ -110,6 +110,7 @@ impl<'a> Body<'_, 'a> {
     fn handlers(&mut self, exception: Operand, handlers: &'a [Handler], handled: Block) {
         for handler in handlers {
             let next = self.builder.new_block();
+            self.report_line(handler.span, false);
             if let Some(class) = &handler.class {
                 let class = self.expression(class);
                 let matches = self.at(handler.span).apply(PythonOp::ExceptionMatches, &[exception, class]);

@@ -10,6 +10,9 @@ use super::body::{Body, literal};
 impl<'a> Body<'_, 'a> {
     pub fn expression(&mut self, expr: &'a Expr) -> Operand {
         let span = expr.span;
+        if matches!(expr.kind, ExprKind::Name(_) | ExprKind::Function(_)) && self.c.depth == 0 {
+            self.report_line(span, false);
+        }
         match &expr.kind {
             ExprKind::Constant(constant) => self.unit.constant(constant).into(),
             ExprKind::Name(name) => self.at(span).load(name),
@@ -145,7 +148,7 @@ impl<'a> Body<'_, 'a> {
         let parts = parts.map(|part| self.optional(part.as_ref()));
         let docstring = function.docstring.as_ref().map(|text| Constant::Str(text.0.clone()));
         let docstring = docstring.map(|text| self.unit.module.constants.intern(text));
-        let code = self.unit.nested_body(expr.id, docstring, |body| body.statements_and_return(&function.body));
+        let code = self.unit.nested_body(expr, docstring, |body| body.statements_and_return(&function.body));
         self.at(expr.span).make_function(expr.id, code, parts)
     }
 

@@ -61,6 +61,7 @@ impl<'a> Body<'_, 'a> {
     fn close_loop(&mut self, span: Span, latch: Block, head: Block, next: Block) {
         self.jump_then(latch, &[], latch);
         self.c.has_loop = true;
+        self.report_line(span, true);
         // Cython's loops neither run signal handlers nor let go of the GIL.
         if self.unit.analysis.cython.is_none() {
             self.at(span).run(PythonOp::Poll, &[]);
@@ -133,7 +134,7 @@ impl<'a> Body<'_, 'a> {
         let outer = std::mem::replace(&mut self.handler, Handler { raise: stop, unwind: stop });
         let iterator = self.value(PythonOp::SlotGet, &[iteration.slot]);
         let awaitable = self.apply(PythonOp::GetAsyncNext, &[iterator]);
-        let item = self.value(PythonOp::Delegate, &[self.frame, awaitable]);
+        let item = self.suspension(PythonOp::Delegate, awaitable);
         self.handler = outer;
         item
     }

@@ -7,6 +7,7 @@ mod comprehensions;
 mod conditions;
 mod displays;
 mod endings;
+mod events;
 mod exceptions;
 mod expressions;
 mod imports;
@@ -27,6 +28,7 @@ use pyrolith_ir::{Code, CodeId, Constant, ConstantId, Entry, Module, SourceRange
 use rustc_hash::FxHashMap;
 
 use body::Body;
+use events::Events;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -55,7 +57,8 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
         module,
         lowered: FxHashMap::default(),
     };
-    unit.body(&checked.analysis.module_scope, None, |body| body.statements_and_return(&checked.module.body));
+    let events = unit.events_at(None);
+    unit.body(&checked.analysis.module_scope, None, events, |body| body.statements_and_return(&checked.module.body));
     unit.module.functions.sort_by_key(|function| function.code);
     unit.module
 }
@@ -76,6 +79,7 @@ impl<'a> Unit<'a> {
         &mut self,
         scope: &'a Scope,
         docstring: Option<ConstantId>,
+        events: Events,
         fill: impl FnOnce(&mut Body<'_, 'a>),
     ) -> CodeId {
         let variables = scope.variables.iter().map(|it| Variable {
@@ -97,26 +101,26 @@ impl<'a> Unit<'a> {
             variables: variables.collect(),
             ..Code::default()
         });
-        if self.analysis.cython.is_some() && self.module.codes[code].is_function() {
+        if self.analysis.cython.is_some() && self.module.codes[code].is_function() && !events.has_calls {
             self.module.codes[code].entry = Entry::Frameless;
         }
-        let mut body = Body::open(self, scope, code);
+        let mut body = Body::open(self, scope, code, events);
         fill(&mut body);
         body.close();
         code
     }
 
-    /// Lowers the body that the expression `id` defines, unless that is done.
+    /// Lowers the body that an expression defines, unless that is done.
     pub fn nested_body(
         &mut self,
-        id: NodeId,
+        &tree::Expr { id, span, .. }: &tree::Expr,
         docstring: Option<ConstantId>,
         fill: impl FnOnce(&mut Body<'_, 'a>),
     ) -> CodeId {
         if let Some(&code) = self.lowered.get(&id) {
             return code;
         }
-        let code = self.body(&self.analysis.scopes[&id], docstring, fill);
+        let code = self.body(&self.analysis.scopes[&id], docstring, self.events_at(Some(span.start)), fill);
         self.lowered.insert(id, code);
         code
     }

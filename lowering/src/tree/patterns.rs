@@ -31,6 +31,7 @@ impl<'a> Body<'_, 'a> {
         for (index, case) in cases.iter().enumerate() {
             let (next, is_last) = (self.builder.new_block(), index + 1 == cases.len());
             let on_mismatch = if is_last { self.releasing(subject, next, &[]) } else { next };
+            self.report_line(case.pattern.span, false);
             let captures = self.captures(&case.pattern, subject, on_mismatch);
             // The last guard runs without the subject.
             if is_last {

@@ -5,6 +5,7 @@ use pyrolith_frontend::tree::Identifier;
 use pyrolith_ir::{Block, Operand, PythonOp};
 
 use super::body::{Body, literal};
+use super::events::Event;
 
 #[derive(Clone, Copy)]
 pub struct Handler {
@@ -74,7 +75,10 @@ impl Body<'_, '_> {
     pub fn handler_for(&mut self, unwind: Block) -> Handler {
         let raise = self.builder.new_cold_block();
         self.aside(raise, |body| {
-            body.holding_gil(|body| body.run(PythonOp::Traceback, &[body.frame]));
+            body.holding_gil(|body| {
+                body.run(PythonOp::Traceback, &[body.frame]);
+                body.report_exception(Event::Raise);
+            });
             body.builder.jump(unwind, &[]);
         });
         Handler { raise, unwind }

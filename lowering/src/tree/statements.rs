@@ -10,9 +10,20 @@ use super::blame::Blamed;
 use super::body::Body;
 use super::regions::{Duty, Jump};
 
+/// A definition starts at its first decorator.
+fn first_step(statement: &Stmt) -> Span {
+    match &statement.kind {
+        StmtKind::Assign { value, .. } if value.span.start < statement.span.start => value.span,
+        _ => statement.span,
+    }
+}
+
 impl<'a> Body<'_, 'a> {
     pub fn statements(&mut self, statements: &'a [Stmt]) {
         for statement in statements {
+            if !matches!(statement.kind, StmtKind::Global(_) | StmtKind::Nonlocal(_) | StmtKind::Unbinding { .. }) {
+                self.report_line(first_step(statement), false);
+            }
             if self.endings.contains(&statement.id) && matches!(statement.kind, StmtKind::Break) {
                 self.stand_at(statement.span);
             }
@@ -86,6 +97,7 @@ impl<'a> Body<'_, 'a> {
         let done = self.builder.new_block();
         for branch in branches {
             let next = self.builder.new_block();
+            self.report_line(Span { start: branch.start, ..span }, false);
             self.require(Span { start: branch.start, ..span }, &branch.test, next);
             self.statements(&branch.body);
             self.jump_then(done, &[], next);

@@ -14,16 +14,16 @@ pub enum Origin {
 
 impl Body<'_, '_> {
     pub fn yield_value(&mut self, value: Operand) -> Operand {
-        self.value(PythonOp::Yield, &[self.frame, value])
+        self.suspension(PythonOp::Yield, value)
     }
 
     pub fn yield_from(&mut self, iterable: Operand) -> Operand {
         let iterator = self.value(PythonOp::GetYieldFromIter, &[self.frame, iterable]);
-        self.value(PythonOp::Delegate, &[self.frame, iterator])
+        self.suspension(PythonOp::Delegate, iterator)
     }
 
     pub fn await_value(&mut self, awaitable: Operand, origin: Origin) -> Operand {
         let iterator = self.value(PythonOp::GetAwaitable, &[awaitable, literal(origin as u8)]);
-        self.value(PythonOp::Delegate, &[self.frame, iterator])
+        self.suspension(PythonOp::Delegate, iterator)
     }
 }

@@ -32,6 +32,7 @@ impl<'a> Body<'_, 'a> {
             }
             let unwind = body.enter_catching(Duty::ExitManager { slot, is_async, span });
             body.statements(statements);
+            body.report_line(span, false);
             body.finish();
             body.aside(unwind, |body| body.exit_for_exception(slot, is_async, span, done));
         });
@@ -57,6 +58,7 @@ impl<'a> Body<'_, 'a> {
             body.run(PythonOp::SlotPutKeeper, &[kept, exception]);
             body.run(PythonOp::FrameRemember, &[body.frame, kept]);
             body.enter(Duty::DropException(kept));
+            body.report_line(span, false);
             let result = body.at(span).call_exit(exit, value, is_async);
             let is_suppressed = body.apply(PythonOp::Test, &[result]);
             let duty = body.forget();

@@ -36,6 +36,7 @@ mod pure;
 mod renumber;
 mod resolve;
 mod scopes;
+mod shapes;
 mod signatures;
 mod slices;
 mod statements;

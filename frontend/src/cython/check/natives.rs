@@ -171,6 +171,8 @@ impl Checker<'_, '_> {
                     let variable =
                         Variable { ty: ty.clone(), storage: Storage::Lent(first + index as u32), cache: None };
                     self.entries().insert(name, Entry::Variable(variable));
+                    let (index, position) = (first + index as u32, self.parameter_position(name));
+                    out.push(self.cx.evaluate(self.op(Op::NameParameter { index, name, position }, [])));
                     continue;
                 }
                 None if ty.is_object() => self.retain(passed),

@@ -289,6 +289,7 @@ impl Checker<'_, '_> {
         if holder.is_some() && !self.has_gil {
             self.report("a buffer needs the GIL, which this function may not hold; a memoryview does not");
         }
+        self.describe_local(name, &variable);
         let start = holder.into_iter().chain(start.map(|effect| self.cx.evaluate(effect))).collect::<Vec<_>>();
         let scope = self.scopes.last_mut().expect("a function is open");
         scope.prologue.extend(start);

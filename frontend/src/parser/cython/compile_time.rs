@@ -1,5 +1,6 @@
 //! `DEF` and `IF`, which are worked out while parsing.
 
+use super::Dialect;
 use num_bigint::BigInt;
 
 use crate::lexer::TokenKind::{Assign, Newline};
@@ -120,14 +121,27 @@ fn slice(items: &[Constant], bounds: [Option<Constant>; 3]) -> Option<Constant> 
     Some(Constant::Tuple(items[start..stop.max(start)].iter().step_by(step as usize).cloned().collect()))
 }
 
+/// The value of a name that the command line defines. What is no other literal is a string, with or without quotes.
+fn given_value(text: &str) -> Constant {
+    let number = || text.parse().map(Constant::Int).or_else(|_| text.parse().map(Constant::Float)).ok();
+    let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+    match text {
+        "True" | "False" => Constant::Bool(text == "True"),
+        "None" => Constant::None,
+        _ => number().unwrap_or_else(|| Constant::string(unquoted.unwrap_or(text).into())),
+    }
+}
+
 impl Parser<'_> {
     fn evaluate_all(&self, items: &[Expr]) -> Parsed<Vec<Constant>> {
         items.iter().map(|item| self.evaluate(item)).collect()
     }
 
     pub(super) fn compile_time_value(&mut self, name: &str) -> Option<Constant> {
-        let constants = &self.dialect().constants;
-        if constants.is_empty() { None } else { constants.get(&name.into()).cloned() }
+        let Dialect { constants, source, .. } = self.dialect();
+        let defined = if constants.is_empty() { None } else { constants.get(&name.into()).cloned() };
+        let mut given = source.cython.iter().flat_map(|files| &files.constants);
+        defined.or_else(|| given.rfind(|(other, _)| other == name).map(|(_, text)| given_value(text)))
     }
 
     fn evaluate(&self, expr: &Expr) -> Parsed<Constant> {

@@ -32,6 +32,9 @@ impl Selector<'_, '_, '_> {
                 self.first_position = self.out.value("first_position", &[self.frame, Operand::Int(cell_count as i64)]);
             }
         }
+        if self.out.unit.module.debug_path.is_some() {
+            self.describe_variables();
+        }
         if self.source.insts().filter_map(Inst::python_op).any(|op| op.info().roles.contains(&Role::Global)) {
             self.globals = self.out.value("bind_globals", &[address(symbols::MODULE, 0), self.frame]);
         }

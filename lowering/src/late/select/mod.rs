@@ -1,6 +1,7 @@
 //! Turns each body into machine IR, choosing a fast path or a call of the runtime for each operation.
 
 mod c_functions;
+mod debug;
 mod frames;
 mod operations;
 mod runtime_calls;

@@ -1,0 +1,3 @@
+"""The exception that build scripts catch."""
+
+from pyrolith import CompileError as CompileError

@@ -1,0 +1,3 @@
+"""Compares words."""
+
+from words.edits import distance as distance

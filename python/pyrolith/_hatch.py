@@ -1,0 +1,34 @@
+"""The `pyrolith` build hook of Hatch."""
+
+import tempfile
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.plugin import hookimpl
+
+from pyrolith import _project
+from pyrolith._compiler import CompileError
+
+
+class PyrolithHook(BuildHookInterface[Any]):
+    PLUGIN_NAME = "pyrolith"
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if self.target_name != "wheel":
+            return
+        build_data.update(infer_tag=True, pure_python=False)
+        # It lasts as long as this hook does.
+        self.scratch = tempfile.TemporaryDirectory()
+        try:
+            written = _project.build(self.root, None if version == "editable" else self.scratch.name)
+        except CompileError as error:
+            raise SystemExit(f"Pyrolith failed:\n{error}") from None
+        if version != "editable":
+            build_data["force_include"].update(
+                {str(path): str(path.relative_to(self.scratch.name)) for path in written}
+            )
+
+
+@hookimpl
+def hatch_register_build_hook() -> type[PyrolithHook]:
+    return PyrolithHook

@@ -1,0 +1,32 @@
+"""What the build back ends ask about the modules of `[tool.pyrolith]`. Paths count from the project's folder."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+from pyrolith._compiler import StrPath, diagnostics_in, execute, for_this_python
+
+
+def is_configured(root: StrPath) -> bool:
+    try:
+        return "pyrolith" in tomllib.loads(Path(root, "pyproject.toml").read_text("utf-8-sig")).get("tool", {})
+    except (OSError, ValueError):
+        return False
+
+
+def build(root: StrPath, output: StrPath | None) -> list[Path]:
+    """Builds beside the sources, or else into a folder as a wheel is laid out. Gives the files."""
+    messages, _ = execute("build", [for_this_python(), *([f"--output={output}"] if output else [])], folder=root)
+    for warning in diagnostics_in(messages):
+        print(warning.rendered, file=sys.stderr)
+    return [Path(message["output"]) for message in messages if message["kind"] == "output"]
+
+
+def outputs_and_inputs(root: StrPath) -> tuple[dict[Path, Path], list[str]]:
+    """Gives each module's place in a wheel with its place beside its source, and the files that an sdist needs."""
+    messages = [it for it in execute("files", [for_this_python()], folder=root)[0] if it["kind"] == "input"]
+    outputs = {Path(it["output"]): Path(it["file"]).with_name(Path(it["output"]).name) for it in messages}
+    inputs = {Path(name) for message in messages for name in message["dependencies"]}
+    # An environment within the project holds declarations too.
+    own = (path for path in inputs if not path.is_absolute() and not {"..", "site-packages"}.intersection(path.parts))
+    return outputs, sorted(map(str, own))

@@ -1,0 +1,73 @@
+//! The Python modules of a package in one library, with one runtime. Each keeps a small file that leads there.
+
+use std::path::Path;
+
+use anyhow::Context;
+use pyrolith_backends::{self as backends, link};
+use pyrolith_lowering::late::forwarder;
+
+use crate::error::usage;
+use crate::modules::Unit;
+use crate::{Compiler, Error, Output, codegen};
+
+/// A module that waits to be linked.
+pub struct Member {
+    pub name: String,
+    objects: Vec<Vec<u8>>,
+}
+
+impl Member {
+    pub fn package(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+}
+
+impl Compiler {
+    /// Gives nothing for a module outside any package, nor for Cython source, whose runtime holds state of its own.
+    pub(crate) fn member(&self, source: &Path) -> Result<Option<Output<Member>>, Error> {
+        let unit = Unit { is_shared: true, ..self.unit(source)? };
+        if !unit.name.contains('.') && !unit.is_package() {
+            return Ok(None);
+        }
+        self.with_pipeline(&unit, |pipeline| {
+            if pipeline.source.cython.is_some() {
+                return Ok(None);
+            }
+            let (checked, warnings) = pipeline.check(None)?;
+            let value = Member { name: unit.name.clone(), objects: self.objects(pipeline, &checked)? };
+            Ok(Some(Output { value, warnings }))
+        })
+    }
+
+    /// With a dot in its stem, no tool takes it for a module.
+    pub(crate) fn library_name(&self, package: &str) -> Result<String, Error> {
+        Ok(format!("{package}.pyrolith{}", self.interpreter()?.suffix))
+    }
+
+    /// Gives the library, and then each member's own file. That lies so many folders below the library.
+    pub(crate) fn link_together(&self, members: &[(&Member, usize)]) -> Result<(Vec<u8>, Vec<Vec<u8>>), Error> {
+        let (name, runtime) = (self.library_name(members[0].0.package())?, self.runtime()?);
+        let options = codegen::backend_options(&self.options, self.target);
+        let link_all = || {
+            let objects = members.iter().flat_map(|(member, _)| &member.objects).chain([&runtime.object]);
+            let libraries = link::Libraries { own_name: Some(name.clone()), ..codegen::libraries(&self.options) };
+            let library = link::shared_library(&objects.cloned().collect::<Vec<_>>(), &libraries, &options)?;
+            let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+            std::fs::write(folder.path().join(&name), &library).context("cannot write a temporary file")?;
+            let options = backends::Options { debug: false, ..options };
+            let entry = |&(member, depth): &(&Member, usize)| {
+                let module = forwarder(&member.name);
+                let objects = backends::objects(backends::Backend::Cranelift, &module, &runtime.layout, &options)?;
+                let libraries = link::Libraries {
+                    folders: vec![folder.path().into()],
+                    names: vec![format!(":{name}")],
+                    run_path: Some(format!("$ORIGIN{}", "/..".repeat(depth))),
+                    ..link::Libraries::default()
+                };
+                link::shared_library(&objects, &libraries, &options)
+            };
+            Ok((library, members.iter().map(entry).collect::<anyhow::Result<_>>()?))
+        };
+        link_all().map_err(usage)
+    }
+}

@@ -1,0 +1,83 @@
+"""Projects, built and installed by the real tools."""
+
+import shutil
+import sys
+import tarfile
+import zipfile
+
+import pytest
+from harness import ROOT, write
+from installed import IS_NATIVE, needs_wheels
+
+pytestmark = needs_wheels
+
+TRIALS = {
+    "setuptools": ("primes.sieve", "m.count_below(100)", "25"),
+    "hatch": ("words.edits", "m.distance('kitten', 'sitting')", "3"),
+    "meson": ("collatz", "m.steps(27)", "111"),
+    "cmake": ("norms", "m.length(__import__('array').array('d', [3, 4]))", "5.0"),
+}
+
+
+def example(tool, here):
+    return shutil.copytree(ROOT / f"examples/with-{tool}", here / "a project")
+
+
+def works(environment, tool):
+    module, call, expected = TRIALS[tool]
+    return environment.evaluate(f"import {module} as m; print({IS_NATIVE}, {call})") == f"True {expected}"
+
+
+@pytest.mark.parametrize("tool", TRIALS)
+def test_pip_installs_each_example_where_there_is_no_pyrolith(here, empty, tool):
+    empty.pip("install", example(tool, here))
+    assert works(empty, tool)
+    assert "pyrolith" not in empty.pip("list").stdout
+
+
+@pytest.mark.parametrize("tool", ["setuptools", "hatch"])
+def test_an_editable_install_is_compiled_in_place(here, empty, tool):
+    project = example(tool, here)
+    empty.pip("install", "--editable", project)
+    assert works(empty, tool)
+    assert empty.evaluate(f"import {TRIALS[tool][0]} as m; print(m.__spec__.origin)").startswith(str(project))
+
+
+@pytest.mark.parametrize("tool", ["setuptools", "hatch"])
+def test_build_gives_a_tagged_wheel_that_auditwheel_accepts(here, empty, installed, tool):
+    project = example(tool, here)
+    package = TRIALS[tool][0].partition(".")[0]
+    typed = {
+        "typed.pyx": "include 'body.pxi'\n",
+        "typed.pxd": "cdef int two()\n",
+        "body.pxi": "cdef int two(): return 2\n",
+    }
+    write(project / "src" / package, typed)
+    installed.run("python", "-m", "build", "--no-isolation", "--outdir", "dist", project)
+    with tarfile.open(*here.glob("dist/*.tar.gz")) as sdist:
+        assert {name.rpartition("/")[2] for name in sdist.getnames()} >= typed.keys()
+    [wheel] = here.glob("dist/*.whl")
+    tag = f"cp3{sys.version_info.minor}"
+    assert f"-{tag}-{tag}-" in wheel.name and "any" not in wheel.name.split("-")[-1].split(".")
+    assert "Root-Is-Purelib: false" in zipfile.Path(wheel, f"{package}-1.0.dist-info/WHEEL").read_text()
+    installed.run("python", "-m", "auditwheel", "repair", "--wheel-dir", "repaired", wheel)
+    empty.pip("install", *here.glob("repaired/*manylinux*.whl"))
+    assert works(empty, tool)
+    assert empty.evaluate(f"import {package}.typed as m; print({IS_NATIVE})") == "True"
+
+
+@pytest.mark.parametrize("tool", ["setuptools", "hatch"])
+def test_a_mistake_in_the_settings_stops_the_build_at_its_line(here, installed, tool):
+    settings = example(tool, here) / "pyproject.toml"
+    settings.write_text(settings.read_text() + "backend = 'gcc'\n")
+    done = installed.run("python", "-m", "build", "--wheel", "--no-isolation", settings.parent, status=1)
+    said = done.stdout + done.stderr
+    assert (
+        "'backend' of [tool.pyrolith]" in said and f"pyproject.toml:{len(settings.read_text().splitlines())}:" in said
+    )
+
+
+def test_a_project_without_the_table_stays_pure(here, installed):
+    write(here, {"plain/pyproject.toml": "[project]\nname = 'plain'\nversion = '1'\n", "plain/plain.py": ""})
+    installed.run("python", "-m", "build", "--wheel", "--no-isolation", "plain")
+    assert [path.name for path in here.glob("plain/dist/*")] == ["plain-1-py3-none-any.whl"]
