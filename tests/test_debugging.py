@@ -110,10 +110,10 @@ def test_perf_shows_source_names(here, backend):
     write(here, {"m.py": PLAIN})
     pyrolith("build", "m.py", "-g", "--backend", backend)
     record = ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u"]
-    if run(*record, "true", status=None).returncode:
+    if run(*record, "-o", "perf.data", "true", status=None).returncode:
         pytest.skip("this system allows no performance events")
-    run(*record, *SPIN)
-    assert "m:spin" in run("perf", "report", "--stdio", "--sort", "symbol").stdout
+    run(*record, "-o", "perf.data", *SPIN)
+    assert "m:spin" in run("perf", "report", "-i", "perf.data", "--stdio", "--sort", "symbol").stdout
 
 
 @needs("py-spy")

@@ -34,7 +34,8 @@ impl CCompiler {
         command.args((self.cpu == "aarch64").then_some("-mno-outline-atomics"));
         // Python's arithmetic rounds after every operation, and CPython's macros pun types.
         command.args(["-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv"]);
-        command.arg(format!("-ffile-prefix-map={}=.", folder.display()));
+        // Under this name the folder is the same in every build, which a compiler cache needs.
+        command.env("PWD", "/proc/self/cwd").arg("-ffile-prefix-map=/proc/self/cwd=.");
         command.args((!self.keeps_assertions).then_some("-DNDEBUG"));
         for include in &self.include_folders {
             command.arg("-I").arg(include);

@@ -217,7 +217,7 @@ impl<'u, 'a> Body<'u, 'a> {
 
     /// Emits machine operations, and marks them with the line at hand, for debuggers and remarks.
     pub fn on_line<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let line = self.span.map(|span| self.unit.range(span).line);
+        let line = self.span.filter(|span| span.start < span.end).map(|span| self.unit.range(span).line);
         let range = line.map(|line| SourceRange { line, column: 0, end_line: line, end_column: 0 });
         self.builder.position = range.map(|range| Position::new(self.positions.insert_full(range).0));
         let result = emit(self);

@@ -268,12 +268,14 @@ impl Checker<'_, '_> {
         self.note_use(&ty);
         let mut variable = Variable { storage: Storage::Python, cache: None, ty };
         let mut start = None;
+        let size = if variable.ty.is_object() { 0 } else { self.size_of(&variable.ty) };
+        // What starts it runs on entry, so debuggers must not take it for the line at hand.
+        let span = std::mem::take(&mut self.span);
         if let Type::View(view) | Type::Buffer(_, view) = &variable.ty {
             let memory = self.allocate(super::slices::cache_size(view), is_captured);
             variable.cache = Some(memory);
             start = Some(self.unbind_cache(memory, view));
         } else if !variable.ty.is_object() {
-            let size = self.size_of(&variable.ty);
             let memory = self.allocate(size, is_captured);
             variable.storage = Storage::Memory(memory);
             if self.holds_mutex(&variable.ty)
@@ -285,6 +287,7 @@ impl Checker<'_, '_> {
                 start = Some(self.write(scalar, self.zero(scalar), self.address(memory)));
             }
         }
+        self.span = span;
         let holder = if let Type::Buffer(_, view) = &variable.ty { Some(self.open_buffer(name, view)) } else { None };
         if holder.is_some() && !self.has_gil {
             self.report("a buffer needs the GIL, which this function may not hold; a memoryview does not");
