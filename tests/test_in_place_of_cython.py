@@ -149,7 +149,8 @@ def main():
     point.x = 1.5
     point.tags[1] = parts(-7, point.tags)
     pointer: cython.pointer[cython.int] = cython.NULL
-    print(point.x, point.tags, Box().grow(4), total(array.array("d", [4, 9])), pointer == cython.NULL)
+    values = memoryview(array.array("d", [4, 9]))
+    print(point.x, point.tags, Box().grow(4), total(values), pointer == cython.NULL)
     print(cython.cast(cython.int, point.x), cython.address(point.x)[0], Point(x=2.0, tags=[1, 2]).x)
 
 main()

@@ -255,6 +255,8 @@ impl Checker<'_, '_> {
             }
             // Cython gives `None` only to what `cdef` declares, and never to a memoryview.
             if self.local_variable(name.name, ty.clone()).ty.is_object() && !is_hint {
+                // It runs on entry, so debuggers must not take it for the line at hand.
+                let span = std::mem::take(&mut self.span);
                 let start = self.cx.assign_name(self.span, &name.name, self.none());
                 // An assignment that never runs still makes the name a local one.
                 let start = if matches!(ty, Type::View(_)) {
@@ -262,6 +264,7 @@ impl Checker<'_, '_> {
                 } else {
                     self.with_gil_if_lacking(start)
                 };
+                self.span = span;
                 self.scopes.last_mut().expect("a function is open").prologue.push(start);
             }
             return;
