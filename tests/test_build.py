@@ -113,7 +113,7 @@ def test_the_bytes_depend_on_neither_folder_nor_threads(here, backend, flags):
     built = []
     for folder, jobs in [(here / "a", "-j1"), (here / "some/other place", "-j2")]:
         write(folder, sources | {"pack/__init__.py": ""})
-        pyrolith("build", folder / "pack", jobs, "--backend", backend, "--no-cache", *flags)
+        pyrolith("build", folder / "pack", jobs, "--backend", backend, "--no-cache", *flags, cwd=folder)
         built.append([path.read_bytes() for path in sorted(folder.rglob("*.so"))])
     assert len(built[0]) == 3 and built[0] == built[1]
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import sys
 
@@ -161,7 +162,8 @@ def test_the_annotated_page_in_a_browser(here, backend):
     write(here, {"m.py": ANNOTATED})
     pyrolith("annotate", "m.py", "--backend", backend)
     write(here, {"probed.html": (here / "m.html").read_text() + PROBE})
-    flags = ["--headless", "--no-sandbox", "--disable-background-networking", f"--user-data-dir={here}/browser"]
+    flags = ["--headless", "--disable-background-networking", f"--user-data-dir={here}/browser"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
     dom = run("chromium", *flags, "--dump-dom", (here / "probed.html").as_uri()).stdout
     found = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
     assert (found["title"], found["source"], found["loaded"]) == ("m - Pyrolith", ANNOTATED, 0)

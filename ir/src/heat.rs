@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use crate::{Block, Function, Inst, Purpose, cfg};
 
 /// The most weight of a function that is hot throughout, and of all the hot loops in a larger one.
-const SMALL_FUNCTION: usize = 40;
+const SMALL_FUNCTION: usize = 300;
 const LOOP_BUDGET: usize = 400;
 const PROFILED_BUDGET: usize = 1200;
 

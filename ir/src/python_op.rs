@@ -224,6 +224,8 @@ python_ops! {
     CallMethod "call_method" (Steal; Steal) -> (Owned) ANY;
     CallKeywords "call_keywords" (Steal, Borrow; Steal) -> (Owned) ANY;
     CallMethodKeywords "call_method_keywords" (Steal, Borrow; Steal) -> (Owned) ANY;
+    /// Calls the body of that number, which is the function's code, with an argument for each parameter.
+    CallBody "call_body" (Literal, Steal; Steal) -> (Owned) ANY;
     CallUnpacked "call_unpacked" (Steal, Steal, Steal) -> (Owned) ANY;
     MergeKeywords "merge_keywords" (Borrow, Borrow, Borrow) -> () ANY;
 
@@ -443,6 +445,12 @@ python_ops! {
     GuardImplemented "guard_implemented" (Borrow) -> () MISSES;
     /// Misses unless so many more calls stay within the recursion limit.
     GuardDepth "guard_depth" (Literal) -> () MISSES;
+    /// Misses unless the C stack has room for a body.
+    GuardStack "guard_stack" () -> () MISSES;
+    /// Misses unless what `get_method` gave is a receiver, or for 0 stands for none.
+    GuardReceiver "guard_receiver" (Borrow, Literal) -> () MISSES;
+    /// The object to which a builtin's method is bound. Misses unless it is that method.
+    PeekBound "peek_bound" (Borrow, Borrow) -> (Borrowed) MISSES;
     /// Misses if allocating so many objects could start a collection.
     GuardRoom "guard_room" (Literal) -> () MISSES;
     /// Each misses if so many releases, of an object or of what is in a place, could reach a finalizer.

@@ -2,6 +2,7 @@
 //! compares the callable with the genuine object.
 
 use pyrolith_ir::{Constant, Constants, Function, Inst, Operand, PythonOp, SecondaryMap, Value};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -67,10 +68,31 @@ pub fn text(constants: &Constants, operand: Operand) -> Option<&str> {
     str::from_utf8(bytes).ok()
 }
 
+/// The names of a call's last arguments.
+pub fn keywords<'a>(constants: &'a Constants, call: &Inst) -> Vec<&'a str> {
+    let has_keywords = call.is(PythonOp::CallKeywords) || call.is(PythonOp::CallMethodKeywords);
+    match call.operands[..] {
+        [_, Operand::Constant(id), ..] if has_keywords && let Constant::Tuple(names) = &constants[id] => {
+            names.iter().map(|&name| text(constants, name.into()).unwrap_or("")).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether, with nothing known of the receiver, a method is more likely a builtin's than a class's of the module.
+pub fn is_common_method(name: &str) -> bool {
+    const NAMES: &str = "add append clear close copy count decode discard encode endswith extend find flush format get \
+        group index insert items join keys lower match pop read readline remove replace search seek send setdefault \
+        sort split startswith strip update upper values write";
+    NAMES.split(' ').any(|common| common == name)
+}
+
 /// Where each value of a function comes from, and so the name under which it was found, as a global or as a method.
 pub struct Spellings<'a> {
     constants: &'a Constants,
     definers: SecondaryMap<Value, Option<&'a Inst>>,
+    /// For each variable that is assigned an attribute, as in `add = items.append`, the name of that.
+    aliases: FxHashMap<Operand, Operand>,
 }
 
 impl<'a> Spellings<'a> {
@@ -79,7 +101,12 @@ impl<'a> Spellings<'a> {
         for inst in function.insts() {
             inst.results.iter().for_each(|&value| definers[value] = Some(inst));
         }
-        Self { constants, definers }
+        let alias = |store: &Inst| {
+            let read: &Inst = definers[store.operands[2].as_value()?]?;
+            read.is(PythonOp::GetAttr).then(|| (store.operands[1], read.operands[1]))
+        };
+        let aliases = function.insts().filter(|inst| inst.is(PythonOp::LocalSet)).filter_map(alias).collect();
+        Self { constants, definers, aliases }
     }
 
     pub fn definer(&self, operand: Operand) -> Option<&'a Inst> {
@@ -104,6 +131,16 @@ impl<'a> Spellings<'a> {
             let is_method = matches!(owner, "list" | "dict");
             let fits = found_on.map_or(!is_method, |found| is_method || found == Some(owner));
             member == name && fits && builtin.argument_counts.contains(&argument_count)
+        })
+    }
+
+    /// The method that a call of a variable is taken for.
+    pub fn bound_method(&self, call: &Inst) -> Option<&'static Builtin> {
+        let read = self.definer(*call.operands.first().filter(|_| call.is(PythonOp::Call))?)?;
+        let name = text(self.constants, *self.aliases.get(read.operands.get(1).filter(|_| read.is(PythonOp::LocalGet))?)?)?;
+        BUILTINS.iter().find(|builtin| {
+            matches!(builtin.path.split_once('.'), Some(("list" | "dict", member)) if member == name)
+                && builtin.argument_counts.contains(&(call.operands.len() - 1))
         })
     }
 

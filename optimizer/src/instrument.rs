@@ -9,7 +9,7 @@ use crate::{Context, Instrumentation};
 fn complaint(op: PythonOp) -> Option<&'static str> {
     use PythonOp::*;
     Some(match op {
-        RangeNext | PeekInRange | PeekLoopItem | PeekTally | GuardCalm | GuardRoom => return None,
+        RangeNext | PeekInRange | PeekLoopItem | PeekTally | GuardCalm | GuardRoom | GuardStack => return None,
         UnboxInt => "not an int below 2**60",
         UnboxFloat => "not a float",
         UnboxReal | SettleReal => "not a float or a small int",
@@ -18,7 +18,7 @@ fn complaint(op: PythonOp) -> Option<&'static str> {
         PeekLocal | PeekCell | PeekFree | PeekGlobal | PeekGlobals | PeekGlobalOf => "an unbound or uncached variable",
         PeekAttr | AttrPlace => "not a plain attribute",
         PeekItem | PeekElement | ItemPlace | ElementPlace | FloatElementPlace | IntElementPlace => "not a plain item",
-        PeekCode | PeekMethod | PeekMember | PeekSuper | PeekWrapped | PeekDefault => "not the callee that was guessed",
+        PeekCode | PeekMethod | PeekMember | PeekSuper | PeekWrapped | PeekDefault | PeekBound | GuardReceiver => "not the callee that was guessed",
         PeekShape => "not a plain class",
         GuardInert | GuardReplaceable | GuardRebindable => "a store that may run a finalizer",
         GuardDepth => "too near the recursion limit",

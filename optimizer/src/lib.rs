@@ -6,6 +6,7 @@ mod bound;
 mod builtins;
 mod concatenate;
 mod definitions;
+mod direct;
 mod guesses;
 mod instrument;
 mod lend;
@@ -59,6 +60,7 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "profile", run: profile::apply },
     Pass { name: "speculate", run: speculate::speculate },
     Pass { name: "shortcuts", run: |module, _| shortcuts::add_shortcuts(module) },
+    Pass { name: "direct", run: |module, _| direct::call_directly(module) },
     Pass { name: "instrument", run: instrument::instrument },
     Pass { name: "concatenate", run: |module, _| concatenate::concatenate_in_place(module) },
     Pass { name: "lend", run: |module, _| lend::lend(module) },

@@ -1,17 +1,17 @@
-//! Puts a guarded shortcut before two common operations: the step of a loop over a range, and `list.append`.
+//! Puts a guarded shortcut before common operations: the step of a loop over a range, `list.append` and `dict.get`.
 
 use pyrolith_ir::{
     Block, BlockData, Builder, Function, Inst, Module, Op, Operand, PythonOp, SecondaryMap, Terminator, Type, cfg, heat,
 };
 use rustc_hash::FxHashMap;
 
-use crate::builtins::{Meaning, Spellings};
+use crate::builtins::{Builtin, Meaning, Spellings};
 
 pub fn add_shortcuts(module: &mut Module) {
     let none = Operand::Constant(module.constants.intern(pyrolith_ir::Constant::None));
     for function in &mut module.functions {
-        let (hot, in_loop) = (heat::hot_blocks(function), cfg::blocks_in_loops(function));
-        if !function.blocks.keys().any(|block| hot[block] && in_loop[block]) {
+        let hot = heat::hot_blocks(function);
+        if !hot.values().any(|&is_hot| is_hot) {
             continue;
         }
         let spellings = Spellings::of(function, &module.constants);
@@ -19,8 +19,8 @@ pub fn add_shortcuts(module: &mut Module) {
         for header in range_loops(&builder.function, &spellings, &hot) {
             step_range(&mut builder, header);
         }
-        for block in builder.function.blocks.keys().filter(|&block| hot[block] && in_loop[block]).collect::<Vec<_>>() {
-            append_to_lists(&mut builder, block, &spellings, none);
+        for block in builder.function.blocks.keys().filter(|&block| hot[block]).collect::<Vec<_>>() {
+            call_methods(&mut builder, block, &spellings, none);
         }
         *function = builder.function;
         cfg::simplify(function);
@@ -48,7 +48,7 @@ fn range_loops(function: &Function, spellings: &Spellings, hot: &SecondaryMap<Bl
     headers
 }
 
-fn python(builder: &mut Builder, op: PythonOp, operands: &[Operand], on_error: Option<Block>) -> Option<Operand> {
+pub fn python(builder: &mut Builder, op: PythonOp, operands: &[Operand], on_error: Option<Block>) -> Option<Operand> {
     let result = op.info().result(0).map(|ty| builder.new_value(ty));
     builder.emit(Op::Python(op), operands, result.as_slice(), on_error);
     result.map(Operand::Value)
@@ -77,34 +77,56 @@ fn step_range(builder: &mut Builder, header: Block) {
     builder.terminate(Terminator::Jump(body));
 }
 
-fn append_to_lists(builder: &mut Builder, block: Block, spellings: &Spellings, none: Operand) {
+fn call_methods(builder: &mut Builder, block: Block, spellings: &Spellings, none: Operand) {
     let data = &mut builder.function.blocks[block];
     let (insts, terminator) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.terminator));
     builder.block = block;
     for inst in insts {
-        match (spellings.call(&inst), &inst.operands[..]) {
-            (Some((builtin, _)), &[callable, list, item]) if builtin.meaning == Meaning::Append => {
-                let (generic, done) = (builder.new_cold_block(), builder.new_block());
-                builder.function.blocks[done].parameters.push(inst.results[0]);
-                builder.position = inst.position;
-                let ty = python(builder, PythonOp::PeekType, &[list], None).expect("it has a result");
-                for pair in [[callable, builtin.known()], [ty, Operand::Known("builtins.list".into())]] {
-                    let is_same = python(builder, PythonOp::Is, &pair, None);
-                    python(builder, PythonOp::Guard, is_same.as_slice(), Some(generic));
-                }
-                python(builder, PythonOp::ListAppend, &[list, item], inst.on_error);
-                python(builder, PythonOp::Release, &[callable], None);
-                python(builder, PythonOp::Release, &[list], None);
-                let result = python(builder, PythonOp::Retain, &[none], None);
-                builder.jump(done, result.as_slice());
-                builder.block = generic;
-                let result = builder.new_value(Type::Owned);
-                builder.append(Inst { results: [result][..].into(), ..inst });
-                builder.jump(done, &[result.into()]);
-                builder.block = done;
+        let spelled = spellings.call(&inst).map(|(builtin, _)| builtin).filter(|_| inst.is(PythonOp::CallMethod));
+        match spelled.or_else(|| spellings.bound_method(&inst)) {
+            Some(builtin) if matches!(builtin.meaning, Meaning::Append | Meaning::Get) => {
+                call_method(builder, inst, builtin, none)
             }
             _ => builder.append(inst),
         }
     }
     builder.terminate(terminator);
+}
+
+fn call_method(builder: &mut Builder, call: Inst, builtin: &Builtin, none: Operand) {
+    use PythonOp::*;
+    let (generic, done) = (builder.new_cold_block(), builder.new_block());
+    builder.function.blocks[done].parameters.push(call.results[0]);
+    builder.position = call.position;
+    let (callable, arguments) = call.operands.split_at(if call.is(Call) { 1 } else { 2 });
+    let guard_same = |builder: &mut Builder, pair: [Operand; 2]| {
+        let is_same = python(builder, Is, &pair, None);
+        python(builder, Guard, is_same.as_slice(), Some(generic));
+    };
+    let receiver = match *callable {
+        [method, receiver] => {
+            guard_same(builder, [method, builtin.known()]);
+            receiver
+        }
+        _ => python(builder, PeekBound, &[callable[0], builtin.known()], Some(generic)).expect("it has a result"),
+    };
+    let (result, spent) = if builtin.meaning == Meaning::Append {
+        let ty = python(builder, PeekType, &[receiver], None).expect("it has a result");
+        guard_same(builder, [ty, Operand::Known("builtins.list".into())]);
+        python(builder, ListAppend, &[receiver, arguments[0]], call.on_error);
+        (Some(none), callable)
+    } else {
+        let operands = [receiver, arguments[0], arguments.get(1).copied().unwrap_or(none)];
+        (python(builder, PeekGet, &operands, Some(generic)), &call.operands[..])
+    };
+    let result = python(builder, Retain, result.as_slice(), None);
+    for &operand in spent {
+        python(builder, Release, &[operand], None);
+    }
+    builder.jump(done, result.as_slice());
+    builder.block = generic;
+    let result = builder.new_value(Type::Owned);
+    builder.append(Inst { results: [result][..].into(), ..call });
+    builder.jump(done, &[result.into()]);
+    builder.block = done;
 }

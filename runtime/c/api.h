@@ -111,8 +111,6 @@ PYL_API PyObject *pyl_call_keywords(PyThreadState *thread, PyObject *callable, P
                                     Py_ssize_t count);
 PYL_API PyObject *pyl_call_method_keywords(PyThreadState *thread, PyObject *callable, PyObject *names, PyObject **items,
                                            Py_ssize_t count);
-/* Calls a PylBody where the C stack may be short: when the test of `pyl_stack` has failed, or was not made. */
-PYL_API PyObject *pyl_call_body(PyThreadState *thread, PyObject *function, PyObject **arguments, void *body);
 /* `callable(*positional, **keywords)`, which steals all three. `positional` is any object; `keywords` a dict or None.
  */
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
@@ -279,6 +277,8 @@ PYL_API PyObject *pyl_with_exit(PyThreadState *thread, PyObject *exit, PyObject 
 
 /* Generators and coroutines. */
 
+/* The PylBody of every function whose own body is a PylResume. */
+PYL_API PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments);
 /* GET_YIELD_FROM_ITER, GET_AWAITABLE and GET_AITER, which steal their operand. `origin` is GET_AWAITABLE's argument. */
 PYL_API PyObject *pyl_get_yield_from_iter(PylFrame *frame, PyObject *iterable);
 PYL_API PyObject *pyl_get_awaitable(PyObject *awaitable, int origin);

@@ -105,7 +105,7 @@ PYL_INLINE int pyl_find_own(PylLookup *lookup, PyObject *object, PylAttribute *s
     if (dict && !DK_IS_UNICODE(dict->ma_keys))
         return 0;
     if (dict)
-        *own = pyl_hinted_find(dict, site->name, &site->hint);
+        *own = pyl_hinted_find(dict, site->name, &lookup->hint);
     return !*own || !pyl_is_lazy(*own);
 }
 
@@ -128,6 +128,20 @@ PYL_INLINE PyObject *pyl_seen_through_class(PyObject *found) {
                : NULL;
 }
 
+/* Where the instance's own dict holds the value, if the name is where it last was; or else NULL. */
+PYL_INLINE PyObject **pyl_hinted_place(PylLookup *lookup, PyObject *object) {
+    if (!lookup->dict_offset || (lookup->key_count >= 0 && pyl_instance_values(object)))
+        return NULL;
+    PyDictObject *dict = (PyDictObject *)*pyl_word_at(object, lookup->dict_offset);
+    if (!dict || !DK_IS_UNICODE(dict->ma_keys) || lookup->hint >= dict->ma_keys->dk_nentries)
+        return NULL;
+    PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(dict->ma_keys) + lookup->hint;
+    if (entry->me_key != lookup->name)
+        return NULL;
+    PyObject **place = dict->ma_values ? &dict->ma_values->values[0] + lookup->hint : &entry->me_value;
+    return *place && !pyl_is_lazy(*place) ? place : NULL;
+}
+
 /* For a site that sees several types: lends a value that the shared cache leads straight to, or gives NULL. */
 PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
@@ -136,13 +150,15 @@ PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
     if (lookup->read == PYL_ACCESS_CLASS) {
         lookup = pyl_cached_lookup((PyTypeObject *)object, site->name);
         return lookup && lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
-    } else if (lookup->read == PYL_ACCESS_INSTANCE && lookup->index >= 0) {
-        PyDictValues *values = pyl_instance_values(object);
-        return values && (!PYL_SINCE_313 || --site->patience >= 0) ? (&values->values[0])[lookup->index] : NULL;
-    } else if (lookup->read == PYL_ACCESS_SLOT) {
-        return --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset) : NULL;
-    } else if (lookup->read != PYL_ACCESS_INSTANCE || !pyl_lacks_own(lookup, object)) {
-        return NULL;
+    }
+    if (lookup->read != PYL_ACCESS_INSTANCE)
+        return lookup->read == PYL_ACCESS_SLOT && --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset) : NULL;
+    PyDictValues *values = lookup->index >= 0 ? pyl_instance_values(object) : NULL;
+    if (values)
+        return !PYL_SINCE_313 || --site->patience >= 0 ? (&values->values[0])[lookup->index] : NULL;
+    if (!pyl_lacks_own(lookup, object)) {
+        PyObject **place = pyl_hinted_place(lookup, object);
+        return place ? *place : NULL;
     }
     return lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
 }
@@ -267,8 +283,13 @@ PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, Pyl
                 _PyDictValues_AddToInsertionOrder(values, lookup->index);
             return pyl_replace_word(place, value);
         }
-        if (dict && !values)
-            return pyl_set_in_dict(dict, attribute->name, value);
+        if (dict && !values) {
+            PyObject **place = pyl_hinted_place(lookup, object);
+            if (!place || !pyl_is_quiet_dict((PyDictObject *)dict, PyType_IS_GC(Py_TYPE(value))))
+                return pyl_set_in_dict(dict, attribute->name, value);
+            pyl_count_change((PyDictObject *)dict);
+            return pyl_replace_word(place, value);
+        }
     } else if (lookup->write == PYL_ACCESS_SLOT) {
         if (pyl_site_is_due(attribute))
             pyl_site_fill_slot(attribute, lookup, object);

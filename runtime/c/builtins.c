@@ -79,6 +79,51 @@ PYL_SHORTCUT(pyl_shortcut_getattr) {
     return value ? Py_NewRef(value) : PYL_DECLINED;
 }
 
+PYL_SHORTCUT(pyl_shortcut_hasattr) {
+    return count == 2 && pyl_peek_named(arguments[0], arguments[1]) ? Py_NewRef(Py_True) : PYL_DECLINED;
+}
+
+/* `min` or `max` of several arguments. A later one wins if it `beats` the best so far. */
+PYL_INLINE PyObject *pyl_extreme(PyObject **arguments, Py_ssize_t count, int beats) {
+    if (count < 2)
+        return PYL_DECLINED;
+    PyObject *best = arguments[0];
+    for (Py_ssize_t i = 1; i < count; i++) {
+        int wins = pyl_compare_plain(beats, arguments[i], best);
+        if (wins < 0)
+            return PYL_DECLINED;
+        best = wins ? arguments[i] : best;
+    }
+    return Py_NewRef(best);
+}
+
+PYL_SHORTCUT(pyl_shortcut_min) {
+    return pyl_extreme(arguments, count, Py_LT);
+}
+
+PYL_SHORTCUT(pyl_shortcut_max) {
+    return pyl_extreme(arguments, count, Py_GT);
+}
+
+PYL_SHORTCUT(pyl_shortcut_divmod) {
+    int64_t left, right, quotient, remainder;
+    if (count != 2 || !pyl_read_int(arguments[0], &left) || !pyl_read_int(arguments[1], &right) ||
+        !pyl_int_operation(NB_FLOOR_DIVIDE, left, right, &quotient))
+        return PYL_DECLINED;
+    remainder = left - quotient * right;
+    PyObject *pair[] = {pyl_box_int(quotient), NULL};
+    if (pair[0] && (pair[1] = pyl_box_int(remainder)))
+        return pyl_make_tuple(pair, 2);
+    Py_XDECREF(pair[0]);
+    return NULL;
+}
+
+PYL_SHORTCUT(pyl_shortcut_join) {
+    return count == 1 && pyl_is_plain_sequence(arguments[0])
+               ? pyl_join_ascii(self, PySequence_Fast_ITEMS(arguments[0]), Py_SIZE(arguments[0]))
+               : PYL_DECLINED;
+}
+
 PYL_SHORTCUT(pyl_shortcut_new) {
     PyTypeObject *type = count == 1 && PyType_Check(arguments[0]) ? (PyTypeObject *)arguments[0] : NULL;
     int is_plain = PYL_SINCE_313 && self == (PyObject *)&PyBaseObject_Type && type && type->tp_new &&
@@ -156,10 +201,14 @@ PYL_COLD void pyl_add_shortcuts(void) {
     PyObject *new = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
     pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
+    pyl_add_shortcut(builtins, "divmod", pyl_shortcut_divmod);
     pyl_add_shortcut(builtins, "getattr", pyl_shortcut_getattr);
+    pyl_add_shortcut(builtins, "hasattr", pyl_shortcut_hasattr);
     pyl_add_shortcut(builtins, "isinstance", pyl_shortcut_isinstance);
     pyl_add_shortcut(builtins, "issubclass", pyl_shortcut_issubclass);
     pyl_add_shortcut(builtins, "len", pyl_shortcut_len);
+    pyl_add_shortcut(builtins, "max", pyl_shortcut_max);
+    pyl_add_shortcut(builtins, "min", pyl_shortcut_min);
     pyl_add_shortcut(builtins, "repr", pyl_shortcut_repr);
     pyl_add_shortcut(PyCFunction_Check(new) ? ((PyCFunctionObject *)new)->m_ml : NULL, "__new__", pyl_shortcut_new);
     pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
@@ -169,6 +218,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(PySet_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PySet_Type.tp_methods, "add", pyl_shortcut_add);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "endswith", pyl_shortcut_endswith);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "join", pyl_shortcut_join);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "startswith", pyl_shortcut_startswith);
 }
 
@@ -181,6 +231,16 @@ PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *gene
     }
     if (status < 0)
         Py_CLEAR(set);
+    return set;
+}
+
+/* Hashing an item may change the list. */
+PYL_OUTLINE PyObject *pyl_set_of_list(PyObject *list) {
+    PyObject *set = PySet_New(NULL);
+    for (Py_ssize_t i = 0; set && i < Py_SIZE(list); i++) {
+        if (pyl_set_add(set, Py_NewRef(PyList_GET_ITEM(list, i))) < 0)
+            Py_CLEAR(set);
+    }
     return set;
 }
 
@@ -237,5 +297,13 @@ static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, 
         return pyl_tuple_of_generator(thread, argument);
     if (type == &PySet_Type && Py_IS_TYPE(argument, pyl.generator_type))
         return pyl_set_of_generator(thread, argument);
+    if (type == &PySet_Type && PyList_CheckExact(argument))
+        return pyl_set_of_list(argument);
+    if (PYL_SINCE_312 && type == &PyTuple_Type && PyList_CheckExact(argument)) {
+        PyObject *tuple = pyl_new_tuple(Py_SIZE(argument));
+        if (tuple)
+            pyl_copy_items(((PyTupleObject *)tuple)->ob_item, ((PyListObject *)argument)->ob_item, 1, Py_SIZE(tuple));
+        return tuple;
+    }
     return PYL_DECLINED;
 }

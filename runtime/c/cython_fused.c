@@ -10,7 +10,8 @@ typedef struct {
 } PylFused;
 
 /* The unbound type is a method descriptor, so that a call of a method makes no bound object. */
-static PyTypeObject *pyl_c_unbound_fused_type, *pyl_c_bound_fused_type;
+static PyTypeObject *pyl_c_unbound_fused_type;
+static PyTypeObject *pyl_c_bound_fused_type;
 
 /* How badly an argument suits a matcher, which is (letter, rank, detail). `buffer->itemsize` is 0 if it has none. */
 static Py_ssize_t pyl_c_distance(PyObject *matcher, PyObject *argument, Py_buffer *buffer) {

@@ -112,22 +112,6 @@ PYL_API PyObject *pyl_convert(PyObject *value, int conversion) {
     return conversion == 's' ? PyObject_Str(value) : conversion == 'r' ? PyObject_Repr(value) : PyObject_ASCII(value);
 }
 
-PYL_OUTLINE PyObject *pyl_decimal_string(int64_t value) {
-    char text[sizeof "-9223372036854775808"], *end = text + sizeof text, *start = end;
-    uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    do {
-        *--start = (char)('0' + size % 10);
-    } while (size /= 10);
-    if (value < 0)
-        *--start = '-';
-    if (end - start == 1)
-        return Py_NewRef(pyl.characters[(int)*start]);
-    PyObject *string = PyUnicode_New(end - start, 127);
-    if (string)
-        memcpy(PyUnicode_1BYTE_DATA(string), start, (size_t)(end - start));
-    return string;
-}
-
 PYL_API PyObject *pyl_format(PyObject *value, PyObject *specification) {
     int64_t whole;
     if (specification != Py_None)
@@ -138,7 +122,9 @@ PYL_API PyObject *pyl_format(PyObject *value, PyObject *specification) {
 }
 
 PYL_API PyObject *pyl_join_strings(PyObject **items, Py_ssize_t count) {
-    PyObject *string = _PyUnicode_JoinArray(pyl.empty_string, items, count);
+    PyObject *string = pyl_join_ascii(pyl.empty_string, items, count);
+    if (string == PYL_DECLINED)
+        string = _PyUnicode_JoinArray(pyl.empty_string, items, count);
     pyl_release_all(items, count);
     return string;
 }

@@ -296,7 +296,3 @@ PYL_INLINE PyObject *pyl_enter(PyThreadState *thread, PyObject *function, PyObje
         return body(thread, function, arguments);
     return pyl_enter_with_stack(thread, function, arguments, body);
 }
-
-PYL_API PyObject *pyl_call_body(PyThreadState *thread, PyObject *function, PyObject **arguments, void *body) {
-    return pyl_enter(thread, function, arguments, (PylBody)body);
-}

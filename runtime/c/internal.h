@@ -58,7 +58,10 @@ typedef struct {
     int8_t key_count; /* Of the shared keys when `index` was sought, or -1 if the type has none. */
     PyObject *name;
     PyObject *found;     /* The class attribute, borrowed, or NULL. */
-    int32_t slot_offset; /* Of a member of `__slots__`. */
+    union {
+        int32_t slot_offset; /* Of a member of `__slots__`. */
+        uint32_t hint;       /* Where the name last was in an instance's dict. */
+    };
     int32_t dict_offset; /* Or 0 if instances have no dict. */
 } PylLookup;
 
@@ -203,6 +206,5 @@ PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
 typedef PyObject *(*PylShortcut)(PyThreadState *thread, PyObject *self, PyObject **arguments, Py_ssize_t count);
 
 static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument);
-static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments);
 
 #endif

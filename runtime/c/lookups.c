@@ -60,6 +60,30 @@ PYL_INLINE PyObject *pyl_hinted_find(PyDictObject *dict, PyObject *name, uint32_
     return values[index];
 }
 
+/* Whether a store needs no more than the table to change: nothing watches the dict, and the collector knows of it if it
+ * must. On 3.11 each change takes a version from a counter that is the interpreter's. */
+PYL_INLINE int pyl_is_quiet_dict(PyDictObject *dict, int holds_container) {
+#if PYL_SINCE_314
+    (void)holds_container;
+    return !(dict->_ma_watcher_tag & DICT_WATCHER_MASK);
+#elif PYL_SINCE_312
+    return !(dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1)) &&
+           (_PyObject_GC_IS_TRACKED((PyObject *)dict) || !holds_container);
+#else
+    (void)dict;
+    (void)holds_container;
+    return 0;
+#endif
+}
+
+PYL_INLINE void pyl_count_change(PyDictObject *dict) {
+#if PYL_SINCE_312 && !PYL_SINCE_314
+    dict->ma_version_tag += DICT_VERSION_INCREMENT;
+#else
+    (void)dict;
+#endif
+}
+
 /* Shared keys are only ever added, so an index stays true, and so does its absence while their number is the same. */
 PYL_OUTLINE void pyl_lookup_seek_key(PylLookup *lookup, PyTypeObject *type) {
     PyDictKeysObject *keys = pyl_shared_keys(type);

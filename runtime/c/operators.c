@@ -171,7 +171,11 @@ PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *lef
         if (pyl_float_operation(operation, left_float, right_float, &real))
             return pyl_box_float(real);
     } else if (operation == NB_ADD && PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right)) {
-        return PyUnicode_Concat(left, right);
+        return pyl_add_strings(left, right);
+    } else if (operation == NB_REMAINDER && PyUnicode_CheckExact(left)) {
+        PyObject *text = pyl_format_ascii(left, right);
+        if (text != PYL_DECLINED)
+            return text;
     } else if (PYL_SINCE_312 && operation == NB_ADD && !is_in_place && Py_TYPE(left) == Py_TYPE(right) &&
                pyl_is_plain_sequence(left) && Py_SIZE(left) && Py_SIZE(right)) {
         return pyl_concatenate(left, right);

@@ -62,22 +62,6 @@ PYL_OUTLINE PylPresence pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject
     return presence;
 }
 
-/* Whether a store needs no more than the table to change: nothing watches the dict, and the collector knows of it if it
- * must. On 3.11 each change takes a version from a counter that is the interpreter's. */
-PYL_INLINE int pyl_is_quiet_dict(PyDictObject *dict, int holds_container) {
-#if PYL_SINCE_314
-    (void)holds_container;
-    return !(dict->_ma_watcher_tag & DICT_WATCHER_MASK);
-#elif PYL_SINCE_312
-    return !(dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1)) &&
-           (_PyObject_GC_IS_TRACKED((PyObject *)dict) || !holds_container);
-#else
-    (void)dict;
-    (void)holds_container;
-    return 0;
-#endif
-}
-
 /* The key is absent, and the table has room for its kind. Steals both. */
 PYL_INLINE void pyl_add_entry(PyDictKeysObject *keys, PyObject *key, Py_hash_t hash, PyObject *value) {
     size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash, place = perturbation & mask;
@@ -110,9 +94,7 @@ PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *v
         keys->dk_usable > 0 && keys->dk_log2_size < 32 && (PyUnicode_CheckExact(key) || !DK_IS_UNICODE(keys));
     if (presence == PYL_UNSURE || (presence == PYL_ABSENT && !has_room))
         return 0;
-#if PYL_SINCE_312 && !PYL_SINCE_314
-    dict->ma_version_tag += DICT_VERSION_INCREMENT;
-#endif
+    pyl_count_change(dict);
     if (presence == PYL_PRESENT) {
         pyl_replace_word(place, value);
     } else {

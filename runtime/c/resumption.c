@@ -75,8 +75,7 @@ PYL_COLD PyObject *pyl_coroutine_origin(PyThreadState *thread) {
     return origin;
 }
 
-/* The PylBody of every function whose own body is a PylResume. */
-static PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
+PYL_API PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
     PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
     PylEntry *entry = (PylEntry *)PyTuple_GET_ITEM(code->co_consts, 1);
     PyTypeObject *type = code->co_flags & CO_GENERATOR   ? pyl.generator_type

@@ -21,6 +21,7 @@
 #include "calls.c"
 #include "attributes.c"
 #include "sequences.c"
+#include "strings.c"
 #include "operators.c"
 #include "probes.c"
 #include "arrays.c"

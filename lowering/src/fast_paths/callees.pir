@@ -120,3 +120,26 @@ object:
 done:
   return
 }
+
+function @guard_stack(%here: ptr) {
+  %stack = load.ptr @pyl_stack
+  guard (ult.i64 (sub.i64 (cast.ptr.i64 %here), (load.i64[PylStack.low] %stack)), (load.i64[PylStack.span] %stack)) else fail
+  return
+}
+
+function @guard_receiver(%receiver: ptr, %is_wanted: i32) {
+  branch (ne.i32 %is_wanted, 0), wanted, unwanted
+wanted:
+  branch (ne.ptr %receiver, @pyl_no_receiver), done, fail
+unwanted:
+  branch (eq.ptr %receiver, @pyl_no_receiver), done, fail
+done:
+  return
+}
+
+function @peek_bound(%callable: ptr, %method: ptr) -> ptr {
+  guard (@has_type %callable, @PyCFunction_Type) else fail
+  guard (@has_type %method, @PyMethodDescr_Type) else fail
+  guard (eq.ptr (load.ptr[PyCFunctionObject.m_ml] %callable), (load.ptr[PyMethodDescrObject.d_method] %method)) else fail
+  return (load.ptr[PyCFunctionObject.m_self] %callable)
+}

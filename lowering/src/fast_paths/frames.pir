@@ -1,4 +1,4 @@
-; The parts of pushing and popping a frame that has no cells. The variables are dealt with between them.
+; The parts of pushing and popping a frame that makes no cells. The variables are dealt with between them.
 
 function @current_frame_place(%thread: ptr) -> ptr {
   static #PYL_SINCE_313, direct, indirect
@@ -41,6 +41,14 @@ pointed:
 counted:
   store.i64[PylFrame.stacktop] %frame, %variable_count
   return %frame
+}
+
+function @copy_cell(%place: ptr, %function: ptr, %index: i64) {
+  %cells = field[PyTupleObject.ob_item] (load.ptr[PyFunctionObject.func_closure] %function)
+  %cell = load.ptr (offset %cells, (mul.i64 %index, 8))
+  @retain %cell
+  store.ptr %place, %cell
+  return
 }
 
 function @unbind(%place: ptr) {

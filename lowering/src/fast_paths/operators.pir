@@ -83,6 +83,15 @@ other:
 }
 
 function @test_other(%operand: ptr, %releases: i32) -> bool once {
+  guard (ne.ptr %operand, @_Py_NoneStruct) else done(0)
+  guard (@has_type %operand, @PyList_Type) else number
+  jump done((ne.i64 (load.i64[PyVarObject.ob_size] %operand), 0))
+number:
+  jump done((ne.i64 (@unbox_compact %operand else other), 0))
+done(%holds: bool):
+  @release_operands %releases, %operand, 0
+  return %holds
+other:
   return (@finish_truth (@pyl_test %operand), %releases, %operand, 0 else fail)
 }
 

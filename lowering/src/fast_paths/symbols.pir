@@ -5,11 +5,13 @@ extern @_Py_NotImplementedStruct
 extern @_Py_TrueStruct
 extern @_Py_FalseStruct
 extern @PyBool_Type
+extern @PyCFunction_Type
 extern @PyDict_Type
 extern @PyFloat_Type
 extern @PyFunction_Type
 extern @PyList_Type
 extern @PyLong_Type
+extern @PyMethodDescr_Type
 extern @PyTuple_Type
 extern @PyUnicode_Type
 

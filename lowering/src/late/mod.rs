@@ -46,6 +46,7 @@ fn select_all(module: &mut Module, options: &Options) {
     let is_c = |function: &Function| function.code.is_some_and(|code| module.codes[code].entry.is_c());
     let bodies = sources.iter().map(|function| if is_c(function) { sources[0].name } else { function.name }).collect();
     let mut unit = machine::Unit::new(module, options);
+    unit.bodies = sources.iter().filter_map(|function| Some((function.code?, function.name))).collect();
     let mut slot_counts = SecondaryMap::new();
     for source in sources {
         let (function, slot_count) = select::select(&mut unit, &source);

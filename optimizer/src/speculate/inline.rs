@@ -8,7 +8,7 @@ use super::merge::Arrival;
 use super::targets::{Invocation, Route, receiver};
 use super::terms::{Activation, Form, Kind, Path, Scope, Term};
 use super::trace::Tracer;
-use crate::builtins::text;
+use crate::builtins::{keywords, text};
 use crate::definitions::Wrapper;
 
 const DEEPEST: usize = 5;
@@ -35,7 +35,7 @@ impl<'t> Tracer<'t> {
             return Some(Vec::new());
         }
         let (function, arguments) = self.find_function(inst, *route)?;
-        let keywords = self.keywords(inst);
+        let keywords = keywords(&self.survey.module.constants, inst);
         let code = self.peek(PythonOp::PeekCode, &[function]);
         let mut returns = Vec::new();
         let outer_kind = self.kind;
@@ -156,16 +156,6 @@ impl<'t> Tracer<'t> {
                 Some(self.peek(PythonOp::PeekWrapped, &[member, Operand::Known(wrapper.into())]))
             }
             _ => None,
-        }
-    }
-
-    fn keywords(&self, inst: &Inst) -> Vec<&'t str> {
-        let has_keywords = inst.is(PythonOp::CallKeywords) || inst.is(PythonOp::CallMethodKeywords);
-        match has_keywords.then(|| self.constant(inst.operands[1])).flatten() {
-            Some(Constant::Tuple(names)) => {
-                (names.iter()).map(|&name| text(&self.survey.module.constants, name.into()).unwrap_or("")).collect()
-            }
-            _ => Vec::new(),
         }
     }
 

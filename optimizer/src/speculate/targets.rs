@@ -3,16 +3,11 @@
 use pyrolith_ir::{CodeId, Inst, Operand, PythonOp};
 
 use super::survey::{Body, Survey};
-use crate::builtins::text;
+use crate::builtins::{is_common_method, text};
 use crate::definitions::{Classes, Member, Wrapper};
 use crate::guesses::{Guess, operator_methods};
 
 const MOST_CANDIDATES: usize = 3;
-
-/// With nothing known of the receiver, these are more likely a builtin's than a class's of the module.
-const COMMON_METHODS: &str = "add append clear close copy count decode discard encode endswith extend find flush format \
-    get group index insert items join keys lower match pop read readline remove replace search seek send setdefault \
-    sort split startswith strip update upper values write";
 
 /// How the function is found.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,8 +74,8 @@ impl Survey<'_> {
                         (Route::OnClass(member.wrapper), vec![member])
                     }
                     Some(None) => {
-                        let is_rare = || !COMMON_METHODS.split(' ').any(|common| common == name);
-                        (Route::Method, find(name, !self.definitions.namesakes(name).is_empty() && is_rare()))
+                        
+                        (Route::Method, find(name, !self.definitions.namesakes(name).is_empty() && !is_common_method(name)))
                     }
                 }
             }

@@ -3,7 +3,7 @@
 //! A fast path's purpose says where its code goes: `ordinary` always inline, `fast` inline in hot code, and `once`
 //! never. A shared copy is made for each combination of literal arguments.
 
-use pyrolith_ir::{Block, Condition, Conversion, Function, Name, Op, Operand, Purpose, Terminator, Type};
+use pyrolith_ir::{Block, CodeId, Condition, Conversion, Function, Name, Op, Operand, Purpose, Terminator, Type};
 use pyrolith_runtime::api;
 
 use super::library::{fast_path, library};
@@ -64,6 +64,15 @@ impl Emitter<'_, '_> {
         };
         let result = symbol.signature.as_ref().and_then(|signature| signature.result);
         self.call_symbol(Outlined { name, result, need }, arguments, on_error)
+    }
+
+    /// Calls one of the module's bodies.
+    pub fn call_body(&mut self, code: CodeId, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {
+        if self.unit.module.codes[code].is_resumable() {
+            return self.call("pyl_generator_new", arguments, on_error);
+        }
+        let callee = Outlined { name: self.unit.bodies[&code], result: Some(Type::Ptr), need: Need::Exact };
+        self.call_symbol(callee, arguments, on_error)
     }
 
     fn call_symbol(&mut self, callee: Outlined, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {

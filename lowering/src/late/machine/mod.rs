@@ -10,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 
 use indexmap::IndexSet;
 use pyrolith_ir::{
-    BinaryOp, Block, BlockData, Builder, Condition, Constant, ConstantId, Edge, EntityRef, Extern, Function, Module,
+    BinaryOp, Block, BlockData, Builder, CodeId, Condition, Constant, ConstantId, Edge, EntityRef, Extern, Function, Module,
     Name, Op, Operand, Terminator, Type, cfg,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -36,13 +36,15 @@ pub struct Unit<'a> {
     pub globals: IndexSet<ConstantId, FxBuildHasher>,
     pub attributes: Vec<ConstantId>,
     pub known: IndexSet<Name, FxBuildHasher>,
+    /// The function of each code.
+    pub bodies: FxHashMap<CodeId, Name>,
     outlined: FxHashMap<Specialisation, Outlined>,
 }
 
 impl<'a> Unit<'a> {
     pub fn new(module: &'a mut Module, options: &'a Options<'a>) -> Self {
-        let (constants, globals, attributes, known, outlined) = Default::default();
-        Self { module, options, constants, globals, attributes, known, outlined }
+        let (constants, globals, attributes, known, bodies, outlined) = Default::default();
+        Self { module, options, constants, globals, attributes, known, bodies, outlined }
     }
 
     fn declare(&mut self, name: Name) {

@@ -1,11 +1,11 @@
 //! Pushes and pops the frame: inline where it is small and the function is hot, and else through the runtime.
 
-use pyrolith_ir::{Block, Inst, Operand, Role, Type};
+use pyrolith_ir::{Block, Inst, Operand, Role, Terminator, Type};
 
 use super::{Entry, Selector};
 use crate::late::machine::{Arrival, address, positions, symbols};
 
-const MOST_VARIABLES_INLINE: usize = 8;
+const MOST_VARIABLES_INLINE: usize = 32;
 
 impl Selector<'_, '_, '_> {
     fn has_inline_frame(&self) -> bool {
@@ -13,7 +13,7 @@ impl Selector<'_, '_, '_> {
         self.out.inlines()
             && self.code.is_function()
             && variables.len() <= MOST_VARIABLES_INLINE
-            && !variables.iter().any(|variable| variable.is_cell || variable.is_free)
+            && !variables.iter().any(|variable| variable.is_cell)
     }
 
     pub(super) fn enter_frame(&mut self, on_error: Option<Block>) -> Operand {
@@ -47,9 +47,12 @@ impl Selector<'_, '_, '_> {
             let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
             let frame = self.out.call("begin_push", &[self.thread, self.callee, Operand::Int(count)], Some(other));
             self.frame = frame.expect("it has a result");
+            let first_free = self.code.variables.iter().take_while(|variable| !variable.is_free).count() as i64;
             for index in 0..count {
                 let place = self.variable(Operand::Int(index));
-                if index < self.code.parameter_count().into() {
+                if index >= first_free {
+                    self.out.run("copy_cell", &[place, self.callee, Operand::Int(index - first_free)]);
+                } else if index < self.code.parameter_count().into() {
                     let argument = self.argument(index);
                     self.out.store(Type::Ptr, None, place, argument);
                 } else {
@@ -80,6 +83,24 @@ impl Selector<'_, '_, '_> {
         }
         self.out.run("release", &[self.callee]);
         vec![self.out.arrival(Vec::new())]
+    }
+
+    /// Pops the frame and returns, in code that all of the function's returns share. Tells whether it did.
+    pub(super) fn return_from_frame(&mut self, result: Operand) -> bool {
+        if !self.has_inline_frame() || !matches!(self.entry, Entry::Call { .. }) {
+            return false;
+        }
+        let result = self.operand(result, true);
+        let (exit, is_first) = self.exit.map_or_else(|| (self.out.new_block(), true), |exit| (exit, false));
+        self.out.jump(exit, &[result]);
+        if is_first {
+            (self.exit, self.out.block, self.out.position) = (Some(exit), exit, None);
+            let result = self.out.function.add_parameter(exit, Type::Ptr);
+            let arrivals = self.pop_frame();
+            self.out.join(arrivals, &[]);
+            self.out.terminate(Terminator::Return(Some(result.into())));
+        }
+        true
     }
 
     pub(super) fn pop_frame(&mut self) -> Vec<Arrival> {

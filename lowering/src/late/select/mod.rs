@@ -51,6 +51,7 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         sites: FxHashMap::default(),
         slots: Vec::new(),
         scratch: [None; 2],
+        exit: None,
     };
     for &value in source.parameters() {
         let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
@@ -99,6 +100,7 @@ struct Selector<'s, 'u, 'a> {
     sites: FxHashMap<(Option<PythonOp>, ConstantId, Option<Position>), usize>,
     slots: Vec<StackArray>,
     scratch: [Option<StackArray>; 2],
+    exit: Option<Block>,
 }
 
 fn machine_type(ty: Type) -> Type {
@@ -127,6 +129,13 @@ impl Selector<'_, '_, '_> {
             }
         }
         for (index, inst) in data.insts.iter().enumerate() {
+            if let Terminator::Return(Some(result)) = data.terminator
+                && inst.is(PythonOp::FramePop)
+                && index + 1 == data.insts.len()
+                && self.return_from_frame(result)
+            {
+                return;
+            }
             let arrivals = self.inst(inst);
             // Each way out of a test branches on its own, so that a known outcome jumps straight to its target.
             if let (Terminator::Branch(Operand::Value(condition), edges), true) =

@@ -1,6 +1,6 @@
 //! The operations that the runtime has no function for: those on frames, variables and slots.
 
-use pyrolith_ir::{Block, Condition, Constant, Inst, Op, Operand, PythonOp, Type};
+use pyrolith_ir::{Block, CodeId, Condition, Constant, Inst, Op, Operand, PythonOp, Type};
 
 use super::Selector;
 use crate::late::machine::{Arrival, address, symbols};
@@ -66,6 +66,15 @@ impl Selector<'_, '_, '_> {
                 self.out.call(op.name(), &[address(symbols::MODULE, 0), operand], on_error)
             }
             (GuardDepth, &[calls]) => self.out.call(op.name(), &[self.thread, calls], on_error),
+            (GuardReceiver | PeekBound, _) => self.out.call(op.name(), operands, on_error),
+            (GuardStack, _) => {
+                let here = self.items(&[]);
+                self.out.call(op.name(), &[here], on_error)
+            }
+            (CallBody, &[Operand::Int(code), function, ref arguments @ ..]) => {
+                let arguments = self.items(arguments);
+                self.out.call_body(CodeId::from_u32(code as u32), &[self.thread, function, arguments], on_error)
+            }
             (Callee, _) => Some(self.callee),
             (Argument, &[Operand::Int(index)]) => Some(self.argument(index)),
             (EndCall, _) => return self.end_call(),

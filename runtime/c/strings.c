@@ -1,0 +1,134 @@
+/* Builds ASCII strs without CPython's writers. */
+
+#define PYL_MOST_FORMATTED 256
+#define PYL_DIGITS_ROOM (sizeof "-9223372036854775808")
+
+PYL_INLINE int pyl_is_ascii(PyObject *object) {
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object);
+}
+
+PYL_INLINE char *pyl_ascii_text(PyObject *string) {
+    return (char *)((PyASCIIObject *)string + 1);
+}
+
+/* Gives the end of the copy. Most pieces are too short to be worth a call of memcpy. */
+PYL_INLINE char *pyl_copy_text(char *target, const char *source, Py_ssize_t length) {
+    if (length > 16) {
+        memcpy(target, source, (size_t)length);
+    } else if (length >= 8) {
+        memcpy(target, source, 8);
+        memcpy(target + length - 8, source + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(target, source, 4);
+        memcpy(target + length - 4, source + length - 4, 4);
+    } else if (length > 0) {
+        target[0] = source[0];
+        target[length / 2] = source[length / 2];
+        target[length - 1] = source[length - 1];
+    }
+    return target + length;
+}
+
+PYL_INLINE PyObject *pyl_ascii_string(const char *text, Py_ssize_t length) {
+    if (length == 1)
+        return Py_NewRef(pyl.characters[(int)*text]);
+    PyObject *string = PyUnicode_New(length, 127);
+    if (string)
+        pyl_copy_text(pyl_ascii_text(string), text, length);
+    return string;
+}
+
+/* Writes backwards from `end`, and gives the start. */
+PYL_INLINE char *pyl_write_decimal(char *end, int64_t value) {
+    uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do {
+        *--end = (char)('0' + size % 10);
+    } while (size /= 10);
+    if (value < 0)
+        *--end = '-';
+    return end;
+}
+
+PYL_OUTLINE PyObject *pyl_decimal_string(int64_t value) {
+    char text[PYL_DIGITS_ROOM], *end = text + sizeof text, *start = pyl_write_decimal(end, value);
+    return pyl_ascii_string(start, end - start);
+}
+
+/* Declines where CPython might give back one of the pieces, or a str that it shares. */
+PYL_OUTLINE PyObject *pyl_join_ascii(PyObject *separator, PyObject *const *items, Py_ssize_t count) {
+    if (count < 2 || !pyl_is_ascii(separator))
+        return PYL_DECLINED;
+    Py_ssize_t gap = PyUnicode_GET_LENGTH(separator), length = -gap;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!pyl_is_ascii(items[i]) || __builtin_add_overflow(length, gap + PyUnicode_GET_LENGTH(items[i]), &length))
+            return PYL_DECLINED;
+    }
+    if (length < 2)
+        return PYL_DECLINED;
+    PyObject *string = PyUnicode_New(length, 127);
+    char *next = string ? pyl_ascii_text(string) : NULL;
+    for (Py_ssize_t i = 0; string && i < count; i++) {
+        if (gap && i)
+            next = pyl_copy_text(next, pyl_ascii_text(separator), gap);
+        next = pyl_copy_text(next, pyl_ascii_text(items[i]), PyUnicode_GET_LENGTH(items[i]));
+    }
+    return string;
+}
+
+/* Of two exact strs. */
+PYL_INLINE PyObject *pyl_add_strings(PyObject *left, PyObject *right) {
+    if (!pyl_is_ascii(left) || !pyl_is_ascii(right) || !PyUnicode_GET_LENGTH(left) || !PyUnicode_GET_LENGTH(right))
+        return PyUnicode_Concat(left, right);
+    PyObject *sum = PyUnicode_New(PyUnicode_GET_LENGTH(left) + PyUnicode_GET_LENGTH(right), 127);
+    if (sum) {
+        char *rest = pyl_copy_text(pyl_ascii_text(sum), pyl_ascii_text(left), PyUnicode_GET_LENGTH(left));
+        pyl_copy_text(rest, pyl_ascii_text(right), PyUnicode_GET_LENGTH(right));
+    }
+    return sum;
+}
+
+/* `format % values`, where each field is `%s`, `%d` or `%i` with a width of one digit at most, and each value is an
+ * ASCII str or a plain int. */
+PYL_OUTLINE PyObject *pyl_format_ascii(PyObject *format, PyObject *values) {
+    int is_tuple = PyTuple_CheckExact(values);
+    PyObject **next = is_tuple ? ((PyTupleObject *)values)->ob_item : &values;
+    PyObject **last = next + (is_tuple ? Py_SIZE(values) : 1);
+    if (!PyUnicode_IS_COMPACT_ASCII(format) || next == last)
+        return PYL_DECLINED;
+    char text[PYL_MOST_FORMATTED], digits[PYL_DIGITS_ROOM], *out = text;
+    Py_ssize_t room = PYL_MOST_FORMATTED - PyUnicode_GET_LENGTH(format), longest = 1;
+    for (const char *at = pyl_ascii_text(format), *end = at + PyUnicode_GET_LENGTH(format); at < end; at++) {
+        if (room < 0)
+            return PYL_DECLINED;
+        if (*at != '%' || *++at == '%') {
+            *out++ = *at;
+            continue;
+        }
+        /* A str ends with a zero byte, which none of these tests passes. */
+        int has_zeros = *at == '0';
+        at += has_zeros;
+        Py_ssize_t width = *at >= '1' && *at <= '9' ? *at++ - '0' : 0, length;
+        if (next == last || (*at != 'd' && *at != 'i' && (*at != 's' || has_zeros)))
+            return PYL_DECLINED;
+        PyObject *value = *next++;
+        const char *piece;
+        int64_t whole;
+        if (*at == 's' && pyl_is_ascii(value)) {
+            piece = pyl_ascii_text(value);
+            length = PyUnicode_GET_LENGTH(value);
+            longest = Py_MAX(longest, length);
+        } else if (pyl_read_int(value, &whole) && (whole >= 0 || !has_zeros)) {
+            piece = pyl_write_decimal(digits + sizeof digits, whole);
+            length = digits + sizeof digits - piece;
+        } else {
+            return PYL_DECLINED;
+        }
+        if ((room -= Py_MAX(width, length)) < 0)
+            return PYL_DECLINED;
+        for (; width > length; width--)
+            *out++ = has_zeros ? '0' : ' ';
+        out = pyl_copy_text(out, piece, length);
+    }
+    /* CPython may give back a value that is the whole result. */
+    return next == last && out - text > longest ? pyl_ascii_string(text, out - text) : PYL_DECLINED;
+}
