@@ -137,7 +137,8 @@ impl<'a> Spellings<'a> {
     /// The method that a call of a variable is taken for.
     pub fn bound_method(&self, call: &Inst) -> Option<&'static Builtin> {
         let read = self.definer(*call.operands.first().filter(|_| call.is(PythonOp::Call))?)?;
-        let name = text(self.constants, *self.aliases.get(read.operands.get(1).filter(|_| read.is(PythonOp::LocalGet))?)?)?;
+        let name =
+            text(self.constants, *self.aliases.get(read.operands.get(1).filter(|_| read.is(PythonOp::LocalGet))?)?)?;
         BUILTINS.iter().find(|builtin| {
             matches!(builtin.path.split_once('.'), Some(("list" | "dict", member)) if member == name)
                 && builtin.argument_counts.contains(&(call.operands.len() - 1))

@@ -2,8 +2,7 @@
 //! is guessed from how the call is spelled, and a guard compares the callable's code with it.
 
 use pyrolith_ir::{
-    Block, Builder, Code, CodeId, Condition, Entry, Function, Inst, Module, Op, Operand, PythonOp, Type, cfg,
-    heat,
+    Block, Builder, Code, CodeId, Condition, Entry, Function, Inst, Module, Op, Operand, PythonOp, Type, cfg, heat,
 };
 
 use crate::builtins::{Spellings, is_common_method, keywords};
@@ -90,9 +89,10 @@ impl Guesser<'_> {
     fn methods(&self, lookup: &Inst, name: &str) -> Option<Vec<(CodeId, Option<bool>)>> {
         let definitions = self.definitions;
         let class = self.spellings.name(lookup.operands[0]).and_then(|name| definitions.class(name));
-        let is_on_self = self.spellings.definer(lookup.operands[0]).is_some_and(|read| {
-            read.is(PythonOp::LocalGet) && read.operands[1] == Operand::Int(0)
-        });
+        let is_on_self = self
+            .spellings
+            .definer(lookup.operands[0])
+            .is_some_and(|read| read.is(PythonOp::LocalGet) && read.operands[1] == Operand::Int(0));
         let members = match (class, definitions.owner(self.caller)) {
             (_, owner) if lookup.is(PythonOp::GetSuperMethod) => vec![definitions.inherited_member(owner?, name)?],
             (Some(class), _) => vec![definitions.member(class, name)?],
@@ -164,7 +164,9 @@ fn call(builder: &mut Builder, inst: &Inst, callee: &Target, miss: Block) -> Ope
     }
     let peek = |&source| match source {
         Source::Argument(argument) => Some(argument),
-        Source::Default(from_end) => python(builder, PeekDefault, &[callable, Operand::Int(from_end as i64)], Some(miss)),
+        Source::Default(from_end) => {
+            python(builder, PeekDefault, &[callable, Operand::Int(from_end as i64)], Some(miss))
+        }
     };
     let lent: Vec<_> = callee.sources.iter().filter_map(peek).collect();
     let mut operands = vec![Operand::Int(callee.code.as_u32().into()), callable];

@@ -18,7 +18,9 @@ fn complaint(op: PythonOp) -> Option<&'static str> {
         PeekLocal | PeekCell | PeekFree | PeekGlobal | PeekGlobals | PeekGlobalOf => "an unbound or uncached variable",
         PeekAttr | AttrPlace => "not a plain attribute",
         PeekItem | PeekElement | ItemPlace | ElementPlace | FloatElementPlace | IntElementPlace => "not a plain item",
-        PeekCode | PeekMethod | PeekMember | PeekSuper | PeekWrapped | PeekDefault | PeekBound | GuardReceiver => "not the callee that was guessed",
+        PeekCode | PeekMethod | PeekMember | PeekSuper | PeekWrapped | PeekDefault | PeekBound | GuardReceiver => {
+            "not the callee that was guessed"
+        }
         PeekShape => "not a plain class",
         GuardInert | GuardReplaceable | GuardRebindable => "a store that may run a finalizer",
         GuardDepth => "too near the recursion limit",

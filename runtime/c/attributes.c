@@ -152,7 +152,8 @@ PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
         return lookup && lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
     }
     if (lookup->read != PYL_ACCESS_INSTANCE)
-        return lookup->read == PYL_ACCESS_SLOT && --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset) : NULL;
+        return lookup->read == PYL_ACCESS_SLOT && --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset)
+                                                                        : NULL;
     PyDictValues *values = lookup->index >= 0 ? pyl_instance_values(object) : NULL;
     if (values)
         return !PYL_SINCE_313 || --site->patience >= 0 ? (&values->values[0])[lookup->index] : NULL;

@@ -57,7 +57,7 @@ typedef struct {
     int8_t index;     /* Among the type's shared keys, or -1. */
     int8_t key_count; /* Of the shared keys when `index` was sought, or -1 if the type has none. */
     PyObject *name;
-    PyObject *found;     /* The class attribute, borrowed, or NULL. */
+    PyObject *found; /* The class attribute, borrowed, or NULL. */
     union {
         int32_t slot_offset; /* Of a member of `__slots__`. */
         uint32_t hint;       /* Where the name last was in an instance's dict. */

@@ -87,7 +87,7 @@ typedef struct {
     PyObject *name;
     uint32_t versions[PYL_SITE_WAYS];
     int32_t patience; /* The misses left before another type replaces this one. */
-    uint32_t hint; /* For `super()`, the version of the receiver's type; for a fast loop, its tally. */
+    uint32_t hint;    /* For `super()`, the version of the receiver's type; for a fast loop, its tally. */
 } PylAttribute;
 
 /* The first fields of `property`, `classmethod` and `staticmethod`, whose layouts no header gives. */

@@ -247,3 +247,27 @@ def case_a_lookup_that_changes_the_bases():
     with warnings.catch_warnings(action="ignore"):
         kind = type("Odd", (first,), {Key(): None})
     print(kind.x, kind.y)
+
+
+def case_instances_with_dicts_of_their_own():
+    class Plain:
+        pass
+
+    def get(target):
+        return target.wanted
+
+    def put(target, value):
+        target.wanted = value
+
+    targets = [Plain() for _ in range(4)]
+    targets[0].__dict__ = {"wanted": 0}
+    targets[1].__dict__ = {"other": 0, "wanted": 1}
+    targets[2].__dict__ = {1: 0, "wanted": 2}
+    vars(targets[3]).update(first=0, wanted=3)
+    for target in targets * 3:
+        put(target, [get(target)])
+        put(target, len(get(target)))
+        print(vars(target))
+        del target.wanted
+        attempt(get, target)
+        put(target, 7)

@@ -201,3 +201,74 @@ def case_chains_of_delegation():
     outer = chain(4)
     print(next(outer), next(outer), outer.gi_yieldfrom.gi_running, outer.gi_yieldfrom.gi_frame.f_back)
     print(outer.send(1), list(outer), sys.exception())
+
+
+class Text(str):
+    def __str__(self):
+        return "text"
+
+
+def case_texts_are_joined():
+    pieces = ["", "a", "bc", "defgh", "i" * 9, "j" * 17, "é", Text("k")]
+    for left, right in itertools.product(pieces, repeat=2):
+        results = left + right, "".join([left, right]), left.join((right, "xy", right)), f"{left}{right}"
+        print([(text, text.isascii(), text is left, text is right) for text in results])
+    attempt(lambda: ", ".join(["a", 1]))
+    attempt(lambda: ", ".join([]))
+
+
+def case_percent_formats_of_plain_values():
+    formats = ["%s", "<%s>", "%d%%", "%i", "%5s|", "%03d", "%03s", "%12d", "%-3d", "%", "a%", "%0", "%s%s", "é%s", "-"]
+    values = [0, -7, 2**62, 2**70, True, 1.5, "", "word", "é", Text("k"), (), ("one",), (1, 2), "x" * 254, {"a": 1}]
+    for form, value in itertools.product([*formats, "y" * 255 + "%s"], values):
+        attempt(lambda: (form % value, form % value is value))
+
+
+def case_extremes_and_quotients():
+    values = [0, -7, 3, 3.0, True, 2**62, -(2**63), -1, float("nan"), "a", None]
+    for left, right in itertools.product(values, repeat=2):
+        for function in min, max, divmod:
+            attempt(lambda: function(left, right))
+        attempt(lambda: max(1, left, right))
+    print([bool(value) if value else "false" for value in (*values, [], [0], 2**30, "")])
+
+
+def case_attributes_are_asked_for():
+    class Holder:
+        shared = 1
+        broken = property(lambda self: 1 / 0)
+
+    holder = Holder()
+    holder.own = None
+    for name in ["own", "shared", "missing", "broken", 1] * 2:
+        attempt(lambda: hasattr(holder, name))
+
+
+def case_lists_become_sets_and_tuples():
+    class Clears:
+        def __hash__(self):
+            items.clear()
+            return 0
+
+    items = [1, Clears(), 2]
+    print(len(set(items)), tuple(items), set([3, 1, 3]), tuple([[], 1]))
+    attempt(lambda: set([1, []]))
+
+
+def case_methods_that_only_look_like_a_builtins():
+    class Items(list):
+        pass
+
+    class Table(dict):
+        def __missing__(self, key):
+            return "missing"
+
+    def use(items, table):
+        append, get = items.append, table.get
+        for key in "a", "b", 1.0, []:
+            append(get(key))
+            items.append(table.get(key, "none"))
+
+    for items, table in itertools.product([[], Items(), bytearray()], [{"a": 1, 1: 2}, Table(a=3), vars(Loud)]):
+        attempt(use, items, table)
+        print(items)

@@ -73,10 +73,10 @@ impl Survey<'_> {
                         let member = self.definitions.member(class, name)?;
                         (Route::OnClass(member.wrapper), vec![member])
                     }
-                    Some(None) => {
-                        
-                        (Route::Method, find(name, !self.definitions.namesakes(name).is_empty() && !is_common_method(name)))
-                    }
+                    Some(None) => (
+                        Route::Method,
+                        find(name, !self.definitions.namesakes(name).is_empty() && !is_common_method(name)),
+                    ),
                 }
             }
             GetAttr => (Route::Property, find(text(&self.module.constants, inst.operands[1])?, false)),

@@ -10,8 +10,8 @@ use std::ops::{Deref, DerefMut};
 
 use indexmap::IndexSet;
 use pyrolith_ir::{
-    BinaryOp, Block, BlockData, Builder, CodeId, Condition, Constant, ConstantId, Edge, EntityRef, Extern, Function, Module,
-    Name, Op, Operand, Terminator, Type, cfg,
+    BinaryOp, Block, BlockData, Builder, CodeId, Condition, Constant, ConstantId, Edge, EntityRef, Extern, Function,
+    Module, Name, Op, Operand, Terminator, Type, cfg,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
