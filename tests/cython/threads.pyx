@@ -153,3 +153,11 @@ def case_a_mutex_excludes_and_is_released_by_an_exception():
             raise KeyError
     except KeyError:
         assert counter.count == 15000 and not counter.lock.locked()
+
+
+def case_a_generators_variable_of_the_same_name_stays_apart():
+    cdef int[2] threads
+    cdef int i
+    for i in prange(2, nogil=True, num_threads=2):
+        threads[i] = threadid()
+    same((threads, list(i for i in (5, 6)), i), ([0, 1], [5, 6], 1))

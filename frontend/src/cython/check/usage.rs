@@ -34,6 +34,8 @@ pub(super) struct Usage {
     pub yields: Option<crate::source::Span>,
     /// A `return` has a value.
     pub gives_value: bool,
+    /// The variables of the open comprehensions, which are not the body's.
+    hidden: Vec<Name>,
     depth: u32,
     loops: u32,
     whiles: u32,
@@ -146,8 +148,23 @@ impl Visitor<'_> for Usage {
             ExprKind::Lambda { .. } => self.nested(true, |usage| usage.walk_expr(cx, expr)),
             ExprKind::Comprehension(inner) => {
                 let is_function = inner.kind == ComprehensionKind::Generator || cx.version < PythonVersion::V3_12;
+                let (first, hidden) = (&inner.clauses[0].iter, self.hidden.len());
                 self.comprehension_targets += 1;
-                self.nested(is_function, |usage| usage.walk_expr(cx, expr));
+                self.nested(is_function, |usage| {
+                    usage.visit_expr(cx, first);
+                    for clause in &inner.clauses {
+                        usage.hidden.extend(Self::of_target(cx, &clause.target).bound);
+                    }
+                    for clause in &inner.clauses {
+                        usage.visit_target(cx, &clause.target, Access::Store);
+                    }
+                    let tests = inner.clauses.iter().flat_map(|clause| &clause.conditions);
+                    let iterables = inner.clauses[1..].iter().map(|clause| &clause.iter);
+                    for part in iterables.chain(tests).chain(&inner.key).chain([&inner.element]) {
+                        usage.visit_expr(cx, part);
+                    }
+                });
+                self.hidden.truncate(hidden);
                 self.comprehension_targets -= 1;
             }
             ExprKind::Named { target, .. } => {
@@ -191,6 +208,7 @@ impl Visitor<'_> for Usage {
             self.rebound.insert(identifier.name);
         }
         match access {
+            _ if self.hidden.contains(&identifier.name) => {}
             _ if self.depth > 0 => {
                 self.captured.insert(identifier.name);
                 if !matches!(access, Access::Load | Access::Declare) && self.nested_nonlocals.contains(&identifier.name)
