@@ -105,6 +105,17 @@ def test_a_pxd_gives_types_to_python_source(here):
     assert evaluate("import sums; print(sums.add(255), sums.add(1, 2))") == "0 3"
 
 
+def test_a_traceback_names_the_included_file(here):
+    parts = {"parts/outer.pxi": 'include "inner.pxi"\n', "parts/inner.pxi": "\ncdef fail():\n    raise KeyError\n"}
+    write(here, {"m.pyx": 'include "parts/outer.pxi"\nfail()\n', **parts})
+    pyrolith("build", "m.pyx")
+    report = run(sys.executable, "-c", "import m", status=1).stderr
+    assert re.findall(r'File ".*?([a-z/]*\w+\.p[xy]\w)", line (\d+)', report.replace(f"{here}/", "")) == [
+        ("m.pyx", "2"),
+        ("parts/inner.pxi", "3"),
+    ]
+
+
 @pytest.mark.parametrize("changed", ["value.pxi", "value.h"])
 def test_a_changed_dependency_is_seen(here, changed):
     source = 'include "value.pxi"\ncdef extern from "value.h":\n    enum: OTHER\nprint(VALUE + OTHER)\n'

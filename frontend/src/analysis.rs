@@ -25,6 +25,8 @@ pub struct Scope {
     pub name: Name,
     pub qualified_name: Name,
     pub first_line: u32,
+    /// The file that it stands in, from the source's folder, unless that is the source.
+    pub other_file: Option<Name>,
     /// `co_flags`, exactly as the target version sets them.
     pub flags: u32,
     /// Positional parameters, the positional-only ones included.

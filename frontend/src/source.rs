@@ -118,6 +118,11 @@ impl Source {
         self.cython.as_ref().map_or(0, |files| files.at(offset))
     }
 
+    /// The name of the included or cimported file that an offset lies in.
+    pub(crate) fn other_file_at(&self, offset: u32) -> Option<String> {
+        Some(self.cython.as_ref()?.name(self.file_at(offset))?.to_string_lossy().into_owned())
+    }
+
     pub fn locate(&self, offset: u32) -> Location {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let file = self.file_range(self.file_at(offset)).start;

@@ -133,6 +133,8 @@ pub struct Code {
     pub positional_only_count: u32,
     pub keyword_only_count: u32,
     pub first_line: u32,
+    /// The file that it stands in, from the source's folder, unless that is the source.
+    pub other_file: Option<Name>,
     pub variables: Vec<Variable>,
     /// `co_names`.
     pub names: Vec<ConstantId>,

@@ -8,13 +8,7 @@ PYL_COLD void pyl_intern_all(PyObject *names) {
 /* The source is taken to lie beside the module. */
 PYL_COLD PyObject *pyl_source_path(PyObject *globals, PyObject *file_name) {
     PyObject *origin = PyDict_GetItem(globals, PYL_NAME(__file__));
-    if (!origin || !PyUnicode_Check(origin))
-        return Py_NewRef(file_name);
-    Py_ssize_t slash = PyUnicode_FindChar(origin, '/', 0, PY_SSIZE_T_MAX, -1);
-    PyObject *path = slash < -1 ? NULL : PyUnicode_Substring(origin, 0, slash + 1);
-    if (path)
-        PyUnicode_Append(&path, file_name);
-    return path;
+    return origin && PyUnicode_Check(origin) ? pyl_path_beside(origin, file_name) : Py_NewRef(file_name);
 }
 
 /* As for bytecode, `__file__` is the Python source where that is present. `inspect` and test runners rely on its being

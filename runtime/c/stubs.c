@@ -21,6 +21,7 @@ enum {
     PYL_CODE_LINE_TABLE,
     PYL_CODE_SLOT_COUNT,
     PYL_CODE_IS_FRAMELESS,
+    PYL_CODE_OTHER_FILE,
 };
 
 enum {
@@ -223,6 +224,17 @@ static PyObject *pyl_lend_to_body(PyThreadState *thread, PyObject *function, PyO
     return result;
 }
 
+/* The path of a file, from the folder of another. */
+PYL_COLD PyObject *pyl_path_beside(PyObject *origin, PyObject *name) {
+    if (PyUnicode_READ_CHAR(name, 0) == '/')
+        return Py_NewRef(name);
+    Py_ssize_t slash = PyUnicode_FindChar(origin, '/', 0, PY_SSIZE_T_MAX, -1);
+    PyObject *path = slash < -1 ? NULL : PyUnicode_Substring(origin, 0, slash + 1);
+    if (path)
+        PyUnicode_Append(&path, name);
+    return path;
+}
+
 /* Fills `module->codes[index]`, and lends it. */
 PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
     PyObject **fields = ((PyTupleObject *)PyTuple_GET_ITEM(pyl_table(module, PYL_TABLE_CODES), index))->ob_item;
@@ -232,7 +244,11 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
     entry->module = module;
     entry->index = index;
     entry->home_globals = NULL;
-    PyCodeObject *code = pyl_stub_assemble(fields, module->file_name, entry);
+    PyObject *other = fields[PYL_CODE_OTHER_FILE];
+    PyObject *file =
+        PyUnicode_GET_LENGTH(other) ? pyl_path_beside(module->file_name, other) : Py_NewRef(module->file_name);
+    PyCodeObject *code = file ? pyl_stub_assemble(fields, file, entry) : NULL;
+    Py_XDECREF(file);
     if (code) {
         int is_resumable = code->co_flags & PYL_RESUMABLE_FLAGS;
         entry->code = code;

@@ -10,8 +10,7 @@ use pyrolith_frontend::{Options, PythonVersion, check};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let transcode = |_: &str, _: &[u8]| Err(String::new());
     let Ok(mut source) = Source::decode(bytes, &transcode) else { return };
-    let options =
-        Options::new(PythonVersion(11 + (bytes.len() % 5) as u8));
+    let options = Options::new(PythonVersion(11 + (bytes.len() % 5) as u8));
     check(&source, &options);
     if add_dependencies(&mut source, Path::new("/nonexistent/fuzzed.pyx"), "fuzzed", &Vec::new, &transcode).is_ok() {
         check(&source, &options);

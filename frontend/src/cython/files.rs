@@ -79,6 +79,15 @@ impl Files {
         self.file(file).map(|file| &*file.path)
     }
 
+    /// The path of another file than the source, as seen from the source's folder if it was included from there.
+    pub(crate) fn name(&self, file: usize) -> Option<PathBuf> {
+        let path = self.path(file)?;
+        match self.links().find(|&(_, linked)| linked == file)?.0 {
+            Request::Include(asker, written) => Some(self.name(*asker).unwrap_or_default().with_file_name(written)),
+            _ => path.file_name().map(PathBuf::from),
+        }
+    }
+
     pub(crate) fn module_of(&self, file: usize) -> &str {
         self.file(file).map_or(&self.module, |file| &file.module)
     }

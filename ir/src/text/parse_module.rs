@@ -101,6 +101,8 @@ fn code(cursor: &mut Cursor) -> Parsed<Code> {
             code.argument_count = cursor.number()?;
             code.positional_only_count = cursor.number()?;
             code.keyword_only_count = cursor.number()?;
+        } else if cursor.eat_word("file") {
+            code.other_file = Some(cursor.quoted_name()?);
         } else if cursor.eat_word("docstring") {
             code.docstring = Some(constant_id(cursor)?);
         } else if cursor.eat_word("variables") {

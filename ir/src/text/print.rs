@@ -86,6 +86,9 @@ impl Display for Code {
         write!(f, "{} {}", quoted(self.name.as_str()), quoted(self.qualified_name.as_str()))?;
         write!(f, " flags {} line {}", self.flags, self.first_line)?;
         writeln!(f, " arguments {} {} {}", self.argument_count, self.positional_only_count, self.keyword_only_count)?;
+        if let Some(file) = self.other_file {
+            writeln!(f, "  file {}", quoted(file.as_str()))?;
+        }
         if let Some(docstring) = self.docstring {
             writeln!(f, "  docstring {docstring}")?;
         }

@@ -82,7 +82,7 @@ fn marshalled(unit: &Unit, slot_counts: &SecondaryMap<CodeId, u32>) -> Vec<u8> {
 }
 
 fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
-    out.tuple(15);
+    out.tuple(16);
     out.text(&code.name);
     out.text(&code.qualified_name);
     match code.docstring {
@@ -102,6 +102,7 @@ fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
     out.byte_string(&line_table(code));
     out.number(slot_count);
     out.number((code.entry == Entry::Frameless).into());
+    out.text(&code.other_file.unwrap_or_default());
 }
 
 /// The `CO_FAST_` flags.

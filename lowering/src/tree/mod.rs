@@ -98,6 +98,7 @@ impl<'a> Unit<'a> {
             positional_only_count: scope.positional_only_count,
             keyword_only_count: scope.keyword_only_count,
             first_line: scope.first_line,
+            other_file: scope.other_file,
             variables: variables.collect(),
             ..Code::default()
         });

@@ -222,6 +222,7 @@ impl Frame {
             name: block.name,
             qualified_name: block.qualified_name,
             first_line: cx.source.locate(start).line,
+            other_file: cx.source.other_file_at(start).as_deref().map(Name::from),
             flags: cx.future_flags | block_flags(block, cx.version),
             variables: own.chain(self.frees.iter().map(free)).collect(),
             ..Scope::default()
