@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from installed import Environment
 os.environ.setdefault("PYROLITH_CACHE_DIR", str(ROOT / "target/test-cache"))
 # Ninja and py-spy are installed beside the tests' interpreter.
 os.environ["PATH"] += os.pathsep + os.path.dirname(sys.executable)
+# A shell's background job ignores Ctrl-C, and would pass that on to the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ PYROLITH_TEST_ALL       if set, every combination runs, and not a sample
 """
 
 import functools
+import itertools
 import os
 import re
 import shutil
@@ -43,6 +44,15 @@ def run(*command, cwd=None, env=None, status=0, input=""):
     )
     assert status in (None, done.returncode), f"status {done.returncode}\n{done.stdout[-500:]}\n{done.stderr[-3000:]}"
     return done
+
+
+def sample(*axes):
+    """Every combination if the run is thorough. Else the last axis takes turns over the combinations of the others."""
+    if IS_THOROUGH:
+        return list(itertools.product(*axes))
+    *others, last = axes
+    rows = itertools.product(*map(enumerate, others)) if last else []
+    return [(*(value for _, value in row), last[sum(index for index, _ in row) % len(last)]) for row in rows]
 
 
 def needs(program):

@@ -1,13 +1,27 @@
 """The Cython language. Each program in `cython/` asserts its own results, in functions named `case_*`."""
 
 import importlib.util
+import itertools
 import random
 import re
 import shutil
 import sys
 
 import pytest
-from harness import BACKENDS, DEBUG_PYTHON, PYTHONS, QEMU, ROOT, SYSROOT, evaluate, minor_version, pyrolith, run, write
+from harness import (
+    BACKENDS,
+    DEBUG_PYTHON,
+    PYTHONS,
+    QEMU,
+    ROOT,
+    SYSROOT,
+    evaluate,
+    minor_version,
+    pyrolith,
+    run,
+    sample,
+    write,
+)
 
 SUPPORT = ROOT / "tests/support.py"
 FOLDER = ROOT / "tests/cython"
@@ -22,11 +36,15 @@ def run_cases(program, folder, python, *flags, options=()):
 
 
 @pytest.mark.parametrize(
-    ("python", "backend"),
-    [pytest.param(PYTHONS[0], backend, id=backend) for backend in BACKENDS]
-    + [pytest.param(python, BACKENDS[-2], id=f"3.{minor_version(python)}") for python in PYTHONS[1:]],
+    ("program", "python", "backend"),
+    [
+        pytest.param(program, python, backend, id=f"{program}-3.{minor_version(python)}-{backend}")
+        for program, python, backend in [
+            *itertools.product(PROGRAMS, PYTHONS[:1], BACKENDS),
+            *((program, python, "cranelift") for program, python in sample(PROGRAMS, PYTHONS[1:])),
+        ]
+    ],
 )
-@pytest.mark.parametrize("program", PROGRAMS)
 def test_every_case_passes(program, python, backend, tmp_path):
     cases = re.findall(r"^def (case_\w+)", (FOLDER / program).read_text(), re.MULTILINE)
     lines = run_cases(program, tmp_path, python, "--backend", backend)
@@ -34,8 +52,7 @@ def test_every_case_passes(program, python, backend, tmp_path):
 
 
 @pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
-@pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("program", ["threads.pyx", "wide_numbers.pyx"])
+@pytest.mark.parametrize(("backend", "program"), sample(BACKENDS, ["threads.pyx", "wide_numbers.pyx"]))
 def test_every_case_passes_on_aarch64(program, backend, here):
     for name in (program, "checks.pxi"):
         shutil.copy(FOLDER / name, here)

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from harness import BACKENDS, IS_THOROUGH, PYTHONS, QEMU, SYSROOT, evaluate, minor_version, pyrolith, run, write
+from harness import BACKENDS, IS_THOROUGH, PYTHONS, QEMU, SYSROOT, evaluate, minor_version, pyrolith, run, sample, write
 from test_programs import PROGRAMS, SUPPORT, compare, suits
 
 CLANG = shutil.which("clang-22") or shutil.which("clang")
@@ -84,12 +84,11 @@ def test_the_users_text_stays_text(here):
 
 
 def portable_cases():
-    """Unless the run is thorough, each interpreter gets one program for each compiler."""
-    for index, python in enumerate(PYTHONS):
+    """Unless the run is thorough, each interpreter gets one program, and the compilers take turns."""
+    for index, (python, compiler) in enumerate(sample(PYTHONS, ["gcc", "clang"])):
         programs = [program for program in PROGRAMS if suits(program, minor_version(python))]
-        for turn, compiler in enumerate(["gcc", "clang"]):
-            for program in programs if IS_THOROUGH else [programs[(2 * index + turn) % len(programs)]]:
-                yield pytest.param(program, python, compiler, id=f"{program}-3.{minor_version(python)}-{compiler}")
+        for program in programs if IS_THOROUGH else [programs[2 * index % len(programs)]]:
+            yield pytest.param(program, python, compiler, id=f"{program}-3.{minor_version(python)}-{compiler}")
 
 
 @pytest.mark.parametrize(("program", "python", "compiler"), list(portable_cases()))

@@ -1,7 +1,6 @@
 """Each program in `programs/` must print the same, interpreted and compiled. NAME_py313.py needs Python 3.13."""
 
 import difflib
-import itertools
 import re
 import shutil
 import sys
@@ -18,6 +17,7 @@ from harness import (
     minor_version,
     pyrolith,
     run,
+    sample,
     write,
 )
 
@@ -30,10 +30,10 @@ def suits(program, minor):
     return all(int(needed) <= minor for needed in re.findall(r"_py3(\d+)$", program))
 
 
-def combinations(pythons, backends):
+def suitable(combinations):
     return [
         pytest.param(program, python, backend, id=f"{program}-3.{minor_version(python)}-{backend}")
-        for program, python, backend in itertools.product(PROGRAMS, pythons, backends)
+        for program, python, backend in combinations
         if suits(program, minor_version(python))
     ]
 
@@ -69,7 +69,9 @@ def compare(*arguments):
 # The C compiler takes most of the time, so unless the run is thorough it serves one interpreter.
 @pytest.mark.parametrize(
     ("program", "python", "backend"),
-    combinations(PYTHONS[:1], BACKENDS) + combinations(PYTHONS[1:], BACKENDS if IS_THOROUGH else BACKENDS[:-1]),
+    suitable(
+        sample(PROGRAMS, PYTHONS, BACKENDS[:-1]) + sample(PROGRAMS, PYTHONS if IS_THOROUGH else PYTHONS[:1], ["c"])
+    ),
 )
 def test_behaves_as_interpreted(program, python, backend, tmp_path):
     compare(program, tmp_path, [python, SUPPORT], lambda at: pyrolith("build", at, "--backend", backend, python=python))
@@ -77,7 +79,8 @@ def test_behaves_as_interpreted(program, python, backend, tmp_path):
 
 # Only a debug build counts references, and only the others get free lists and inline counting.
 @pytest.mark.parametrize(
-    ("program", "python", "backend"), combinations(filter(None, [DEBUG_PYTHON, sys.executable]), BACKENDS[:1])
+    ("program", "python", "backend"),
+    suitable(sample(PROGRAMS, filter(None, [DEBUG_PYTHON, sys.executable]), BACKENDS[:-1])),
 )
 def test_leaks_nothing(program, python, backend, tmp_path):
     command = [python, SUPPORT, "--leaks"]
@@ -101,9 +104,7 @@ def test_follows_the_interpreters_switches(python, switch, tmp_path):
     compare("docstrings", tmp_path, [python, switch, SUPPORT], lambda at: pyrolith("build", at, python=python))
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O3"])
-@pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("program", SAMPLE)
+@pytest.mark.parametrize(("level", "backend", "program"), sample(["-O0", "-O3"], BACKENDS, SAMPLE))
 def test_behaves_so_at_other_levels(program, backend, level, tmp_path):
     compare(
         program,
@@ -114,8 +115,10 @@ def test_behaves_so_at_other_levels(program, backend, level, tmp_path):
 
 
 @pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
-@pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("program", [name for name in (PROGRAMS if IS_THOROUGH else SAMPLE) if suits(name, 13)])
+@pytest.mark.parametrize(
+    ("backend", "program"),
+    sample(BACKENDS, [name for name in (PROGRAMS if IS_THOROUGH else SAMPLE) if suits(name, 13)]),
+)
 def test_behaves_so_on_aarch64(program, backend, tmp_path):
     flags = ["--backend", backend, "--target", "aarch64-unknown-linux-gnu", "--sysroot", SYSROOT]
     compare(program, tmp_path, [*QEMU, SUPPORT], lambda at: pyrolith("build", at, *flags, python=None))
