@@ -60,7 +60,7 @@ class Compiler:
             "pyrolith": [PYROLITH, "build", source, "--python", self.python, *level],
             "cython": [*module, "Cython.Build.Cythonize", "-i", "-q", f"-{self.language_level}", "--lenient", source],
             "nuitka": [*module, "nuitka", "--module", "--quiet", "--jobs=1", "--no-pyi-file", source],
-            "mypyc": [*module, "mypyc", "--ignore-missing-imports", source],
+            "mypyc": [*module, "mypyc", "--config-file=", "--ignore-missing-imports", source],
         }[self.name]
 
 

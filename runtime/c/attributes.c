@@ -183,12 +183,21 @@ PYL_OUTLINE PyObject *pyl_get_generic(PyObject *object, PyObject *name) {
     return value;
 }
 
+/* Lends the Python function that a `classmethod` wraps, or gives NULL. */
+PYL_INLINE PyObject *pyl_class_method_function(PyObject *found) {
+    PyObject *function = found && Py_IS_TYPE(found, &PyClassMethod_Type) ? ((PylWrapper *)found)->function : NULL;
+    return function && PyFunction_Check(function) ? function : NULL;
+}
+
 /* What a class attribute gives when it is read through `object`, which may be NULL, or else through `owner`. */
 PYL_OUTLINE PyObject *pyl_bind_found(PyObject *found, PyObject *object, PyTypeObject *owner) {
     descrgetfunc get = Py_TYPE(found)->tp_descr_get;
     if (!get)
         return Py_NewRef(found);
-    PyObject *bound = object ? pyl_reuse_bound_method(found, object) : NULL;
+    PyObject *wrapped = pyl_class_method_function(found);
+    PyObject *bound = wrapped  ? pyl_reuse_bound_method(wrapped, (PyObject *)owner)
+                      : object ? pyl_reuse_bound_method(found, object)
+                               : NULL;
     if (bound)
         return bound;
     Py_INCREF(found);
@@ -335,12 +344,6 @@ PYL_INLINE PyObject *pyl_without_receiver(PyObject *callable, PyObject *object, 
     if (callable)
         results[0] = Py_NewRef(&pyl_no_receiver);
     return callable;
-}
-
-/* Lends the Python function that a `classmethod` wraps, or gives NULL. */
-PYL_INLINE PyObject *pyl_class_method_function(PyObject *found) {
-    PyObject *function = found && Py_IS_TYPE(found, &PyClassMethod_Type) ? ((PylWrapper *)found)->function : NULL;
-    return function && PyFunction_Check(function) ? function : NULL;
 }
 
 PYL_OUTLINE PyObject *pyl_get_method_slowly(PyObject *object, PylAttribute *attribute, PyObject **results) {

@@ -53,7 +53,7 @@ PYL_SHORTCUT(pyl_shortcut_isinstance) {
 PYL_SHORTCUT(pyl_shortcut_issubclass) {
     if (count != 2 || !PyType_Check(arguments[0]) || !PyType_CheckExact(arguments[1]))
         return PYL_DECLINED;
-    return pyl_boolean(PyType_IsSubtype((PyTypeObject *)arguments[0], (PyTypeObject *)arguments[1]));
+    return pyl_boolean(pyl_is_subtype((PyTypeObject *)arguments[0], (PyTypeObject *)arguments[1]));
 }
 
 PYL_SHORTCUT(pyl_shortcut_repr) {
@@ -61,26 +61,35 @@ PYL_SHORTCUT(pyl_shortcut_repr) {
     return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
 }
 
-/* Lends an attribute that can be read with no unknown code, or gives NULL. The shared cache needs an undying name. */
-PYL_OUTLINE PyObject *pyl_peek_named(PyObject *object, PyObject *name) {
+/* Lends an attribute that can be read with no unknown code. The shared cache needs an undying name. */
+PYL_INLINE PylPresence pyl_find_named(PyObject *object, PyObject *name, PyObject **value) {
 #if PYL_SINCE_312
     if (PyUnicode_CheckExact(name) && PyUnicode_CHECK_INTERNED(name) >= SSTATE_INTERNED_IMMORTAL) {
+        PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), name);
+        if (lookup && lookup->read == PYL_ACCESS_INSTANCE && !lookup->found &&
+            Py_TYPE(object)->tp_getattro == PyObject_GenericGetAttr && pyl_lacks_own(lookup, object))
+            return PYL_ABSENT;
         PylAttribute site = {.name = name, .patience = INT32_MAX};
-        return pyl_peek_attr(object, &site);
+        return (*value = pyl_peek_attr(object, &site)) ? PYL_PRESENT : PYL_UNSURE;
     }
 #endif
     (void)object;
     (void)name;
-    return NULL;
+    (void)value;
+    return PYL_UNSURE;
 }
 
 PYL_SHORTCUT(pyl_shortcut_getattr) {
-    PyObject *value = count == 2 || count == 3 ? pyl_peek_named(arguments[0], arguments[1]) : NULL;
-    return value ? Py_NewRef(value) : PYL_DECLINED;
+    PyObject *value = NULL;
+    PylPresence presence = count == 2 || count == 3 ? pyl_find_named(arguments[0], arguments[1], &value) : PYL_UNSURE;
+    return presence == PYL_PRESENT                ? Py_NewRef(value)
+           : presence == PYL_ABSENT && count == 3 ? Py_NewRef(arguments[2])
+                                                  : PYL_DECLINED;
 }
 
 PYL_SHORTCUT(pyl_shortcut_hasattr) {
-    return count == 2 && pyl_peek_named(arguments[0], arguments[1]) ? Py_NewRef(Py_True) : PYL_DECLINED;
+    PyObject *value = NULL;
+    return pyl_truth_or_declined(count == 2 ? pyl_find_named(arguments[0], arguments[1], &value) : PYL_UNSURE);
 }
 
 /* `min` or `max` of several arguments. A later one wins if it `beats` the best so far. */
@@ -136,6 +145,11 @@ PYL_SHORTCUT(pyl_shortcut_new) {
 PYL_SHORTCUT(pyl_shortcut_get) {
     PyObject *value =
         count == 1 || count == 2 ? pyl_peek_get(self, arguments[0], count == 2 ? arguments[1] : Py_None) : NULL;
+    return value ? Py_NewRef(value) : PYL_DECLINED;
+}
+
+PYL_SHORTCUT(pyl_shortcut_setdefault) {
+    PyObject *value = count == 2 ? pyl_peek_get(self, arguments[0], NULL) : NULL;
     return value ? Py_NewRef(value) : PYL_DECLINED;
 }
 
@@ -213,6 +227,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(PyCFunction_Check(new) ? ((PyCFunctionObject *)new)->m_ml : NULL, "__new__", pyl_shortcut_new);
     pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PyDict_Type.tp_methods, "get", pyl_shortcut_get);
+    pyl_add_shortcut(PyDict_Type.tp_methods, "setdefault", pyl_shortcut_setdefault);
     pyl_add_shortcut(PyList_Type.tp_methods, "append", pyl_shortcut_append);
     pyl_add_shortcut(PyList_Type.tp_methods, "pop", pyl_shortcut_pop);
     pyl_add_shortcut(PySet_Type.tp_methods, "__contains__", pyl_shortcut_contains);
@@ -265,19 +280,31 @@ PYL_OUTLINE PyObject *pyl_tuple_of_generator(PyThreadState *thread, PyObject *ge
     return tuple;
 }
 
-/* `int` of a short run of ASCII digits. */
-PYL_INLINE PyObject *pyl_parse_digits(PyObject *text) {
-    const Py_ssize_t most_digits = 18, length = PyUnicode_GET_LENGTH(text);
-    if (!PyUnicode_IS_COMPACT_ASCII(text) || length == 0 || length > most_digits)
+/* Stands for an object whose `__int__` or `__str__` has answered oddly, so that CPython can judge the answer. */
+typedef struct {
+    PyObject ob_base;
+    PyObject *answer;
+} PylAnswer;
+
+static PyObject *pyl_answer_take(PyObject *holder) {
+    return Py_NewRef(((PylAnswer *)holder)->answer);
+}
+
+/* `int` or `str` of an instance whose class says how in Python. From 3.15 the errors name that class. */
+PYL_OUTLINE PyObject *pyl_convert_instance(PyThreadState *thread, PyTypeObject *type, PyObject *instance) {
+    static PyNumberMethods numbers = {.nb_int = pyl_answer_take};
+    static PyTypeObject holder_type = {.tp_as_number = &numbers, .tp_str = pyl_answer_take};
+    int is_int = type == &PyLong_Type;
+    PyObject *method = pyl_special_function(Py_TYPE(instance), is_int ? PYL_NAME(__int__) : PYL_NAME(__str__));
+    if (!method || PYL_SINCE_315)
         return PYL_DECLINED;
-    const char *digits = PyUnicode_DATA(text);
-    int64_t whole = 0;
-    for (Py_ssize_t i = 0; i < length; i++) {
-        if (digits[i] < '0' || digits[i] > '9')
-            return PYL_DECLINED;
-        whole = whole * 10 + (digits[i] - '0');
-    }
-    return pyl_box_int(whole);
+    PyObject *answer = pyl_call_special(thread, method, instance, NULL, NULL);
+    if (!answer || Py_IS_TYPE(answer, type))
+        return answer;
+    PylAnswer holder = {{.ob_refcnt = 1, .ob_type = &holder_type}, answer};
+    PyObject *result = (is_int ? PyNumber_Long : PyObject_Str)(&holder.ob_base);
+    Py_DECREF(answer);
+    return result;
 }
 
 /* The shortcut for a builtin type that is called with one argument. */
@@ -291,6 +318,11 @@ static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, 
         return pyl_decimal_string(whole);
     if (type == &PyLong_Type && pyl_is_ready_string(argument))
         return pyl_parse_digits(argument);
+    if (type == &PyUnicode_Type && PyLong_CheckExact(argument) &&
+        pyl_digit_count(argument) <= PYL_MOST_CONVERTED_DIGITS)
+        return pyl_long_decimal_string(argument);
+    if ((type == &PyUnicode_Type || type == &PyLong_Type) && Py_TYPE(argument)->tp_flags & Py_TPFLAGS_HEAPTYPE)
+        return pyl_convert_instance(thread, type, argument);
     if (type == &PyBool_Type)
         return pyl_truth_or_declined(pyl_plain_truth(argument));
     if (type == &PyTuple_Type && Py_IS_TYPE(argument, pyl.generator_type))

@@ -12,7 +12,7 @@ PYL_COLD PyObject *pyl_poll_after_call(PyThreadState *thread, PyObject *result) 
 
 PYL_INLINE PyObject *pyl_finish_call(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *result) {
-    Py_DECREF(callable);
+    pyl_discard(callable);
     for (Py_ssize_t i = 0; i < count; i++)
         pyl_discard(items[i]);
     return PYL_UNLIKELY(pyl_is_poll_due(thread)) ? pyl_poll_after_call(thread, result) : result;
@@ -132,6 +132,21 @@ PYL_OUTLINE PyObject *pyl_call_descriptor(PyThreadState *thread, PyObject *calla
     return pyl_call_native(thread, callable, items, count, names, method, items[0], 1);
 }
 
+/* The same two for so many items and no keywords, which need no loop and few registers. */
+#define PYL_NATIVE_CALLERS(count)                                                                                      \
+    PYL_OUTLINE PyObject *pyl_call_builtin_##count(PyThreadState *thread, PyObject *callable, PyObject **items) {      \
+        PyCFunctionObject *builtin = (PyCFunctionObject *)callable;                                                    \
+        return pyl_call_native(thread, callable, items, count, NULL, builtin->m_ml, builtin->m_self, 0);               \
+    }                                                                                                                  \
+    PYL_OUTLINE PyObject *pyl_call_descriptor_##count(PyThreadState *thread, PyObject *callable, PyObject **items) {   \
+        PyMethodDef *method = ((PyMethodDescrObject *)callable)->d_method;                                             \
+        return pyl_call_native(thread, callable, items, count, NULL, method, items[0], 1);                             \
+    }
+
+PYL_NATIVE_CALLERS(1)
+PYL_NATIVE_CALLERS(2)
+PYL_NATIVE_CALLERS(3)
+
 PYL_COLD PyObject *pyl_reject_init_result(PyObject *instance, PyObject *result) {
     if (result) {
         PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
@@ -208,9 +223,6 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
                                      PyObject *names) {
     PyTypeObject *type = (PyTypeObject *)callable;
     PyObject *result, *new, *init;
-    if (count == 1 && !names && !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) &&
-        (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
-        return pyl_finish_call(thread, callable, items, count, result);
     if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
         result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
         return pyl_finish_call(thread, callable, items, count, result);
@@ -237,21 +249,22 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
     return instance;
 }
 
-/* For what is not a Python function. */
-PYL_OUTLINE PyObject *pyl_call_other(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+/* For a builtin type and one argument. */
+PYL_OUTLINE PyObject *pyl_call_converter(PyThreadState *thread, PyObject *callable, PyObject **items) {
+    PyObject *result = pyl_convert_quickly(thread, (PyTypeObject *)callable, items[0]);
+    return result == PYL_DECLINED ? pyl_call_class(thread, callable, items, 1, NULL)
+                                  : pyl_finish_call(thread, callable, items, 1, result);
+}
+
+/* For a bound method, or an instance of a class. */
+PYL_OUTLINE PyObject *pyl_call_bound(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *names) {
     PyTypeObject *type = Py_TYPE(callable);
-    if (type == &PyCFunction_Type)
-        return pyl_call_builtin(thread, callable, items, count, names);
-    if (type == &PyMethodDescr_Type)
-        return pyl_call_descriptor(thread, callable, items, count, names);
-    if (type->tp_call == PyType_Type.tp_call && PyType_Check(callable))
-        return pyl_call_class(thread, callable, items, count, names);
     PyObject *function;
     if (type == &PyMethod_Type && PyFunction_Check(function = PyMethod_GET_FUNCTION(callable))) {
         items[-1] = Py_NewRef(PyMethod_GET_SELF(callable));
         Py_INCREF(function);
-        Py_DECREF(callable);
+        pyl_discard(callable);
     } else if (!(type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL) &&
                (function = pyl_special_function(type, PYL_NAME(__call__)))) {
         items[-1] = callable;
@@ -266,7 +279,20 @@ PYL_INLINE PyObject *pyl_call_any(PyThreadState *thread, PyObject *callable, PyO
                                   PyObject *names) {
     if (PyFunction_Check(callable))
         return pyl_call_function(thread, callable, items, count, names);
-    return pyl_call_other(thread, callable, items, count, names);
+    PyTypeObject *type = Py_TYPE(callable);
+    Py_ssize_t plain_count = names ? 0 : count;
+    if (type == &PyCFunction_Type)
+        return plain_count == 1   ? pyl_call_builtin_1(thread, callable, items)
+               : plain_count == 2 ? pyl_call_builtin_2(thread, callable, items)
+               : plain_count == 3 ? pyl_call_builtin_3(thread, callable, items)
+                                  : pyl_call_builtin(thread, callable, items, count, names);
+    if (type == &PyMethodDescr_Type)
+        return pyl_call_descriptor(thread, callable, items, count, names);
+    if (type->tp_call != PyType_Type.tp_call || !PyType_Check(callable))
+        return pyl_call_bound(thread, callable, items, count, names);
+    if (plain_count == 1 && !(((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_HEAPTYPE))
+        return pyl_call_converter(thread, callable, items);
+    return pyl_call_class(thread, callable, items, count, names);
 }
 
 /* 1 if the first item stands for no receiver, which it then releases, and else 0. */
@@ -286,8 +312,13 @@ PYL_API PyObject *pyl_call(PyThreadState *thread, PyObject *callable, PyObject *
 }
 
 PYL_API PyObject *pyl_call_method(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
-    if (Py_IS_TYPE(callable, &PyMethodDescr_Type) && items[0] != &pyl_no_receiver)
-        return pyl_call_descriptor(thread, callable, items, count, NULL);
+    if (Py_IS_TYPE(callable, &PyMethodDescr_Type) && items[0] != &pyl_no_receiver) {
+        Py_ssize_t plain_count = Py_IS_TYPE(items[0], PyDescr_TYPE(callable)) ? count : 0;
+        return plain_count == 1   ? pyl_call_descriptor_1(thread, callable, items)
+               : plain_count == 2 ? pyl_call_descriptor_2(thread, callable, items)
+               : plain_count == 3 ? pyl_call_descriptor_3(thread, callable, items)
+                                  : pyl_call_descriptor(thread, callable, items, count, NULL);
+    }
     int skipped = pyl_skip_receiver(items);
     return pyl_call_any(thread, callable, items + skipped, count - skipped, NULL);
 }
@@ -325,8 +356,8 @@ PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, P
         Py_ssize_t count = Py_SIZE(positional);
         for (Py_ssize_t i = 0; i < count; i++)
             items[1 + i] = Py_NewRef(PySequence_Fast_ITEMS(positional)[i]);
-        Py_DECREF(positional);
-        Py_DECREF(keywords);
+        pyl_discard(positional);
+        pyl_discard(keywords);
         return pyl_call(thread, callable, items + 1, count);
     }
     PyObject *result = NULL;

@@ -44,7 +44,7 @@ PYL_OUTLINE PyObject *pyl_dict_from_pairs(PyObject **items, Py_ssize_t count) {
 
 PYL_API PyObject *pyl_make_dict(PyObject **items, Py_ssize_t count) {
     if (count == 0)
-        return PyDict_New();
+        return pyl_new_dict();
     PyObject *dict = pyl_dict_from_pairs(items, count);
     pyl_release_all(items, count);
     return dict;

@@ -56,7 +56,7 @@ PYL_OUTLINE int pyl_bind(PyObject *function, PyCodeObject *code, PyObject *const
         for (Py_ssize_t i = given; i < count; i++)
             PyTuple_SET_ITEM(rest, i - given, Py_NewRef(items[i]));
     }
-    if (flags & CO_VARKEYWORDS && !(options = PyDict_New()))
+    if (flags & CO_VARKEYWORDS && !(options = pyl_new_dict()))
         goto give_up;
     outcome = 0;
     for (Py_ssize_t i = 0; i < keyword_count; i++) {
@@ -90,26 +90,34 @@ give_up:
     return outcome;
 }
 
-/* How the interpreter and C code call a compiled function. */
-static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *items, size_t flagged_count,
-                                         PyObject *names) {
+PYL_OUTLINE PyObject *pyl_vectorcall_binding(PyObject *function, PyObject *const *items, size_t flagged_count,
+                                             PyObject *names) {
     PylEntry *entry = pyl_direct_entry(function);
     if (PYL_LIKELY(entry)) {
         Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
         PyObject *bound[entry->parameter_count + 1];
-        int outcome = 1;
-        if (count == entry->plain_count && !names) {
-            if (entry->borrower && pyl_has_stack())
-                return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, entry);
-            for (Py_ssize_t i = 0; i < count; i++)
-                bound[i] = Py_NewRef(items[i]);
-        } else if ((outcome = pyl_bind(function, entry->code, items, count, names, bound)) < 0) {
+        int outcome = pyl_bind(function, entry->code, items, count, names, bound);
+        if (outcome < 0)
             return NULL;
-        }
         if (outcome)
             return pyl_enter(pyl_current_thread(), Py_NewRef(function), bound, entry->body);
     }
     return pyl.interpreted_vectorcall(function, items, flagged_count, names);
+}
+
+/* How the interpreter and C code call a compiled function. */
+static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *items, size_t flagged_count,
+                                         PyObject *names) {
+    PyObject *copies[8];
+    PylEntry *entry = pyl_direct_entry(function);
+    Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    if (!entry || names || count != entry->plain_count || (size_t)count > Py_ARRAY_LENGTH(copies))
+        return pyl_vectorcall_binding(function, items, flagged_count, names);
+    if (entry->borrower && pyl_has_stack())
+        return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, entry);
+    for (Py_ssize_t i = 0; i < count; i++)
+        copies[i] = Py_NewRef(items[i]);
+    return pyl_enter(pyl_current_thread(), Py_NewRef(function), copies, entry->body);
 }
 
 /* PyFunction_New, for the usual case in which the function's builtins are those of the frame that defines it. */

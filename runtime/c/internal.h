@@ -24,8 +24,8 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__lt__) X(__le__) X(__eq__) X(__ne__) X(__gt__) X(__ge__) \
     X(__aenter__) X(__aexit__) X(__all__) X(__annotations__) X(__build_class__) X(__builtins__) X(__call__) \
     X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
-    X(__bool__) X(__init__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
-    X(__setitem__) X(__spec__) \
+    X(__bool__) X(__init__) X(__int__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
+    X(__setitem__) X(__spec__) X(__str__) \
     X(_initializing) X(close) X(get) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 
@@ -73,6 +73,7 @@ typedef struct {
 
 #define PYL_POOL_COUNT 96
 #define PYL_MOST_POOLED_ITEMS 16
+#define PYL_MOST_POOLED_CHARACTERS 47
 #define PYL_LOOKUP_COUNT 4096
 #define PYL_GLOBAL_BUCKET_COUNT 4096
 
@@ -90,6 +91,8 @@ typedef struct {
     /* By their size in words. Objects and the items of lists belong to different allocators. */
     PylPool object_pools[PYL_POOL_COUNT];
     PylPool item_pools[PYL_MOST_POOLED_ITEMS + 1];
+    PylPool text_pools[PYL_MOST_POOLED_CHARACTERS + 1]; /* ASCII strs, by their length. */
+    PylPool table_pools[2];                             /* The smallest tables of dicts, by DK_IS_UNICODE. */
     PylGlobal *global_buckets[PYL_GLOBAL_BUCKET_COUNT];
     PylLookup lookups[PYL_LOOKUP_COUNT];
 } PylShared;
@@ -110,6 +113,7 @@ typedef struct {
     destructor class_dealloc;  /* These two are those of every class that is written in Python. */
     traverseproc class_traverse;
     PyGC_Head *youngest_generation;
+    PyDictKeysObject *empty_table;
     PyObject *empty_tuple;
     PyObject *empty_string;
     PyObject *characters[128];
@@ -165,6 +169,18 @@ PYL_INLINE Py_hash_t pyl_string_hash(PyObject *string) {
 /* A borrowed value, or NULL with or without an exception. `name` is interned. */
 PYL_INLINE PyObject *pyl_dict_find(PyObject *dict, PyObject *name) {
     return _PyDict_GetItem_KnownHash(dict, name, pyl_string_hash(name));
+}
+
+/* PyType_IsSubtype, without the call. */
+PYL_INLINE int pyl_is_subtype(PyTypeObject *type, PyTypeObject *base) {
+    PyObject *order = type->tp_mro;
+    if (PYL_UNLIKELY(!order))
+        return PyType_IsSubtype(type, base);
+    for (Py_ssize_t i = 0; i < Py_SIZE(order); i++) {
+        if (PyTuple_GET_ITEM(order, i) == (PyObject *)base)
+            return 1;
+    }
+    return 0;
 }
 
 PYL_INLINE PyObject *pyl_boolean(int truth) {

@@ -47,8 +47,8 @@ PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObj
         if (pyl_read_index(index, PyByteArray_GET_SIZE(container), &position))
             return Py_NewRef(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[position]);
     } else if (type == &PyDict_Type) {
-        PyObject *value = NULL;
-        if (pyl_find_in_dict(container, index, &value) == PYL_PRESENT)
+        PyObject *value = pyl_peek_get(container, index, NULL);
+        if (value)
             return Py_NewRef(value);
     }
     return pyl_get_item_generic(thread, container, index);
@@ -67,7 +67,7 @@ PYL_OUTLINE int pyl_set_item_generic(PyObject *container, PyObject *index, PyObj
     return status;
 }
 
-PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value) {
+PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value) {
     Py_ssize_t position;
     if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
         return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
@@ -79,6 +79,20 @@ PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *i
     int status = pyl_status_of(pyl_call_special(thread, method, container, index, value));
     pyl_discard(value);
     return status;
+}
+
+PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value) {
+    PyDictObject *dict = (PyDictObject *)container;
+    PylGlance end = {0};
+    int is_quiet = PyDict_CheckExact(container) && pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value)));
+    PylPresence presence = is_quiet ? pyl_glance_at_dict(dict, index, &end) : PYL_UNSURE;
+    if (presence == PYL_UNSURE || (presence == PYL_ABSENT && dict->ma_keys->dk_usable <= 0))
+        return pyl_set_item_slowly(thread, container, index, value);
+    pyl_count_change(dict);
+    if (presence == PYL_PRESENT)
+        return pyl_replace_word(end.value, value);
+    pyl_add_entry(dict, end.place, index, end.hash, value);
+    return 0;
 }
 
 PYL_API int pyl_delete_item(PyObject *container, PyObject *index) {

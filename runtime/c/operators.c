@@ -287,14 +287,24 @@ PYL_COLD PyObject *pyl_compare_declined(int comparison, PyObject *left, PyObject
                         symbols[comparison], Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
 }
 
+/* Whether `!=` is `object`'s, which negates `==`. */
+PYL_INLINE int pyl_has_default_inequality(PyTypeObject *type) {
+    PyObject *found = pyl_lookup(type, PYL_NAME(__ne__))->found;
+    return found && Py_IS_TYPE(found, &PyWrapperDescr_Type) && PyDescr_TYPE(found) == &PyBaseObject_Type &&
+           PyDescr_NAME(found) == PYL_NAME(__ne__);
+}
+
 PYL_OUTLINE PyObject *pyl_compare_generic(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
     PyTypeObject *type = Py_TYPE(left);
     PyObject *method = NULL, *result;
     int truth = pyl_compare_by_identity(comparison, left, right);
     if (truth >= 0)
         return pyl_boolean(truth);
-    if (type == Py_TYPE(right))
-        method = pyl_special_function(type, pyl.names[PYL_NAME___lt__ + comparison]);
+    int is_negated = 0;
+    if (type->tp_flags & Py_TPFLAGS_HEAPTYPE && (type == Py_TYPE(right) || !pyl_is_subtype(Py_TYPE(right), type))) {
+        is_negated = comparison == Py_NE && pyl_has_default_inequality(type);
+        method = pyl_special_function(type, pyl.names[PYL_NAME___lt__ + (is_negated ? Py_EQ : comparison)]);
+    }
     Py_INCREF(left);
     Py_INCREF(right);
     if (!method) {
@@ -302,6 +312,9 @@ PYL_OUTLINE PyObject *pyl_compare_generic(PyThreadState *thread, int comparison,
     } else if ((result = pyl_call_special(thread, method, left, right, NULL)) == Py_NotImplemented) {
         Py_DECREF(result);
         result = pyl_compare_declined(comparison, left, right);
+    } else if (is_negated && result) {
+        truth = PyBool_Check(result) ? result == Py_True : PyObject_IsTrue(result);
+        Py_SETREF(result, truth < 0 ? NULL : pyl_boolean(!truth));
     }
     Py_DECREF(left);
     Py_DECREF(right);

@@ -113,7 +113,7 @@ PYL_QUIET int pyl_peek_is_instance(PyObject *object, PyObject *classes) {
             return 1;
         if (!PyType_CheckExact(items[i]))
             return -1;
-        if (PyType_IsSubtype(type, (PyTypeObject *)items[i]))
+        if (pyl_is_subtype(type, (PyTypeObject *)items[i]))
             return 1;
         if (i == 0 && !pyl_has_true_class(type))
             return -1;

@@ -102,6 +102,46 @@ PYL_INLINE void pyl_free_items(PyListObject *list) {
         PyMem_Free(list->ob_item);
 }
 
+/* Its characters must be set before anything else runs. */
+PYL_INLINE PyObject *pyl_new_ascii(Py_ssize_t length) {
+    PyObject *string = length <= PYL_MOST_POOLED_CHARACTERS ? pyl_pool_take(&pyl.shared->text_pools[length]) : NULL;
+    if (!string)
+        return PyUnicode_New(length, 127);
+    string->ob_refcnt = 1;
+    ((PyASCIIObject *)string)->hash = -1;
+    return string;
+}
+
+PYL_INLINE PyObject *pyl_new_dict(void) {
+#if PYL_RECYCLES && PYL_SINCE_312
+    PyObject *dict = pyl_reuse(&PyDict_Type, sizeof(PyGC_Head), sizeof(PyDictObject));
+    if (dict) {
+        /* A dict is tracked only once it holds a container. */
+        _PyObject_GC_UNTRACK(dict);
+        *(PyDictObject *)dict = (PyDictObject){.ob_base = *dict, .ma_keys = pyl.empty_table};
+        return dict;
+    }
+#endif
+    return PyDict_New();
+}
+
+#define PYL_SMALLEST_TABLE 3
+#define PYL_SMALLEST_TABLE_ROOM 5
+
+/* Gives a dict that never held anything the table that CPython would, if one is at hand, and tells whether it did. */
+PYL_INLINE int pyl_start_table(PyDictObject *dict, int has_only_strings) {
+    PyDictKeysObject *keys = pyl_pool_take(&pyl.shared->table_pools[has_only_strings]);
+    if (!keys)
+        return 0;
+    void *indices = keys->dk_indices;
+    memset(indices, DKIX_EMPTY, 1 << PYL_SMALLEST_TABLE);
+    keys->dk_refcnt = 1;
+    keys->dk_usable = PYL_SMALLEST_TABLE_ROOM;
+    keys->dk_nentries = 0;
+    dict->ma_keys = keys;
+    return 1;
+}
+
 PYL_INLINE PyObject *pyl_new_cell(void) {
     PyObject *cell = pyl_reuse(&PyCell_Type, sizeof(PyGC_Head), sizeof(PyCellObject));
     if (!cell)
@@ -121,7 +161,7 @@ PYL_INLINE vectorcallfunc *pyl_builtin_vectorcall(const PyMethodDef *definition)
 PYL_INLINE void pyl_learn_bound_method(PyObject *found, PyObject *bound) {
     if (Py_IS_TYPE(found, &PyMethodDescr_Type) && PyCFunction_CheckExact(bound))
         *pyl_builtin_vectorcall(((PyCFunctionObject *)bound)->m_ml) = ((PyCFunctionObject *)bound)->vectorcall;
-    else if (PyFunction_Check(found) && PyMethod_Check(bound))
+    else if (PyMethod_Check(bound))
         pyl_method_vectorcall = ((PyMethodObject *)bound)->vectorcall;
 }
 
@@ -218,6 +258,44 @@ PYL_INLINE int pyl_recycle_list(PyListObject *list) {
         pyl_discard_unless_null(list->ob_item[i]);
     pyl_free_items(list);
     pyl_pool_give(pool, (PyGC_Head *)list - 1);
+    return 1;
+}
+
+/* A pooled table's entries are all zero. */
+PYL_INLINE int pyl_recycle_dict(PyDictObject *dict) {
+#if PYL_RECYCLES && PYL_SINCE_312
+    PyDictKeysObject *keys = dict->ma_keys;
+    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *dict),
+            *tables = &pyl.shared->table_pools[DK_IS_UNICODE(keys)];
+    int is_smallest = keys->dk_log2_size == PYL_SMALLEST_TABLE && keys->dk_refcnt == 1 && tables->count < PYL_POOL_ROOM;
+    if (!pool || dict->ma_values || dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1) ||
+        !(is_smallest || keys == pyl.empty_table))
+        return 0;
+    pyl_untrack((PyObject *)dict);
+    if (is_smallest) {
+        size_t hash_words = !DK_IS_UNICODE(keys);
+        PyObject **words = _DK_ENTRIES(keys);
+        for (Py_ssize_t i = keys->dk_nentries; i > 0; i--, words += hash_words + 2) {
+            pyl_discard_unless_null(words[hash_words]);
+            pyl_discard_unless_null(words[hash_words + 1]);
+            words[0] = words[hash_words] = words[hash_words + 1] = NULL;
+        }
+        pyl_pool_give(tables, keys);
+    }
+    pyl_pool_give(pool, (PyGC_Head *)dict - 1);
+    return 1;
+#else
+    (void)dict;
+    return 0;
+#endif
+}
+
+PYL_INLINE int pyl_recycle_text(PyObject *string) {
+    size_t length = (size_t)PyUnicode_GET_LENGTH(string);
+    if (!PYL_SINCE_312 || !PyUnicode_IS_COMPACT_ASCII(string) || PyUnicode_CHECK_INTERNED(string) ||
+        length - 2 > PYL_MOST_POOLED_CHARACTERS - 2 || pyl.shared->text_pools[length].count >= PYL_POOL_ROOM)
+        return 0;
+    pyl_pool_give(&pyl.shared->text_pools[length], string);
     return 1;
 }
 
@@ -345,6 +423,7 @@ PYL_DEALLOCATOR(instance, PyObject)
 PYL_DEALLOCATOR(tuple, PyObject)
 PYL_DEALLOCATOR(list, PyListObject)
 PYL_DEALLOCATOR(list_iterator, PyObject)
+PYL_DEALLOCATOR(dict, PyDictObject)
 PYL_DEALLOCATOR(cell, PyObject)
 PYL_DEALLOCATOR(function, PyFunctionObject)
 PYL_DEALLOCATOR(builtin, PyCFunctionObject)
@@ -361,10 +440,14 @@ PYL_API void pyl_dealloc(PyObject *object) {
         size_t count = pyl_digit_count(object);
         if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
             return;
+    } else if (type == &PyUnicode_Type) {
+        if (PYL_RECYCLES && pyl_recycle_text(object))
+            return;
     } else if (PYL_RECYCLES && PyType_IS_GC(type) && pyl_free_depth < PYL_DEEPEST_FREE) {
         dealloc = dealloc == pyl.class_dealloc ? pyl_dealloc_instance
                   : type == &PyTuple_Type      ? pyl_dealloc_tuple
                   : type == &PyList_Type       ? pyl_dealloc_list
+                  : type == &PyDict_Type       ? pyl_dealloc_dict
                   : type == &PyCell_Type       ? pyl_dealloc_cell
                   : type == &PyFunction_Type   ? pyl_dealloc_function
                   : type == &PyListIter_Type   ? pyl_dealloc_list_iterator

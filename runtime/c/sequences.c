@@ -87,6 +87,8 @@ PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *
         }
     } else if (step == Py_None && pyl_is_ready_string(container) &&
                pyl_read_span(lower, upper, Py_None, PyUnicode_GET_LENGTH(container), &span)) {
+        if (PyUnicode_IS_COMPACT_ASCII(container) && span.count > 0 && span.count < PyUnicode_GET_LENGTH(container))
+            return pyl_ascii_string(pyl_ascii_text(container) + span.start, span.count);
         return PyUnicode_Substring(container, span.start, span.start + span.count);
     }
     return pyl_get_slice_generic(container, lower, upper, step);

@@ -108,6 +108,8 @@ PYL_COLD int pyl_sample_slots(void) {
     int status = class ? 0 : -1;
     if (class) {
         pyl.interpreted_vectorcall = ((PyFunctionObject *)function)->vectorcall;
+        PyDict_Clear(namespace);
+        pyl.empty_table = ((PyDictObject *)namespace)->ma_keys;
         pyl.class_dealloc = ((PyTypeObject *)class)->tp_dealloc;
         pyl.class_traverse = ((PyTypeObject *)class)->tp_traverse;
         /* What was tracked last links to the head of that list. */

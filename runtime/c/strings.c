@@ -32,7 +32,7 @@ PYL_INLINE char *pyl_copy_text(char *target, const char *source, Py_ssize_t leng
 PYL_INLINE PyObject *pyl_ascii_string(const char *text, Py_ssize_t length) {
     if (length == 1)
         return Py_NewRef(pyl.characters[(int)*text]);
-    PyObject *string = PyUnicode_New(length, 127);
+    PyObject *string = pyl_new_ascii(length);
     if (string)
         pyl_copy_text(pyl_ascii_text(string), text, length);
     return string;
@@ -54,6 +54,64 @@ PYL_OUTLINE PyObject *pyl_decimal_string(int64_t value) {
     return pyl_ascii_string(start, end - start);
 }
 
+#define PYL_MOST_CONVERTED_DIGITS 8
+#define PYL_BILLION 1000000000
+
+/* Of an exact int that is not zero, and has at most PYL_MOST_CONVERTED_DIGITS of CPython's digits. */
+PYL_OUTLINE PyObject *pyl_long_decimal_string(PyObject *number) {
+    digit digits[PYL_MOST_CONVERTED_DIGITS];
+    char text[10 * (PYL_MOST_CONVERTED_DIGITS + 1)], *end = text + sizeof text, *start = end;
+    size_t count = pyl_digit_count(number);
+    for (const digit *source = PYL_DIGITS(number); count; source = digits) {
+        uint64_t rest = 0;
+        for (size_t i = count; i-- > 0; rest %= PYL_BILLION) {
+            rest = rest << PyLong_SHIFT | source[i];
+            digits[i] = (digit)(rest / PYL_BILLION);
+        }
+        count -= digits[count - 1] == 0;
+        uint32_t part = (uint32_t)rest;
+        for (char *least = count ? start - 9 : start; part || start > least; part /= 10)
+            *--start = (char)('0' + part % 10);
+    }
+    if (pyl_sign(number) < 0)
+        *--start = '-';
+    return pyl_ascii_string(start, end - start);
+}
+
+/* `int` of a short run of ASCII digits. */
+PYL_OUTLINE PyObject *pyl_parse_digits(PyObject *text) {
+    digit digits[PYL_MOST_CONVERTED_DIGITS + 1] = {0};
+    const Py_ssize_t length = PyUnicode_GET_LENGTH(text), most = PYL_SINCE_314 ? 18 : 9 * PYL_MOST_CONVERTED_DIGITS;
+    if (!PyUnicode_IS_COMPACT_ASCII(text) || length == 0 || length > most)
+        return PYL_DECLINED;
+    size_t count = 0;
+    const char *next = pyl_ascii_text(text), *end = next + length;
+    for (const char *stop = next + (length - 1) % 9 + 1; next < end; stop += next < end ? 9 : 0) {
+        uint64_t carry = 0;
+        for (; next < stop; next++) {
+            if (*next < '0' || *next > '9')
+                return PYL_DECLINED;
+            carry = carry * 10 + (uint64_t)(*next - '0');
+        }
+        for (size_t i = 0; i < count; i++, carry >>= PyLong_SHIFT) {
+            carry += (uint64_t)digits[i] * PYL_BILLION;
+            digits[i] = carry & PyLong_MASK;
+        }
+        digits[count] = (digit)carry;
+        count += carry != 0;
+    }
+#if !PYL_SINCE_314
+    if (count > 2) {
+        PyObject *number = (PyObject *)_PyLong_New((Py_ssize_t)count);
+        if (number)
+            pyl_copy_text((char *)number + PyLong_Type.tp_basicsize, (char *)digits,
+                          (Py_ssize_t)(count * sizeof(digit)));
+        return number;
+    }
+#endif
+    return pyl_box_int((int64_t)digits[1] << PyLong_SHIFT | digits[0]);
+}
+
 /* Declines where CPython might give back one of the pieces, or a str that it shares. */
 PYL_OUTLINE PyObject *pyl_join_ascii(PyObject *separator, PyObject *const *items, Py_ssize_t count) {
     if (count < 2 || !pyl_is_ascii(separator))
@@ -65,7 +123,7 @@ PYL_OUTLINE PyObject *pyl_join_ascii(PyObject *separator, PyObject *const *items
     }
     if (length < 2)
         return PYL_DECLINED;
-    PyObject *string = PyUnicode_New(length, 127);
+    PyObject *string = pyl_new_ascii(length);
     char *next = string ? pyl_ascii_text(string) : NULL;
     for (Py_ssize_t i = 0; string && i < count; i++) {
         if (gap && i)
@@ -79,7 +137,7 @@ PYL_OUTLINE PyObject *pyl_join_ascii(PyObject *separator, PyObject *const *items
 PYL_INLINE PyObject *pyl_add_strings(PyObject *left, PyObject *right) {
     if (!pyl_is_ascii(left) || !pyl_is_ascii(right) || !PyUnicode_GET_LENGTH(left) || !PyUnicode_GET_LENGTH(right))
         return PyUnicode_Concat(left, right);
-    PyObject *sum = PyUnicode_New(PyUnicode_GET_LENGTH(left) + PyUnicode_GET_LENGTH(right), 127);
+    PyObject *sum = pyl_new_ascii(PyUnicode_GET_LENGTH(left) + PyUnicode_GET_LENGTH(right));
     if (sum) {
         char *rest = pyl_copy_text(pyl_ascii_text(sum), pyl_ascii_text(left), PyUnicode_GET_LENGTH(left));
         pyl_copy_text(rest, pyl_ascii_text(right), PyUnicode_GET_LENGTH(right));

@@ -57,12 +57,13 @@ PYL_OUTLINE int pyl_unpack_iterable(PyObject *iterable, Py_ssize_t star, PyObjec
 }
 
 PYL_API int pyl_unpack(PyObject *iterable, PyObject **results, Py_ssize_t result_count) {
-    if ((!PyTuple_CheckExact(iterable) && !PyList_CheckExact(iterable)) || Py_SIZE(iterable) != result_count)
+    int is_like_tuple = PyTuple_Check(iterable) && Py_TYPE(iterable)->tp_iter == PyTuple_Type.tp_iter;
+    if ((!is_like_tuple && !PyList_CheckExact(iterable)) || Py_SIZE(iterable) != result_count)
         return pyl_unpack_iterable(iterable, -1, results, result_count);
     PyObject **items = PySequence_Fast_ITEMS(iterable);
     for (Py_ssize_t i = 0; i < result_count; i++)
         results[i] = Py_NewRef(items[i]);
-    Py_DECREF(iterable);
+    pyl_discard(iterable);
     return 0;
 }
 

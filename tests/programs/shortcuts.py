@@ -4,6 +4,7 @@ import abc
 import gc
 import itertools
 import sys
+import warnings
 
 
 def attempt(function, *arguments, **keywords):
@@ -241,7 +242,9 @@ def case_attributes_are_asked_for():
     holder = Holder()
     holder.own = None
     for name in ["own", "shared", "missing", "broken", 1] * 2:
-        attempt(lambda: hasattr(holder, name))
+        attempt(lambda: (hasattr(holder, name), getattr(holder, name, 0)))
+    holder.missing = 2
+    print(hasattr(holder, "missing"), getattr(holder, "missing", 0))
 
 
 def case_lists_become_sets_and_tuples():
@@ -272,3 +275,87 @@ def case_methods_that_only_look_like_a_builtins():
     for items, table in itertools.product([[], Items(), bytearray()], [{"a": 1, 1: 2}, Table(a=3), vars(Loud)]):
         attempt(use, items, table)
         print(items)
+
+
+def case_long_ints_and_their_text():
+    for digits in *range(1, 80, 3), 9, 18, 27, 72, 73:
+        for text in "9" * digits, "1" + "0" * digits, "0" * digits, "007" + "1234567890"[: digits % 10] * (digits // 9):
+            print(int(text) == eval(text.lstrip("0") or "0"), str(int(text)), str(-int(text)), sys.getsizeof(int(text)))
+    print([str(2**bits - spare) for bits in range(30, 280, 30) for spare in (0, 1)])
+    attempt(lambda: int("1" * 30 + "x"))
+
+
+def case_instances_convert_themselves():
+    class Answers:
+        def __init__(self, answer):
+            self.answer = answer
+
+        def __int__(self):
+            return self.answer
+
+        __str__ = __int__
+
+    with warnings.catch_warnings(record=True) as seen:
+        warnings.simplefilter("always")
+        for answer in 5, True, "five", Text("k"), None:
+            attempt(lambda: int(Answers(answer)))
+            attempt(lambda: type(str(Answers(answer))))
+    print([str(warning.message) for warning in seen])
+
+
+def case_inequality_negates_equality():
+    class Equal:
+        def __init__(self, answer):
+            self.answer = answer
+
+        def __eq__(self, other):
+            print("asked", type(self).__name__)
+            return self.answer
+
+        __lt__ = __gt__ = __eq__
+
+    class Heir(Equal):
+        pass
+
+    class Undecided:
+        def __bool__(self):
+            raise KeyError
+
+    for answer in True, 0, NotImplemented, Undecided():
+        for left, right in itertools.product([Equal(answer), Heir(answer), 1], repeat=2):
+            attempt(lambda: left != right)
+            attempt(lambda: bool(left < right))
+
+
+def case_small_dicts_are_reused():
+    for keys in ["a", "b"], [1, -1, -2, 9, 17], ["a", 1], [Loud, "a"], range(7), [], [1.0, 1, True]:
+        for _ in range(3):
+            table = {}
+            for key in keys:
+                table[key] = Loud(key) if key == 1 else key
+            print(len(table), sys.getsizeof(table), gc.is_tracked(table), [key in table for key in (*keys, -1, "c")])
+            table.pop("a", None)
+            table["".join(["a", "z"])] = 0
+            print(list(table), table["az"], table.setdefault("az", 1), table.get(-2), table.popitem())
+
+
+def case_short_texts_are_reused():
+    for length in range(60):
+        for letter in "ab":
+            text = (letter * 70)[:length]
+            print(len(text), text in {letter * length}, text.encode() == letter.encode() * length, end=" ")
+            text = sys.intern(text) if length % 7 == 0 else text
+
+
+def case_tuples_of_other_classes_are_unpacked():
+    class Backwards(tuple):
+        def __iter__(self):
+            return reversed(self[:])
+
+    def unpack(pair):
+        first, second = pair
+        return first, second
+
+    for kind in type("Plain", (tuple,), {}), Backwards:
+        attempt(unpack, kind((1, 2)))
+        attempt(unpack, kind((1,)))
