@@ -224,6 +224,37 @@ PYL_OUTLINE PyObject *pyl_get_from_class(PyObject *object, PyObject *name) {
     return pyl_get_generic(object, name);
 }
 
+/* For what is known to be missing from a type with the generic lookup. Many programs ask in a `try` to find out. */
+PYL_OUTLINE PyObject *pyl_raise_missing(PyObject *object, PyObject *name) {
+    static const char middle[] = "' object has no attribute '";
+    const Py_ssize_t longest_uncut = 50;
+    const char *type_name = Py_TYPE(object)->tp_name;
+    Py_ssize_t length = 0;
+    while ((int8_t)type_name[length] > 0)
+        length++;
+    if (PYL_SINCE_315 || type_name[length] || length > longest_uncut || !pyl_is_ascii(name))
+        return pyl_get_generic(object, name);
+    PyObject *message = pyl_new_ascii(length + (Py_ssize_t)sizeof middle + 1 + PyUnicode_GET_LENGTH(name));
+    if (!message)
+        return NULL;
+    char *next = pyl_copy_text(pyl_copy_text(pyl_ascii_text(message), "'", 1), type_name, length);
+    next = pyl_copy_text(next, middle, sizeof middle - 1);
+    *pyl_copy_text(next, pyl_ascii_text(name), PyUnicode_GET_LENGTH(name)) = '\'';
+    /* On 3.11 what follows may run a finalizer. */
+    Py_INCREF(object);
+    PyTypeObject *type = (PyTypeObject *)PyExc_AttributeError;
+    PyObject *arguments = pyl_make_tuple(&message, 1), *error = arguments ? type->tp_new(type, arguments, NULL) : NULL;
+    if (error) {
+        ((PyAttributeErrorObject *)error)->obj = Py_NewRef(object);
+        ((PyAttributeErrorObject *)error)->name = Py_NewRef(name);
+        PyErr_SetObject(PyExc_AttributeError, error);
+        Py_DECREF(error);
+    }
+    Py_XDECREF(arguments);
+    Py_DECREF(object);
+    return NULL;
+}
+
 PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject *value;
@@ -233,6 +264,8 @@ PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *objec
                 return Py_NewRef(value);
             if (lookup->found)
                 return pyl_bind_found(lookup->found, object, Py_TYPE(object));
+            if (Py_TYPE(object)->tp_getattro == PyObject_GenericGetAttr)
+                return pyl_raise_missing(object, attribute->name);
         }
     } else if (lookup->read == PYL_ACCESS_SLOT) {
         if (pyl_site_is_due(attribute))

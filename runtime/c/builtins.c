@@ -200,12 +200,19 @@ PYL_SHORTCUT(pyl_shortcut_endswith) {
     return pyl_has_affix(self, arguments, count, 1);
 }
 
-PYL_COLD void pyl_add_shortcut(const PyMethodDef *methods, const char *name, PylShortcut run) {
+PYL_COLD const PyMethodDef *pyl_find_definition(const PyMethodDef *methods, const char *name) {
     while (methods && methods->ml_name && strcmp(methods->ml_name, name) != 0)
         methods++;
-    if (methods && methods->ml_name)
-        *pyl_shortcut_entry(methods) = (struct PylShortcutEntry){methods, run};
+    return methods && methods->ml_name ? methods : NULL;
 }
+
+PYL_COLD void pyl_add_shortcut(const PyMethodDef *methods, const char *name, PylShortcut run) {
+    const PyMethodDef *method = pyl_find_definition(methods, name);
+    if (method)
+        *pyl_shortcut_entry(method) = (struct PylShortcutEntry){method, run};
+}
+
+static const PyMethodDef *pyl_import_definition;
 
 PYL_COLD void pyl_add_shortcuts(void) {
     PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "builtins");
@@ -213,6 +220,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     const PyMethodDef *builtins =
         definition && strcmp(definition->m_name, "builtins") == 0 ? definition->m_methods : NULL;
     PyObject *new = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
+    pyl_import_definition = pyl_find_definition(builtins, "__import__");
     pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
     pyl_add_shortcut(builtins, "divmod", pyl_shortcut_divmod);

@@ -347,6 +347,37 @@ PYL_INLINE int pyl_is_iterable(PyObject *object) {
     return Py_TYPE(object)->tp_iter || PySequence_Check(object);
 }
 
+/* Calls Python code with no detour through a second tuple and dict. It borrows everything, and each key is an exact
+ * str. */
+PYL_OUTLINE PyObject *pyl_call_spread(PyThreadState *thread, PyObject *callable, PyObject *positional,
+                                      PyObject *keywords) {
+    PyObject *items[1 + PYL_MOST_SPREAD_ARGUMENTS], *names = pyl_new_tuple(PyDict_GET_SIZE(keywords));
+    if (!names)
+        return NULL;
+    Py_ssize_t count = 0;
+    for (; count < Py_SIZE(positional); count++)
+        items[1 + count] = Py_NewRef(PyTuple_GET_ITEM(positional, count));
+    PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(((PyDictObject *)keywords)->ma_keys);
+    for (Py_ssize_t i = 0; i < Py_SIZE(names); entry++) {
+        if (entry->me_value) {
+            PyTuple_SET_ITEM(names, i++, Py_NewRef(entry->me_key));
+            items[1 + count++] = Py_NewRef(entry->me_value);
+        }
+    }
+    PyObject *result = pyl_call_keywords(thread, Py_NewRef(callable), names, items + 1, count);
+    pyl_discard(names);
+    return result;
+}
+
+/* On 3.11 making the names could run a finalizer. */
+PYL_INLINE int pyl_can_spread(PyObject *callable, PyObject *positional, PyDictObject *keywords) {
+    return PYL_SINCE_312 &&
+           (PyFunction_Check(callable) || PyMethod_Check(callable) ||
+            (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_new == PyBaseObject_Type.tp_new)) &&
+           keywords->ma_keys->dk_kind == DICT_KEYS_UNICODE &&
+           Py_SIZE(positional) + keywords->ma_used <= PYL_MOST_SPREAD_ARGUMENTS;
+}
+
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
                                     PyObject *keywords) {
     int has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) != 0;
@@ -373,7 +404,9 @@ PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, P
             Py_CLEAR(positional);
         }
     }
-    if (positional)
+    if (positional && has_keywords && pyl_can_spread(callable, positional, (PyDictObject *)keywords))
+        result = pyl_call_spread(thread, callable, positional, keywords);
+    else if (positional)
         result = PyObject_Call(callable, positional, keywords == Py_None ? NULL : keywords);
     PyObject *parts[] = {positional ? positional : Py_NewRef(Py_None), keywords};
     return pyl_finish_call(thread, callable, parts, 2, result);

@@ -1,5 +1,32 @@
 /* Import statements. */
 
+/* Whether a module has finished loading, as far as can be told with no unknown code. Its keys are all exact strs. */
+PYL_INLINE int pyl_is_loaded(PyObject *namespace) {
+    PyObject *specification = pyl_dict_find(namespace, PYL_NAME(__spec__)), *own = NULL;
+    if (!specification || Py_TYPE(specification)->tp_getattro != PyObject_GenericGetAttr)
+        return 0;
+    PylAttribute site = {.name = PYL_NAME(_initializing)};
+    PylLookup *lookup = pyl_lookup(Py_TYPE(specification), site.name);
+    return lookup->read == PYL_ACCESS_INSTANCE && !lookup->found &&
+           pyl_find_own(lookup, specification, &site, 0, &own) && (!own || own == Py_False);
+}
+
+/* What the genuine `__import__` would give for an absolute import of a loaded module, if it would do nothing else. */
+PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
+    PyObject *modules = PyImport_GetModuleDict(), *module = NULL;
+    if (!PyDict_CheckExact(modules) || !pyl_is_ascii(name) || !PyUnicode_GET_LENGTH(name) ||
+        pyl_find_in_dict(modules, name, &module) != PYL_PRESENT || !PyModule_CheckExact(module))
+        return NULL;
+    PyObject *namespace = PyModule_GetDict(module);
+    if (!DK_IS_UNICODE(((PyDictObject *)namespace)->ma_keys) || !pyl_is_loaded(namespace))
+        return NULL;
+    if (from_list == Py_None)
+        return strchr(pyl_ascii_text(name), '.') ? NULL : module;
+    int may_be_package =
+        pyl_dict_find(namespace, PYL_NAME(__path__)) || pyl_dict_find(namespace, PYL_NAME(__getattr__));
+    return may_be_package ? NULL : module;
+}
+
 PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
                                   PyObject *level) {
     (void)thread;
@@ -8,7 +35,12 @@ PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObje
     if (status <= 0)
         return status < 0 ? NULL : PyErr_Format(PyExc_ImportError, "__import__ not found");
     PyObject *arguments[] = {name, frame->f_globals, frame->f_locals ? frame->f_locals : Py_None, from_list, level};
-    PyObject *module = PyObject_Vectorcall(importer, arguments, 5, NULL);
+    /* From 3.14 `-X importtime` reports these imports too. Late in a shutdown there is no table of modules. */
+    int is_plain = !PYL_SINCE_314 && level == (PyObject *)pyl_zero && Py_IsInitialized() &&
+                   PyCFunction_CheckExact(importer) && ((PyCFunctionObject *)importer)->m_ml == pyl_import_definition;
+    PyObject *module = is_plain ? Py_XNewRef(pyl_find_loaded(name, from_list)) : NULL;
+    if (!module)
+        module = PyObject_Vectorcall(importer, arguments, 5, NULL);
     Py_DECREF(importer);
     if (module)
         pyl_retry_known();

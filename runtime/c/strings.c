@@ -145,14 +145,17 @@ PYL_INLINE PyObject *pyl_add_strings(PyObject *left, PyObject *right) {
     return sum;
 }
 
-/* `format % values`, where each field is `%s`, `%d` or `%i` with a width of one digit at most, and each value is an
- * ASCII str or a plain int. */
+/* `format % values`, where each field is `%s`, `%d` or `%i` with a width of one digit or `*` at most, and each value is
+ * an ASCII str or a plain int. */
 PYL_OUTLINE PyObject *pyl_format_ascii(PyObject *format, PyObject *values) {
     int is_tuple = PyTuple_CheckExact(values);
     PyObject **next = is_tuple ? ((PyTupleObject *)values)->ob_item : &values;
     PyObject **last = next + (is_tuple ? Py_SIZE(values) : 1);
     if (!PyUnicode_IS_COMPACT_ASCII(format) || next == last)
         return PYL_DECLINED;
+    if (PyDict_CheckExact(values))
+        return memchr(pyl_ascii_text(format), '%', (size_t)PyUnicode_GET_LENGTH(format)) ? PYL_DECLINED
+                                                                                         : Py_NewRef(format);
     char text[PYL_MOST_FORMATTED], digits[PYL_DIGITS_ROOM], *out = text;
     Py_ssize_t room = PYL_MOST_FORMATTED - PyUnicode_GET_LENGTH(format), longest = 1;
     for (const char *at = pyl_ascii_text(format), *end = at + PyUnicode_GET_LENGTH(format); at < end; at++) {
@@ -163,9 +166,15 @@ PYL_OUTLINE PyObject *pyl_format_ascii(PyObject *format, PyObject *values) {
             continue;
         }
         /* A str ends with a zero byte, which none of these tests passes. */
-        int has_zeros = *at == '0';
-        at += has_zeros;
-        Py_ssize_t width = *at >= '1' && *at <= '9' ? *at++ - '0' : 0, length;
+        int has_zeros = *at == '0', is_left = *at == '-';
+        at += has_zeros + is_left;
+        int64_t width = *at >= '1' && *at <= '9' ? *at++ - '0' : 0, length;
+        if (!width && *at == '*' && next < last && pyl_read_int(*next, &width)) {
+            if (width < 0)
+                return PYL_DECLINED;
+            at++;
+            next++;
+        }
         if (next == last || (*at != 'd' && *at != 'i' && (*at != 's' || has_zeros)))
             return PYL_DECLINED;
         PyObject *value = *next++;
@@ -183,9 +192,11 @@ PYL_OUTLINE PyObject *pyl_format_ascii(PyObject *format, PyObject *values) {
         }
         if ((room -= Py_MAX(width, length)) < 0)
             return PYL_DECLINED;
-        for (; width > length; width--)
+        for (; !is_left && width > length; width--)
             *out++ = has_zeros ? '0' : ' ';
         out = pyl_copy_text(out, piece, length);
+        for (; width > length; width--)
+            *out++ = ' ';
     }
     /* CPython may give back a value that is the whole result. */
     return next == last && out - text > longest ? pyl_ascii_string(text, out - text) : PYL_DECLINED;

@@ -359,3 +359,86 @@ def case_tuples_of_other_classes_are_unpacked():
     for kind in type("Plain", (tuple,), {}), Backwards:
         attempt(unpack, kind((1, 2)))
         attempt(unpack, kind((1,)))
+
+
+def case_percent_formats_pad_either_side():
+    for text in ["%*s|", "%-*s|", "%0*d|", "%-*d|", "%*d", "%-5s%s", "%5*s%s", "%-05d%s"]:
+        for values in [(4, "ab"), (0, "ab"), (-4, "ab"), (4, 7), (4, -7), (300, 7), (True, 7), ("4", 7), (4,)]:
+            attempt(lambda text=text, values=values: text % values)
+    for text in ["", "plain", "%(a)s", "100%%", "%s", "50%"]:
+        attempt(lambda text=text: (text % {"a": 1}, text % {"a": 1} is text))
+
+
+def case_missing_attributes():
+    def read(item):
+        try:
+            raise KeyError("first")
+        except KeyError:
+            return item.missing
+
+    names = ["Plain", "É", "N" * 50, "N" * 51, "N" * 120]
+    items = [type(name, (), {})() for name in names] + [type("Slim", (), {"__slots__": ()})(), 3, None, sys]
+    vars(items[0])["other"] = 1
+    for item in items * 2:
+        try:
+            read(item)
+        except AttributeError as error:
+            print(error.args, error.name, error.obj is item, repr(error.__context__), vars(error))
+
+
+def case_keywords_are_spread():
+    class Pair:
+        def __init__(self, left=0, **rest):
+            del left
+            print("made", list(rest))
+
+        def method(self, left, right=1):
+            return left, right
+
+    class Bare:
+        pass
+
+    holes = {"gone": 0, "left": 1, "right": 2}
+    del holes["gone"]
+    many = {f"key{number}": number for number in range(20)}
+    for function in [Pair().method, Pair.method, lambda *a, **k: (a, k), Pair, Bare]:
+        for arguments, keywords in itertools.product([(), (5,)], [holes, {"left": 1}, {1: 2}, many]):
+            attempt(lambda f=function, a=arguments, k=keywords: type(f(*a, **k)).__name__)
+    print(Pair().method(**holes))
+    Pair(**{"left": Loud("argument")})
+    print("after")
+
+
+def case_loaded_modules_are_imported():
+    class Specification:
+        @property
+        def _initializing(self):
+            print("asked")
+
+    def plain():
+        import made_up
+
+        return made_up
+
+    def member():
+        from made_up import value
+
+        return value
+
+    def fallback(name):
+        print("missing", name)
+        raise AttributeError(name)
+
+    module = type(sys)("made_up")
+    module.value = 3
+    sys.modules["made_up"] = module
+    changes = [{}, {"__spec__": type("Done", (), {})()}, {"__getattr__": fallback}, {"__path__": []}, {"__spec__": Specification()}]
+    for change in changes:
+        vars(module).update(change)
+        print(plain() is module, member())
+    sys.modules["made_up"] = None
+    attempt(plain)
+    del sys.modules["made_up"]
+    import os.path
+
+    print(os.__name__)
