@@ -95,6 +95,24 @@ PYL_INLINE struct PylShortcutEntry *pyl_shortcut_entry(const PyMethodDef *method
     return &pyl_shortcuts[place];
 }
 
+/* For a method descriptor that takes a tuple, or the class that defines it, as those of `re` do. It borrows everything.
+ */
+PYL_OUTLINE PyObject *pyl_call_rarer_native(PyObject *callable, PyObject **arguments, Py_ssize_t count,
+                                            PyMethodDef *method, PyObject *self) {
+    void (*native)(void) = (void (*)(void))method->ml_meth;
+    if (method->ml_flags & METH_METHOD)
+        return ((PyCMethod)native)(self, PyDescr_TYPE(callable), arguments, count, NULL);
+    PyObject *tuple = pyl_new_tuple(count);
+    if (!tuple)
+        return NULL;
+    for (Py_ssize_t i = 0; i < count; i++)
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(arguments[i]));
+    PyObject *result = method->ml_flags & METH_KEYWORDS ? ((PyCFunctionWithKeywords)native)(self, tuple, NULL)
+                                                        : method->ml_meth(self, tuple);
+    pyl_discard(tuple);
+    return result;
+}
+
 /* For a builtin function, where `skipped` is 0, or a method descriptor, whose receiver is the first item. */
 PYL_INLINE PyObject *pyl_call_native(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *names, PyMethodDef *method, PyObject *self, int skipped) {
@@ -113,6 +131,8 @@ PYL_INLINE PyObject *pyl_call_native(PyThreadState *thread, PyObject *callable, 
         result = method->ml_meth(self, NULL);
     else if (flags == (METH_FASTCALL | METH_KEYWORDS))
         result = ((_PyCFunctionFastWithKeywords)native)(self, items + skipped, given - pyl_keyword_count(names), names);
+    else if (!names && skipped && flags & (METH_VARARGS | METH_METHOD))
+        result = pyl_call_rarer_native(callable, items + skipped, given, method, self);
     else
         return pyl_call_generic(thread, callable, items, count, names, 0);
     return pyl_finish_call(thread, callable, items, count, result);
@@ -223,6 +243,9 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
                                      PyObject *names) {
     PyTypeObject *type = (PyTypeObject *)callable;
     PyObject *result, *new, *init;
+    if (type == &PyLong_Type && count == 2 && !names && items[1] == (PyObject *)(pyl_zero + 10) &&
+        pyl_is_ready_string(items[0]) && (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
+        return pyl_finish_call(thread, callable, items, count, result);
     if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
         result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
         return pyl_finish_call(thread, callable, items, count, result);

@@ -57,6 +57,15 @@ PYL_OUTLINE PyObject *pyl_decimal_string(int64_t value) {
 #define PYL_MOST_CONVERTED_DIGITS 8
 #define PYL_BILLION 1000000000
 
+/* Splits the number into halves, pairs and digits, each in its own lanes of one little-endian word. */
+PYL_INLINE void pyl_write_eight_digits(char *target, uint64_t number) {
+    uint64_t halves = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = halves * 10486 >> 20 & 0x0000007F0000007F, pairs = hundreds | (halves - hundreds * 100) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
+    uint64_t text = (tens | (pairs - tens * 10) << 8) + 0x3030303030303030;
+    memcpy(target, &text, sizeof text);
+}
+
 /* Of an exact int that is not zero, and has at most PYL_MOST_CONVERTED_DIGITS of CPython's digits. */
 PYL_OUTLINE PyObject *pyl_long_decimal_string(PyObject *number) {
     digit digits[PYL_MOST_CONVERTED_DIGITS];
@@ -70,9 +79,12 @@ PYL_OUTLINE PyObject *pyl_long_decimal_string(PyObject *number) {
         }
         count -= digits[count - 1] == 0;
         uint32_t part = (uint32_t)rest;
-        for (char *least = count ? start - 9 : start; part || start > least; part /= 10)
-            *--start = (char)('0' + part % 10);
+        start -= 9;
+        start[0] = (char)('0' + part / 100000000);
+        pyl_write_eight_digits(start + 1, part % 100000000);
     }
+    while (*start == '0')
+        start++;
     if (pyl_sign(number) < 0)
         *--start = '-';
     return pyl_ascii_string(start, end - start);

@@ -3,6 +3,7 @@
 import abc
 import gc
 import itertools
+import re
 import sys
 import warnings
 
@@ -442,3 +443,23 @@ def case_loaded_modules_are_imported():
     import os.path
 
     print(os.__name__)
+
+
+def case_methods_that_take_a_tuple_or_their_class():
+    pattern = re.compile(r"(?P<word>\w+) (\d+)?")
+    found = pattern.match("spam ")
+    print(found.group(), found.group("word"), found.group(1, 2), pattern.split("a 1,b 2", 1), pattern.search("!"))
+    print("{} {}".format(1, 2), "{name}".format(name=3), {1}.union([2], [3]), pattern.sub("x", "a b c", count=1))
+    attempt(lambda: found.group(9))
+    attempt(lambda: pattern.match())
+    attempt(lambda: pattern.match(3))
+    attempt(lambda: re.Pattern.match("text", "text"))
+    attempt(lambda: found.group(index=1))
+    print("{0.name}".format(Loud("argument")))
+
+
+def case_ints_are_read_in_a_base():
+    for text, base in itertools.product(["0", "017", " 17", "1_7", "-17", "", "9" * 30, "1f", b"17", 17], [10, 16, 0]):
+        attempt(lambda text=text, base=base: int(text, base))
+    numbers = [10**20 + part * 10**shift for part in range(0, 10000, 7) for shift in (0, 4, 8, 9, 13)]
+    print(all(str(number) == f"{number:d}" for number in numbers))
