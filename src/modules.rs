@@ -114,7 +114,7 @@ pub fn is_compilable(path: &Path) -> bool {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "py" || extension == "pyx")
+    path.extension().is_some_and(|extension| extension == "py" || extension.eq_ignore_ascii_case("pyx"))
 }
 
 /// A package stays one when its `__init__.py` has been compiled and removed.

@@ -113,6 +113,12 @@ def test_a_module_that_was_built_from_other_declarations_is_refused_at_import(he
     assert "differs from its declaration" in run(sys.executable, "-c", "import shapes.heir", status=1).stderr
 
 
+def test_a_suffix_in_capitals_means_cython_too(here):
+    write(here, {"loud.PYX": "cdef unsigned char wrapped = 255\nwrapped += 2\nvalue = wrapped\n"})
+    pyrolith("build", "loud.PYX")
+    assert evaluate("import loud; print(loud.value)") == "1"
+
+
 def test_a_pxd_gives_types_to_python_source(here):
     write(
         here,

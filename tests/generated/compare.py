@@ -16,10 +16,13 @@ import programs  # noqa: E402
 from harness import pyrolith, run  # noqa: E402
 
 PROGRAMS_IN_MODULE = 50
+CPU_SECONDS = {".py": 2, ".so": 10}
+
+endless = set()
 
 
 def reports(folder, python, suffix):
-    done = run(python, HERE / "hostile.py", "generated", cwd=folder, status=None)
+    done = run(python, HERE / "hostile.py", "generated", str(CPU_SECONDS[suffix]), cwd=folder, status=None)
     origin, *parts = done.stdout.split("== ")
     assert origin.strip() == suffix, done.stderr
     return [part.splitlines() for part in parts]
@@ -34,7 +37,9 @@ def difference(batch, options, python):
         pyrolith("build", "generated.py", "--no-cache", *options, python=python, cwd=folder)
         found = reports(folder, python, ".so") + [["crashed"]] * len(batch)
     for lines, before, after in zip(batch, expected, found, strict=False):
-        if before != after:
+        if before[1:] == ["endless"] and after != ["crashed"]:
+            endless.add(before[0])
+        elif before != after:
             return lines, list(difflib.unified_diff(before, after, "interpreted", "compiled", n=0, lineterm=""))
     return None
 
@@ -61,4 +66,6 @@ def first_difference(seeds, options, python=sys.executable):
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:3])
-    sys.exit(first_difference(range(first, first + count), sys.argv[3:]) or print(f"no difference in {count} programs"))
+    if report := first_difference(range(first, first + count), sys.argv[3:]):
+        sys.exit(report)
+    print(f"no difference in {count - len(endless)} programs; {len(endless)} more did not end in the interpreter")

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import math
 import random
+import signal
 import sys
 import traceback
 
@@ -159,12 +160,14 @@ def meddle(which, target, items):
 @contextlib.contextmanager
 def restored(module):
     saved = dict(vars(module)), builtins.min, math.sqrt
-    yield
-    vars(module).clear()
-    vars(module).update(saved[0])
-    builtins.min, math.sqrt, Plain.z = saved[1], saved[2], 2.5
-    if "x" in vars(Plain):
-        del Plain.x
+    try:
+        yield
+    finally:
+        vars(module).clear()
+        vars(module).update(saved[0])
+        builtins.min, math.sqrt, Plain.z = saved[1], saved[2], 2.5
+        if "x" in vars(Plain):
+            del Plain.x
 
 
 def exercise(module, name):
@@ -188,10 +191,24 @@ def exercise(module, name):
     return events
 
 
+def exercise_within(seconds, module, name):
+    """A few programs square an int in a loop, and would never end."""
+    signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return exercise(module, name)
+    except KeyboardInterrupt:
+        if signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+            raise
+        return ["endless"]
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
 if __name__ == "__main__":
     sys.modules["hostile"] = sys.modules[__name__]
     sys.path.insert(0, "")
     module = __import__(sys.argv[1])
     print(module.__spec__.origin[-3:])
     for name in [name for name in vars(module) if name.startswith("program_")]:
-        print(f"== {name}", *exercise(module, name), sep="\n", flush=True)
+        print(f"== {name}", *exercise_within(float(sys.argv[2]), module, name), sep="\n", flush=True)

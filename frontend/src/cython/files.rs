@@ -152,9 +152,11 @@ pub fn is_cython(source: &Source, path: &Path) -> bool {
             _ => false,
         })
     };
-    path.extension().is_some_and(|extension| extension == "pyx")
-        || path.with_extension("pxd").is_file()
-        || source.text().contains("cython") && imports_cython()
+    is_pyx(path) || path.with_extension("pxd").is_file() || source.text().contains("cython") && imports_cython()
+}
+
+fn is_pyx(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pyx"))
 }
 
 /// A file that cannot be read, its text as far as it is known, and the reason.
@@ -169,7 +171,7 @@ pub fn add_dependencies(
     folders: &dyn Fn() -> Vec<PathBuf>,
     transcode: Transcode<'_>,
 ) -> Result<(), Unreadable> {
-    let is_pure = path.extension().is_none_or(|extension| extension != "pyx");
+    let is_pure = !is_pyx(path);
     source.cython = Some(Files { is_pure, module: name.to_owned(), ..Files::default() });
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("/"));
