@@ -125,6 +125,21 @@ spelled! {
     }
 }
 
+impl Condition {
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
+            Self::Below => (left as u64) < right as u64,
+            Self::BelowOrEqual => left as u64 <= right as u64,
+        }
+    }
+}
+
 spelled! {
     Conversion {
         Truncate "trunc",

@@ -177,16 +177,7 @@ impl Terms {
             | (Op::Binary(Multiply, _) | Op::Binary(And, Type::Bool), _, Some(1)) => first,
             (Op::Binary(Multiply | And, _), _, Some(0)) | (Op::Binary(Or, Type::Bool), _, Some(1)) => operands[1],
             (Op::Binary(Xor, Type::Bool), _, Some(1)) => self.denied(first)?,
-            (Op::Compare(condition, _), Some(left), Some(right)) => self.truth(match condition {
-                Condition::Equal => left == right,
-                Condition::NotEqual => left != right,
-                Condition::Less => left < right,
-                Condition::LessOrEqual => left <= right,
-                Condition::Greater => left > right,
-                Condition::GreaterOrEqual => left >= right,
-                Condition::Below => (left as u64) < right as u64,
-                Condition::BelowOrEqual => left as u64 <= right as u64,
-            }),
+            (Op::Compare(condition, _), Some(left), Some(right)) => self.truth(condition.holds(left, right)),
             (Op::Compare(condition @ (Condition::Equal | Condition::NotEqual), _), _, Some(0)) => {
                 let (Op::Convert { from: Type::Bool, .. }, inner) = self.applied(first)? else { return None };
                 if condition == Condition::Equal { self.not(inner[0]) } else { inner[0] }

@@ -1,6 +1,6 @@
 //! Folds operations on literals, which is how a fast path adapts to its place.
 
-use pyrolith_ir::{BinaryOp, Condition, Conversion, Op, Operand, Type};
+use pyrolith_ir::{BinaryOp, Conversion, Op, Operand, Type};
 
 pub fn fold(op: Op, operands: &[Operand]) -> Option<Operand> {
     use Operand::Int;
@@ -11,7 +11,7 @@ pub fn fold(op: Op, operands: &[Operand]) -> Option<Operand> {
         (Op::Binary(BinaryOp::And | BinaryOp::Multiply, _), &[Int(0), _] | &[_, Int(0)]) => Int(0),
         (Op::Binary(BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor, _), &[Int(0), other] | &[other, Int(0)]) => other,
         (Op::Offset, &[pointer, Int(0)]) => pointer,
-        (Op::Compare(condition, _), &[Int(left), Int(right)]) => Int(holds(condition, left, right).into()),
+        (Op::Compare(condition, _), &[Int(left), Int(right)]) => Int(condition.holds(left, right).into()),
         (Op::Select(_), &[Int(condition), if_true, if_false]) => {
             *[if_true, if_false].get(usize::from(condition == 0))?
         }
@@ -47,17 +47,4 @@ fn binary(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
         BinaryOp::ShiftRight => left.checked_shr(right.try_into().ok()?)?,
         _ => return None,
     })
-}
-
-fn holds(condition: Condition, left: i64, right: i64) -> bool {
-    match condition {
-        Condition::Equal => left == right,
-        Condition::NotEqual => left != right,
-        Condition::Less => left < right,
-        Condition::LessOrEqual => left <= right,
-        Condition::Greater => left > right,
-        Condition::GreaterOrEqual => left >= right,
-        Condition::Below => (left as u64) < right as u64,
-        Condition::BelowOrEqual => left as u64 <= right as u64,
-    }
 }
