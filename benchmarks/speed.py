@@ -46,6 +46,7 @@ CONTENDERS = {
     "cpython": Contender(),
     **{name: Contender(name) for name in compilers.NAMES},
     "cranelift": Contender("pyrolith", "--backend cranelift"),
+    "c": Contender("pyrolith", "--backend c"),
     "no-mlir": Contender("pyrolith", "--no-mlir"),
     "checked": Contender("pyrolith", "-X boundscheck=True,wraparound=True"),
     "cython-native": Contender("cython", c_flags="-march=native -ffp-contract=off"),
