@@ -84,6 +84,36 @@ def test_results_and_errors_are_those_of_the_written_order(source, flags):
     assert evaluate(TRIAL) == "8"
 
 
+PAIRS = """\
+def pairs(double[::1] mass, double[::1] out):
+    cdef Py_ssize_t i, j
+    cdef double total
+    for i in range(out.shape[0]):
+        total = 0
+        for j in range(out.shape[0]):
+            if i != j:
+                total += mass[j]
+        out[i] = total
+"""
+
+PAIRS_TRIAL = """\
+import array, m
+for masses, count in [(3, 3), (0, 1), (2, 3)]:
+    out = array.array("d", [-1] * count)
+    try: m.pairs(array.array("d", [1, 2, 4][:masses]), out)
+    except IndexError: print("IndexError", end=" ")
+    print(*out)
+"""
+
+
+def test_a_loop_that_skips_the_diagonal_loses_its_checks(here):
+    write(here, {"m.pyx": PAIRS})
+    said = "".join(remarks("m.pyx").values())
+    assert "checks that are made once" in said
+    assert "cannot be made before" not in said
+    assert evaluate(PAIRS_TRIAL).splitlines() == ["6.0 5.0 3.0", "0.0", "IndexError -1.0 -1.0 -1.0"]
+
+
 @needs_llvm
 @needs_x86
 def test_each_level_of_vectors_can_be_chosen_at_import(source):

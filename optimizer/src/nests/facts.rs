@@ -261,7 +261,7 @@ impl Facts {
         }
         let (loops, mut is_narrowed) = (self.loops_in(&goal), false);
         for &(condition, truth) in known {
-            let Some((Op::Compare(_, ty), operands)) = self.terms.applied(condition) else { continue };
+            let Some((Op::Compare(relation, ty), operands)) = self.terms.applied(condition) else { continue };
             if !is_integer(ty) || self.terms.is_fixed(condition) {
                 continue;
             }
@@ -273,7 +273,11 @@ impl Facts {
                 }
             }
             let sides: Vec<_> = operands.iter().filter_map(|&side| self.polynomial(side)).collect();
-            is_narrowed |= sides.iter().flat_map(|side| self.loops_in(side)).any(|of| loops.contains(&of));
+            let (shared, others): (Vec<_>, Vec<_>) =
+                sides.iter().flat_map(|side| self.loops_in(side)).partition(|of| loops.contains(of));
+            // Under `i != j`, each `j` still comes by with some other `i`.
+            let differs = matches!((relation, truth), (Condition::NotEqual, true) | (Condition::Equal, false));
+            is_narrowed |= !shared.is_empty() && (others.is_empty() || !differs);
             self.required.truncate(before);
         }
         // The program keeps some iterations from here, perhaps just those for which the goal fails. Requiring it of
