@@ -100,6 +100,32 @@ def case_comparisons_and_logic():
     same([min(high, low, 3), max(low, 2.5), abs(-high), low if zero else high], [1, 2.5, 5, 5])
 
 
+def case_builtins_of_literals_and_displays_give_c_numbers():
+    cdef byte a = 250, b = 250, c = 250, d = 250, e = 250, f = 250
+    cdef int step = 20
+    cdef double real
+    a += min(30, 40)
+    b += max(30, 40 + 1, 2)
+    c += abs(-30)
+    d += <byte>step if step < 0 else min(7, 7)
+    e += min((step, 40))
+    f += max([step, 40])
+    same([a, b, c, d, e, f], [24, 35, 24, 1, 14, 34])
+    with nogil:
+        step = min(3, 4) + abs(-2)
+        real = max(1, 2.5) + abs(-0.5) + min(2.0, 1.0)
+    same([step, real], [5, 4.0])
+    same([max(True, False), abs(True), max(3, 2**70), abs(-2147483648)], [True, 1, 2**70, 2147483648])
+    same([min(["b", "a"]), max((step,)), min([*[4, 3], step]), min([(2, 1), (1, 2)])], ["a", 5, 3, (1, 2)])
+
+
+def case_the_builtin_pow_is_pythons():
+    cdef int base = 20, minus = -1
+    cdef double huge = 1e200
+    same([pow(base, 30), pow(base, minus)], [1073741824 * 10**30, 0.05])
+    raises(OverflowError, lambda: pow(huge, 2))
+
+
 def case_inference_is_safe():
     count = 1
     for _ in range(70):

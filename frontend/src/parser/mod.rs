@@ -18,6 +18,7 @@ mod recovery;
 mod statement;
 mod string;
 
+pub(crate) use self::cython::builtin_of_constant;
 use crate::PythonVersion;
 use crate::cython::syntax::Syntax;
 use crate::diagnostic::Diagnostic;

@@ -7,9 +7,32 @@ use super::scopes::{Entry, ScopeKind, Storage};
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::{Flavor, Number, Type};
+use crate::parser::builtin_of_constant;
 use crate::tree::{BinaryOp, CompareOp, Constant, DictItem, Expr, ExprKind, Keyword, Name};
 
 type Arguments = (Vec<Expr>, Vec<Keyword>);
+
+/// The arguments of `min` or `max`, where the items of a lone display count as such.
+fn candidates(arguments: Vec<Expr>) -> Vec<Expr> {
+    if let [Expr { kind: ExprKind::Tuple(items) | ExprKind::List(items), .. }] = arguments.as_slice()
+        && items.len() > 1
+        && !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)))
+    {
+        return items.clone();
+    }
+    arguments
+}
+
+/// `abs`, `min` or `max` of literals of one type. The result is a literal too, and so a C number beside another.
+fn folded_builtin(name: &str, values: &[Value]) -> Option<Constant> {
+    let literal = |value: &Value| value.literal().filter(|_| value.ty == values[0].ty).cloned();
+    let mut literals: Vec<Constant> = values.iter().map(literal).collect::<Option<_>>()?;
+    match (name, literals.len()) {
+        ("abs", 1) => builtin_of_constant(name, literals.remove(0)),
+        ("min" | "max", 2..) => builtin_of_constant(name, Constant::Tuple(literals)),
+        _ => None,
+    }
+}
 
 impl Checker<'_, '_> {
     /// What follows `cython.` in the path that an expression names.
@@ -94,6 +117,7 @@ impl Checker<'_, '_> {
             }
             (Some("len"), 1) => self.length(arguments.into_iter().next().expect("there is one")),
             (Some(name @ ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow")), 1..) => {
+                let arguments = if matches!(name, "min" | "max") { candidates(arguments) } else { arguments };
                 let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
                 self.numeric_builtin(name, values.clone()).unwrap_or_else(|| {
                     let arguments = values.into_iter().map(|value| self.to_object(value)).collect();
@@ -224,8 +248,12 @@ impl Checker<'_, '_> {
 
     fn numeric_builtin(&mut self, name: &str, mut values: Vec<Value>) -> Option<Value> {
         let is_plain = |value: &Value| value.ty.as_number().is_some_and(|it| it.flavor != Flavor::Character);
-        let are_c = values.iter().all(is_plain) && values.iter().any(|value| value.literal().is_none());
+        let are_plain = values.iter().all(is_plain);
+        let are_c = are_plain && (!self.has_gil || values.iter().any(|value| value.literal().is_none()));
         let first = values[0].ty.clone();
+        if are_plain && let Some(constant) = folded_builtin(name, &values) {
+            return Some(self.literal(constant));
+        }
         Some(match (name, values.len(), &first) {
             ("bool", 1, _) if !first.is_object() && !first.is_c_string() => {
                 let truth = self.truth_of(values.remove(0));
@@ -244,7 +272,8 @@ impl Checker<'_, '_> {
             ("ord", 1, Type::Number(number)) if !number.is_float() && values[0].literal().is_none() => {
                 Value { expr: self.index_of(values.remove(0)), ty: Type::number("long") }
             }
-            ("pow", 2, _) if are_c => {
+            // With the GIL it is Python's, which does not wrap.
+            ("pow", 2, _) if are_c && !self.has_gil => {
                 let base = values.remove(0);
                 self.binary(base, BinaryOp::Power, values.remove(0), false)
             }

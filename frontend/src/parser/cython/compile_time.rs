@@ -61,7 +61,7 @@ fn compare(left: &Constant, op: CompareOp, right: &Constant) -> Option<bool> {
 }
 
 /// A call of a builtin that has one argument.
-fn convert(function: &str, value: Constant) -> Option<Constant> {
+pub(crate) fn builtin_of_constant(function: &str, value: Constant) -> Option<Constant> {
     Some(match (function, value) {
         ("int" | "long", value @ Constant::Int(_)) | ("float", value @ Constant::Float(_)) => value,
         ("int" | "long", Constant::Bool(truth)) => Constant::Int(truth.into()),
@@ -197,9 +197,9 @@ impl Parser<'_> {
                 (ExprKind::Name(name), [argument], []) if name.name == "bool" => {
                     Some(Constant::Bool(is_true(&self.evaluate(argument)?)))
                 }
-                (ExprKind::Name(name), [argument], []) => convert(&name.name, self.evaluate(argument)?),
+                (ExprKind::Name(name), [argument], []) => builtin_of_constant(&name.name, self.evaluate(argument)?),
                 (ExprKind::Name(name), [_, _, ..], []) if name.name == "min" || name.name == "max" => {
-                    convert(&name.name, Constant::Tuple(self.evaluate_all(arguments)?))
+                    builtin_of_constant(&name.name, Constant::Tuple(self.evaluate_all(arguments)?))
                 }
                 (ExprKind::Attribute { object, name, .. }, _, []) => {
                     recode(name, self.evaluate(object)?, &self.evaluate_all(arguments)?)

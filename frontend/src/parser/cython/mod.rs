@@ -8,6 +8,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::compile_time::builtin_of_constant;
 use super::{Parsed, Parser};
 use crate::cython::files::Request;
 use crate::cython::syntax::Syntax;
