@@ -8,11 +8,11 @@ use crate::cython::op::Op;
 use crate::cython::types::Type;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprKind, Name, Stmt, StmtKind};
 
-fn items(expr: &Expr) -> Option<&[Expr]> {
+pub(super) fn items(expr: &Expr) -> Option<&[Expr]> {
     if let ExprKind::Tuple(items) | ExprKind::List(items) = &expr.kind { Some(items) } else { None }
 }
 
-fn has_star(items: &[Expr]) -> bool {
+pub(super) fn has_star(items: &[Expr]) -> bool {
     items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)))
 }
 

@@ -1,5 +1,6 @@
 //! The builtins that know of C types, and the functions of the `cython` module.
 
+use super::assignments::{has_star, items};
 use super::build::Steps;
 use super::expressions::{Meaning, Place};
 use super::resolve::dotted;
@@ -14,13 +15,15 @@ type Arguments = (Vec<Expr>, Vec<Keyword>);
 
 /// The arguments of `min` or `max`, where the items of a lone display count as such.
 fn candidates(arguments: Vec<Expr>) -> Vec<Expr> {
-    if let [Expr { kind: ExprKind::Tuple(items) | ExprKind::List(items), .. }] = arguments.as_slice()
-        && items.len() > 1
-        && !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)))
-    {
-        return items.clone();
+    match arguments.as_slice() {
+        [only]
+            if let Some(items @ [_, _, ..]) = items(only)
+                && !has_star(items) =>
+        {
+            items.to_vec()
+        }
+        _ => arguments,
     }
-    arguments
 }
 
 /// `abs`, `min` or `max` of literals of one type. The result is a literal too, and so a C number beside another.
@@ -75,7 +78,7 @@ impl Checker<'_, '_> {
         }) {
             return Ok(self.cython_call(name, arguments, keywords));
         }
-        if !keywords.is_empty() || arguments.iter().any(|it| matches!(it.kind, ExprKind::Starred(_))) {
+        if !keywords.is_empty() || has_star(&arguments) {
             return Err((arguments, keywords));
         }
         if let ExprKind::Attribute { object, name, .. } = &callee.kind {

@@ -1,5 +1,6 @@
 //! Comparisons, and tests of membership.
 
+use super::assignments::has_star;
 use super::build::{Steps, int_of};
 use super::conversions::character_code;
 use super::{Checker, Value};
@@ -81,8 +82,7 @@ impl Checker<'_, '_> {
             }
             _ => return None,
         };
-        (members.len() <= MOST_MEMBERS && !members.iter().any(|it| matches!(it.kind, ExprKind::Starred(_))))
-            .then_some(members)
+        (members.len() <= MOST_MEMBERS && !has_star(&members)).then_some(members)
     }
 
     fn is_among(&mut self, item: Value, members: Vec<Expr>) -> Expr {

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use super::assignments::has_star;
 use super::build::{Steps, c_node, int_of, unwrap};
 use super::expressions::Meaning;
 use super::{Checker, Value};
@@ -40,14 +41,13 @@ impl Checker<'_, '_> {
     /// Checks an expression whose value is to have a type, which lets a display fill an aggregate.
     pub(super) fn value_as(&mut self, expr: Expr, ty: &Type) -> Expr {
         let ty = ty.plain();
-        let is_plain = |items: &[Expr]| !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)));
         self.at(expr.span, |this| match (expr.kind, ty) {
             (ExprKind::List(items) | ExprKind::Tuple(items), Type::Array(..) | Type::Tuple(_) | Type::Struct(_))
-                if is_plain(&items) =>
+                if !has_star(&items) =>
             {
                 this.aggregate_of(ty, items.into_iter().map(|item| (None, item)).collect())
             }
-            (ExprKind::List(items), Type::Pointer(item)) if is_plain(&items) && **item != Type::Void => {
+            (ExprKind::List(items), Type::Pointer(item)) if !has_star(&items) && **item != Type::Void => {
                 let array = Type::Array(item.clone(), items.len() as u32);
                 this.aggregate_of(&array, items.into_iter().map(|item| (None, item)).collect())
             }
