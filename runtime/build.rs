@@ -25,7 +25,7 @@ fn main() {
     }
     let loading = as_c_string(&fs::read_to_string(root.join("../python/loading.py")).expect("a readable file"));
     hash.update(loading.as_bytes());
-    writeln!(code, "    (\"loading.inc\", {loading:?}),").expect("a string takes any text");
+    writeln!(code, "    (\"objects/loading.inc\", {loading:?}),").expect("a string takes any text");
     code += "];\n/// A hash of [`SOURCES`], which the C code sees as `PYL_RUNTIME_ID`.\n";
     code += &format!("pub const ID: &str = \"{:016x}\";\n", hash.digest());
     let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("sources.rs");

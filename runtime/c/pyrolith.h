@@ -99,7 +99,7 @@
 PYL_DATA PyObject pyl_no_receiver;
 
 #include "types.h"
-#include "fields.h"
+#include "cpython/fields.h"
 
 /* Exact floats, and exact ints of one digit. Builds of CPython that count every reference leave both without room. */
 PYL_DATA PylFreeList pyl_free_floats;

@@ -59,13 +59,15 @@ fn drop_empty_condition(kept: &mut Vec<(&Item, bool)>) -> bool {
     start.inspect(|&start| kept.truncate(start)).is_some()
 }
 
-/// Replaces each `#include "name"` with that file. A header stands only the first time.
+/// Replaces each `#include "name"` with that file, from the folder of the includer.
+/// A header stands only the first time.
 fn expand<'a>(name: &str, files: &[(&'a str, &'a str)], seen: &mut FxHashSet<&'a str>, output: &mut String) -> bool {
     let Some(&(name, text)) = files.iter().find(|file| file.0 == name) else { return false };
+    let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
     if seen.insert(name) || !name.ends_with(".h") {
         for line in text.lines() {
             let included = line.strip_prefix("#include \"").and_then(|rest| rest.split('"').next());
-            if !included.is_some_and(|included| expand(included, files, seen, output)) {
+            if !included.is_some_and(|included| expand(&format!("{folder}{included}"), files, seen, output)) {
                 output.extend([line, "\n"]);
             }
         }
