@@ -1,4 +1,5 @@
-//! Embeds every file of `c/`, and `python/loading.py` as a C string, and names this state of them with a hash.
+//! Embeds every file of `c/`, `python/loading.py` as a C string and the prototypes from the table of functions, and
+//! names this state of them with a hash.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -24,8 +25,10 @@ fn main() {
         }
     }
     let loading = as_c_string(&fs::read_to_string(root.join("../python/loading.py")).expect("a readable file"));
-    hash.update(loading.as_bytes());
-    writeln!(code, "    (\"objects/loading.inc\", {loading:?}),").expect("a string takes any text");
+    for (name, text) in [("objects/loading.inc", loading), ("api.h", pyrolith_runtime_api::c_header())] {
+        hash.update(text.as_bytes());
+        writeln!(code, "    ({name:?}, {text:?}),").expect("a string takes any text");
+    }
     code += "];\n/// A hash of [`SOURCES`], which the C code sees as `PYL_RUNTIME_ID`.\n";
     code += &format!("pub const ID: &str = \"{:016x}\";\n", hash.digest());
     let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("sources.rs");

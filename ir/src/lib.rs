@@ -18,6 +18,7 @@ pub mod liveness;
 mod module;
 mod op;
 mod python_op;
+mod runtime;
 pub mod shape;
 pub mod text;
 pub mod verifier;

@@ -82,9 +82,6 @@
 #ifndef PYL_API
 #define PYL_API __attribute__((visibility("hidden")))
 #endif
-#ifndef PYL_QUIET
-#define PYL_QUIET PYL_API
-#endif
 #ifdef PYL_DATA
 #define PYL_DEFINE PYL_DATA
 #else
@@ -100,6 +97,7 @@ PYL_DATA PyObject pyl_no_receiver;
 
 #include "types.h"
 #include "cpython/fields.h"
+#include "cython/types.h"
 
 /* Exact floats, and exact ints of one digit. Builds of CPython that count every reference leave both without room. */
 PYL_DATA PylFreeList pyl_free_floats;
@@ -110,7 +108,7 @@ PYL_DATA PylStack *pyl_stack;
 /* The `vectorcall` of every compiled function, unless C code has given it another. */
 PYL_DATA vectorcallfunc pyl_compiled_vectorcall;
 
+/* Generated from `api/src/table.rs`. */
 #include "api.h"
-#include "cython_api.h"
 
 #endif

@@ -1,8 +1,7 @@
-//! The C support library of compiled modules: its sources, the table that describes its functions, and building it.
+//! The C support library of compiled modules: its sources, and building it.
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the syntax tree.
 
-pub mod api;
 mod c_compiler;
 mod compiled;
 mod layout;

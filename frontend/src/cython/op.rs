@@ -1,5 +1,6 @@
 //! The operations that Cython adds to the tree. Type checking turns all C code into the few *core* ones.
 
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::FxHashMap;
 
 use super::types::Number;
@@ -135,7 +136,7 @@ pub enum Op {
     /// `(truth, effect)`: the same, after an effect that sets the exception.
     Raise,
     /// Calls a function of the runtime.
-    Runtime(Name),
+    Runtime(RuntimeFunction),
     /// Calls one of [`Program::functions`], whose address comes first if it has no symbol.
     Call(u32),
     /// A dict of the frame's variables.

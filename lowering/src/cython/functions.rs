@@ -3,7 +3,7 @@
 use pyrolith_frontend::cython::op::{Callee, Linkage, Op as COp, RESULT, Scalar};
 use pyrolith_frontend::tree::{Expr, ExprKind, StmtKind};
 use pyrolith_ir::{Conversion, Entry, Extern, Function, Name, Op, Operand, PythonOp, Signature, Terminator, Type};
-use pyrolith_runtime::api;
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{c_node, machine_type};
 use crate::tree::body::Body;
@@ -41,7 +41,7 @@ impl<'a> Body<'_, 'a> {
         self.c.lacks_gil = definition.is_nogil;
         self.c.gives_no_object = !definition.gives_object;
         let push = function.blocks[Function::ENTRY].insts.pop().expect("the frame is pushed first");
-        let gil = definition.takes_gil.then(|| self.runtime_call("pyl_c_gil_take", &[]));
+        let gil = definition.takes_gil.then(|| self.runtime_call(RuntimeFunction::CGilTake, &[]));
         let no_frame = push.on_error.expect("a push has an error edge");
         self.builder.function.blocks[no_frame].terminator = Terminator::Unreachable;
         self.builder.append(push);
@@ -83,7 +83,7 @@ impl<'a> Body<'_, 'a> {
         self.aside(unwind, |body| {
             if let Some((name, shows_traceback)) = definition.unraisable {
                 let name = body.c_text(name);
-                body.runtime_call("pyl_c_unraisable", &[name, Operand::Int(shows_traceback.into())]);
+                body.runtime_call(RuntimeFunction::CUnraisable, &[name, Operand::Int(shows_traceback.into())]);
             }
             let result = callee.result.map(|scalar| match definition.on_error {
                 Some(COp::Int(bits)) if bits != 0 && scalar == Scalar::Pointer => {
@@ -108,11 +108,9 @@ impl<'a> Body<'_, 'a> {
         result.map_or(Operand::Int(0), Operand::Value)
     }
 
-    pub(super) fn runtime_call(&mut self, name: &str, arguments: &[Operand]) -> Operand {
-        let prototype = api::prototype(name.into()).unwrap_or_else(|| panic!("the runtime has no function {name}"));
-        let symbol = || Extern { signature: Some(prototype.signature.clone()), is_hidden: true };
-        self.unit.module.externs.entry(prototype.name).or_insert_with(symbol);
-        self.call_with(Op::Call(prototype.name), arguments, prototype.signature.result)
+    pub(super) fn runtime_call(&mut self, function: RuntimeFunction, arguments: &[Operand]) -> Operand {
+        let call = self.unit.module.runtime_call(function);
+        self.call_with(call, arguments, Signature::from(function).result)
     }
 
     pub(super) fn c_symbol(&mut self, callee: &Callee) -> Option<Name> {

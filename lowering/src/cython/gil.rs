@@ -2,13 +2,15 @@
 
 use pyrolith_frontend::tree::{Expr, Stmt};
 use pyrolith_ir::{Operand, PythonOp};
+use pyrolith_runtime_api::RuntimeFunction;
 
 use crate::tree::body::Body;
 use crate::tree::regions::Duty;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn gil_block(&mut self, is_held: bool, statements: &'a [Stmt]) {
-        let state = self.runtime_call(if is_held { "pyl_c_gil_take" } else { "pyl_c_gil_suspend" }, &[]);
+        let state =
+            self.runtime_call(if is_held { RuntimeFunction::CGilTake } else { RuntimeFunction::CGilSuspend }, &[]);
         self.run(PythonOp::AfterCall, &[]);
         let outside = std::mem::replace(&mut self.c.lacks_gil, !is_held);
         self.enter(Duty::Gil { is_held, state });
@@ -19,7 +21,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn locked_block(&mut self, mutex: &'a Expr, statements: &'a [Stmt]) {
         let mutex = self.c_expression(mutex);
-        self.runtime_call("pyl_c_mutex_acquire", &[mutex]);
+        self.runtime_call(RuntimeFunction::CMutexAcquire, &[mutex]);
         self.run(PythonOp::AfterCall, &[]);
         self.enter(Duty::Unlock(mutex));
         self.statements(statements);
@@ -27,16 +29,16 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub fn unlock(&mut self, mutex: Operand) {
-        self.runtime_call("pyl_c_mutex_release", &[mutex]);
+        self.runtime_call(RuntimeFunction::CMutexRelease, &[mutex]);
     }
 
     pub fn undo_gil(&mut self, was_held: bool, state: Operand) {
-        self.runtime_call(if was_held { "pyl_c_gil_leave" } else { "pyl_c_gil_resume" }, &[state]);
+        self.runtime_call(if was_held { RuntimeFunction::CGilLeave } else { RuntimeFunction::CGilResume }, &[state]);
     }
 
     /// Takes the GIL around `fill` where it may not be held.
     pub fn holding_gil(&mut self, fill: impl FnOnce(&mut Self)) {
-        let state = self.c.lacks_gil.then(|| self.runtime_call("pyl_c_gil_take", &[]));
+        let state = self.c.lacks_gil.then(|| self.runtime_call(RuntimeFunction::CGilTake, &[]));
         fill(self);
         if let Some(state) = state {
             self.undo_gil(true, state);

@@ -264,8 +264,8 @@ impl<'a> Body<'_, 'a> {
                 self.run(PythonOp::FailIf, operands);
                 NOTHING
             }
-            COp::Runtime(name) => {
-                let result = self.runtime_call(&name, operands);
+            COp::Runtime(function) => {
+                let result = self.runtime_call(function, operands);
                 self.after_call(result)
             }
             COp::Call(index) => {

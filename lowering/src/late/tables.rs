@@ -1,9 +1,10 @@
-//! The module's data, and the function that hands it to the runtime. `api.h` describes the format.
+//! The module's data, and the function that hands it to the runtime. `objects/modules.c` describes the format.
 
 use pyrolith_ir::{
     Array, Builder, Code, CodeId, Constant, Data, Element, Entry, Extern, Function, Module, Name, Op, Operand, Outline,
     Purpose, SecondaryMap, Signature, Terminator, Type, Variable,
 };
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::machine::{Emitter, Unit, address, symbols};
 use super::marshal::Marshal;
@@ -33,7 +34,7 @@ pub fn add_tables(unit: &mut Unit, bodies: Vec<Name>, slot_counts: &SecondaryMap
     let symbol = if unit.module.is_shared { shared_init_symbol } else { init_symbol }(&unit.module.name);
     let function = Function::new(symbol, Purpose::Exported, Some(Type::Ptr));
     let mut out = Emitter::new(unit, function);
-    let definition = out.call("pyl_module_init", &arguments, None);
+    let definition = out.call(RuntimeFunction::ModuleInit, &arguments, None);
     out.terminate(Terminator::Return(definition));
     let function = out.builder.function;
     unit.module.functions.push(function);

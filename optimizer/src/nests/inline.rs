@@ -16,7 +16,7 @@ fn size(function: &Function) -> usize {
 fn is_leaf(function: &Function, leaves: &FxHashMap<Name, Function>) -> bool {
     let mut warm = function.blocks.values().filter(|data| !data.is_cold).flat_map(|data| &data.insts);
     warm.all(|inst| match inst.op {
-        Op::Call(callee) => leaves.contains_key(&callee) || super::lift::ERROR_TESTS.contains(&callee.as_str()),
+        Op::Call(callee) => leaves.contains_key(&callee) || super::lift::is_error_test(inst.op),
         op => !matches!(op, Op::CallIndirect | Op::CallTyped(_)),
     })
 }

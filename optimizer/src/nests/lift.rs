@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use pyrolith_ir::{BinaryOp, Block, Condition, Conversion, Edge, Inst, Op, Operand, Terminator, Type, Value};
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::Cell;
@@ -19,7 +20,9 @@ const MOST_PATHS: usize = 32;
 const MOST_INSTRUCTIONS: usize = 4000;
 
 /// What C code calls to learn whether a function that it called has raised.
-pub const ERROR_TESTS: [&str; 2] = ["pyl_c_is_raising", "pyl_c_holder_is_raising"];
+pub fn is_error_test(op: Op) -> bool {
+    matches!(op.runtime_callee(), Some(RuntimeFunction::CIsRaising | RuntimeFunction::CHolderIsRaising))
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Aim {
@@ -316,7 +319,7 @@ impl Lifter<'_> {
     fn inst(&mut self, inst: &Inst, number: usize, state: &mut Arrival, is_cold: bool) {
         let function = self.site.function;
         if let Op::Call(_) | Op::CallIndirect | Op::CallTyped(_) = inst.op {
-            if self.aim == Aim::Kernel && matches!(inst.op, Op::Call(name) if ERROR_TESTS.contains(&name.as_str())) {
+            if self.aim == Aim::Kernel && is_error_test(inst.op) {
                 self.values.insert(inst.results[0], self.nest.facts.terms.int(0, Type::I32));
                 return;
             }

@@ -28,8 +28,9 @@ mod writer;
 
 use pyrolith_ir::kernel::{CpuLevel, Kernel};
 use pyrolith_ir::{
-    Block, Builder, Code, Condition, Extern, Function, Module, Op, Operand, Purpose, Signature, Terminator, Type, cfg,
+    Block, Builder, Code, Condition, Extern, Function, Module, Op, Operand, Purpose, Terminator, Type, cfg,
 };
+use pyrolith_runtime_api::RuntimeFunction;
 
 use self::cells::Cells;
 use self::forest::Forest;
@@ -140,16 +141,14 @@ impl Pass<'_> {
 
 /// Makes the library's entry point ask which vectors the processor has. That fails if the user's cap names none.
 fn choose_level_at_import(module: &mut Module) {
-    let choose = "pyl_c_choose_cpu".into();
-    let signature = Signature { parameters: Vec::new(), result: Some(Type::I32) };
-    module.externs.insert(choose, Extern { signature: Some(signature), is_hidden: true });
+    let choose = module.runtime_call(RuntimeFunction::CChooseCpu);
     module.externs.insert(CPU_LEVEL.into(), Extern { signature: None, is_hidden: true });
     let entry = module.functions.iter_mut().find(|function| function.purpose == Purpose::Exported);
     let entry = entry.expect("a module has an entry point");
     let mut out = Builder::new(entry.clone());
     let rest = std::mem::take(&mut out.function.blocks[Function::ENTRY]);
     let (rest, failed, status) = (out.function.blocks.push(rest), out.new_cold_block(), out.new_value(Type::I32));
-    out.emit(Op::Call(choose), &[], &[status], None);
+    out.emit(choose, &[], &[status], None);
     let has_failed = out.compute(Op::Compare(Condition::Less, Type::I32), &[status.into(), Operand::Int(0)]);
     out.branch(has_failed, failed, rest);
     out.function.blocks[failed].terminator = Terminator::Return(Some(Operand::Int(0)));

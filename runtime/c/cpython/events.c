@@ -132,15 +132,15 @@ PYL_API void pyl_report_exception(PyThreadState *thread, PylFrame *frame, int ev
         pyl_put_exception(thread, exception);
 }
 
-PYL_QUIET int pyl_is_line_due(PyThreadState *thread, PylFrame *frame, int line, int is_certain) {
+PYL_API int pyl_is_line_due(PyThreadState *thread, PylFrame *frame, int line, int is_certain) {
     return pyl_is_watched(thread, frame, PYL_EVENT_LINE) &&
            (is_certain || PyCode_Addr2Line(pyl_code_of(frame), pyl_offset_of(frame)) != line);
 }
 
-PYL_QUIET void pyl_frame_show(PyThreadState *thread, PylFrame *frame) {
+PYL_API void pyl_frame_show(PyThreadState *thread, PylFrame *frame) {
     pyl_frame_link(thread, frame);
 }
 
-PYL_QUIET void pyl_frame_withdraw(PyThreadState *thread, PylFrame *frame) {
+PYL_API void pyl_frame_withdraw(PyThreadState *thread, PylFrame *frame) {
     pyl_frame_unlink(thread, frame);
 }

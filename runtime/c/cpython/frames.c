@@ -263,7 +263,7 @@ PYL_COLD PylFrame *pyl_frame_push_at_limit(PyThreadState *thread, PyObject *func
     return NULL;
 }
 
-PYL_QUIET PylFrame *pyl_frame_push(PyThreadState *thread, PyObject *function, PyObject **arguments) {
+PYL_API PylFrame *pyl_frame_push(PyThreadState *thread, PyObject *function, PyObject **arguments) {
     PyCodeObject *code = (PyCodeObject *)((PyFunctionObject *)function)->func_code;
     if (PYL_UNLIKELY(PYL_DEPTH_LEFT(thread) <= 0 || !pyl_has_frame_room(thread, pyl_frame_size(code))))
         return pyl_frame_push_at_limit(thread, function, arguments);

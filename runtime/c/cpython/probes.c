@@ -226,7 +226,7 @@ PYL_INLINE PylPresence pyl_glance_at_set(PySetObject *set, PyObject *wanted) {
     return hash == -1 ? PYL_UNSURE : key == wanted ? PYL_PRESENT : key ? PYL_UNSURE : PYL_ABSENT;
 }
 
-PYL_QUIET int pyl_peek_contains(PyObject *item, PyObject *container) {
+PYL_API int pyl_peek_contains(PyObject *item, PyObject *container) {
     PylGlance end;
     PylPresence presence = PyDict_CheckExact(container)     ? pyl_glance_at_dict((PyDictObject *)container, item, &end)
                            : PyAnySet_CheckExact(container) ? pyl_glance_at_set((PySetObject *)container, item)
@@ -240,7 +240,7 @@ PYL_OUTLINE PyObject *pyl_peek_get_slowly(PyObject *dict, PyObject *key, PyObjec
     return presence == PYL_PRESENT ? value : presence == PYL_ABSENT ? fallback : NULL;
 }
 
-PYL_QUIET PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
+PYL_API PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
     PylGlance end = {0};
     PylPresence presence = PyDict_Check(dict) ? pyl_glance_at_dict((PyDictObject *)dict, key, &end) : PYL_UNSURE;
     return presence == PYL_PRESENT  ? *end.value

@@ -239,7 +239,7 @@ PYL_COLD int pyl_code_number(PyObject **fields, int field) {
     return (int)PyLong_AsLong(fields[field]);
 }
 
-PYL_QUIET int pyl_keeps_docstrings(void) {
+PYL_API int pyl_keeps_docstrings(void) {
     return _Py_GetConfig()->optimization_level < 2;
 }
 

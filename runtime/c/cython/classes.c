@@ -270,7 +270,7 @@ PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self) {
     Py_TRASHCAN_END
 }
 
-PYL_QUIET int pyl_c_class_traverse(PylClass *record, PyObject *self, void *visitor, void *arg) {
+PYL_API int pyl_c_class_traverse(PylClass *record, PyObject *self, void *visitor, void *arg) {
     visitproc visit = (visitproc)visitor;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         Py_VISIT(PYL_C_AT(self, record->object_offsets[i]));

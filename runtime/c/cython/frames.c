@@ -45,34 +45,34 @@ PYL_API PyObject *pyl_c_globals(void) {
     return Py_NewRef(pyl_c_module_globals());
 }
 
-PYL_QUIET int pyl_c_gil_take(void) {
+PYL_API int pyl_c_gil_take(void) {
     return (int)PyGILState_Ensure();
 }
 
-PYL_QUIET void pyl_c_gil_leave(int state) {
+PYL_API void pyl_c_gil_leave(int state) {
     PyGILState_Release((PyGILState_STATE)state);
 }
 
 /* A `nogil` function may be called with the GIL or without. */
-PYL_QUIET void *pyl_c_gil_suspend(void) {
+PYL_API void *pyl_c_gil_suspend(void) {
     PyThreadState *thread = PyGILState_GetThisThreadState();
     return thread && thread == pyl_current_thread() ? PyEval_SaveThread() : NULL;
 }
 
-PYL_QUIET void pyl_c_gil_resume(void *state) {
+PYL_API void pyl_c_gil_resume(void *state) {
     if (state)
         PyEval_RestoreThread(state);
 }
 
-PYL_QUIET PyThreadState *pyl_c_thread(void) {
+PYL_API PyThreadState *pyl_c_thread(void) {
     return pyl_current_thread();
 }
 
-PYL_QUIET int pyl_c_holder_is_raising(void) {
+PYL_API int pyl_c_holder_is_raising(void) {
     return PYL_IS_RAISING(pyl_current_thread());
 }
 
-PYL_QUIET int pyl_c_is_raising(void) {
+PYL_API int pyl_c_is_raising(void) {
     PyThreadState *thread = PyGILState_GetThisThreadState();
     return thread && PYL_IS_RAISING(thread);
 }
@@ -136,7 +136,7 @@ PYL_COLD void pyl_c_frame_prepare(PylModule *module, int code, PylFrame *frame) 
 }
 
 /* The frame only borrows its function and its code. */
-PYL_QUIET void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyObject *callee) {
+PYL_API void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyObject *callee) {
     if (PYL_UNLIKELY(!module->codes[code]))
         pyl_c_frame_prepare(module, code, NULL);
     PyCodeObject *stub = (PyCodeObject *)module->codes[code];
@@ -161,7 +161,7 @@ PYL_API void pyl_c_frame_enclose(PylFrame *frame) {
 }
 
 /* Whoever resumed the generator unlinks its frame again, which does no harm. */
-PYL_QUIET void pyl_c_frame_hide(PyThreadState *thread) {
+PYL_API void pyl_c_frame_hide(PyThreadState *thread) {
     PylFrame *frame = PYL_CURRENT_FRAME(thread);
     PylEntry *entry;
     while (frame && frame->owner == FRAME_OWNED_BY_GENERATOR && (entry = pyl_any_entry(pyl_code_of(frame))) &&

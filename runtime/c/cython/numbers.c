@@ -1,37 +1,37 @@
 /* The arithmetic of C numbers that is more than an instruction, and their conversion from and to objects. */
 
-PYL_QUIET double pyl_c_unsigned_to_double(int64_t bits) {
+PYL_API double pyl_c_unsigned_to_double(int64_t bits) {
     return (double)(uint64_t)bits;
 }
 
-PYL_QUIET double pyl_c_unsigned_to_float(int64_t bits) {
+PYL_API double pyl_c_unsigned_to_float(int64_t bits) {
     return (float)(uint64_t)bits;
 }
 
-PYL_QUIET int64_t pyl_c_double_to_unsigned(double value) {
+PYL_API int64_t pyl_c_double_to_unsigned(double value) {
     return value < 0 ? (int64_t)value : (int64_t)(uint64_t)value;
 }
 
-PYL_QUIET double pyl_c_floor(double value) {
+PYL_API double pyl_c_floor(double value) {
     return floor(value);
 }
 
-PYL_QUIET double pyl_c_remainder(double left, double right) {
+PYL_API double pyl_c_remainder(double left, double right) {
     return fmod(left, right);
 }
 
-PYL_QUIET double pyl_c_modulo(double left, double right) {
+PYL_API double pyl_c_modulo(double left, double right) {
     double remainder = fmod(left, right);
     if (remainder == 0)
         return remainder + copysign(0, right); /* As in Cython, a zero is negative only if both operands are. */
     return (remainder < 0) != (right < 0) ? remainder + right : remainder;
 }
 
-PYL_QUIET double pyl_c_power(double base, double exponent) {
+PYL_API double pyl_c_power(double base, double exponent) {
     return pow(base, exponent);
 }
 
-PYL_QUIET double pyl_c_float_power(double base, double exponent) {
+PYL_API double pyl_c_float_power(double base, double exponent) {
     return powf((float)base, (float)exponent);
 }
 
@@ -42,19 +42,19 @@ PYL_API double pyl_c_real_power(double base, double exponent) {
     return pow(base, exponent);
 }
 
-PYL_QUIET int64_t pyl_c_integer_power(int64_t base, int64_t exponent, int is_signed) {
+PYL_API int64_t pyl_c_integer_power(int64_t base, int64_t exponent, int is_signed) {
     uint64_t result = !is_signed || exponent >= 0;
     for (uint64_t factor = (uint64_t)base, bits = (uint64_t)exponent; bits; bits >>= 1, factor *= factor)
         result *= bits & 1 ? factor : 1;
     return (int64_t)result;
 }
 
-PYL_QUIET double pyl_c_hypotenuse(double real, double imaginary) {
+PYL_API double pyl_c_hypotenuse(double real, double imaginary) {
     return hypot(real, imaginary);
 }
 
 /* Smith's method, which overflows only where the quotient does. */
-PYL_QUIET void pyl_c_complex_quotient(double *result, double a, double b, double c, double d) {
+PYL_API void pyl_c_complex_quotient(double *result, double a, double b, double c, double d) {
     if (d == 0) {
         result[0] = a / c;
         result[1] = b / c;
@@ -69,7 +69,7 @@ PYL_QUIET void pyl_c_complex_quotient(double *result, double a, double b, double
     }
 }
 
-PYL_QUIET void pyl_c_complex_power(double *result, double a, double b, double c, double d) {
+PYL_API void pyl_c_complex_power(double *result, double a, double b, double c, double d) {
     if (d == 0 && c == floor(c) && fabs(c) <= 100) {
         double real = 1, imaginary = 0, kept;
         for (int count = (int)fabs(c); count; count >>= 1) {
@@ -91,11 +91,11 @@ PYL_QUIET void pyl_c_complex_power(double *result, double a, double b, double c,
     }
 }
 
-PYL_QUIET void pyl_c_copy(void *target, const void *source, Py_ssize_t size) {
+PYL_API void pyl_c_copy(void *target, const void *source, Py_ssize_t size) {
     memmove(target, source, (size_t)size);
 }
 
-PYL_QUIET void pyl_c_zero(void *target, Py_ssize_t size) {
+PYL_API void pyl_c_zero(void *target, Py_ssize_t size) {
     memset(target, 0, (size_t)size);
 }
 

@@ -16,7 +16,7 @@ PYL_API PyObject *pyl_c_import(const char *module_name, const char *name) {
     return found;
 }
 
-PYL_QUIET int pyl_c_is_instance(PyObject *object, PyTypeObject *type) {
+PYL_API int pyl_c_is_instance(PyObject *object, PyTypeObject *type) {
     return PyObject_TypeCheck(object, type);
 }
 
@@ -69,11 +69,11 @@ PYL_API Py_ssize_t pyl_c_length(PyObject *object) {
     return PyObject_Size(object);
 }
 
-PYL_QUIET PyObject *pyl_c_object_or_none(PyObject *object) {
+PYL_API PyObject *pyl_c_object_or_none(PyObject *object) {
     return Py_NewRef(object ? object : Py_None);
 }
 
-PYL_QUIET PyObject **pyl_c_filled_place(PyObject **place) {
+PYL_API PyObject **pyl_c_filled_place(PyObject **place) {
     if (!*place)
         *place = Py_NewRef(Py_None);
     return place;

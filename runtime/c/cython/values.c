@@ -1,4 +1,4 @@
-/* Strings, arrays, structs and ctuples, from and to objects. `cython_api.h` says what a description is. */
+/* Strings, arrays, structs and ctuples, from and to objects. `types.h` says what a description is. */
 
 PYL_INLINE Py_ssize_t pyl_c_number_at(PyObject *tuple, Py_ssize_t index) {
     PyObject *number = PyTuple_GET_ITEM(tuple, index);
@@ -10,7 +10,7 @@ PYL_INLINE Py_ssize_t pyl_c_number_at(PyObject *tuple, Py_ssize_t index) {
 #define PYL_C_NAME(description) PyUnicode_AsUTF8(PyTuple_GET_ITEM(description, 2))
 #define PYL_C_FIRST_PART 3
 
-PYL_QUIET Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit) {
+PYL_API Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit) {
     return !string ? 0 : (Py_ssize_t)(limit == PY_SSIZE_T_MAX ? strlen(string) : strnlen(string, (size_t)limit));
 }
 

@@ -1,4 +1,4 @@
-/* Numbers that fit no register of generated code. `cython_api.h` names their kinds. */
+/* Numbers that fit no register of generated code. The table of functions names their kinds. */
 
 __extension__ typedef __int128 PylInt128;
 __extension__ typedef unsigned __int128 PylBits128;
@@ -54,11 +54,11 @@ static void pyl_c_wide_write(void *address, int kind, PylWide number) {
     }
 }
 
-PYL_QUIET void pyl_c_wide_convert(void *target, int to, const void *source, int from) {
+PYL_API void pyl_c_wide_convert(void *target, int to, const void *source, int from) {
     pyl_c_wide_write(target, to, pyl_c_wide_read(source, from));
 }
 
-PYL_QUIET int pyl_c_wide_compare(int kind, const void *first, const void *second) {
+PYL_API int pyl_c_wide_compare(int kind, const void *first, const void *second) {
     PylWide left = pyl_c_wide_read(first, kind), right = pyl_c_wide_read(second, kind);
     if (left.is_whole)
         return left.bits == right.bits                                                                 ? 2

@@ -117,7 +117,7 @@ PYL_INLINE PyObject *pyl_lend_raw(uint64_t place) {
     return value == value ? pyl_lend_new_box(box, pyl_box_float(value)) : NULL;
 }
 
-PYL_QUIET void pyl_assign_raw(void *place, int64_t bits) {
+PYL_API void pyl_assign_raw(void *place, int64_t bits) {
     void *address = pyl_raw_address((uintptr_t)place);
     PylRawKind kind = (PylRawKind)((uintptr_t)place >> PYL_RAW_SHIFT);
     if (kind == PYL_RAW_BYTE)
@@ -128,12 +128,12 @@ PYL_QUIET void pyl_assign_raw(void *place, int64_t bits) {
         memcpy(address, &bits, sizeof bits);
 }
 
-PYL_QUIET void *pyl_float_element_place(PyObject *container, int64_t index) {
+PYL_API void *pyl_float_element_place(PyObject *container, int64_t index) {
     uint64_t place = pyl_find_raw(container, index);
     return place >> PYL_RAW_SHIFT == PYL_RAW_DOUBLE ? (void *)(uintptr_t)place : pyl_element_place(container, index);
 }
 
-PYL_QUIET void *pyl_int_element_place(PyObject *container, int64_t index, int64_t value) {
+PYL_API void *pyl_int_element_place(PyObject *container, int64_t index, int64_t value) {
     uint64_t place = pyl_find_raw(container, index), kind = place >> PYL_RAW_SHIFT;
     int fits = kind == PYL_RAW_BYTE    ? value == (uint8_t)value
                : kind == PYL_RAW_INT32 ? value == (int32_t)value

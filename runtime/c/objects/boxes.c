@@ -45,7 +45,7 @@ PYL_INLINE void pyl_discard(PyObject *object) {
 #endif
 }
 
-PYL_QUIET void pyl_retain(PyObject *object) {
+PYL_API void pyl_retain(PyObject *object) {
     Py_INCREF(object);
 }
 
@@ -53,7 +53,7 @@ PYL_API void pyl_release(PyObject *object) {
     pyl_discard(object);
 }
 
-PYL_QUIET PyObject *pyl_box_int(int64_t value) {
+PYL_API PyObject *pyl_box_int(int64_t value) {
     if ((uint64_t)value + _PY_NSMALLNEGINTS < _PY_NSMALLNEGINTS + _PY_NSMALLPOSINTS)
         return Py_NewRef(pyl_zero + value);
     uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
@@ -73,7 +73,7 @@ PYL_QUIET PyObject *pyl_box_int(int64_t value) {
     return number;
 }
 
-PYL_QUIET PyObject *pyl_box_float(double value) {
+PYL_API PyObject *pyl_box_float(double value) {
     PyObject *number = pyl_free_list_pop(&pyl_free_floats);
     if (!number)
         return PyFloat_FromDouble(value);

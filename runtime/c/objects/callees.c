@@ -12,12 +12,12 @@ PYL_OUTLINE PyObject *pyl_peek_method_slowly(PyObject *object, PylAttribute *att
     return lookup->found;
 }
 
-PYL_QUIET PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
+PYL_API PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
     PyObject *method = pyl_find_method_quickly(object, attribute);
     return method ? method : pyl_peek_method_slowly(object, attribute);
 }
 
-PYL_QUIET PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute) {
+PYL_API PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup((PyTypeObject *)type, attribute->name);
     if (!lookup->found || ((PyTypeObject *)type)->tp_getattro != PyObject_GenericGetAttr)
         return NULL;
@@ -25,7 +25,7 @@ PYL_QUIET PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute) {
     return attribute->method = lookup->found;
 }
 
-PYL_QUIET int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute) {
+PYL_API int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup((PyTypeObject *)type, attribute->name);
     if (!lookup->version || lookup->found)
         return -1;
@@ -33,14 +33,14 @@ PYL_QUIET int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute) {
     return 0;
 }
 
-PYL_QUIET PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute) {
+PYL_API PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute) {
     PyTypeObject *class = (PyTypeObject *)type;
     return !PyType_FastSubclass(class, Py_TPFLAGS_TYPE_SUBCLASS) && pyl_site_knows_super(attribute, class, start)
                ? attribute->method
                : NULL;
 }
 
-PYL_QUIET int pyl_guard_goes_first(PyObject *left, PyObject *right) {
+PYL_API int pyl_guard_goes_first(PyObject *left, PyObject *right) {
     PyObject *order = ((PyTypeObject *)right)->tp_mro;
     for (Py_ssize_t i = 1; order && i < PyTuple_GET_SIZE(order); i++) {
         if (PyTuple_GET_ITEM(order, i) == left)
@@ -49,7 +49,7 @@ PYL_QUIET int pyl_guard_goes_first(PyObject *left, PyObject *right) {
     return order ? 0 : -1;
 }
 
-PYL_QUIET int pyl_guard_room(PyThreadState *thread, int objects) {
+PYL_API int pyl_guard_room(PyThreadState *thread, int objects) {
 #if PYL_SINCE_312
     (void)thread;
     (void)objects;
@@ -101,7 +101,7 @@ PYL_COLD int pyl_site_fill_shape(PylAttribute *site, PyTypeObject *type) {
     return fits;
 }
 
-PYL_QUIET int pyl_peek_shape(PyObject *type, PylAttribute *attribute) {
+PYL_API int pyl_peek_shape(PyObject *type, PylAttribute *attribute) {
     if (!pyl_site_is_due(attribute))
         return -1;
     /* The first instance may have yet to add the keys, so the second try comes soon. */

@@ -34,7 +34,7 @@ PYL_OUTLINE PylCounter *pyl_count(PyObject *key, const void *detail) {
 }
 
 /* Each line is appended as its count is reached, so that forked, killed and concurrent processes all leave theirs. */
-PYL_QUIET void pyl_observe(PyObject *log, PyObject *key, PyObject *value) {
+PYL_API void pyl_observe(PyObject *log, PyObject *key, PyObject *value) {
     PylCounter *counter = pyl_count(key, Py_TYPE(value));
     if (!counter || counter->count < counter->next_to_log)
         return;
@@ -69,7 +69,7 @@ PYL_COLD void pyl_report_misses(void *unused) {
 /* `atexit` itself is not in the shared C library, and `Py_AtExit` has room for only 32 modules. */
 extern int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
-PYL_QUIET void pyl_count_miss(PyObject *key) {
+PYL_API void pyl_count_miss(PyObject *key) {
     static int will_report;
     if (!will_report)
         will_report = __cxa_atexit(pyl_report_misses, NULL, NULL) == 0;

@@ -56,11 +56,11 @@ PYL_API void pyl_reraise(PyThreadState *thread, PylFrame *frame) {
     pyl_traceback(thread, frame);
 }
 
-PYL_QUIET PyObject *pyl_assertion_error(void) {
+PYL_API PyObject *pyl_assertion_error(void) {
     return Py_NewRef(PyExc_AssertionError);
 }
 
-PYL_QUIET PyObject *pyl_not_implemented_error(void) {
+PYL_API PyObject *pyl_not_implemented_error(void) {
     return Py_NewRef(PyExc_NotImplementedError);
 }
 
@@ -68,11 +68,11 @@ PYL_API PyObject *pyl_exception_keep(PyThreadState *thread) {
     return pyl_take_exception(thread);
 }
 
-PYL_QUIET void pyl_exception_restore(PyThreadState *thread, PyObject *exception) {
+PYL_API void pyl_exception_restore(PyThreadState *thread, PyObject *exception) {
     pyl_put_exception(thread, exception);
 }
 
-PYL_QUIET PyObject *pyl_exception_publish(PyThreadState *thread, PyObject *exception) {
+PYL_API PyObject *pyl_exception_publish(PyThreadState *thread, PyObject *exception) {
     PyObject *previous = thread->exc_info->exc_value;
     thread->exc_info->exc_value = Py_NewRef(exception);
     return previous ? previous : Py_NewRef(Py_None);

@@ -153,7 +153,7 @@ PYL_INLINE void pyl_global_remember(PylFrame *frame, PylGlobal *global, PyObject
 
 #endif
 
-PYL_QUIET PylGlobal *pyl_globals_bind(PylModule *module, PylFrame *frame) {
+PYL_API PylGlobal *pyl_globals_bind(PylModule *module, PylFrame *frame) {
     module->globals = pyl_globals_for(module, frame);
     module->bound_globals = frame->f_globals;
     module->bound_builtins = frame->f_builtins;

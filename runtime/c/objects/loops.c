@@ -175,7 +175,7 @@ PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot) {
     return slot->index < Py_SIZE(object) ? pyl_advance_to(slot, PySequence_Fast_ITEMS(object)[slot->index++]) : 0;
 }
 
-PYL_QUIET Py_ssize_t pyl_peek_count(PyObject *iterable) {
+PYL_API Py_ssize_t pyl_peek_count(PyObject *iterable) {
     PylRange *range = (PylRange *)iterable;
     PylSlot slot;
     if (PyRange_Check(iterable))
@@ -185,13 +185,13 @@ PYL_QUIET Py_ssize_t pyl_peek_count(PyObject *iterable) {
                                            : -1;
 }
 
-PYL_QUIET int64_t pyl_range_part(PyObject *range, int is_step) {
+PYL_API int64_t pyl_range_part(PyObject *range, int is_step) {
     int64_t part = 0;
     pyl_read_int(is_step ? ((PylRange *)range)->step : ((PylRange *)range)->start, &part);
     return part;
 }
 
-PYL_QUIET PyObject *pyl_peek_nth(PyObject *iterable, int64_t index) {
+PYL_API PyObject *pyl_peek_nth(PyObject *iterable, int64_t index) {
     if (!PyRange_Check(iterable))
         return pyl_peek_element(iterable, index);
     int64_t value = pyl_range_part(iterable, 0) + index * pyl_range_part(iterable, 1);

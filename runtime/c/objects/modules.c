@@ -1,4 +1,22 @@
-/* Importing a compiled module: reading its tables once, and running its body each time, or else its source. */
+/* Importing a compiled module: reading its tables once, and running its body each time, or else its source.
+ *
+ * `inputs` has a byte for whether it is Cython source, and one for whether a directive traces any of it. Then follow
+ * the files that it was built from, the source first, each a path from the source's folder, a NUL and a hash of eight
+ * bytes. An empty path ends them.
+ *
+ * `data` is a marshalled tuple (source file name, constants, codes, global names, attribute names, known names).
+ *   constants        fill `constants`.
+ *   codes            describe `bodies`, each a PylBody or, by its flags, a PylResume. The first is the module's body.
+ *                    Each is (name, qualname, docstring or None, flags, argcount, posonlyargcount, kwonlyargcount,
+ *                    first line, localsplusnames, localspluskinds, names, position count, line table, slot count,
+ *                    whether it is frameless, its file if that is not the source, outline). stubs.c reads the outline.
+ *                    The line table is in CPython's format, starts from the first line, and has one code unit for
+ *                    each position. Position P is code unit `PYL_FIRST_POSITION + 2 * cell count + P` of the stub.
+ *   global names     name the elements of each PylGlobal array.
+ *   attribute names  name the elements of `attributes`.
+ *   known names      fill `known` with the genuine objects: "builtins.len", "builtins.range", "list.append",
+ *                    "math.sqrt". One that was replaced, or whose module is not loaded, gets an object that nothing
+ *                    else can reach. */
 
 PYL_COLD void pyl_intern_all(PyObject *names) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++)
@@ -237,9 +255,9 @@ static PyModuleDef_Slot pyl_module_slots[] = {
 };
 
 /* It makes no object: from 3.13 it runs in the main interpreter, whichever one imports the module. */
-PYL_QUIET PyObject *pyl_module_init(PylModule *module, const char *name, const char *inputs, const char *data,
-                                    Py_ssize_t size, PyObject **constants, void *const *bodies,
-                                    PylAttribute *attributes, PyObject **known) {
+PYL_API PyObject *pyl_module_init(PylModule *module, const char *name, const char *inputs, const char *data,
+                                  Py_ssize_t size, PyObject **constants, void *const *bodies, PylAttribute *attributes,
+                                  PyObject **known) {
     if (!module->data) {
         module->definition = (PyModuleDef){PyModuleDef_HEAD_INIT, .m_name = name, .m_slots = pyl_module_slots};
         module->inputs = inputs;

@@ -369,7 +369,7 @@ PYL_INLINE int pyl_plain_truth(PyObject *operand) {
     return has_opinion ? -1 : 1;
 }
 
-PYL_QUIET int pyl_peek_truth(PyObject *operand) {
+PYL_API int pyl_peek_truth(PyObject *operand) {
     return pyl_plain_truth(operand);
 }
 

@@ -1,10 +1,10 @@
 /* The `match` statement. */
 
-PYL_QUIET int pyl_is_sequence(PyObject *subject) {
+PYL_API int pyl_is_sequence(PyObject *subject) {
     return (Py_TYPE(subject)->tp_flags & Py_TPFLAGS_SEQUENCE) != 0;
 }
 
-PYL_QUIET int pyl_is_mapping(PyObject *subject) {
+PYL_API int pyl_is_mapping(PyObject *subject) {
     return (Py_TYPE(subject)->tp_flags & Py_TPFLAGS_MAPPING) != 0;
 }
 

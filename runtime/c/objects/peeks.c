@@ -15,12 +15,12 @@ PYL_OUTLINE PyObject *pyl_peek_attr_slowly(PyObject *object, PylAttribute *attri
     return value || !lookup->found || Py_TYPE(lookup->found)->tp_descr_get ? value : lookup->found;
 }
 
-PYL_QUIET PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
+PYL_API PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
     PyObject *value = pyl_read_quickly(object, attribute);
     return value ? value : pyl_peek_attr_slowly(object, attribute);
 }
 
-PYL_QUIET PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
+PYL_API PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
     PyObject **place = NULL;
     if (lookup->write == PYL_ACCESS_SLOT) {
@@ -55,29 +55,29 @@ PYL_OUTLINE PyObject *pyl_peek_element_slowly(PyObject *container, int64_t index
     return place ? pyl_lend_raw(place) : NULL;
 }
 
-PYL_QUIET PyObject *pyl_peek_element(PyObject *container, int64_t index) {
+PYL_API PyObject *pyl_peek_element(PyObject *container, int64_t index) {
     PyObject *box = pyl_lend_double(container, index);
     return box ? box : pyl_peek_element_slowly(container, index);
 }
 
-PYL_QUIET PyObject *pyl_peek_item(PyObject *container, PyObject *key) {
+PYL_API PyObject *pyl_peek_item(PyObject *container, PyObject *key) {
     int64_t index;
     if (pyl_read_int(key, &index))
         return pyl_peek_element(container, index);
     return PyDict_CheckExact(container) ? pyl_peek_get(container, key, NULL) : NULL;
 }
 
-PYL_QUIET PyObject **pyl_element_place(PyObject *container, int64_t index) {
+PYL_API PyObject **pyl_element_place(PyObject *container, int64_t index) {
     int is_within = PyList_CheckExact(container) && pyl_is_within(&index, Py_SIZE(container));
     return is_within ? ((PyListObject *)container)->ob_item + index : NULL;
 }
 
-PYL_QUIET PyObject **pyl_item_place(PyObject *container, PyObject *key) {
+PYL_API PyObject **pyl_item_place(PyObject *container, PyObject *key) {
     int64_t index;
     return pyl_read_int(key, &index) ? pyl_element_place(container, index) : NULL;
 }
 
-PYL_QUIET Py_ssize_t pyl_peek_length(PyObject *container) {
+PYL_API Py_ssize_t pyl_peek_length(PyObject *container) {
     PyTypeObject *type = Py_TYPE(container);
     if (pyl_is_ready_string(container))
         return PyUnicode_GET_LENGTH(container);
@@ -92,7 +92,7 @@ PYL_QUIET Py_ssize_t pyl_peek_length(PyObject *container) {
     return is_like_list || type == pyl_array_type ? Py_SIZE(container) : -1;
 }
 
-PYL_QUIET int64_t pyl_peek_character_code(PyObject *string) {
+PYL_API int64_t pyl_peek_character_code(PyObject *string) {
     return pyl_is_ready_string(string) && PyUnicode_GET_LENGTH(string) == 1 ? (int64_t)PyUnicode_READ_CHAR(string, 0)
                                                                             : -1;
 }
@@ -104,7 +104,7 @@ PYL_INLINE int pyl_has_true_class(PyTypeObject *type) {
            PyDescr_TYPE(lookup->found) == &PyBaseObject_Type && PyDescr_NAME(lookup->found) == PYL_NAME(__class__);
 }
 
-PYL_QUIET int pyl_peek_is_instance(PyObject *object, PyObject *classes) {
+PYL_API int pyl_peek_is_instance(PyObject *object, PyObject *classes) {
     PyTypeObject *type = Py_TYPE(object);
     int is_tuple = PyTuple_CheckExact(classes);
     PyObject **items = is_tuple ? ((PyTupleObject *)classes)->ob_item : &classes;
@@ -121,26 +121,26 @@ PYL_QUIET int pyl_peek_is_instance(PyObject *object, PyObject *classes) {
     return 0;
 }
 
-PYL_QUIET PyObject *pyl_peek_seen_type(PyObject *object) {
+PYL_API PyObject *pyl_peek_seen_type(PyObject *object) {
     return (PyObject *)(pyl_is_resumable(object) ? pyl_builtin_type_of(object) : Py_TYPE(object));
 }
 
-PYL_QUIET int pyl_peek_compare(int comparison, PyObject *left, PyObject *right) {
+PYL_API int pyl_peek_compare(int comparison, PyObject *left, PyObject *right) {
     int truth = pyl_compare_plain(comparison, left, right);
     return truth >= 0 ? truth : pyl_compare_by_identity(comparison, left, right);
 }
 
-PYL_QUIET int64_t pyl_wide_value(PyObject *number) {
+PYL_API int64_t pyl_wide_value(PyObject *number) {
     int64_t value;
     return pyl_read_int(number, &value) ? value : 0;
 }
 
-PYL_QUIET double pyl_power_of_float(double base, double exponent) {
+PYL_API double pyl_power_of_float(double base, double exponent) {
     double power = isfinite(base) && isfinite(exponent) ? pow(base, exponent) : NAN;
     return isfinite(power) ? power : NAN;
 }
 
-PYL_QUIET double pyl_math_function(int function, double operand) {
+PYL_API double pyl_math_function(int function, double operand) {
     static double (*const functions[])(double) = {sin, cos, tan, exp, log};
     double result = functions[function](operand);
     return isfinite(result) ? result : NAN;

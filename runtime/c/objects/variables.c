@@ -55,7 +55,7 @@ PYL_API void pyl_local_clear(PylFrame *frame, int variable) {
     Py_XDECREF(pyl_take(frame->localsplus + variable));
 }
 
-PYL_QUIET void pyl_local_stash(PylFrame *frame, int variable, PylSlot *slot) {
+PYL_API void pyl_local_stash(PylFrame *frame, int variable, PylSlot *slot) {
     slot->object = pyl_take(frame->localsplus + variable);
 }
 
@@ -174,7 +174,7 @@ PYL_API PyObject *pyl_build_class(PylFrame *frame) {
     return builder;
 }
 
-PYL_QUIET int pyl_is_debug(void) {
+PYL_API int pyl_is_debug(void) {
     static int is_debug = -1;
     return is_debug < 0 ? is_debug = _Py_GetConfig()->optimization_level == 0 : is_debug;
 }

@@ -67,7 +67,7 @@ static void pyl_c_wake(uint32_t *word, int count) {
 }
 
 /* The word is 0 while it is free, 1 while it is held, and 2 if a thread may be waiting too. */
-PYL_QUIET void pyl_c_mutex_acquire(uint32_t *mutex) {
+PYL_API void pyl_c_mutex_acquire(uint32_t *mutex) {
     uint32_t expected = 0;
     if (PYL_SWAP_IF(mutex, &expected, 1))
         return;
@@ -78,17 +78,17 @@ PYL_QUIET void pyl_c_mutex_acquire(uint32_t *mutex) {
     pyl_c_gil_resume(state);
 }
 
-PYL_QUIET void pyl_c_mutex_release(uint32_t *mutex) {
+PYL_API void pyl_c_mutex_release(uint32_t *mutex) {
     if (__atomic_exchange_n(mutex, 0, __ATOMIC_ACQ_REL) == 2)
         pyl_c_wake(mutex, 1);
 }
 
-PYL_QUIET int pyl_c_mutex_try(uint32_t *mutex) {
+PYL_API int pyl_c_mutex_try(uint32_t *mutex) {
     uint32_t expected = 0;
     return PYL_SWAP_IF(mutex, &expected, 1);
 }
 
-PYL_QUIET int pyl_c_mutex_is_held(uint32_t *mutex) {
+PYL_API int pyl_c_mutex_is_held(uint32_t *mutex) {
     return PYL_LOAD(mutex) != 0;
 }
 
@@ -108,15 +108,15 @@ static int pyl_c_recursive_mutex_enter(PylRecursiveMutex *lock, int waits) {
     return (int)++lock->depth;
 }
 
-PYL_QUIET void pyl_c_recursive_mutex_acquire(void *mutex) {
+PYL_API void pyl_c_recursive_mutex_acquire(void *mutex) {
     pyl_c_recursive_mutex_enter(mutex, 1);
 }
 
-PYL_QUIET int pyl_c_recursive_mutex_try(void *mutex) {
+PYL_API int pyl_c_recursive_mutex_try(void *mutex) {
     return pyl_c_recursive_mutex_enter(mutex, 0);
 }
 
-PYL_QUIET void pyl_c_recursive_mutex_release(void *mutex) {
+PYL_API void pyl_c_recursive_mutex_release(void *mutex) {
     PylRecursiveMutex *lock = mutex;
     if (--lock->depth == 0) {
         PYL_STORE(&lock->holder, 0);
@@ -128,30 +128,30 @@ static PylMember *pyl_c_own_member(void) {
     return pthread_getspecific(pyl.shared->member_key);
 }
 
-PYL_QUIET int pyl_c_team_member_number(void) {
+PYL_API int pyl_c_team_member_number(void) {
     PylMember *member = pyl_c_own_member();
     return member ? (int)member->number : 0;
 }
 
-PYL_QUIET int pyl_c_team_size(void) {
+PYL_API int pyl_c_team_size(void) {
     PylMember *member = pyl_c_own_member();
     return member ? (int)member->team->size : 1;
 }
 
-PYL_QUIET int pyl_c_team_processors(void) {
+PYL_API int pyl_c_team_processors(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-PYL_QUIET int pyl_c_team_level(void) {
+PYL_API int pyl_c_team_level(void) {
     int level = 0;
     for (PylMember *member = pyl_c_own_member(); member; member = member->team->outer)
         level++;
     return level;
 }
 
-PYL_QUIET int pyl_c_team_active_level(void) {
+PYL_API int pyl_c_team_active_level(void) {
     int level = 0;
     for (PylMember *member = pyl_c_own_member(); member; member = member->team->outer)
         level += member->team->size > 1;
@@ -167,12 +167,12 @@ static PylMember *pyl_c_member_at(int level) {
     return member;
 }
 
-PYL_QUIET int pyl_c_team_member_number_at(int level) {
+PYL_API int pyl_c_team_member_number_at(int level) {
     PylMember *member = pyl_c_member_at(level);
     return member ? (int)member->number : level == 0 ? 0 : -1;
 }
 
-PYL_QUIET int pyl_c_team_size_at(int level) {
+PYL_API int pyl_c_team_size_at(int level) {
     PylMember *member = pyl_c_member_at(level);
     return member ? (int)member->team->size : level == 0 ? 1 : -1;
 }
@@ -200,38 +200,38 @@ static PylTeamSettings pyl_c_team_settings(void) {
     return settings;
 }
 
-PYL_QUIET int pyl_c_team_size_limit(void) {
+PYL_API int pyl_c_team_size_limit(void) {
     return PYL_MOST_THREADS;
 }
 
-PYL_QUIET int pyl_c_team_default_size(void) {
+PYL_API int pyl_c_team_default_size(void) {
     return pyl_c_team_settings().size;
 }
 
-PYL_QUIET void pyl_c_team_set_default_size(int size) {
+PYL_API void pyl_c_team_set_default_size(int size) {
     PylTeamSettings settings = pyl_c_team_settings();
     settings.size = (uint16_t)Py_MIN(Py_MAX(size, 1), PYL_MOST_THREADS);
     pyl_c_keep_team_settings(settings);
 }
 
-PYL_QUIET int pyl_c_team_most_active_levels(void) {
+PYL_API int pyl_c_team_most_active_levels(void) {
     return pyl_c_team_settings().most_active_levels;
 }
 
-PYL_QUIET void pyl_c_team_set_most_active_levels(int levels) {
+PYL_API void pyl_c_team_set_most_active_levels(int levels) {
     PylTeamSettings settings = pyl_c_team_settings();
     if (levels >= 0)
         settings.most_active_levels = levels > 0;
     pyl_c_keep_team_settings(settings);
 }
 
-PYL_QUIET void pyl_c_team_schedule(int *kind, int *chunk) {
+PYL_API void pyl_c_team_schedule(int *kind, int *chunk) {
     PylTeamSettings settings = pyl_c_team_settings();
     *kind = settings.schedule;
     *chunk = Py_MAX(settings.chunk, settings.schedule != PYL_SCHEDULE_STATIC);
 }
 
-PYL_QUIET void pyl_c_team_set_schedule(int kind, int chunk) {
+PYL_API void pyl_c_team_set_schedule(int kind, int chunk) {
     /* The highest bit asks for a monotonic schedule, which all of these are. */
     kind &= INT_MAX;
     if (kind < PYL_SCHEDULE_STATIC || kind > PYL_SCHEDULE_AUTO)
@@ -242,14 +242,14 @@ PYL_QUIET void pyl_c_team_set_schedule(int kind, int chunk) {
     pyl_c_keep_team_settings(settings);
 }
 
-PYL_QUIET int pyl_c_team_stop(PylMember *member, int outcome) {
+PYL_API int pyl_c_team_stop(PylMember *member, int outcome) {
     int old = PYL_LOAD(&member->team->outcome);
     while (old < outcome && !PYL_SWAP_IF(&member->team->outcome, &old, outcome)) {
     }
     return old < outcome;
 }
 
-PYL_QUIET int pyl_c_team_is_stopped(PylMember *member) {
+PYL_API int pyl_c_team_is_stopped(PylMember *member) {
     return PYL_LOAD(&member->team->outcome);
 }
 
@@ -270,7 +270,7 @@ static void pyl_c_team_arrive(PylTeam *team, int leaves) {
     pyl_c_wake(&team->round, INT_MAX);
 }
 
-PYL_QUIET int pyl_c_team_wait(PylMember *member) {
+PYL_API int pyl_c_team_wait(PylMember *member) {
     PylTeam *team = member->team;
     pyl_c_mutex_acquire(&team->mutex);
     uint32_t round = team->round;
@@ -282,7 +282,7 @@ PYL_QUIET int pyl_c_team_wait(PylMember *member) {
     return team->last_outcome;
 }
 
-PYL_QUIET int pyl_c_team_share(PylMember *member, int64_t *share, int64_t iterations, int schedule, int64_t chunk) {
+PYL_API int pyl_c_team_share(PylMember *member, int64_t *share, int64_t iterations, int schedule, int64_t chunk) {
     PylTeam *team = member->team;
     if (schedule == 'r') {
         int kind = team->settings.schedule;

@@ -1,5 +1,7 @@
 //! Assignments and `del`.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, c_node};
 use super::expressions::{Meaning, Place};
 use super::operands::operands;
@@ -111,7 +113,7 @@ impl Checker<'_, '_> {
         let code = self.convert(item, &Type::number("int"));
         let arguments = [self.hold(&mut steps, code), self.lend(bytes.expr), self.index_of(index)];
         let [code, bytes, index] = arguments;
-        Some(self.after(steps, self.status_call("pyl_c_bytearray_set", [bytes, index, code])))
+        Some(self.after(steps, self.status_call(RuntimeFunction::CBytearraySet, [bytes, index, code])))
     }
 
     fn view_or_object(&mut self, value: Expr, ty: &Type) -> Expr {
@@ -280,7 +282,7 @@ impl Checker<'_, '_> {
     pub(super) fn points_into_temporary(&self, string: &Expr) -> bool {
         match c_node(string) {
             Some((Op::Let(_), [value, _])) => self.points_into_temporary(value),
-            Some((Op::Runtime(name), [object])) if name == "pyl_c_object_to_chars" => {
+            Some((Op::Runtime(RuntimeFunction::CObjectToChars), [object])) => {
                 c_node(object).is_some_and(|(_, inner)| self.is_temporary(&inner[0]))
             }
             _ => false,
@@ -417,7 +419,7 @@ impl Checker<'_, '_> {
             {
                 let is_bound = ExprKind::Compare {
                     left: Box::new(self.string(&name)),
-                    rest: vec![(CompareOp::In, self.object_call("pyl_c_globals", []))],
+                    rest: vec![(CompareOp::In, self.object_call(RuntimeFunction::CGlobals, []))],
                 };
                 let mut body = Vec::new();
                 self.rebind(name, true, &mut body);

@@ -1,5 +1,7 @@
 //! Builders of core operations, at the checker's position.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::Type;
@@ -228,8 +230,8 @@ impl Checker<'_, '_> {
         self.read(Scalar::Pointer, self.op(Op::Member("PyObject.ob_type".into()), [address]))
     }
 
-    pub(super) fn runtime(&self, name: &str, arguments: impl Into<Vec<Expr>>) -> Expr {
-        self.op(Op::Runtime(name.into()), arguments)
+    pub(super) fn runtime(&self, function: RuntimeFunction, arguments: impl Into<Vec<Expr>>) -> Expr {
+        self.op(Op::Runtime(function), arguments)
     }
 
     /// Fails where `call` gives a null pointer.
@@ -241,8 +243,9 @@ impl Checker<'_, '_> {
     }
 
     /// A call of the runtime that gives a new reference.
-    pub(super) fn object_call(&self, name: &str, arguments: impl Into<Vec<Expr>>) -> Expr {
-        self.op(Op::Adopt, [self.unless_null(self.runtime(name, arguments))])
+    pub(super) fn object_call(&self, function: RuntimeFunction, arguments: impl Into<Vec<Expr>>) -> Expr {
+        debug_assert_eq!(function.prototype().result, pyrolith_runtime_api::Kind::Owned);
+        self.op(Op::Adopt, [self.unless_null(self.runtime(function, arguments))])
     }
 
     pub(super) fn unless_negative(&self, call: Expr, scalar: Scalar) -> Expr {
@@ -253,19 +256,24 @@ impl Checker<'_, '_> {
     }
 
     /// A call of the runtime that gives an `int`, which is negative if it fails.
-    pub(super) fn status_call(&self, name: &str, arguments: impl Into<Vec<Expr>>) -> Expr {
-        self.unless_negative(self.runtime(name, arguments), Scalar::I32)
+    pub(super) fn status_call(&self, function: RuntimeFunction, arguments: impl Into<Vec<Expr>>) -> Expr {
+        self.unless_negative(self.runtime(function, arguments), Scalar::I32)
     }
 
     pub(super) fn fail_if_raising(&self) -> Expr {
-        let test = if self.has_gil { "pyl_c_holder_is_raising" } else { "pyl_c_is_raising" };
+        let test = if self.has_gil { RuntimeFunction::CHolderIsRaising } else { RuntimeFunction::CIsRaising };
         self.op(Op::FailIf, [self.is_nonzero(self.runtime(test, []), Scalar::I32)])
     }
 
     /// A call of the runtime that gives -1 if it fails, and may if it does not.
-    pub(super) fn number_call(&self, name: &str, scalar: Scalar, arguments: impl Into<Vec<Expr>>) -> Expr {
+    pub(super) fn number_call(
+        &self,
+        function: RuntimeFunction,
+        scalar: Scalar,
+        arguments: impl Into<Vec<Expr>>,
+    ) -> Expr {
         let mut steps = Steps::default();
-        let result = self.hold(&mut steps, self.runtime(name, arguments));
+        let result = self.hold(&mut steps, self.runtime(function, arguments));
         let mark = if scalar == Scalar::F64 { self.float(-1.0) } else { self.int(-1) };
         steps.run(
             self.op(Op::When, [self.compare(Condition::Equal, scalar, result.clone(), mark), self.fail_if_raising()]),
@@ -277,12 +285,12 @@ impl Checker<'_, '_> {
     pub(super) fn raise_if(&mut self, truth: Expr, class: &str, message: &str) -> Expr {
         let arguments =
             [self.read(Scalar::Pointer, self.symbol(&format!("PyExc_{class}"))), self.text(message.as_bytes())];
-        self.op(Op::Raise, [truth, self.runtime("pyl_c_raise", arguments)])
+        self.op(Op::Raise, [truth, self.runtime(RuntimeFunction::CRaise, arguments)])
     }
 
     /// A member of a module, whatever the source binds to its name.
     pub(super) fn imported(&mut self, module: &str, name: &str) -> Expr {
         let arguments = [self.text(module.as_bytes()), self.text(name.as_bytes())];
-        self.object_call("pyl_c_import", arguments)
+        self.object_call(RuntimeFunction::CImport, arguments)
     }
 }

@@ -1,5 +1,7 @@
 //! The builtins that know of C types, and the functions of the `cython` module.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::assignments::{has_star, items};
 use super::build::Steps;
 use super::expressions::{Meaning, Place};
@@ -95,50 +97,54 @@ impl Checker<'_, '_> {
             _ => None,
         };
         let (name, callee) = renamed.as_ref().map_or((self.builtin_name(callee), callee), |it| (Some(it.0), &it.1));
-        let value = match (name, arguments.len()) {
-            (Some("sizeof"), 1) if self.cx.source.has_cython_syntax(self.cx.source.file_at(self.span.start)) => {
-                return Ok(self.cython_call("sizeof", arguments, keywords));
-            }
-            (Some("globals"), 0) => self.globals(),
-            (Some("locals" | "vars"), 0) if self.frameless_scope().is_some() => self.locals(),
-            (Some("dir"), 0) if self.frameless_scope().is_some() => {
-                let arguments = vec![self.locals().expr];
-                let sorted = self.imported("builtins", "sorted");
-                Value::object(self.cx.call(self.span, sorted, arguments))
-            }
-            (Some("eval" | "exec"), 1) if self.frameless_scope().is_some() => {
-                let arguments = [self.objects(arguments), vec![self.globals().expr, self.locals().expr]].concat();
-                Value::object(self.cx.call(self.span, callee.clone(), arguments))
-            }
-            (Some("super"), 0) if let Some(arguments) = self.super_arguments() => {
-                Value::object(self.cx.call(self.span, callee.clone(), arguments))
-            }
-            (Some("isinstance"), 2)
-                if let Some(ty @ (Type::Class(_) | Type::Builtin(_))) =
-                    dotted(&arguments[1]).and_then(|path| self.type_at_path(&path, false)) =>
-            {
-                let arguments = [self.object(arguments[0].clone()), self.type_address(&ty)];
-                let [object, class] = arguments;
-                self.bint(self.is_nonzero(self.runtime("pyl_c_is_instance", [self.lend(object), class]), Scalar::I32))
-            }
-            (Some(name @ ("list" | "dict" | "set" | "frozenset" | "tuple" | "bytearray")), _) => {
-                let ty = Type::python(name);
-                let class = self.type_address(&ty);
-                Value { expr: self.python_call(self.retain(class), arguments, keywords), ty }
-            }
-            (Some("len"), 1) => self.length(arguments.into_iter().next().expect("there is one")),
-            (Some(name @ ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow")), 1..) => {
-                let arguments = if matches!(name, "min" | "max") { candidates(arguments) } else { arguments };
-                let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
-                self.numeric_builtin(name, values.clone()).unwrap_or_else(|| {
-                    let arguments = values.into_iter().map(|value| self.to_object(value)).collect();
-                    let call = Value::object(self.cx.call(self.span, callee.clone(), arguments));
-                    let ty = if name == "float" { Type::number("double") } else { Type::Object };
-                    Value { expr: self.convert(call, &ty), ty }
-                })
-            }
-            _ => return Err((arguments, keywords)),
-        };
+        let value =
+            match (name, arguments.len()) {
+                (Some("sizeof"), 1) if self.cx.source.has_cython_syntax(self.cx.source.file_at(self.span.start)) => {
+                    return Ok(self.cython_call("sizeof", arguments, keywords));
+                }
+                (Some("globals"), 0) => self.globals(),
+                (Some("locals" | "vars"), 0) if self.frameless_scope().is_some() => self.locals(),
+                (Some("dir"), 0) if self.frameless_scope().is_some() => {
+                    let arguments = vec![self.locals().expr];
+                    let sorted = self.imported("builtins", "sorted");
+                    Value::object(self.cx.call(self.span, sorted, arguments))
+                }
+                (Some("eval" | "exec"), 1) if self.frameless_scope().is_some() => {
+                    let arguments = [self.objects(arguments), vec![self.globals().expr, self.locals().expr]].concat();
+                    Value::object(self.cx.call(self.span, callee.clone(), arguments))
+                }
+                (Some("super"), 0) if let Some(arguments) = self.super_arguments() => {
+                    Value::object(self.cx.call(self.span, callee.clone(), arguments))
+                }
+                (Some("isinstance"), 2)
+                    if let Some(ty @ (Type::Class(_) | Type::Builtin(_))) =
+                        dotted(&arguments[1]).and_then(|path| self.type_at_path(&path, false)) =>
+                {
+                    let arguments = [self.object(arguments[0].clone()), self.type_address(&ty)];
+                    let [object, class] = arguments;
+                    self.bint(self.is_nonzero(
+                        self.runtime(RuntimeFunction::CIsInstance, [self.lend(object), class]),
+                        Scalar::I32,
+                    ))
+                }
+                (Some(name @ ("list" | "dict" | "set" | "frozenset" | "tuple" | "bytearray")), _) => {
+                    let ty = Type::python(name);
+                    let class = self.type_address(&ty);
+                    Value { expr: self.python_call(self.retain(class), arguments, keywords), ty }
+                }
+                (Some("len"), 1) => self.length(arguments.into_iter().next().expect("there is one")),
+                (Some(name @ ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow")), 1..) => {
+                    let arguments = if matches!(name, "min" | "max") { candidates(arguments) } else { arguments };
+                    let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
+                    self.numeric_builtin(name, values.clone()).unwrap_or_else(|| {
+                        let arguments = values.into_iter().map(|value| self.to_object(value)).collect();
+                        let call = Value::object(self.cx.call(self.span, callee.clone(), arguments));
+                        let ty = if name == "float" { Type::number("double") } else { Type::Object };
+                        Value { expr: self.convert(call, &ty), ty }
+                    })
+                }
+                _ => return Err((arguments, keywords)),
+            };
         Ok(Meaning::Value(value))
     }
 
@@ -199,7 +205,7 @@ impl Checker<'_, '_> {
     }
 
     fn globals(&mut self) -> Value {
-        Value { expr: self.object_call("pyl_c_globals", []), ty: Type::python("dict") }
+        Value { expr: self.object_call(RuntimeFunction::CGlobals, []), ty: Type::python("dict") }
     }
 
     /// The Python variables of the frame, and then those of the others that can become objects.
@@ -242,7 +248,9 @@ impl Checker<'_, '_> {
         };
         let value = self.load(meaning);
         let expr = match &value.ty {
-            string if string.is_c_string() => self.runtime("pyl_c_string_length", [value.expr, self.int(i64::MAX)]),
+            string if string.is_c_string() => {
+                self.runtime(RuntimeFunction::CStringLength, [value.expr, self.int(i64::MAX)])
+            }
             Type::Array(_, count) => self.int(*count),
             sized if ["list", "tuple", "bytes", "bytearray"].iter().any(|name| sized.is_builtin(name)) => {
                 let address =
@@ -251,7 +259,7 @@ impl Checker<'_, '_> {
             }
             _ => {
                 let object = self.to_object(value);
-                self.unless_negative(self.runtime("pyl_c_length", [self.lend(object)]), Scalar::I64)
+                self.unless_negative(self.runtime(RuntimeFunction::CLength, [self.lend(object)]), Scalar::I64)
             }
         };
         Value { expr, ty }
@@ -420,12 +428,12 @@ impl Checker<'_, '_> {
                     [self.object(arguments.remove(0)), self.value_as(arguments.remove(0), &Type::number("int"))];
                 let [object, request] = arguments;
                 Value {
-                    expr: self.object_call("pyl_c_view_of_any", [self.lend(object), request]),
+                    expr: self.object_call(RuntimeFunction::CViewOfAny, [self.lend(object), request]),
                     ty: Type::Class(self.array_class()),
                 }
             }
             ("parallel.threadid", 0) => {
-                Value { expr: self.runtime("pyl_c_team_member_number", []), ty: Type::number("int") }
+                Value { expr: self.runtime(RuntimeFunction::CTeamMemberNumber, []), ty: Type::number("int") }
             }
             ("parallel.prange", _) => self.error("'prange' can only be the iterable of a 'for'"),
             _ => self.unsupported(&format!("this call of 'cython.{name}'")),

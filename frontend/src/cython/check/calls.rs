@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, c_node};
 use super::expressions::{Meaning, Place};
 use super::operands::{as_computed, operand};
@@ -88,7 +90,7 @@ impl Checker<'_, '_> {
             passed.push(self.embed(held));
         }
         let record = self.class_record(class);
-        let instance = self.hold(&mut steps, self.object_call("pyl_c_class_instance", [record]));
+        let instance = self.hold(&mut steps, self.object_call(RuntimeFunction::CClassInstance, [record]));
         let instance = Value { expr: instance, ty: Type::Class(class) };
         let receiver = Some((instance.clone(), "__cinit__".into()));
         steps.run(self.c_call(&signature, Target::Known(constructor, true), receiver, passed, Vec::new()).expr);

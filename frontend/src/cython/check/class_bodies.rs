@@ -1,5 +1,7 @@
 //! Makes each `cdef class` before the module's body runs, and checks the `class` statements.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::Steps;
 use super::classes::{Attribute, Class};
 use super::expressions::Place;
@@ -76,7 +78,7 @@ impl Checker<'_, '_> {
                 def.keywords = vec![Keyword {
                     span: self.span,
                     name: Some("metaclass".into()),
-                    value: self.object_call("pyl_c_class_filler", [record, decorators]),
+                    value: self.object_call(RuntimeFunction::CClassFiller, [record, decorators]),
                 }];
                 self.adapt_special_methods(&mut def.body);
             }
@@ -158,7 +160,7 @@ impl Checker<'_, '_> {
                 modulus.default.get_or_insert_with(|| self.none());
             }
             if self.at(stmt.span, |this| this.is_old_operator(def.name.name)) {
-                let swapped = self.object_call("pyl_c_swapped", [self.lend(self.name(&def.name.name))]);
+                let swapped = self.object_call(RuntimeFunction::CSwapped, [self.lend(self.name(&def.name.name))]);
                 let swapped = self.embed(Value::object(swapped));
                 reflected.push(self.cx.assign_name(stmt.span, &format!("__r{}", &def.name.name[2..]), swapped));
             }
@@ -240,24 +242,30 @@ impl Checker<'_, '_> {
         };
         let pointers = |count| vec![Scalar::Pointer; count];
         let int = Type::number("int");
-        let slot = |this: &mut Self, name: &str, parameters: Vec<Scalar>, result: &Type| {
+        let slot = |this: &mut Self, name: &str, function, parameters: Vec<Scalar>, result: &Type| {
             this.synthesize(name, &parameters, result, |this, passed| {
-                this.runtime(&format!("pyl_c_class_{name}"), [vec![record.clone()], passed].concat())
+                this.runtime(function, [vec![record.clone()], passed].concat())
             })
         };
         let mut functions = vec![
-            slot(self, "allocate", pointers(3), &Type::Null),
-            slot(self, "deallocate", pointers(1), &Type::Void),
-            slot(self, "traverse", pointers(3), &int),
-            slot(self, "clear", pointers(1), &int),
+            slot(self, "allocate", RuntimeFunction::CClassAllocate, pointers(3), &Type::Null),
+            slot(self, "deallocate", RuntimeFunction::CClassDeallocate, pointers(1), &Type::Void),
+            slot(self, "traverse", RuntimeFunction::CClassTraverse, pointers(3), &int),
+            slot(self, "clear", RuntimeFunction::CClassClear, pointers(1), &int),
         ];
         let has_buffer = class.hooks.iter().any(|(name, _)| *name == "__getbuffer__");
         functions.push(if has_buffer {
-            slot(self, "get_buffer", [pointers(2), vec![Scalar::I32]].concat(), &int)
+            slot(self, "get_buffer", RuntimeFunction::CClassGetBuffer, [pointers(2), vec![Scalar::I32]].concat(), &int)
         } else {
             self.int(0)
         });
-        functions.push(slot(self, "call", [pointers(2), vec![Scalar::I64], pointers(1)].concat(), &Type::Null));
+        functions.push(slot(
+            self,
+            "call",
+            RuntimeFunction::CClassCall,
+            [pointers(2), vec![Scalar::I64], pointers(1)].concat(),
+            &Type::Null,
+        ));
         functions
             .extend(["__getbuffer__", "__releasebuffer__", "__cinit__", "__dealloc__"].map(|name| hook(self, name)));
         let table = self.allocate(8 * functions.len() as u32, false);
@@ -302,7 +310,7 @@ impl Checker<'_, '_> {
         ]);
         let root = class.root.map(|root| self.class_record(root)).unwrap_or_else(|| self.int(0));
         steps.run(self.status_call(
-            "pyl_c_class_new",
+            RuntimeFunction::CClassNew,
             [record.clone(), base, root, self.lend(self.constant(description)), self.address(table)],
         ));
         for (position, (signature, function)) in (0..).zip(&class.slots) {
@@ -314,7 +322,7 @@ impl Checker<'_, '_> {
         for attribute in class.attributes.iter().filter(|it| it.is_readable && it.name != "__dict__") {
             let [getter, setter] = self.at(attribute.span, |this| this.accessors(attribute));
             let name = self.text(attribute.name.as_bytes());
-            steps.run(self.status_call("pyl_c_class_expose", [record.clone(), name, getter, setter]));
+            steps.run(self.status_call(RuntimeFunction::CClassExpose, [record.clone(), name, getter, setter]));
         }
         if let Some(effect) = self.enable_pickling(index, class) {
             steps.run(effect);
@@ -372,7 +380,7 @@ impl Checker<'_, '_> {
                 let is_deletion = this.compare(Condition::Equal, Scalar::Pointer, passed[1].clone(), this.int(0));
                 steps.run(this.raise_if(is_deletion, "NotImplementedError", "__del__"));
             }
-            let object = this.object_call("pyl_c_object_or_none", [passed[1].clone()]);
+            let object = this.object_call(RuntimeFunction::CObjectOrNone, [passed[1].clone()]);
             steps.run(this.attribute_setter(passed[0].clone(), attribute, object));
             this.after(steps, this.int(0))
         });
@@ -422,8 +430,9 @@ impl Checker<'_, '_> {
             });
         }
         let names = Constant::Tuple(attributes.iter().map(|it| Constant::string(it.name.as_str().into())).collect());
-        Some(
-            self.status_call("pyl_c_class_pickle", [record, self.op(Op::Lend, [self.constant(names)]), getter, setter]),
-        )
+        Some(self.status_call(
+            RuntimeFunction::CClassPickle,
+            [record, self.op(Op::Lend, [self.constant(names)]), getter, setter],
+        ))
     }
 }

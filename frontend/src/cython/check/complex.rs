@@ -1,5 +1,7 @@
 //! C's complex numbers, which are pairs in memory.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::Steps;
 use super::{Checker, Value};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
@@ -65,7 +67,7 @@ impl Checker<'_, '_> {
     pub(super) fn complex_size(&mut self, value: Value, part: Number) -> Value {
         let mut steps = Steps::default();
         let parts = self.split(&mut steps, value, Number::of("double"));
-        let size = self.cast_number(self.runtime("pyl_c_hypotenuse", parts), Number::of("double"), part);
+        let size = self.cast_number(self.runtime(RuntimeFunction::CHypotenuse, parts), Number::of("double"), part);
         Value { expr: self.after(steps, size), ty: Type::Number(part) }
     }
 
@@ -110,7 +112,11 @@ impl Checker<'_, '_> {
                     steps.run(self.raise_if(self.both(real, imaginary), "ZeroDivisionError", "float division"));
                 }
                 let memory = self.allocate(16, false);
-                let name = if op == BinaryOp::Divide { "pyl_c_complex_quotient" } else { "pyl_c_complex_power" };
+                let name = if op == BinaryOp::Divide {
+                    RuntimeFunction::CComplexQuotient
+                } else {
+                    RuntimeFunction::CComplexPower
+                };
                 steps.run(self.runtime(name, [self.address(memory), a, b, c, d]));
                 let result = Value { expr: self.address(memory), ty: Type::Complex(double) };
                 Value { expr: self.to_complex(result, part), ty: Type::Complex(part) }

@@ -1,6 +1,7 @@
 //! Conversions between C types, both the implicit ones and casts.
 
 use num_bigint::BigInt;
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::assignments::has_star;
 use super::build::{Steps, c_node, int_of, unwrap};
@@ -101,7 +102,7 @@ impl Checker<'_, '_> {
             return self.error("only one member of a union can be given").expr;
         }
         if parts.len() < count {
-            steps.run(self.runtime("pyl_c_zero", [self.address(memory), self.int(size)]));
+            steps.run(self.runtime(RuntimeFunction::CZero, [self.address(memory), self.int(size)]));
         }
         for (index, (name, part)) in parts.into_iter().enumerate() {
             let (item, offset) = match (ty, name) {
@@ -271,14 +272,18 @@ impl Checker<'_, '_> {
             }
             (Kind::Float, Kind::Float) => self.resize(value, source, target, true),
             (Kind::Unsigned, Kind::Float) if from.size == 8 => {
-                let name = if target == Scalar::F32 { "pyl_c_unsigned_to_float" } else { "pyl_c_unsigned_to_double" };
+                let name = if target == Scalar::F32 {
+                    RuntimeFunction::CUnsignedToFloat
+                } else {
+                    RuntimeFunction::CUnsignedToDouble
+                };
                 self.resize(self.runtime(name, [value]), Scalar::F64, target, true)
             }
             (_, Kind::Float) => {
                 self.resize(self.resize(value, source, Scalar::I64, from.is_signed()), Scalar::I64, target, true)
             }
             (Kind::Float, Kind::Unsigned) if to.size == 8 => {
-                self.runtime("pyl_c_double_to_unsigned", [self.resize(value, source, Scalar::F64, true)])
+                self.runtime(RuntimeFunction::CDoubleToUnsigned, [self.resize(value, source, Scalar::F64, true)])
             }
             (Kind::Float, _) => self.cast_number(self.resize(value, source, Scalar::I64, true), Number::of("long"), to),
             _ if to.size >= 4 || (from.size, from.kind) == (to.size, to.kind) => {
@@ -426,7 +431,7 @@ impl Checker<'_, '_> {
             _ => (Scalar::I32, 4),
         };
         if self.alignment_of(ty) < width || size > MOST_WORDS * width {
-            steps.run(self.runtime("pyl_c_copy", [target, source, self.int(size)]));
+            steps.run(self.runtime(RuntimeFunction::CCopy, [target, source, self.int(size)]));
             return self.effect(steps);
         }
         let offsets = (0..size).step_by(width as usize);

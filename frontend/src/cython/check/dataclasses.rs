@@ -1,6 +1,8 @@
 //! A `cdef class` as a dataclass. Its methods are written here as source, since only compiled code reaches every C
 //! attribute. What describes its fields comes from a plain dataclass that the standard module makes with the same ones.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::resolve::is_named;
 use super::scopes::Entry;
 use super::{Checker, Value};
@@ -227,7 +229,7 @@ impl Checker<'_, '_> {
         let checked = [
             ("class", own_type),
             ("other", Value { expr: self.name("other"), ty: Type::Class(class) }),
-            ("describe", Value::object(self.object_call("pyl_c_dataclass_describer", []))),
+            ("describe", Value::object(self.object_call(RuntimeFunction::CDataclassDescriber, []))),
             ("factory", Value::object(self.imported("dataclasses", "_HAS_DEFAULT_FACTORY"))),
             ("guard", Value::object(self.imported("reprlib", "recursive_repr"))),
             ("hash", Value::object(self.imported("builtins", "hash"))),

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::layout::{Field, Struct};
 use super::scopes::{Entries, Entry, Namespace, Storage, Variable};
 use super::{Checker, Value};
@@ -469,7 +471,7 @@ impl Checker<'_, '_> {
         let name = class.map_or(Constant::None, |(name, _)| Constant::string(name.as_str().into()));
         let arguments =
             [self.constant(name), self.string(&module), self.node(ExprKind::Tuple(pairs))].map(|it| self.lend(it));
-        let made = self.runtime("pyl_c_enum_new", [&arguments[..], &[self.int(self.namespace == 0)]].concat());
+        let made = self.runtime(RuntimeFunction::CEnumNew, [&arguments[..], &[self.int(self.namespace == 0)]].concat());
         let slot = class.map_or_else(|| self.fresh_number(), |(_, slot)| slot);
         let place = self.address(super::scopes::Memory::Static { id: slot, size: 8 });
         self.output.setup.push(self.write(Scalar::Pointer, self.unless_null(made), place));

@@ -1,5 +1,7 @@
 //! `/`, `//` and `%` of C numbers, by the rules of C or of Python.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::Checker;
 use super::build::{Steps, float_of, int_of};
 use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
@@ -38,20 +40,26 @@ impl Checker<'_, '_> {
                 self.text(self.files.module.clone().as_bytes()),
                 self.int(self.cx.source.locate(self.span.start).line),
             ];
-            let warning = self.status_call("pyl_c_warn_of_division", place);
+            let warning = self.status_call(RuntimeFunction::CWarnOfDivision, place);
             steps.run(self.op(Op::When, [self.compare(Condition::Less, scalar, signs, self.int(0)), warning]));
         }
-        let through_double = |this: &Self, name: &str, arguments: Vec<Expr>| {
+        let through_double = |this: &Self, function, arguments: Vec<Expr>| {
             let arguments: Vec<Expr> =
                 arguments.into_iter().map(|it| this.resize(it, scalar, Scalar::F64, true)).collect();
-            this.resize(this.runtime(name, arguments), Scalar::F64, operation.c.register(), true)
+            this.resize(this.runtime(function, arguments), Scalar::F64, operation.c.register(), true)
         };
         let result = match (number.is_float(), op) {
             (true, BinaryOp::Divide) => self.arithmetic(Arithmetic::Divide, scalar, left, right),
-            (true, BinaryOp::FloorDivide) => {
-                through_double(self, "pyl_c_floor", vec![self.arithmetic(Arithmetic::Divide, scalar, left, right)])
-            }
-            (true, _) => through_double(self, if is_c { "pyl_c_remainder" } else { "pyl_c_modulo" }, vec![left, right]),
+            (true, BinaryOp::FloorDivide) => through_double(
+                self,
+                RuntimeFunction::CFloor,
+                vec![self.arithmetic(Arithmetic::Divide, scalar, left, right)],
+            ),
+            (true, _) => through_double(
+                self,
+                if is_c { RuntimeFunction::CRemainder } else { RuntimeFunction::CModulo },
+                vec![left, right],
+            ),
             _ if int_of(&right) == Some(0) => self.int(0),
             (_, BinaryOp::Modulo) if !number.is_signed() => {
                 self.arithmetic(Arithmetic::RemainderUnsigned, scalar, left, right)

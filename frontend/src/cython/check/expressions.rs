@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, c_node, int_of, unwrap};
 use super::operands::as_computed;
 use super::scopes::{Entry, Scope, ScopeKind, Storage, Variable};
@@ -284,7 +286,7 @@ impl Checker<'_, '_> {
             Op::ExceptionOfParts => {
                 let mut parts: Vec<Expr> = self.objects(arguments).into_iter().map(|part| self.lend(part)).collect();
                 parts.resize(3, self.lend(self.none()));
-                Value::object(self.object_call("pyl_c_exception_of_parts", parts))
+                Value::object(self.object_call(RuntimeFunction::CExceptionOfParts, parts))
             }
             _ => self.error("this cannot stand within an expression"),
         }

@@ -2,6 +2,7 @@
 //! it answers questions about sizes and offsets, and compiles a shim of small functions that reach the real things.
 
 use indexmap::IndexMap;
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::layout::{Field, Struct};
 use super::signatures::Function;
@@ -287,10 +288,10 @@ impl Checker<'_, '_> {
     pub(super) fn intrinsic_call(&self, index: usize, operands: &[Expr]) -> Option<Expr> {
         let function = &self.tables.functions[index];
         if let super::signatures::Origin::Foreign(c_name) = function.origin
-            && c_name.starts_with("pyl_c_")
+            && let Some(named) = RuntimeFunction::from_symbol(&c_name)
             && self.files.is_bundled(self.tables.namespaces[function.namespace].file)
         {
-            return Some(self.runtime(&c_name, operands));
+            return Some(self.runtime(named, operands));
         }
         let op = match function.name.as_str() {
             "sqrt" | "sqrtf" => Arithmetic::SquareRoot,

@@ -1,5 +1,7 @@
 //! The definitions of Python functions, and what they share with those of C functions.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::declarations::Site;
 use super::resolve::optional_part;
 use super::scopes::{Scope, ScopeKind, Storage};
@@ -63,7 +65,7 @@ impl Checker<'_, '_> {
     pub(super) fn apply_directives(&mut self, def: &mut FunctionDef) {
         let is_unbound = self.scopes.is_empty() && !self.directive("binding");
         for (applies, kind) in [(is_unbound, b'u'), (def.is_async && self.directive("iterable_coroutine"), b'i')] {
-            def.decorators.extend(applies.then(|| self.object_call("pyl_c_decorator", [self.int(kind)])));
+            def.decorators.extend(applies.then(|| self.object_call(RuntimeFunction::CDecorator, [self.int(kind)])));
         }
     }
 
@@ -239,8 +241,11 @@ impl Checker<'_, '_> {
                 self.report("the types of this function's variables cannot be inferred; declare them");
             }
             if let Some((holder, size)) = scope.heap {
-                let storage =
-                    self.cx.assign_name(self.span, &holder, self.object_call("pyl_c_storage", [self.int(size)]));
+                let storage = self.cx.assign_name(
+                    self.span,
+                    &holder,
+                    self.object_call(RuntimeFunction::CStorage, [self.int(size)]),
+                );
                 checked.push(self.with_gil_if_lacking(storage));
             }
             checked.extend(scope.prologue.into_iter().chain(entry));

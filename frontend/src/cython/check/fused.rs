@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::expressions::Meaning;
 use super::resolve::dotted;
 use super::scopes::Entry;
@@ -320,7 +322,7 @@ impl Checker<'_, '_> {
         }
         let choosers = Constant::Tuple(choosers.into_iter().map(|at| Constant::Int(at.into())).collect());
         let made = self.object_call(
-            "pyl_c_fused_new",
+            RuntimeFunction::CFusedNew,
             [self.lend(self.node(ExprKind::Tuple(entries))), self.lend(self.constant(choosers))],
         );
         let decorated =

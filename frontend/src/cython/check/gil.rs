@@ -1,38 +1,12 @@
 //! Code that runs without the GIL, and the check that it does nothing which needs it.
 
+use pyrolith_runtime_api::Effects;
+
 use super::Checker;
 use super::build::{c_node, int_of};
 use crate::cython::op::{Op, Scalar};
 use crate::source::Span;
 use crate::tree::{Constant, Expr, ExprKind, Stmt, StmtKind, UnaryOp, WithItem};
-
-/// The functions of the runtime that touch no object, or that take the GIL themselves.
-const FREE_OF_GIL: &[&str] = &[
-    "bytearray_set",
-    "complex_power",
-    "complex_quotient",
-    "copy",
-    "double_to_unsigned",
-    "expect_type",
-    "float_power",
-    "floor",
-    "hypotenuse",
-    "integer_power",
-    "is_instance",
-    "is_raising",
-    "modulo",
-    "power",
-    "raise",
-    "raise_index",
-    "remainder",
-    "string_item",
-    "string_length",
-    "unsigned_to_double",
-    "unsigned_to_float",
-    "warn_of_division",
-    "zero",
-];
-const FAMILIES_FREE_OF_GIL: [&str; 3] = ["mutex_", "team_", "wide_"];
 
 /// Where a checked expression first does what needs the GIL.
 fn needs_gil(expr: &Expr) -> Option<Span> {
@@ -45,13 +19,7 @@ fn needs_gil(expr: &Expr) -> Option<Span> {
             (_, Some((Op::Retain, address))) => within(address),
             _ => Some(object.span),
         },
-        (_, Some((Op::Runtime(name), _)))
-            if !name.strip_prefix("pyl_c_").is_some_and(|name| {
-                FREE_OF_GIL.contains(&name) || FAMILIES_FREE_OF_GIL.iter().any(|family| name.starts_with(family))
-            }) =>
-        {
-            Some(expr.span)
-        }
+        (_, Some((Op::Runtime(function), _))) if !function.has(Effects::NOGIL) => Some(expr.span),
         (
             _,
             None

@@ -2,6 +2,8 @@
 //!
 //! They travel in `__pyx_capi__` and `__pyx_vtable__`, under the names that Cython gives to their types.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::Checker;
 use super::scopes::{Entry, Memory, Storage};
 use super::signatures::Origin;
@@ -62,7 +64,7 @@ impl Checker<'_, '_> {
         let record = self.class_record(index);
         let needs_table = class.foreign.is_none() && !class.slots.is_empty();
         Some(self.status_call(
-            "pyl_c_class_import",
+            RuntimeFunction::CClassImport,
             [record, module, name, self.int(size), self.int(needs_table), self.int(is_ours)],
         ))
     }
@@ -152,7 +154,8 @@ impl Checker<'_, '_> {
         let memory = known.unwrap_or_else(|| {
             let memory = self.static_memory(8);
             let module_name = self.text(self.tables.namespaces[module].name.clone().as_bytes());
-            let address = self.unless_null(self.runtime("pyl_c_import_address", [&[module_name], &names[..]].concat()));
+            let address =
+                self.unless_null(self.runtime(RuntimeFunction::CImportAddress, [&[module_name], &names[..]].concat()));
             self.output.imports.push(self.write(Scalar::Pointer, address, self.address(memory)));
             self.tables.imported.insert((module, key), memory);
             memory
@@ -196,7 +199,7 @@ impl Checker<'_, '_> {
         }
         exported
             .into_iter()
-            .map(|([key, spelled], address)| self.status_call("pyl_c_export_address", [key, spelled, address]))
+            .map(|([key, spelled], address)| self.status_call(RuntimeFunction::CExportAddress, [key, spelled, address]))
             .collect()
     }
 

@@ -51,6 +51,7 @@ mod wide;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::FxHashMap;
 
 use super::files::{Files, Request};
@@ -212,14 +213,14 @@ impl Checker<'_, '_> {
         body.extend(wrappers);
         body.extend(checked);
         body.extend(self.doctests());
-        body.push(self.cx.evaluate(self.runtime("pyl_c_module_end", [])));
+        body.push(self.cx.evaluate(self.runtime(RuntimeFunction::CModuleEnd, [])));
     }
 
     /// Static variables last for the process, so a second import only copies the first one's globals.
     fn module_has_run(&mut self) -> Expr {
         let encoding = self.text_directive("c_string_encoding").unwrap_or_default();
         let arguments = [self.text(encoding.as_bytes())];
-        self.is_nonzero(self.status_call("pyl_c_module_begin", arguments), super::op::Scalar::I32)
+        self.is_nonzero(self.status_call(RuntimeFunction::CModuleBegin, arguments), super::op::Scalar::I32)
     }
 
     fn doctests(&mut self) -> Option<Stmt> {

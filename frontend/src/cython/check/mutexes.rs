@@ -1,5 +1,7 @@
 //! `cython.pymutex`, which is a struct of one word that starts as zero and cannot be copied.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::layout::Struct;
 use super::{Checker, Value};
 use crate::cython::op::{Op, Scalar};
@@ -47,9 +49,10 @@ impl Checker<'_, '_> {
         let mutex =
             matches!(name, "acquire" | "release" | "locked" | "can_check_locked").then(|| self.mutex_at(object))??;
         Some(match name {
-            "locked" => self.bint(self.is_nonzero(self.runtime("pyl_c_mutex_is_held", [mutex]), Scalar::I32)),
+            "locked" => self.bint(self.is_nonzero(self.runtime(RuntimeFunction::CMutexIsHeld, [mutex]), Scalar::I32)),
             "can_check_locked" => self.literal(Constant::Bool(true)),
-            _ => Value { expr: self.runtime(&format!("pyl_c_mutex_{name}"), [mutex]), ty: Type::Void },
+            "acquire" => Value { expr: self.runtime(RuntimeFunction::CMutexAcquire, [mutex]), ty: Type::Void },
+            _ => Value { expr: self.runtime(RuntimeFunction::CMutexRelease, [mutex]), ty: Type::Void },
         })
     }
 

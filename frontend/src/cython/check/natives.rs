@@ -1,5 +1,7 @@
 //! The definitions of C functions, the Python functions that stand for them, and those that the compiler makes up.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::c_node;
 use super::expressions::Place;
 use super::functions::Typed;
@@ -214,7 +216,7 @@ impl Checker<'_, '_> {
         let is_open = self.both(self.not(self.is_nonzero(skips, Scalar::I32)), differs);
         let body = self.holding_gil(|this| {
             let name = this.borrow(this.string(&function.name));
-            let found = this.status_call("pyl_c_is_overridden", [instance.clone(), own, name]);
+            let found = this.status_call(RuntimeFunction::CIsOverridden, [instance.clone(), own, name]);
             let arguments = names[1..].iter().map(|name| this.name(name)).collect();
             let result = Value::object(this.python_call(
                 this.attribute_of(this.retain(instance), &function.name),

@@ -1,6 +1,7 @@
 //! Conversions to and from Python objects, and tests of their types.
 
 use num_bigint::BigInt;
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::build::{Steps, c_node, int_of, unwrap};
 use super::operands::c_type_of;
@@ -46,7 +47,7 @@ impl Checker<'_, '_> {
             Type::Function(signature) => self.wrap_function(value.expr, signature),
             Type::Pointer(item) if let Type::Function(signature) = &**item => self.wrap_function(value.expr, signature),
             ty => match self.description(ty).filter(|_| !self.holds_mutex(ty)) {
-                Some(description) => self.object_call("pyl_c_value_to_object", [description, value.expr]),
+                Some(description) => self.object_call(RuntimeFunction::CValueToObject, [description, value.expr]),
                 None => self.mismatch(ty, &Type::Object),
             },
         }
@@ -78,8 +79,7 @@ impl Checker<'_, '_> {
                 Some((Op::Float(bits), _)) => self.constant(Constant::Float(f64::from_bits(bits))),
                 // A power that turns out to be complex is an error only where a C number must hold it.
                 Some((Op::Let(_), [call, _]))
-                    if let Some((Op::Runtime(name), [base, exponent])) = c_node(call)
-                        && name == "pyl_c_real_power" =>
+                    if let Some((Op::Runtime(RuntimeFunction::CRealPower), [base, exponent])) = c_node(call) =>
                 {
                     let [left, right] =
                         [base, exponent].map(|it| Box::new(self.op(Op::Box(Scalar::F64), [it.clone()])));
@@ -91,13 +91,15 @@ impl Checker<'_, '_> {
         let is_wide = !number.is_signed() && number.size == 8;
         let value = self.cast_number(value, number, Number::of("long"));
         let object = match int_of(&value) {
-            _ if number.flavor == Flavor::Character => return self.object_call("pyl_c_character_to_object", [value]),
+            _ if number.flavor == Flavor::Character => {
+                return self.object_call(RuntimeFunction::CCharacterToObject, [value]);
+            }
             Some(bits) => self.constant(Constant::Int(if is_wide { BigInt::from(bits as u64) } else { bits.into() })),
-            None if is_wide => self.object_call("pyl_c_unsigned_to_object", [value]),
+            None if is_wide => self.object_call(RuntimeFunction::CUnsignedToObject, [value]),
             None => self.op(Op::Box(Scalar::I64), [value]),
         };
         match self.enum_class(&Type::Number(number)) {
-            Some(class) => self.object_call("pyl_c_enum_member", [class, self.lend(object)]),
+            Some(class) => self.object_call(RuntimeFunction::CEnumMember, [class, self.lend(object)]),
             None => object,
         }
     }
@@ -118,7 +120,7 @@ impl Checker<'_, '_> {
         let limit = if let Type::Array(_, count @ 2..) = value.ty { i64::from(count) } else { i64::MAX };
         let mut steps = Steps::default();
         let start = self.hold(&mut steps, value.expr);
-        let length = self.runtime("pyl_c_string_length", [start.clone(), self.int(limit)]);
+        let length = self.runtime(RuntimeFunction::CStringLength, [start.clone(), self.int(limit)]);
         let object = self.chars_to_object(start, length, ty);
         self.after(steps, object)
     }
@@ -129,7 +131,7 @@ impl Checker<'_, '_> {
                 .error("a C string becomes a str only by '.decode()', or with the directive 'c_string_encoding'")
                 .expr;
         }
-        self.object_call("pyl_c_chars_to_object", [start, length, self.int(string_kind(ty).unwrap_or(b'b'))])
+        self.object_call(RuntimeFunction::CCharsToObject, [start, length, self.int(string_kind(ty).unwrap_or(b'b'))])
     }
 
     #[expect(clippy::wrong_self_convention, reason = "it converts its argument")]
@@ -160,7 +162,7 @@ impl Checker<'_, '_> {
             _ if from.is_c_string() && string_kind(to).is_some() => self.string_to_object(value, to),
             (Type::Array(..), _) if to.is_builtin("list") || to.is_builtin("tuple") => {
                 let Some(description) = self.description(&from) else { return self.mismatch(&from, to) };
-                let list = self.object_call("pyl_c_array_to_list", [description, value.expr]);
+                let list = self.object_call(RuntimeFunction::CArrayToList, [description, value.expr]);
                 if to.is_builtin("list") {
                     list
                 } else {
@@ -179,7 +181,7 @@ impl Checker<'_, '_> {
                     "str" if number.flavor == Flavor::Character => number,
                     "bytes" if !number.is_float() && value.literal().is_none() => {
                         let code = self.index_of(value);
-                        return self.object_call("pyl_c_byte_to_object", [code, self.int(number.size)]);
+                        return self.object_call(RuntimeFunction::CByteToObject, [code, self.int(number.size)]);
                     }
                     "complex" => return self.to_object_as(value, Type::Complex(Number::of("double"))),
                     _ => return self.mismatch(&from, to),
@@ -219,7 +221,7 @@ impl Checker<'_, '_> {
         let wanted = self.type_address(ty);
         let differs = self.compare(Condition::NotEqual, Scalar::Pointer, self.type_at(address.clone()), wanted.clone());
         let arguments = [address, wanted, self.int(is_exact), self.int(accepts_none), self.text(subject.as_bytes())];
-        self.op(Op::When, [differs, self.status_call("pyl_c_expect_type", arguments)])
+        self.op(Op::When, [differs, self.status_call(RuntimeFunction::CExpectType, arguments)])
     }
 
     pub(super) fn tested(&mut self, object: Expr, ty: &Type, accepts_none: bool) -> Expr {
@@ -240,7 +242,10 @@ impl Checker<'_, '_> {
         let (address, wanted) = (self.hold(&mut steps, self.borrow(object.clone())), self.type_address(ty));
         let is_exact = self.compare(Condition::Equal, Scalar::Pointer, self.type_at(address.clone()), wanted.clone());
         let arguments = [address, wanted, self.int(accepts_none), self.text(subject.as_bytes())];
-        self.after(steps, self.choose(None, is_exact, object, self.object_call("pyl_c_exact_number", arguments)))
+        self.after(
+            steps,
+            self.choose(None, is_exact, object, self.object_call(RuntimeFunction::CExactNumber, arguments)),
+        )
     }
 
     /// The address of an object, which raises if that is `None`.
@@ -260,21 +265,21 @@ impl Checker<'_, '_> {
                 self.resize(self.op(Op::Truth, [expr]), Scalar::Bool, Scalar::I32, false)
             }
             &Type::Number(number) if number.is_float() => {
-                let value = self.number_call("pyl_c_object_to_double", Scalar::F64, [self.lend(expr)]);
+                let value = self.number_call(RuntimeFunction::CObjectToDouble, Scalar::F64, [self.lend(expr)]);
                 self.cast_number(value, Number::of("double"), number)
             }
             &Type::Number(number) => {
                 let (object, size) = (self.lend(expr), self.int(number.size));
                 let (name, arguments) = match number.flavor {
-                    Flavor::Character => ("pyl_c_object_to_character", vec![object]),
-                    _ if from.is_builtin("str") => ("pyl_c_object_to_character", vec![object]),
+                    Flavor::Character => (RuntimeFunction::CObjectToCharacter, vec![object]),
+                    _ if from.is_builtin("str") => (RuntimeFunction::CObjectToCharacter, vec![object]),
                     _ if number.base == "Py_ssize_t" || number.base == "Py_hash_t" => {
-                        ("pyl_c_object_to_index", vec![object])
+                        (RuntimeFunction::CObjectToIndex, vec![object])
                     }
                     _ if number.is_signed() => {
-                        ("pyl_c_object_to_signed", vec![object, size, self.text(number.name.as_bytes())])
+                        (RuntimeFunction::CObjectToSigned, vec![object, size, self.text(number.name.as_bytes())])
                     }
-                    _ => ("pyl_c_object_to_unsigned", vec![object, size, self.text(number.name.as_bytes())]),
+                    _ => (RuntimeFunction::CObjectToUnsigned, vec![object, size, self.text(number.name.as_bytes())]),
                 };
                 self.cast_number(self.number_call(name, Scalar::I64, arguments), Number::of("long"), number)
             }
@@ -286,7 +291,7 @@ impl Checker<'_, '_> {
                         )
                         .expr;
                 }
-                self.unless_null(self.runtime("pyl_c_object_to_chars", [self.lend(expr)]))
+                self.unless_null(self.runtime(RuntimeFunction::CObjectToChars, [self.lend(expr)]))
             }
             _ => {
                 let Some(description) = self.description(to).filter(|_| to.is_aggregate()) else {
@@ -294,8 +299,8 @@ impl Checker<'_, '_> {
                 };
                 let size = self.size_of(to);
                 let memory = self.allocate(size, false);
-                let filled =
-                    self.status_call("pyl_c_object_to_value", [description, self.lend(expr), self.address(memory)]);
+                let filled = self
+                    .status_call(RuntimeFunction::CObjectToValue, [description, self.lend(expr), self.address(memory)]);
                 self.op(Op::Sequence, [filled, self.address(memory)])
             }
         }

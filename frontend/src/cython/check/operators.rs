@@ -1,5 +1,7 @@
 //! Arithmetic on C numbers and pointers. Any other operands are left to Python.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, float_of, int_of};
 use super::operands::{operand, operands};
 use super::{Checker, Value};
@@ -305,12 +307,12 @@ impl Checker<'_, '_> {
         let wide = Number::of(if ty.is_float() { "double" } else { "long" });
         let [base, exponent] = [base, exponent].map(|side| self.cast_number(side, ty, wide));
         let result = match ty.register() {
-            Scalar::F32 => self.runtime("pyl_c_float_power", [base, exponent]),
+            Scalar::F32 => self.runtime(RuntimeFunction::CFloatPower, [base, exponent]),
             Scalar::F64 if may_be_complex && self.has_gil => {
-                self.number_call("pyl_c_real_power", Scalar::F64, [base, exponent])
+                self.number_call(RuntimeFunction::CRealPower, Scalar::F64, [base, exponent])
             }
-            Scalar::F64 => self.runtime("pyl_c_power", [base, exponent]),
-            _ => self.runtime("pyl_c_integer_power", [base, exponent, self.int(ty.is_signed())]),
+            Scalar::F64 => self.runtime(RuntimeFunction::CPower, [base, exponent]),
+            _ => self.runtime(RuntimeFunction::CIntegerPower, [base, exponent, self.int(ty.is_signed())]),
         };
         self.cast_number(result, wide, ty)
     }

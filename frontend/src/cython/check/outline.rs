@@ -2,6 +2,7 @@
 //! *context*: an array of words that the old one fills.
 
 use indexmap::IndexMap;
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -108,7 +109,7 @@ impl Rewriter for Mover {
         }
         let op = |op, arguments| cx.intrinsic(stmt.span, crate::tree::Intrinsic::C(op), arguments);
         let arguments = vec![op(Op::Parameter(1), Vec::new()), op(Op::Int(RETURNS), Vec::new())];
-        Edit::Splice(vec![cx.evaluate(op(Op::Runtime("pyl_c_team_stop".into()), arguments)), stmt.clone()])
+        Edit::Splice(vec![cx.evaluate(op(Op::Runtime(RuntimeFunction::CTeamStop), arguments)), stmt.clone()])
     }
 
     fn expr(&mut self, cx: &mut Context, expr: &mut Expr) {

@@ -2,6 +2,7 @@
 //! outlined. Otherwise it is checked again as the body of a team of threads.
 
 use indexmap::IndexMap;
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::build::Steps;
 use super::loops::{Count, Items};
@@ -225,7 +226,7 @@ impl Checker<'_, '_> {
             let effect = self.exchange(name, home, true);
             out.push(self.cx.evaluate(effect));
         }
-        let outcome = self.runtime("pyl_c_team_run", [function, context, options.threads.clone()]);
+        let outcome = self.runtime(RuntimeFunction::CTeamRun, [function, context, options.threads.clone()]);
         let outcome = self.remembered(outcome, Scalar::I32, out);
         for (name, home) in homes {
             let effect = self.exchange(name, home, false);
@@ -270,8 +271,8 @@ impl Checker<'_, '_> {
         *self.team.as_mut().expect("a team is open").homes.entry(name).or_insert(fresh)
     }
 
-    fn team_call(&self, member: Memory, name: &str, arguments: &[Expr]) -> Expr {
-        self.runtime(name, [&[self.read(Scalar::Pointer, self.address(member))], arguments].concat())
+    fn team_call(&self, member: Memory, function: RuntimeFunction, arguments: &[Expr]) -> Expr {
+        self.runtime(function, [&[self.read(Scalar::Pointer, self.address(member))], arguments].concat())
     }
 
     fn check_reduction(&mut self, name: Name, role: &Role, op: BinaryOp) {
@@ -363,7 +364,7 @@ impl Checker<'_, '_> {
         let mut body = body.to_vec();
         if may_stop {
             let is_stopped =
-                self.bint(self.is_nonzero(self.team_call(member, "pyl_c_team_is_stopped", &[]), Scalar::I32));
+                self.bint(self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamIsStopped, &[]), Scalar::I32));
             let leave =
                 Branch { start: self.span.start, test: self.embed(is_stopped), body: vec![self.stmt(StmtKind::Break)] };
             body.insert(0, self.stmt(StmtKind::If { branches: vec![leave], orelse: Vec::new() }));
@@ -373,13 +374,13 @@ impl Checker<'_, '_> {
         let orelse = vec![self.cx.evaluate(finish), self.stmt(StmtKind::Continue)];
         self.counted_loop(part, None, target.clone(), [body, orelse], &mut each_share);
         let is_first_to_break =
-            self.is_nonzero(self.team_call(member, "pyl_c_team_stop", &[self.int(BREAKS)]), Scalar::I32);
+            self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamStop, &[self.int(BREAKS)]), Scalar::I32);
         each_share
             .extend([self.cx.evaluate(self.op(Op::When, [is_first_to_break, keep_last])), self.stmt(StmtKind::Break)]);
 
         let arguments = [self.address(share), iterations, self.int(options.schedule), options.chunk.clone()];
         let test = Box::new(
-            self.test_of(self.is_nonzero(self.team_call(member, "pyl_c_team_share", &arguments), Scalar::I32)),
+            self.test_of(self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamShare, &arguments), Scalar::I32)),
         );
         out.push(self.stmt(StmtKind::While { test, body: each_share, orelse: Vec::new() }));
         if !joins.is_empty() {
@@ -392,7 +393,7 @@ impl Checker<'_, '_> {
     /// Ends a `prange` within a `parallel` block: every thread goes on with its results.
     fn wait_for_team(&mut self, roles: &Roles, orelse: Vec<Stmt>, out: &mut Vec<Stmt>) {
         let (member, _) = self.team.as_ref().and_then(|team| team.handles).expect("a team is open");
-        let outcome = self.remembered(self.team_call(member, "pyl_c_team_wait", &[]), Scalar::I32, out);
+        let outcome = self.remembered(self.team_call(member, RuntimeFunction::CTeamWait, &[]), Scalar::I32, out);
         let has_ended = self.compare(Condition::GreaterOrEqual, Scalar::I32, outcome.clone(), self.int(RETURNS));
         out.push(self.when(has_ended, vec![self.stmt(StmtKind::Return(None))]));
         for name in roles.assigned() {
@@ -401,7 +402,7 @@ impl Checker<'_, '_> {
             out.push(self.cx.evaluate(effect));
         }
         // No thread may change the homes in a later loop until all have read them.
-        out.push(self.cx.evaluate(self.team_call(member, "pyl_c_team_wait", &[])));
+        out.push(self.cx.evaluate(self.team_call(member, RuntimeFunction::CTeamWait, &[])));
         let orelse = self.suite(orelse);
         out.push(self.when(self.not(self.is_nonzero(outcome, Scalar::I32)), orelse));
     }

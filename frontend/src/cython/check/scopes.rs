@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::usage::Usage;
@@ -313,7 +314,7 @@ impl Checker<'_, '_> {
             if self.holds_mutex(&variable.ty)
                 || matches!(variable.ty, Type::Struct(index) if self.tables.structs[index].name == "Py_tss_t")
             {
-                start = Some(self.runtime("pyl_c_zero", [self.address(memory), self.int(size)]));
+                start = Some(self.runtime(RuntimeFunction::CZero, [self.address(memory), self.int(size)]));
             } else if !variable.ty.is_aggregate() {
                 let scalar = variable.ty.as_number().map_or(Scalar::Pointer, |number| number.in_memory());
                 start = Some(self.write(scalar, self.zero(scalar), self.address(memory)));

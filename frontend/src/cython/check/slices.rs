@@ -5,6 +5,8 @@
 //! A variable's *cache* holds the data pointer, the shape, the strides, the owner, and whether the variable is bound.
 //! The Python variable of the same name only keeps the owner alive.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, c_node, int_of};
 use super::expressions::{Meaning, Place};
 use super::scopes::{Entry, Memory, Storage, Variable};
@@ -14,7 +16,6 @@ use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
 use crate::cython::types::{Type, View};
 use crate::tree::{Constant, Expr, ExprKind, Name, Stmt};
 
-const KEEP: &str = "pyl_c_view_keep";
 const SKETCH_SIZE: u32 = DATA + 8 + 16 * MOST_AXES;
 
 pub(super) fn cache_size(view: &View) -> u32 {
@@ -40,7 +41,7 @@ fn sketch_in(view: &Expr) -> Option<&Expr> {
     let Some((Op::Adopt, [checked])) = c_node(view) else { return None };
     let Some((Op::Let(_), [call, _])) = c_node(checked) else { return None };
     match c_node(call) {
-        Some((Op::Runtime(name), [sketch, _])) if name == KEEP => Some(sketch),
+        Some((Op::Runtime(RuntimeFunction::CViewKeep), [sketch, _])) => Some(sketch),
         _ => None,
     }
 }
@@ -122,7 +123,7 @@ impl Checker<'_, '_> {
         steps.run(self.write(Scalar::Pointer, self.int(0), at(8)));
         let sketch = self.after(steps, at(0));
         self.uses_view = true;
-        self.object_call(KEEP, [sketch, self.int(view.dimensions)])
+        self.object_call(RuntimeFunction::CViewKeep, [sketch, self.int(view.dimensions)])
     }
 
     pub(super) fn check_view_is_bound(&mut self, steps: &mut Steps, name: Name, cache: Memory, view: &View) {

@@ -1,5 +1,7 @@
 //! Items and slices of pointers, arrays, ctuples and strings.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, int_of};
 use super::expressions::{Meaning, Place};
 use super::{Checker, Value};
@@ -91,7 +93,7 @@ impl Checker<'_, '_> {
         let string = self.hold(&mut steps, self.lend(base.expr));
         let index = self.index_of(index);
         let index = self.hold(&mut steps, index);
-        let general = self.status_call("pyl_c_string_item", [string.clone(), index.clone()]);
+        let general = self.status_call(RuntimeFunction::CStringItem, [string.clone(), index.clone()]);
         let named = |name: &str| self.op(Op::Named(name.into()), []);
         let member = |name: &str| self.op(Op::Member(name.into()), [string.clone()]);
         let (is_plain, length, start) = if base.ty.is_builtin("str") {
@@ -139,12 +141,14 @@ impl Checker<'_, '_> {
         let is_string = base.ty.is_c_string() && !is_target && step.is_none();
         if is_string && wanted == Some(Type::Object) {
             let bounds = [lower.unwrap_or_else(|| self.int(0)), upper.unwrap_or_else(|| self.int(i64::MAX))];
-            let expr = self.object_call("pyl_c_slice_to_decode", [&[address], &bounds[..]].concat());
+            let expr = self.object_call(RuntimeFunction::CSliceToDecode, [&[address], &bounds[..]].concat());
             return Meaning::Value(Value { expr: self.after(steps, expr), ty: Type::python("bytes") });
         }
         let upper = match (upper, &base.ty) {
             (Some(upper), _) => upper,
-            (None, _) if is_string => self.runtime("pyl_c_string_length", [address.clone(), self.int(i64::MAX)]),
+            (None, _) if is_string => {
+                self.runtime(RuntimeFunction::CStringLength, [address.clone(), self.int(i64::MAX)])
+            }
             (None, Type::Array(_, count)) if step.as_ref().is_none_or(|it| int_of(it).is_some_and(|it| it > 0)) => {
                 self.int(*count)
             }
@@ -173,7 +177,7 @@ impl Checker<'_, '_> {
                 return Meaning::Value(Value::object(self.mismatch(&item, &Type::Object)));
             };
             let arguments = [description, start, length, step.unwrap_or_else(|| self.int(1))];
-            Value { expr: self.object_call("pyl_c_items_to_list", arguments), ty: Type::python("list") }
+            Value { expr: self.object_call(RuntimeFunction::CItemsToList, arguments), ty: Type::python("list") }
         };
         Meaning::Value(self.value_after(steps, value))
     }

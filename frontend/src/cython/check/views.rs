@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::{Steps, int_of};
 use super::classes::{Attribute, Class};
 use super::expressions::{Meaning, Place};
@@ -100,7 +102,7 @@ impl Checker<'_, '_> {
         }
         if self.directive("boundscheck") {
             let is_outside = self.compare(Condition::BelowOrEqual, Scalar::I64, length, position.clone());
-            steps.run(self.op(Op::Raise, [is_outside, self.runtime("pyl_c_raise_index", [self.int(axis)])]));
+            steps.run(self.op(Op::Raise, [is_outside, self.runtime(RuntimeFunction::CRaiseIndex, [self.int(axis)])]));
         }
         position
     }
@@ -217,12 +219,12 @@ impl Checker<'_, '_> {
         let address = self.after(steps, address);
         if view.item.is_object() && !is_target {
             // A buffer of objects may hold null pointers, which stand for `None`.
-            let item = self.object_call("pyl_c_object_or_none", [self.read(Scalar::Pointer, address)]);
+            let item = self.object_call(RuntimeFunction::CObjectOrNone, [self.read(Scalar::Pointer, address)]);
             return Ok(Meaning::Value(Value { expr: self.tested(item, &view.item, true), ty: view.item.clone() }));
         }
         if view.item.is_object() {
             return Ok(Meaning::Place(Place::Memory {
-                address: self.runtime("pyl_c_filled_place", [address]),
+                address: self.runtime(RuntimeFunction::CFilledPlace, [address]),
                 ty: view.item.clone(),
             }));
         }
@@ -320,7 +322,7 @@ impl Checker<'_, '_> {
         let description = self.item_description(view);
         self.uses_view = true;
         let flags = self.int(request(view, is_writable));
-        self.object_call("pyl_c_view_from", [self.lend(object), description, self.int(view.dimensions), flags])
+        self.object_call(RuntimeFunction::CViewFrom, [self.lend(object), description, self.int(view.dimensions), flags])
     }
 
     pub(super) fn view_of(&mut self, value: Value, view: &View) -> Expr {
@@ -366,7 +368,7 @@ impl Checker<'_, '_> {
         let shape = self
             .node(ExprKind::Tuple(shape.into_iter().map(|length| self.op(Op::Box(Scalar::I64), [length])).collect()));
         self.object_call(
-            "pyl_c_array_of_memory",
+            RuntimeFunction::CArrayOfMemory,
             [address, description, self.lend(shape), self.int(order == Order::Fortran)],
         )
     }
@@ -401,7 +403,11 @@ impl Checker<'_, '_> {
     /// Gives a buffer variable the hidden one that holds its view.
     pub(super) fn open_buffer(&mut self, name: Name, view: &View) -> Stmt {
         let description = self.item_description(view);
-        self.cx.assign_name(self.span, &buffer_holder(name), self.object_call("pyl_c_view_of_nothing", [description]))
+        self.cx.assign_name(
+            self.span,
+            &buffer_holder(name),
+            self.object_call(RuntimeFunction::CViewOfNothing, [description]),
+        )
     }
 
     pub(super) fn store_buffer(&mut self, name: Name, view: &View, cache: Memory, value: Expr, out: &mut Vec<Stmt>) {
@@ -414,7 +420,7 @@ impl Checker<'_, '_> {
         let object = self.borrow(self.node(ExprKind::Temp(temp)));
         let arguments = [holder.clone(), object, self.int(view.dimensions), self.int(request(view, is_written))];
         let mut steps = Steps::default();
-        let status = self.hold(&mut steps, self.runtime("pyl_c_view_retake", arguments));
+        let status = self.hold(&mut steps, self.runtime(RuntimeFunction::CViewRetake, arguments));
         steps.run(self.fill_cache(cache, view, holder));
         steps.run(self.unless_negative(status, Scalar::I32));
         out.extend([save, self.cx.evaluate(self.effect(steps))]);

@@ -1,5 +1,7 @@
 //! `long double`, its complex form, and integers of 128 bits. They lie in memory, and the runtime computes with them.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::build::Steps;
 use super::operands::as_computed;
 use super::{Checker, Value};
@@ -71,7 +73,12 @@ impl Checker<'_, '_> {
             steps.run(self.store_memory(std::mem::replace(&mut source, room.clone()), room, &from));
         }
         let target = self.room_for(&through);
-        steps.run(self.runtime("pyl_c_wide_convert", [target.clone(), self.int(to_kind), source, self.int(from_kind)]));
+        steps.run(
+            self.runtime(
+                RuntimeFunction::CWideConvert,
+                [target.clone(), self.int(to_kind), source, self.int(from_kind)],
+            ),
+        );
         let result = self.load_memory(target, &through);
         let result = self.convert(result, to);
         self.after(steps, result)
@@ -85,7 +92,8 @@ impl Checker<'_, '_> {
         let source = self.text(&bits.to_le_bytes());
         let from = if to.is_float() && *value >= 0.into() { b'W' } else { kind(&Type::Wide(signed)).0 };
         let (target, to) = (self.room_for(&Type::Wide(to)), kind(&Type::Wide(to)).0);
-        let converted = self.runtime("pyl_c_wide_convert", [target.clone(), self.int(to), source, self.int(from)]);
+        let converted =
+            self.runtime(RuntimeFunction::CWideConvert, [target.clone(), self.int(to), source, self.int(from)]);
         Some(self.op(Op::Sequence, [converted, target]))
     }
 
@@ -95,7 +103,7 @@ impl Checker<'_, '_> {
         let flags = u8::from(directives.cdivision) | u8::from(directives.overflowcheck) << 1;
         let result = self.room_for(&ty);
         let arguments = [result.clone(), self.int(kind(&ty).0), self.int(operation), left, right, self.int(flags)];
-        Value { expr: self.op(Op::Sequence, [self.status_call("pyl_c_wide_apply", arguments), result]), ty }
+        Value { expr: self.op(Op::Sequence, [self.status_call(RuntimeFunction::CWideApply, arguments), result]), ty }
     }
 
     pub(super) fn wide_binary(&mut self, left: Value, op: BinaryOp, right: Value, directives: Directives) -> Value {
@@ -166,7 +174,7 @@ impl Checker<'_, '_> {
             _ => 6,
         };
         let [left, right] = [left, right].map(|side| self.convert(side, &ty));
-        let outcome = self.runtime("pyl_c_wide_compare", [self.int(kind(&ty).0), left, right]);
+        let outcome = self.runtime(RuntimeFunction::CWideCompare, [self.int(kind(&ty).0), left, right]);
         self.is_nonzero(self.arithmetic(Arithmetic::And, Scalar::I32, outcome, self.int(outcomes)), Scalar::I32)
     }
 

@@ -3,10 +3,12 @@
 //! A fast path's purpose says where its code goes: `ordinary` always inline, `fast` inline in hot code, and `once`
 //! never. A shared copy is made for each combination of literal arguments.
 
-use pyrolith_ir::{Block, CodeId, Condition, Conversion, Function, Name, Op, Operand, Purpose, Terminator, Type};
-use pyrolith_runtime::api;
+use pyrolith_ir::{
+    Block, CodeId, Condition, Conversion, Function, Name, Op, Operand, Purpose, Signature, Terminator, Type,
+};
+use pyrolith_runtime_api::{Effects, RuntimeFunction};
 
-use super::library::{fast_path, library};
+use super::library::fast_path;
 use super::positions::Need;
 use super::{Arrival, Emitter};
 
@@ -21,55 +23,86 @@ pub struct Outlined {
     need: Need,
 }
 
+#[derive(Clone, Copy)]
+pub enum Callee {
+    FastPath(&'static Function),
+    Runtime(RuntimeFunction),
+}
+
+impl From<RuntimeFunction> for Callee {
+    fn from(function: RuntimeFunction) -> Self {
+        Self::Runtime(function)
+    }
+}
+
+impl From<&str> for Callee {
+    fn from(name: &str) -> Self {
+        Self::FastPath(fast_path(name.into()).unwrap_or_else(|| panic!("there is no fast path @{name}")))
+    }
+}
+
 impl Emitter<'_, '_> {
-    /// Calls a function of the runtime or a fast path. Without `on_error`, the result is not checked.
-    pub fn call(&mut self, name: &str, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {
-        let arrivals = self.call_apart(name, arguments, on_error);
-        let result = fast_path(name.into()).and_then(|template| template.result);
+    /// Without `on_error`, the result is not checked.
+    pub fn call(
+        &mut self,
+        callee: impl Into<Callee>,
+        arguments: &[Operand],
+        on_error: Option<Block>,
+    ) -> Option<Operand> {
+        let callee = callee.into();
+        let arrivals = self.call_apart(callee, arguments, on_error);
+        let result = if let Callee::FastPath(template) = callee { template.result } else { None };
         self.join(arrivals, result.as_slice()).first().copied()
     }
 
-    pub fn run(&mut self, name: &str, arguments: &[Operand]) {
-        self.call(name, arguments, None);
+    pub fn run(&mut self, callee: impl Into<Callee>, arguments: &[Operand]) {
+        self.call(callee, arguments, None);
     }
 
-    pub fn value(&mut self, name: &str, arguments: &[Operand]) -> Operand {
-        self.call(name, arguments, None).expect("the function has a result")
+    pub fn value(&mut self, callee: impl Into<Callee>, arguments: &[Operand]) -> Operand {
+        self.call(callee, arguments, None).expect("the function has a result")
     }
 
     /// The same, but with the places where it returns not yet joined.
-    pub fn call_apart(&mut self, name: &str, arguments: &[Operand], on_error: Option<Block>) -> Vec<Arrival> {
-        let name = Name::from(name);
-        let result = match fast_path(name) {
-            Some(template) if template.purpose == Purpose::Ordinary => {
+    pub fn call_apart(
+        &mut self,
+        callee: impl Into<Callee>,
+        arguments: &[Operand],
+        on_error: Option<Block>,
+    ) -> Vec<Arrival> {
+        let result = match callee.into() {
+            Callee::FastPath(template) if template.purpose == Purpose::Ordinary => {
                 return self.expand(template, arguments, on_error);
             }
-            Some(template) if template.purpose == Purpose::FastPath && self.inlines() => {
+            Callee::FastPath(template) if template.purpose == Purpose::FastPath && self.inlines() => {
                 return self.expand(template, arguments, on_error);
             }
-            Some(template) => self.call_shared(template, arguments, on_error),
-            None => self.call_extern(name, arguments, on_error),
+            Callee::FastPath(template) => self.call_shared(template, arguments, on_error),
+            Callee::Runtime(function) => self.call_runtime(function, arguments, on_error),
         };
         vec![self.arrival(result.into_iter().collect())]
     }
 
-    fn call_extern(&mut self, name: Name, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {
-        let symbol = library().externs.get(&name).unwrap_or_else(|| panic!("there is no function @{name}"));
-        self.unit.declare(name);
-        let need = match api::prototype(name) {
-            Some(prototype) if prototype.is_quiet => Need::Nothing,
-            // Only a finalizer could look, and it sees the line.
-            Some(_) if name == "pyl_dealloc" || name == "pyl_release" => Need::Line,
-            _ => Need::Exact,
+    fn call_runtime(
+        &mut self,
+        function: RuntimeFunction,
+        arguments: &[Operand],
+        on_error: Option<Block>,
+    ) -> Option<Operand> {
+        self.unit.module.runtime_call(function);
+        let need = match function.prototype().effects {
+            effects if effects.contains(Effects::LOOKS) => Need::Exact,
+            effects if effects.contains(Effects::LOOKS_AT_LINE) => Need::Line,
+            _ => Need::Nothing,
         };
-        let result = symbol.signature.as_ref().and_then(|signature| signature.result);
-        self.call_symbol(Outlined { name, result, need }, arguments, on_error)
+        let callee = Outlined { name: function.symbol().into(), result: Signature::from(function).result, need };
+        self.call_symbol(callee, arguments, on_error)
     }
 
     /// Calls one of the module's bodies.
     pub fn call_body(&mut self, code: CodeId, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {
         if self.unit.module.codes[code].is_resumable() {
-            return self.call("pyl_generator_new", arguments, on_error);
+            return self.call(RuntimeFunction::GeneratorNew, arguments, on_error);
         }
         let callee = Outlined { name: self.unit.bodies[&code], result: Some(Type::Ptr), need: Need::Exact };
         self.call_symbol(callee, arguments, on_error)

@@ -3,6 +3,7 @@
 use pyrolith_ir::{Block, Edge, Function, Inst, Op, Operand, SecondaryMap, StackArray, Terminator, Type, Value};
 use smallvec::SmallVec;
 
+use super::calls::Callee;
 use super::{Arrival, Emitter, fold};
 
 struct Expansion<'t> {
@@ -86,7 +87,8 @@ impl Expansion<'_> {
             inst.operands.iter().map(|&operand| self.operand(out, operand)).collect();
         if let Op::Call(name) = inst.op {
             let on_error = inst.on_error.and_then(|handler| self.handler(out, handler));
-            let result = out.call(&name, &operands, on_error);
+            let callee = inst.op.runtime_callee().map_or_else(|| name.as_str().into(), Callee::Runtime);
+            let result = out.call(callee, &operands, on_error);
             if let Some(&value) = inst.results.first() {
                 self.values[value] = result;
             }

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use pyrolith_ir::{Extern, Function, Module, Name, cfg, text};
-use pyrolith_runtime::api;
+use pyrolith_ir::{Function, Module, Name, cfg, text};
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::FxHashMap;
 
 macro_rules! sources {
@@ -13,10 +13,8 @@ macro_rules! sources {
 pub fn library() -> &'static Module {
     static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
         let mut module = Module::default();
-        for prototype in api::prototypes() {
-            module
-                .externs
-                .insert(prototype.name, Extern { signature: Some(prototype.signature.clone()), is_hidden: true });
+        for &function in RuntimeFunction::ALL {
+            module.runtime_call(function);
         }
         for (name, source) in sources!(
             "symbols",

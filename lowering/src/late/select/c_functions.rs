@@ -3,7 +3,7 @@
 use pyrolith_ir::{
     Array, Block, Code, Element, EntityRef, Function, Inst, Operand, PythonOp, Role, Terminator, Type, cfg,
 };
-use pyrolith_runtime::api;
+use pyrolith_runtime_api::{Kind, RuntimeFunction};
 
 use super::{Entry, Selector};
 use crate::late::machine::positions::{self, Need};
@@ -21,10 +21,9 @@ pub struct Needs {
 }
 
 fn takes_thread(op: PythonOp) -> bool {
-    let prototype = api::prototype(format!("pyl_{}", op.name()).as_str().into());
     op != PythonOp::Traceback
         && !matches!(op, PythonOp::FramePush | PythonOp::FramePop)
-        && prototype.is_some_and(|prototype| prototype.parameter_names.contains(&"thread"))
+        && op.info().function.is_some_and(|function| function.prototype().parameters.contains(&Kind::Thread))
 }
 
 impl Needs {
@@ -80,16 +79,20 @@ impl Selector<'_, '_, '_> {
                 None
             }
             (PythonOp::Traceback, Some(Needs { header: true, .. })) => {
-                self.out.call("pyl_c_frame_traceback", operands, None)
+                self.out.call(RuntimeFunction::CFrameTraceback, operands, None)
             }
             (PythonOp::Traceback, Some(_)) => {
                 let position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
-                self.out.call("pyl_c_traceback", &[address(symbols::MODULE, 0), self.code_number(), position], None)
+                self.out.call(
+                    RuntimeFunction::CTraceback,
+                    &[address(symbols::MODULE, 0), self.code_number(), position],
+                    None,
+                )
             }
             (PythonOp::FramePop, Some(Needs { header: true, .. })) => {
                 self.forget_lent_arguments();
                 let has_gil = Operand::Int((self.code.entry != pyrolith_ir::Entry::CWithoutGil).into());
-                self.out.call("pyl_c_frame_close", &[self.frame, has_gil], None)
+                self.out.call(RuntimeFunction::CFrameClose, &[self.frame, has_gil], None)
             }
             (PythonOp::FramePop, Some(_)) => {
                 self.forget_lent_arguments();
@@ -101,7 +104,7 @@ impl Selector<'_, '_, '_> {
                 None
             }
             (_, Some(Needs { thread_at_entry: false, .. })) if takes_thread(op) => {
-                self.thread = self.out.value("pyl_c_thread", &[]);
+                self.thread = self.out.value(RuntimeFunction::CThread, &[]);
                 return None;
             }
             _ => return None,
@@ -118,11 +121,11 @@ impl Selector<'_, '_, '_> {
         let array = Array { element: Element::Pointer, count: HEADER_WORDS + count };
         self.frame = Operand::Stack(self.out.function.stack.push(array), 0);
         if needs.thread_at_entry && self.code.entry.is_c() {
-            self.thread = self.out.value("pyl_c_thread", &[]);
+            self.thread = self.out.value(RuntimeFunction::CThread, &[]);
         }
         let module = address(symbols::MODULE, 0);
         if needs.header {
-            self.out.run("pyl_c_frame_open", &[module, self.code_number(), self.frame, self.callee]);
+            self.out.run(RuntimeFunction::CFrameOpen, &[module, self.code_number(), self.frame, self.callee]);
             self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
         } else {
             // Any address serves as position 0, and the frame's own would keep it out of registers.
@@ -143,7 +146,7 @@ impl Selector<'_, '_, '_> {
             }
         }
         if self.code.variables.iter().any(|variable| variable.is_cell || variable.is_free) {
-            self.out.run("pyl_c_frame_enclose", &[self.frame]);
+            self.out.run(RuntimeFunction::CFrameEnclose, &[self.frame]);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Pushes and pops the frame: inline where it is small and the function is hot, and else through the runtime.
 
 use pyrolith_ir::{Block, Inst, Operand, Role, Terminator, Type};
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{Entry, Selector};
 use crate::late::machine::{Arrival, address, positions, symbols};
@@ -26,7 +27,7 @@ impl Selector<'_, '_, '_> {
             Entry::Resume(_) => {
                 self.frame = self.callee;
                 if self.code.entry == pyrolith_ir::Entry::Frameless {
-                    self.out.run("pyl_c_frame_hide", &[self.thread]);
+                    self.out.run(RuntimeFunction::CFrameHide, &[self.thread]);
                 }
                 let cell_count = self.code.variables.iter().filter(|variable| variable.is_cell).count();
                 self.first_position = self.out.value("first_position", &[self.frame, Operand::Int(cell_count as i64)]);
@@ -62,7 +63,11 @@ impl Selector<'_, '_, '_> {
             arrivals.push(self.out.arrival(vec![self.frame]));
             self.out.block = other;
         }
-        arrivals.extend(self.out.call_apart("pyl_frame_push", &[self.thread, self.callee, arguments], on_error));
+        arrivals.extend(self.out.call_apart(
+            RuntimeFunction::FramePush,
+            &[self.thread, self.callee, arguments],
+            on_error,
+        ));
         self.frame = self.out.join(arrivals, &[Type::Ptr])[0];
     }
 
@@ -117,7 +122,7 @@ impl Selector<'_, '_, '_> {
             arrivals.push(self.out.arrival(Vec::new()));
             self.out.block = other;
         }
-        arrivals.extend(self.out.call_apart("pyl_frame_pop", &operands, None));
+        arrivals.extend(self.out.call_apart(RuntimeFunction::FramePop, &operands, None));
         arrivals
     }
 }

@@ -1,10 +1,10 @@
-//! An operation that has a function of its name in the runtime, and perhaps a fast path in front of that.
+//! An operation that has a function in the runtime, and perhaps a fast path in front of that.
 //!
-//! The function's parameters say, by their names, what it needs beside the operands. The fast path has the same
+//! The kinds of the function's parameters say what it needs beside the operands. The fast path has the same
 //! parameters. If it has one more, that is a bit for each object operand that it is to release.
 
-use pyrolith_ir::{Block, Condition, Inst, Operand, PythonOp, Role, Type};
-use pyrolith_runtime::api::{self, Prototype};
+use pyrolith_ir::{Block, Condition, Inst, Operand, PythonOp, Role, Signature, Type};
+use pyrolith_runtime_api::{Kind, RuntimeFunction};
 
 use super::{Scratch, Selector};
 use crate::late::machine::{Arrival, address, fast_path, symbols};
@@ -17,9 +17,8 @@ impl Selector<'_, '_, '_> {
         operands: &[Operand],
         on_error: Option<Block>,
     ) -> Vec<Arrival> {
-        let prototype = api::prototype(format!("pyl_{}", op.name()).as_str().into());
-        let prototype = prototype.unwrap_or_else(|| panic!("the runtime has no function for `{}`", op.name()));
-        let mut arguments = self.arguments(prototype, inst, operands);
+        let function = op.info().function.unwrap_or_else(|| panic!("the runtime has no function for `{}`", op.name()));
+        let mut arguments = self.arguments(function, inst, operands);
         let takes_releases = fast_path(op.name().into()).map(|path| path.parameters().len() > arguments.len());
         let mut arrivals = match takes_releases {
             Some(true) => {
@@ -27,7 +26,7 @@ impl Selector<'_, '_, '_> {
                 self.out.call_apart(op.name(), &arguments, on_error)
             }
             Some(false) if inst.releases == 0 => self.out.call_apart(op.name(), &arguments, on_error),
-            _ => vec![self.plain_call(prototype, inst, operands, &arguments, on_error)],
+            _ => vec![self.plain_call(function, inst, operands, &arguments, on_error)],
         };
         for arrival in &mut arrivals {
             self.out.block = arrival.block;
@@ -39,28 +38,28 @@ impl Selector<'_, '_, '_> {
         arrivals
     }
 
-    fn arguments(&mut self, prototype: &Prototype, inst: &Inst, operands: &[Operand]) -> Vec<Operand> {
+    fn arguments(&mut self, function: RuntimeFunction, inst: &Inst, operands: &[Operand]) -> Vec<Operand> {
         let mut rest = operands.iter().copied();
         let mut item_count = 0;
         let first_type = inst.operands.first().and_then(|first| first.as_value()).map(|it| self.source.values[it]);
-        let argument = |name: &&str| match *name {
-            "thread" => self.thread,
-            "module" => address(symbols::MODULE, 0),
-            "items" => {
+        let argument = |kind: &Kind| match kind {
+            Kind::Thread => self.thread,
+            Kind::Module => address(symbols::MODULE, 0),
+            Kind::Items => {
                 let items: Vec<Operand> = rest.by_ref().collect();
                 item_count = items.len();
                 self.items(&items)
             }
-            "count" => Operand::Int(item_count as i64),
-            "is_lent" => Operand::Int((first_type == Some(Type::Borrowed)).into()),
-            "results" => {
+            Kind::Count => Operand::Int(item_count as i64),
+            Kind::IsLent => Operand::Int((first_type == Some(Type::Borrowed)).into()),
+            Kind::Results => {
                 self.scratch(Scratch::Results, inst.results.len().saturating_sub(1));
                 self.scratch(Scratch::Results, 0)
             }
-            "result_count" => Operand::Int(inst.results.len() as i64),
+            Kind::ResultCount => Operand::Int(inst.results.len() as i64),
             _ => rest.next().expect("each other parameter is an operand"),
         };
-        prototype.parameter_names.iter().map(argument).collect()
+        function.prototype().parameters.iter().map(argument).collect()
     }
 
     /// Puts operands in an array that has a spare word before it.
@@ -74,13 +73,13 @@ impl Selector<'_, '_, '_> {
 
     fn plain_call(
         &mut self,
-        prototype: &Prototype,
+        function: RuntimeFunction,
         inst: &Inst,
         operands: &[Operand],
         arguments: &[Operand],
         on_error: Option<Block>,
     ) -> Arrival {
-        let result = self.out.call(&prototype.name, arguments, None);
+        let result = self.out.call(function, arguments, None);
         for (_, &operand) in operands.iter().enumerate().filter(|&(index, _)| inst.releases_operand(index)) {
             self.out.run("release", &[operand]);
         }
@@ -93,7 +92,7 @@ impl Selector<'_, '_, '_> {
                 Some(self.out.compare(Condition::NotEqual, Type::I32, status, Operand::Int(0)))
             }
             (_, Some(Type::I64)) => result,
-            _ => result.filter(|_| prototype.signature.result == Some(Type::Ptr)),
+            _ => result.filter(|_| Signature::from(function).result == Some(Type::Ptr)),
         };
         self.out.arrival(value.into_iter().collect())
     }

@@ -4,6 +4,7 @@
 
 use pyrolith_ir::liveness::Liveness;
 use pyrolith_ir::{Block, Condition, Function, Inst, Operand, PythonOp, Terminator, Type, Value, cfg};
+use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Selector, machine_type};
@@ -127,7 +128,7 @@ impl Selector<'_, '_, '_> {
 
     pub(super) fn delegate(&mut self, inst: &Inst, iterator: Operand, on_error: Block) -> Vec<Arrival> {
         let state = self.suspension().state;
-        let outcome = self.out.call("pyl_delegate", &[self.thread, state, iterator], Some(on_error));
+        let outcome = self.out.call(RuntimeFunction::Delegate, &[self.thread, state, iterator], Some(on_error));
         let outcome = outcome.expect("it has a result");
         let delegate = self.out.load(Type::Ptr, Some("PylResumable.delegate"), state);
         let has_finished = self.out.compare(Condition::Equal, Type::Ptr, delegate, Operand::Int(0));
