@@ -4,9 +4,10 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use pyrolith_backends::{self as backends, c, link};
+use pyrolith_foreign::CCompiler;
 use pyrolith_frontend::source::Source;
 use pyrolith_ir::Module;
-use pyrolith_runtime::{CCompiler, ID, SOURCES};
+use pyrolith_runtime::{ID, SOURCES};
 
 use crate::Options;
 use crate::target::Target;
@@ -31,12 +32,15 @@ pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, 
     written.and_then(|()| fs::write(folder.path().join("module.c"), text)).context("cannot write a temporary file")?;
     let mut flags = vec![format!("-O{}", options.opt_level)];
     flags.extend(options.debug_info.then(|| "-g".into()));
-    for include in &options.include_folders {
-        flags.push(format!("-I{}", std::path::absolute(include)?.display()));
-    }
+    flags.extend(CCompiler::include_flags(&options.include_folders)?);
     // It comes last, since a header of the user's may have the name of one of the runtime's.
     flags.push("-Iruntime".into());
-    compiler.compile(folder.path(), "module.c", &flags.iter().map(String::as_str).collect::<Vec<_>>())
+    let mut compiler = compiler.clone();
+    // The user's flags are for the user's C. Generated code rounds and wraps as it does on every back end.
+    compiler
+        .last_arguments
+        .extend(["-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fwrapv"].map(String::from));
+    compiler.compile(folder.path(), "module.c".as_ref(), &flags)
 }
 
 pub fn link(objects: &[Vec<u8>], libraries: &link::Libraries, options: &Options, target: Target) -> Result<Vec<u8>> {

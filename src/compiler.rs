@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use pyrolith_backends as backends;
-use pyrolith_backends::c::Release;
-use pyrolith_frontend::{self as frontend, Checked, PythonVersion};
+use pyrolith_foreign::CCompiler;
+use pyrolith_frontend::{self as frontend, Checked};
 use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::{Layout, Module};
 use pyrolith_optimizer::Remark;
-use pyrolith_runtime::{CCompiler, Compiled};
+use pyrolith_runtime::Compiled;
 
 use crate::cache::{Cache, Key, Kind};
 use crate::error::usage;
-use crate::interpreter::{Interpreter, SUPPORTED_MINORS};
+use crate::foreign::{self, Foreign, Linked};
+use crate::interpreter::Interpreter;
 use crate::modules::{self, Unit};
 use crate::pipeline::{self, Pipeline, guarded};
 use crate::target::Target;
@@ -54,10 +55,22 @@ impl Compiler {
         Ok(Self { options, target, levels, cache, interpreter: OnceLock::new(), runtime: OnceLock::new() })
     }
 
-    /// Gives the warnings about a source, or its errors.
+    /// Gives the warnings about a source, or its errors. The C that it names is compiled and linked too.
     pub fn check(&self, source: &Path) -> Result<Report, Error> {
         let unit = Unit::script(source).map_err(usage)?;
-        self.with_pipeline(&unit, |pipeline| Ok(pipeline.check(None)?.1))
+        self.with_pipeline(&unit, |pipeline| {
+            let (checked, warnings) = pipeline.check(None)?;
+            if let Some(program) = &checked.analysis.cython {
+                let unit = &self.unit(source)?;
+                let foreign = Foreign::new(self, &Pipeline { unit, ..*pipeline })?;
+                foreign.headers_to_write(program)?;
+                let Linked { objects, libraries } = foreign.linked(program)?;
+                if libraries.driver.is_some() || !libraries.names.is_empty() {
+                    codegen::link(&objects, &libraries, pipeline.options, self.target).map_err(usage)?;
+                }
+            }
+            Ok(warnings)
+        })
     }
 
     /// Writes the extension module into `folder`, or else beside the source, and gives its path.
@@ -74,8 +87,8 @@ impl Compiler {
     pub fn emit(&self, source: &Path, format: Format, after: Option<&str>) -> Result<Output<Vec<u8>>, Error> {
         check_pass(format, after)?;
         let unit = self.unit(source)?;
-        if format == Format::C && self.options.python.is_none() && self.options.sysroot.is_none() {
-            return guarded(source, || self.c_for_every_version(&unit));
+        if format == Format::C {
+            return guarded(source, || self.portable_c(&unit));
         }
         self.with_pipeline(&unit, |pipeline| {
             let (checked, warnings) = pipeline.check(after.filter(|_| format == Format::Tree))?;
@@ -87,12 +100,7 @@ impl Compiler {
             let value = match format {
                 Format::Tree => frontend::print_tree(&checked).into_bytes(),
                 Format::Ir => pipeline.lower(&checked, self.layout_for(after)?, after)?.to_string().into_bytes(),
-                Format::C => {
-                    cython::write_headers(&unit, &checked)?;
-                    let module = Pipeline { levels: &[], ..*pipeline }.lower(&checked, None, None)?;
-                    codegen::portable_c(&[(Release { minor: pipeline.version.0, patch: 0 }, module)], pipeline.source)
-                        .into_bytes()
-                }
+                Format::C => unreachable!("it needs no headers, and has been made"),
                 Format::Lines => {
                     pipeline.reported_lines()?.iter().flat_map(|line| format!("{line}\n").into_bytes()).collect()
                 }
@@ -139,14 +147,17 @@ impl Compiler {
         }
         let output = self.with_pipeline(unit, |pipeline| {
             let (checked, warnings) = pipeline.check(None)?;
-            cython::write_headers(unit, &checked)?;
-            let foreign = cython::objects(pipeline, &checked, &|| self.c_compiler())?;
+            let mut linked = Linked { objects: Vec::new(), libraries: codegen::libraries(pipeline.options) };
+            if let Some(program) = &checked.analysis.cython {
+                let foreign = Foreign::new(self, pipeline)?;
+                foreign.write_headers(program)?;
+                linked = foreign.linked(program)?;
+            }
             let mut objects = self.objects(pipeline, &checked)?;
-            objects.extend(foreign);
+            objects.extend(linked.objects);
             objects.push(self.runtime()?.object.clone());
             pipeline::enter("link");
-            let libraries = cython::libraries(pipeline, &checked, &|| self.c_compiler())?;
-            let value = codegen::link(&objects, &libraries, pipeline.options, self.target).map_err(usage)?;
+            let value = codegen::link(&objects, &linked.libraries, pipeline.options, self.target).map_err(usage)?;
             Ok(Output { value, warnings })
         })?;
         if let Some(key) = key {
@@ -223,8 +234,8 @@ impl Compiler {
         let (version, patch) = (self.interpreter()?.language(), self.interpreter()?.version[2]);
         guarded(&unit.path, || {
             let mut source = pipeline::decode(unit, &self.options)?;
-            let options = &cython::options_for(&source, unit, &self.options)?;
-            cython::measure(&mut source, unit, version, options, &|| self.c_compiler())?;
+            let options = &foreign::options_for(&source, unit, &self.options)?;
+            foreign::measure(self, unit, &mut source, version, options)?;
             work(&Pipeline { unit, source: &source, version, patch, options, levels: self.levels_for(options.backend) })
         })
     }
@@ -236,7 +247,7 @@ impl Compiler {
         codegen::object_through_c(
             &module,
             pipeline.source,
-            &cython::with_macros(self.c_compiler()?, pipeline.source),
+            &Foreign::new(self, pipeline)?.c_compiler()?,
             pipeline.options,
         )
         .map_err(usage)
@@ -261,45 +272,6 @@ impl Compiler {
         pipeline::enter(stage);
         let options = codegen::backend_options(&self.options, self.target);
         generate(backend, &module, layout, &options).map_err(|error| pipeline::internal(&pipeline.unit.path, error))
-    }
-
-    /// Leaves out the versions that refuse the source. If all do, the errors are those of the latest.
-    fn c_for_every_version(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
-        let mut source = pipeline::decode(unit, &self.options)?;
-        // Without the headers the C holds what the declarations say, and asserts it.
-        if source.cython.is_some()
-            && let Ok(interpreter) = self.interpreter()
-        {
-            let options = cython::options_for(&source, unit, &self.options)?;
-            let _ = cython::measure(&mut source, unit, interpreter.language(), &options, &|| self.c_compiler());
-        }
-        let source = &source;
-        let (mut versions, mut report) = (Vec::new(), Report::default());
-        for minor in SUPPORTED_MINORS {
-            let pipeline =
-                Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options: &self.options, levels: &[] };
-            match pipeline.check(None) {
-                Ok((checked, warnings)) => {
-                    cython::write_headers(unit, &checked)?;
-                    let mut modules = Vec::new();
-                    for &patch in pyrolith_lowering::patches_that_differ(pipeline.version) {
-                        let module = Pipeline { patch, ..pipeline }.lower(&checked, None, None)?;
-                        modules.push((Release { minor, patch }, module));
-                    }
-                    modules.dedup_by_key(|(_, module)| module.to_string());
-                    versions.extend(modules);
-                    report = warnings;
-                }
-                Err(Error::Source(errors)) if versions.is_empty() => report = errors,
-                Err(Error::Source(_)) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        if versions.is_empty() {
-            return Err(Error::Source(report));
-        }
-        pipeline::enter("C back end");
-        Ok(Output { value: codegen::portable_c(&versions, source).into_bytes(), warnings: report })
     }
 }
 

@@ -4,7 +4,9 @@ use std::env;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::{Compiler, Error, cython, profile};
+use crate::foreign::{self, Foreign};
+use crate::pipeline::{self, Pipeline};
+use crate::{Compiler, Error, profile};
 
 impl Compiler {
     /// Gives the source, and its profile, `.pxd` files, includes, C files and headers, as far as they exist. What lies
@@ -13,7 +15,17 @@ impl Compiler {
         let unit = self.unit(source)?;
         let mut paths = vec![source.to_owned()];
         paths.extend(Some(profile::path_for(source)).filter(|path| self.options.use_profiles && path.is_file()));
-        paths.extend(self.with_pipeline(&unit, |pipeline| Ok(cython::files_read(pipeline, &|| self.c_compiler())))?);
+        let version = self.interpreter()?.language();
+        paths.extend(pipeline::guarded(source, || {
+            let source = &pipeline::decode(&unit, &self.options)?;
+            if source.cython.is_none() {
+                return Ok(Vec::new());
+            }
+            let options = &foreign::options_for(source, &unit, &self.options)?;
+            let pipeline = Pipeline { unit: &unit, source, version, patch: 0, options, levels: &[] };
+            let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
+            Ok(Foreign::new(self, &pipeline)?.files_read(&program))
+        })?);
         let (here, mut unique) = (env::current_dir().unwrap_or_default(), Vec::new());
         for path in paths {
             let path = path.strip_prefix(&here).unwrap_or(&path).to_owned();
@@ -22,6 +34,16 @@ impl Compiler {
             }
         }
         Ok(unique)
+    }
+
+    /// The name and the values of each `# distutils:` setting that holds for the source.
+    pub(crate) fn settings(&self, source: &Path) -> Result<Vec<(&'static str, Vec<String>)>, Error> {
+        let unit = self.unit(source)?;
+        pipeline::guarded(source, || {
+            let source = pipeline::decode(&unit, &self.options)?;
+            let settings = foreign::settings(&unit, &source)?.0.into_iter();
+            Ok(settings.map(|it| (it.key.name(), it.values.into_iter().map(String::from).collect())).collect())
+        })
     }
 }
 

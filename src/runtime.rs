@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use pyrolith_runtime::{CCompiler, ID};
+use pyrolith_foreign::CCompiler;
+use pyrolith_runtime::ID;
 
 use crate::cache::{Cache, Key, Kind};
 use crate::files;
@@ -20,6 +21,7 @@ pub fn c_compiler(interpreter: &Interpreter, target: Target) -> Result<CCompiler
         include_folders: interpreter.include_folders.clone(),
         keeps_assertions: interpreter.is_debug,
         cpu: target.cpu,
+        last_arguments: Vec::new(),
     })
 }
 

@@ -54,6 +54,11 @@ impl Target {
         Ok(chosen)
     }
 
+    /// Whether plain `char` and `wchar_t` are signed.
+    pub fn is_char_signed(self) -> bool {
+        self.cpu == "x86_64"
+    }
+
     pub fn is_host(self) -> bool {
         self.cpu == env::consts::ARCH
     }

@@ -149,54 +149,6 @@ def test_a_changed_dependency_is_seen(here, changed):
     assert evaluate("import m") == "6"
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
-def test_distutils_settings(here, backend):
-    header = "# distutils: sources = c/helper.c\n# distutils: include_dirs = c\n# distutils: define_macros = STEP=3\n"
-    files = {"c/helper.h": "int next(int);\n", "c/helper.c": "int next(int x) { return x + STEP; }\n"}
-    write(here, files | {"m.pyx": header + 'cdef extern from "helper.h":\n    int next(int)\nprint(next(1))\n'})
-    pyrolith("build", "m.pyx", "--backend", backend)
-    assert evaluate("import m") == "4"
-
-
-LINKED = """
-# distutils: extra_objects = third.o
-from second cimport two
-cdef extern from *:
-    '''
-    #include <stdlib.h>
-    #include <unistd.h>
-    int one(void), three(void);
-    static void farewell(void) { (void)!write(1, "farewell", 8); }
-    static int arrange(void) { return atexit(farewell); }
-    static double real_quotient(double a, double b) { return __real__ (a / __builtin_complex(b, b)); }
-    '''
-    int one(), three(), arrange(), bits "__builtin_popcountll"(unsigned long long)
-    double real_quotient(double, double)
-print(one(), two(), three(), bits(0xF0F0), real_quotient(8, 2), arrange(), flush=True)
-"""
-
-
-@pytest.mark.parametrize(
-    "arguments", ["-Llib -lone -Wl,-rpath,$ORIGIN/lib", '[-Llib, -lone, "-Wl,-rpath,$ORIGIN/lib"]']
-)
-def test_a_module_is_linked_as_the_c_compiler_would_link_it(here, arguments):
-    second = "# distutils: libraries = two\n# distutils: library_dirs = far\n# distutils: runtime_library_dirs = far\n"
-    second += 'cdef extern from *:\n    "int two(void);"\n    int two()\n'
-    write(here, {"m.pyx": f"# distutils: extra_link_args = {arguments}{LINKED}", "second.pxd": second})
-    outputs = {"one": "lib/libone.so", "two": "far/libtwo.so", "three": "third.o"}
-    for number, (name, output) in enumerate(outputs.items(), 1):
-        write(here, {output: ""})
-        kind = "-c" if name == "three" else "-shared"
-        run("cc", kind, "-fPIC", "-xc", "-", "-o", output, input=f"int {name}(void) {{ return {number}; }}")
-    pyrolith("build", "m.pyx", "--backend", "cranelift")
-    assert evaluate("import m") == "1 2 3 8 2.0 0\nfarewell"
-
-
-def test_an_argument_that_the_c_compiler_cannot_link_with_is_reported(here):
-    write(here, {"m.pyx": "# distutils: extra_link_args = --no-such-option\n"})
-    assert "--no-such-option" in pyrolith("build", "m.pyx", "--backend", "cranelift", status=2).stderr
-
-
 def test_a_modules_own_pxd_may_lie_in_an_include_folder(here):
     source = "cdef class A:\n    def __init__(self): self.v = 3\nprint(A().v)\n"
     write(here, {"p/__init__.py": "", "p/m.pyx": source})

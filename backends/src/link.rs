@@ -21,6 +21,8 @@ pub struct Libraries {
     pub own_name: Option<String>,
     /// That of its exports. Other libraries then take them from no namesake, even under `RTLD_GLOBAL`.
     pub symbol_version: Option<String>,
+    /// What it exports beside `PyInit*`.
+    pub exports: Vec<String>,
     /// Where the loader looks for those that this one needs.
     pub run_path: Option<String>,
     /// What a C compiler gives its linker before and after the objects. It takes the place of the system's libraries.
@@ -51,8 +53,9 @@ pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Opti
     arguments.extend(before.into_iter().filter(|argument| !argument.starts_with("--fix-cortex-a53")));
     let fixed = ["-m", emulation, "-shared", "--gc-sections", "--eh-frame-hdr", "--hash-style=gnu", "--no-as-needed"];
     arguments.extend(fixed.into_iter().chain(["-z", "now", "-z", "noexecstack", "--threads=1"]).map(String::from));
-    let exports =
-        format!("{} {{ global: PyInit*; local: *; }};", libraries.symbol_version.as_deref().unwrap_or_default());
+    let more: String = libraries.exports.iter().map(|name| format!(" {name};")).collect();
+    let version = libraries.symbol_version.as_deref().unwrap_or_default();
+    let exports = format!("{version} {{ global: PyInit*;{more} local: *; }};");
     arguments.push(format!("--version-script={}", write("exports", exports.as_bytes())?));
     arguments.extend(libraries.own_name.iter().map(|name| format!("-soname={name}")));
     arguments.extend(libraries.run_path.iter().map(|path| format!("-rpath={path}")));

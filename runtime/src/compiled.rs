@@ -4,9 +4,10 @@ use std::path::Path;
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
+use pyrolith_foreign::CCompiler;
 use pyrolith_ir::Layout;
 
-use crate::{CCompiler, ID, SOURCES, layout};
+use crate::{ID, SOURCES, layout};
 
 pub struct Compiled {
     /// The relocatable object that is linked into each module.
@@ -30,8 +31,10 @@ pub fn compile(compiler: &CCompiler) -> Result<Vec<u8>> {
     write_sources(folder.path()).context("cannot write the runtime's sources to a temporary folder")?;
     let identity = format!("-DPYL_RUNTIME_ID=\"{ID}\"");
     let (object, table) = thread::scope(|scope| {
-        let table = scope.spawn(|| layout::extract(&compiler.compile(folder.path(), "layout.c", &[&identity])?));
-        let object = compiler.compile(folder.path(), "runtime.c", &["-O2", &identity]);
+        let table = scope.spawn(|| {
+            layout::extract(&compiler.compile(folder.path(), "layout.c".as_ref(), std::slice::from_ref(&identity))?)
+        });
+        let object = compiler.compile(folder.path(), "runtime.c".as_ref(), &["-O2".into(), identity.clone()]);
         (object, table.join().expect("the thread reports its errors"))
     });
     let object = object?;

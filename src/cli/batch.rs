@@ -27,7 +27,12 @@ pub fn list_files(sources: &[PathBuf], common: &Common) -> Result<(), Error> {
     let plan = plan(&compiler, sources, None, common)?;
     show_skipped(&plan.skipped);
     plan.modules.iter().try_for_each(|Found { path, subfolder, .. }| {
-        show_input(path, &compiler.destination(path, Some(subfolder))?, &compiler.dependencies(path)?)
+        show_input(
+            path,
+            &compiler.destination(path, Some(subfolder))?,
+            &compiler.dependencies(path)?,
+            &compiler.settings(path)?,
+        )
     })
 }
 

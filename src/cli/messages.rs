@@ -136,10 +136,15 @@ pub fn show_output(source: Option<&Path>, output: &Path) {
     send([json!({"kind": "output", "file": source.map(Path::to_string_lossy), "output": output.to_string_lossy()})]);
 }
 
-pub fn show_input(source: &Path, output: &Path, files: &[impl AsRef<Path>]) -> Result<(), Error> {
+pub fn show_input(
+    source: &Path,
+    output: &Path,
+    files: &[impl AsRef<Path>],
+    settings: &[(&str, Vec<String>)],
+) -> Result<(), Error> {
     let files: Vec<_> = files.iter().map(|file| file.as_ref().to_string_lossy()).collect();
     let (source, output) = (source.to_string_lossy(), output.to_string_lossy());
-    if send([json!({"kind": "input", "file": source, "output": output, "dependencies": files})]) {
+    if send([json!({"kind": "input", "file": source, "output": output, "dependencies": files, "settings": settings})]) {
         return Ok(());
     }
     print((files.join("\n") + "\n").as_bytes())

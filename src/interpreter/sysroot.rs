@@ -63,7 +63,7 @@ fn cpu(prefix: &Path, name: &str, target: Target) -> Option<String> {
         return Some(target.cpu.into());
     }
     let binaries = [format!("bin/{name}"), format!("lib/lib{name}.so")];
-    binaries.iter().find_map(|binary| pyrolith_runtime::cpu_of(&fs::read(prefix.join(binary)).ok()?))
+    binaries.iter().find_map(|binary| pyrolith_foreign::cpu_of(&fs::read(prefix.join(binary)).ok()?))
 }
 
 fn include_folders(prefix: &Path, headers: PathBuf, target: Target) -> Vec<PathBuf> {

@@ -60,10 +60,11 @@ class Settings:
         ]
 
 
-def dependencies(source: str, settings: Settings) -> list[str]:
+def survey(source: str, settings: Settings) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """Gives the files that the source reads, and its `# distutils:` settings."""
     messages = execute("files", [for_this_python(), *settings.arguments()], [source])[0]
     # A source that a build would skip is translated all the same, since the extension has been asked for.
-    return next((list(it["dependencies"]) for it in messages if it["kind"] == "input"), [source])
+    return next(((it["dependencies"], it["settings"]) for it in messages if it["kind"] == "input"), ([source], []))
 
 
 def translate(source: str, output: Path, settings: Settings, more: Sequence[str] = ()) -> None:

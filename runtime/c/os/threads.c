@@ -47,6 +47,12 @@ struct PylMember {
     char rest_of_cache_line[40];
 };
 
+/* A module defines these if its own C asks OpenMP about its team. The first calls `member(team, number, size)` on each
+ * thread. The second gives the default size, which it first sets unless `new_size` is 0. */
+__attribute__((weak, visibility("hidden"))) void pyl_own_team_run(void (*member)(void *, int, int), void *team,
+                                                                  int size);
+__attribute__((weak, visibility("hidden"))) int pyl_own_team_default_size(int new_size);
+
 #define PYL_LOAD(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
 #define PYL_STORE(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
 #define PYL_SWAP_IF(place, expected, value)                                                                            \
@@ -205,13 +211,15 @@ PYL_API int pyl_c_team_size_limit(void) {
 }
 
 PYL_API int pyl_c_team_default_size(void) {
-    return pyl_c_team_settings().size;
+    return pyl_own_team_default_size ? pyl_own_team_default_size(0) : pyl_c_team_settings().size;
 }
 
 PYL_API void pyl_c_team_set_default_size(int size) {
     PylTeamSettings settings = pyl_c_team_settings();
     settings.size = (uint16_t)Py_MIN(Py_MAX(size, 1), PYL_MOST_THREADS);
     pyl_c_keep_team_settings(settings);
+    if (pyl_own_team_default_size)
+        pyl_own_team_default_size(settings.size);
 }
 
 PYL_API int pyl_c_team_most_active_levels(void) {
@@ -352,6 +360,19 @@ static void *pyl_c_helper_main(void *argument) {
     return NULL;
 }
 
+/* On a thread of OpenMP's, which alone knows how many it has started. */
+static void pyl_c_team_join(void *argument, int number, int size) {
+    PylTeam *team = argument;
+    if (!PyGILState_GetThisThreadState())
+        PyThreadState_New(PyInterpreterState_Main());
+    pyl_c_mutex_acquire(&team->mutex);
+    if (team->size != (uint32_t)size)
+        team->size = team->present = (uint32_t)size;
+    pyl_c_mutex_release(&team->mutex);
+    PylMember member = {.team = team, .number = (uint32_t)number};
+    pyl_c_team_take_part(&member);
+}
+
 /* Claims idle threads and starts new ones, and gives how many it got. */
 static uint32_t pyl_c_team_recruit(PylMember **helpers, uint32_t wanted) {
     PylMember *pool = PYL_LOAD(&pyl.shared->pool), *made = pool ? NULL : calloc(PYL_MOST_THREADS, sizeof *made);
@@ -382,10 +403,10 @@ static uint32_t pyl_c_team_recruit(PylMember **helpers, uint32_t wanted) {
 PYL_API int pyl_c_team_run(void *body, void *context, int size) {
     PylMember *helpers[PYL_MOST_THREADS];
     PylTeamSettings settings = pyl_c_team_settings();
-    size = size > 0 ? Py_MIN(size, PYL_MOST_THREADS) : settings.size;
+    size = size > 0 ? Py_MIN(size, PYL_MOST_THREADS) : pyl_c_team_default_size();
     /* A team within a team has one member. So has one that runs as Python ends, when no thread can start. */
     int is_alone = size == 1 || pyl_c_team_active_level() >= settings.most_active_levels || !Py_IsInitialized();
-    uint32_t count = is_alone ? 0 : pyl_c_team_recruit(helpers, (uint32_t)size - 1);
+    uint32_t count = is_alone || pyl_own_team_run ? 0 : pyl_c_team_recruit(helpers, (uint32_t)size - 1);
     PylTeam team = {.body = (void (*)(void *, PylMember *))body,
                     .context = context,
                     .outer = pyl_c_own_member(),
@@ -401,7 +422,10 @@ PYL_API int pyl_c_team_run(void *body, void *context, int size) {
         pyl_c_wake(&helpers[i]->calls, 1);
     }
     PylMember own = {.team = &team};
-    pyl_c_team_take_part(&own);
+    if (pyl_own_team_run)
+        pyl_own_team_run(pyl_c_team_join, &team, is_alone ? 1 : size);
+    else
+        pyl_c_team_take_part(&own);
     for (uint32_t left; (left = PYL_LOAD(&team.helpers));)
         pyl_c_await_change(&team.helpers, left);
     pyl_c_gil_resume(suspended);

@@ -1,10 +1,9 @@
-"""`cythonize`, which finds sources, reads their `# distutils:` comments and gives extensions that are made of C."""
+"""`cythonize`, which finds sources, applies their `# distutils:` comments and gives extensions that are made of C."""
 
 import copy
 import glob
 import itertools
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +12,12 @@ from typing import Any
 
 from setuptools import Extension
 
-from Cython._translate import Settings, dependencies, refusal, translate
+from Cython._translate import Settings, refusal, survey, translate
 from pyrolith import CompileError
 
 SUFFIXES = (".pyx", ".py")
 LISTS = """sources include_dirs define_macros undef_macros library_dirs libraries runtime_library_dirs extra_objects
 extra_compile_args extra_link_args export_symbols depends""".split()
-SETTING = re.compile(r"#\s*distutils\s*:\s*(\w+)\s*=(.*)")
 
 
 def matches(pattern: str | os.PathLike[str]) -> list[str]:
@@ -55,29 +53,22 @@ def expand(item: Any, excluded: set[str]) -> Iterator[tuple[Any, str | None]]:
             yield extension, source
 
 
-def apply_comments(extension: Any, path: str, aliases: Mapping[str, Any], is_own: bool) -> None:
-    lines = map(str.strip, Path(path).read_text("utf-8-sig", errors="replace").splitlines())
-    for line in itertools.takewhile(lambda line: not line or line.startswith("#"), lines):
-        if not (match := SETTING.fullmatch(line)):
-            continue
-        name, words = match[1], re.findall(r"""\s*(?:"([^"]*)"|'([^']*)'|([^\s,\[\]]+))""", match[2])
-        found = [aliases.get(word, word) for word in map("".join, words)]
-        values = [value for it in found for value in (it if isinstance(it, list) else [it])]
-        if name in ("name", "language"):
-            vars(extension).update({name: values[0]} if values and (is_own or name == "language") else {})
-        elif name not in LISTS:
-            raise refusal(f"the setting '{name}' in {path}")
-        elif is_own or name != "sources":
-            if name == "define_macros":
-                values = [(*it.split("=", 1), None)[:2] if isinstance(it, str) else it for it in values]
-            known = getattr(extension, name)
-            known += [value for value in values if value not in known or name.startswith("extra_")]
+def apply_setting(extension: Any, name: str, words: list[str], aliases: Mapping[str, Any]) -> None:
+    found = [aliases.get(word, word) for word in words]
+    values = [value for it in found for value in (it if isinstance(it, list) else [it])]
+    if name in ("name", "language") and values:
+        setattr(extension, name, values[0])
+    elif name in LISTS:
+        if name == "define_macros":
+            values = [(*it.split("=", 1), None)[:2] if isinstance(it, str) else it for it in values]
+        known = getattr(extension, name)
+        known += [value for value in values if value not in known or name.startswith("extra_")]
 
 
 def convert(extension: Any, source: str, settings: Settings, build_dir: str | None, aliases: Mapping[str, Any]) -> None:
-    own, *others = dependencies(source, settings)
-    for path in [own, *(it for it in others if it.endswith((".pxd", ".pxi")))]:
-        apply_comments(extension, path, aliases, is_own=path == own)
+    files, comments = survey(source, settings)
+    for name, words in comments:
+        apply_setting(extension, name, words, aliases)
     if extension.language not in (None, "c"):
         raise refusal(f"the language '{extension.language}' of {extension.name}")
     output = Path(source).with_suffix(".c")
@@ -88,7 +79,7 @@ def convert(extension: Any, source: str, settings: Settings, build_dir: str | No
     more = [f"--module-name={extension.name.removesuffix('.__init__')}", *(f"-D{macro}" for macro in macros)]
     translate(source, output, settings, [*more, *(f"-I={folder}" for folder in extension.include_dirs)])
     extension.sources.insert(0, str(output))
-    extension.depends += [path for path in others if path.endswith(".h") and path not in extension.depends]
+    extension.depends += [path for path in files if path.endswith(".h") and path not in extension.depends]
 
 
 def cythonize(

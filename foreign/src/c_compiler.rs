@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use object::{Architecture, Object, ObjectSection};
+use object::{Architecture, Object};
 
 /// How many lines of a failing compiler's output are passed on.
 const SHOWN_LINES: usize = 40;
@@ -20,13 +20,31 @@ pub struct CCompiler {
     pub keeps_assertions: bool,
     /// What the objects must be made for: `x86_64` or `aarch64`.
     pub cpu: &'static str,
+    /// These come after all other arguments, and so override them.
+    pub last_arguments: Vec<String>,
 }
 
+/// The C compiler has run, and refused a file.
+#[derive(Debug)]
+pub(crate) struct Rejection {
+    summary: String,
+    pub said: String,
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)?;
+        self.said.lines().take(SHOWN_LINES).try_for_each(|line| write!(f, "\n{line}"))
+    }
+}
+
+impl std::error::Error for Rejection {}
+
 impl CCompiler {
-    /// Compiles the file `name` of `folder` into a position-independent object, in which that folder leaves no trace.
-    pub fn compile(&self, folder: &Path, name: &str, flags: &[&str]) -> Result<Vec<u8>> {
+    /// Compiles a file into a position-independent object. It runs in `folder`, which leaves no trace there.
+    pub fn compile(&self, folder: &Path, file: &Path, flags: &[String]) -> Result<Vec<u8>> {
         let program = self.command.join(" ");
-        let output = Path::new(name).with_extension("o");
+        let output = Path::new(file.file_name().unwrap_or_default()).with_added_extension("o");
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).current_dir(folder).stdin(Stdio::null());
         command.args(["-c", "-fPIC", "-ffunction-sections", "-fdata-sections", "-fvisibility=hidden", "-fno-plt"]);
@@ -36,19 +54,29 @@ impl CCompiler {
         command.args(["-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv"]);
         // Under this name the folder is the same in every build, which a compiler cache needs.
         command.env("PWD", "/proc/self/cwd").arg("-ffile-prefix-map=/proc/self/cwd=.");
+        // Its errors are read, so they must be in English.
+        command.env("LANGUAGE", "en");
         command.args((!self.keeps_assertions).then_some("-DNDEBUG"));
         for include in &self.include_folders {
             command.arg("-I").arg(include);
         }
-        let done = match command.args(flags).arg(name).arg("-o").arg(&output).output() {
+        let done = match command
+            .args(flags)
+            .args(&self.last_arguments)
+            .arg(file)
+            .arg("-o")
+            .arg(Path::new(".").join(&output))
+            .output()
+        {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 bail!("the C compiler '{program}' was not found; install one, or name it in CC")
             }
             done => done.with_context(|| format!("cannot run the C compiler '{program}'"))?,
         };
-        let said = String::from_utf8_lossy(&done.stderr);
-        let said: String = said.lines().take(SHOWN_LINES).flat_map(|line| ["\n", line]).collect();
-        ensure!(done.status.success(), "the C compiler '{program}' failed on {name} ({}){said}", done.status);
+        if !done.status.success() {
+            let summary = format!("the C compiler '{program}' failed on {} ({})", file.display(), done.status);
+            return Err(Rejection { summary, said: String::from_utf8_lossy(&done.stderr).into() }.into());
+        }
         let object = fs::read(folder.join(output));
         let object = object.with_context(|| format!("the C compiler '{program}' wrote no object file"))?;
         let made = object::File::parse(&*object);
@@ -56,6 +84,16 @@ impl CCompiler {
         let cpu = cpu_name(made.architecture());
         ensure!(cpu == self.cpu, "the C compiler '{program}' makes code for {cpu}, but the target is {}", self.cpu);
         Ok(object)
+    }
+
+    /// The flags that search these folders, whose place then leaves no trace in `__FILE__`.
+    pub fn include_flags(folders: &[PathBuf]) -> io::Result<Vec<String>> {
+        let mut flags = Vec::new();
+        for folder in folders {
+            let folder = std::path::absolute(folder)?;
+            flags.extend([format!("-I{}", folder.display()), format!("-fmacro-prefix-map={}=.", folder.display())]);
+        }
+        Ok(flags)
     }
 
     /// What it would tell its linker to make a shared library with these arguments: the part before the objects, and
@@ -80,19 +118,6 @@ impl CCompiler {
         });
         parts.with_context(|| format!("the C compiler '{program}' does not say how it links, when run with -###"))
     }
-}
-
-/// The files that the rule of a C compiler's `-MMD` depends on.
-pub fn prerequisites(rule: &str) -> Vec<PathBuf> {
-    const SPACE: &str = "\0";
-    let plain = rule.replace("\\\n", " ").replace("\\ ", SPACE).replace("\\#", "#").replace("$$", "$");
-    plain.split_ascii_whitespace().skip(1).map(|name| name.replace(SPACE, " ").into()).collect()
-}
-
-/// The bytes of one section of an object file.
-pub fn section_of(object: &[u8], name: &str) -> Result<Vec<u8>> {
-    let file = object::File::parse(object)?;
-    Ok(file.section_by_name(name).with_context(|| format!("the object file has no section {name}"))?.data()?.to_vec())
 }
 
 /// The CPU of an ELF file, as the first part of a target triple.

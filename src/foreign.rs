@@ -1,0 +1,228 @@
+//! Brings a Cython source's headers, C files and `# distutils:` settings to the C compiler and the linker.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use pyrolith_backends::link::Libraries;
+use pyrolith_foreign::settings::{Key, Settings};
+use pyrolith_foreign::{CCompiler, Fault, Object, Session, Snippet, openmp};
+use pyrolith_frontend::PythonVersion;
+use pyrolith_frontend::cython::op::{GENERATED, Program};
+use pyrolith_frontend::diagnostic::Diagnostic;
+use pyrolith_frontend::source::{Source, Span};
+
+use crate::error::usage;
+use crate::files::folder_of;
+use crate::modules::Unit;
+use crate::pipeline::Pipeline;
+use crate::{Backend, Compiler, Error, Options, Report, codegen};
+
+/// An answer can lead to new questions, as the size of a struct does to that of its member.
+const MOST_ROUNDS: usize = 8;
+
+/// What a module is linked with, beside its own code and the runtime.
+#[derive(Default)]
+pub struct Linked {
+    pub objects: Vec<Vec<u8>>,
+    pub libraries: Libraries,
+}
+
+/// One source, as the C compiler's client.
+pub struct Foreign<'a> {
+    compiler: &'a Compiler,
+    unit: &'a Unit,
+    source: &'a Source,
+    options: &'a Options,
+    settings: Settings<'a>,
+}
+
+fn error_of(unit: &Unit, source: &Source, fault: Fault) -> Error {
+    match fault {
+        Fault::Tools(error) => usage(error),
+        Fault::Source(offset, message) => {
+            let start = source.all_text().floor_char_boundary(offset as usize) as u32;
+            Error::Source(Report::new(&unit.path, source, vec![Diagnostic::error(Span { start, end: start }, message)]))
+        }
+    }
+}
+
+pub fn settings<'a>(unit: &Unit, source: &'a Source) -> Result<Settings<'a>, Error> {
+    Settings::parse(source.cython_texts()).map_err(|fault| error_of(unit, source, fault))
+}
+
+/// A path in a setting counts from the source's folder if it exists there, and else from the current one.
+fn locate(unit: &Unit, name: &str) -> PathBuf {
+    Some(folder_of(&unit.path).join(name)).filter(|path| path.exists()).unwrap_or_else(|| name.into())
+}
+
+/// The options, with the folders and libraries that the source adds.
+pub fn options_for(source: &Source, unit: &Unit, options: &Options) -> Result<Options, Error> {
+    let mut options = options.clone();
+    let Some(files) = &source.cython else { return Ok(options) };
+    let settings = settings(unit, source)?;
+    options.include_folders.extend(settings.values(Key::IncludeDirs).map(|name| locate(unit, name)));
+    options.library_folders.extend(settings.values(Key::LibraryDirs).map(|name| locate(unit, name)));
+    options.libraries.extend(settings.values(Key::Libraries).filter(|&name| name != "m").map(String::from));
+    options.include_folders.push(folder_of(&unit.path).to_owned());
+    for folder in files.folders() {
+        // NumPy keeps its headers apart from its declarations.
+        let folders = [folder.to_owned(), folder.join("_core/include"), folder.join("core/include")];
+        options.include_folders.extend(folders.into_iter().filter(|folder| folder.is_dir()));
+    }
+    Ok(options)
+}
+
+/// Asks the C compiler for the sizes, offsets and constants that the source takes from headers.
+pub fn measure(
+    compiler: &Compiler,
+    unit: &Unit,
+    source: &mut Source,
+    version: PythonVersion,
+    options: &Options,
+) -> Result<(), Error> {
+    if source.cython.is_none() || !source.all_text().contains("extern") {
+        return Ok(());
+    }
+    for _ in 0..MOST_ROUNDS {
+        let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
+        let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
+        let known = &source.cython.as_ref().expect("it was tested").answers;
+        let open: Vec<&Snippet> = program.questions.iter().filter(|(_, it)| !known.contains_key(it)).collect();
+        if open.is_empty() {
+            break;
+        }
+        let foreign = Foreign::new(compiler, &pipeline)?;
+        let questions: Vec<&str> = open.iter().map(|(_, question)| question.as_str()).collect();
+        let mut answers = Vec::new();
+        for ((offset, question), answer) in open.iter().zip(foreign.blamed(foreign.session(&program)?.ask(&questions))?)
+        {
+            let answer = answer.map_err(|message| Fault::Source(*offset, format!("the C compiler says: {message}")));
+            answers.push((question.clone(), foreign.blamed(answer)?));
+        }
+        source.cython.as_mut().expect("it was tested").answers.extend(answers);
+    }
+    Ok(())
+}
+
+impl<'a> Foreign<'a> {
+    pub fn new(compiler: &'a Compiler, pipeline: &Pipeline<'a>) -> Result<Self, Error> {
+        let &Pipeline { unit, source, options, .. } = pipeline;
+        Ok(Self { compiler, unit, source, options, settings: settings(unit, source)? })
+    }
+
+    fn blamed<T>(&self, result: Result<T, Fault>) -> Result<T, Error> {
+        result.map_err(|fault| error_of(self.unit, self.source, fault))
+    }
+
+    /// As it runs on the user's C.
+    pub fn c_compiler(&self) -> Result<CCompiler, Error> {
+        let compiler = self.compiler.c_compiler()?;
+        if self.source.cython.is_none() { Ok(compiler) } else { self.blamed(self.settings.configure(compiler)) }
+    }
+
+    fn session<'p>(&'p self, program: &'p Program) -> Result<Session<'p>, Error> {
+        let name = |ending| self.header_path(ending).file_name().unwrap_or_default().to_owned();
+        Ok(Session {
+            compiler: self.c_compiler()?,
+            include_folders: &self.options.include_folders,
+            opt_level: self.options.opt_level,
+            headers: &program.headers,
+            generated: program.own_headers.iter().map(|(ending, text)| (name(ending), text.as_str())).collect(),
+        })
+    }
+
+    fn header_path(&self, ending: &str) -> PathBuf {
+        let mut name = self.unit.path.file_stem().unwrap_or_default().to_owned();
+        name.push(ending);
+        self.unit.path.with_file_name(name)
+    }
+
+    /// The headers for `public` and `api` that are missing or old. One that no compiler made is never replaced.
+    pub fn headers_to_write<'p>(&self, program: &'p Program) -> Result<Vec<(PathBuf, &'p str)>, Error> {
+        let mut due = Vec::new();
+        for (ending, text) in &program.own_headers {
+            let path = self.header_path(ending);
+            match fs::read(&path) {
+                Ok(old) if old == text.as_bytes() => {}
+                Ok(old) if ![GENERATED, "/* Generated by Cython"].iter().any(|it| old.starts_with(it.as_bytes())) => {
+                    let message = format!("{} was not generated, so it is not replaced; rename it", path.display());
+                    return Err(Error::Usage(message));
+                }
+                _ => due.push((path, text.as_str())),
+            }
+        }
+        Ok(due)
+    }
+
+    pub fn write_headers(&self, program: &Program) -> Result<(), Error> {
+        self.headers_to_write(program)?.iter().try_for_each(|(path, text)| {
+            let written = crate::files::replace(path, text.as_bytes(), 0o666);
+            written.with_context(|| format!("cannot write {}", path.display())).map_err(usage)
+        })
+    }
+
+    fn compile_sources(&self, program: &Program) -> Result<Vec<Object>, Error> {
+        let compile =
+            |(offset, name)| self.blamed(self.session(program)?.compile_file(&locate(self.unit, name), offset));
+        self.settings.placed(Key::Sources).map(compile).collect()
+    }
+
+    /// The C back end has a shim of its own, but one that is compiled apart blames the user's lines for its faults.
+    pub fn linked(&self, program: &Program) -> Result<Linked, Error> {
+        self.blamed(self.settings.require_buildable(&self.unit.name, self.compiler.target.is_char_signed()))?;
+        let mut objects = self.compile_sources(program)?;
+        let has_own_c = program.has_own_headers || !objects.is_empty();
+        let mut files: Vec<PathBuf> = objects.iter().flat_map(|object| &object.files).cloned().collect();
+        if program.needs_foreign_c || program.has_own_headers {
+            let shim = self.blamed(self.session(program)?.compile(&program.shim))?;
+            files.extend_from_slice(&shim.files);
+            objects.extend((self.options.backend != Backend::C).then_some(shim));
+        }
+        if has_own_c && openmp::is_mentioned(&program.headers, &files) {
+            let session = Session { headers: &[], ..self.session(program)? };
+            objects.push(self.blamed(session.compile(&[(0, openmp::TEAMS.into())]))?);
+        }
+        let objects = objects.into_iter().map(|object| object.bytes).collect();
+        Ok(Linked { objects, libraries: self.libraries(has_own_c, program.needs_foreign_c)? })
+    }
+
+    /// If the module holds any C, these are all that the C compiler would link.
+    fn libraries(&self, has_own_c: bool, has_shim: bool) -> Result<Libraries, Error> {
+        let exports = self.settings.values(Key::ExportSymbols).map(String::from).collect();
+        let libraries = Libraries { exports, ..codegen::libraries(self.options) };
+        let objects: Vec<String> =
+            self.settings.values(Key::ExtraObjects).map(|name| locate(self.unit, name).display().to_string()).collect();
+        let arguments = self.settings.link_arguments(has_own_c);
+        if !has_own_c && !has_shim && objects.is_empty() && arguments.is_empty() {
+            return Ok(libraries);
+        }
+        let names = libraries.names.iter().map(|name| format!("-l{name}")).collect();
+        let driver = self.compiler.c_compiler()?.linker_arguments(&[objects, names, arguments].concat());
+        Ok(Libraries { names: Vec::new(), driver: Some(driver.map_err(usage)?), ..libraries })
+    }
+
+    /// The C files and headers of the user's, and whether the C compiler could follow them all.
+    fn c_files(&self, program: &Program) -> (Vec<PathBuf>, bool) {
+        let headers = || self.blamed(self.session(program)?.compile(&[]));
+        let parts =
+            [program.has_own_headers.then(|| headers().map(|it| vec![it])), Some(self.compile_sources(program))];
+        let is_whole = parts.iter().flatten().all(Result::is_ok);
+        (parts.into_iter().flatten().flatten().flatten().flat_map(|object| object.files).collect(), is_whole)
+    }
+
+    /// For emitted C, whose headers may not be at hand.
+    pub fn may_use_openmp(&self, program: &Program) -> bool {
+        let (files, is_whole) = self.c_files(program);
+        !is_whole || openmp::is_mentioned(&program.headers, &files)
+    }
+
+    /// The other files that the source needs. Where the C compiler cannot follow the headers, they are left out.
+    pub fn files_read(&self, program: &Program) -> Vec<PathBuf> {
+        let declarations = self.source.cython.iter().flat_map(|files| files.paths()).map(Path::to_owned);
+        let listed =
+            [Key::Sources, Key::Depends, Key::ExtraObjects].into_iter().flat_map(|it| self.settings.values(it));
+        let listed = listed.filter_map(|name| std::path::absolute(locate(self.unit, name)).ok());
+        declarations.chain(listed.filter(|path| path.is_file())).chain(self.c_files(program).0).collect()
+    }
+}
