@@ -21,6 +21,7 @@ impl Layout {
     pub fn size_of(&self, element: Element) -> u64 {
         match element {
             Element::Pointer => 8,
+            Element::Aligned(bytes) => bytes.into(),
             Element::Named(name) => self.value(name) as u64,
         }
     }

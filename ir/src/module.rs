@@ -85,10 +85,18 @@ pub struct Array {
     pub count: u32,
 }
 
+impl Array {
+    pub fn alignment(self) -> u32 {
+        if let Element::Aligned(bytes) = self.element { bytes } else { 8 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
     Pointer,
-    /// A C type of the runtime, whose size is in the [`crate::Layout`].
+    /// So many bytes, which is a power of two and also their alignment.
+    Aligned(u32),
+    /// A C type of the runtime, whose size is in the [`crate::Layout`]. In emitted C, also one of [`Module::foreign_c`].
     Named(Name),
 }
 

@@ -148,6 +148,7 @@ fn is_identifier(symbol: &str) -> bool {
 pub fn array_declaration(array: Array, name: &str) -> String {
     match array.element {
         Element::Pointer => format!("ir_ptr {name}[{}]", array.count),
+        Element::Aligned(bytes) => format!("_Alignas({bytes}) char {name}[{}][{bytes}]", array.count),
         Element::Named(ty) => format!("{ty} {name}[{}]", array.count),
     }
 }

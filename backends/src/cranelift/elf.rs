@@ -132,7 +132,12 @@ impl Writer {
                 }
                 Data::Zeroed(array) => {
                     let section = self.object.section_id(StandardSection::UninitializedData);
-                    self.object.add_symbol_bss(symbol, section, program.size_of(*array), 16);
+                    self.object.add_symbol_bss(
+                        symbol,
+                        section,
+                        program.size_of(*array),
+                        array.alignment().max(16).into(),
+                    );
                 }
                 Data::Functions(names) => {
                     let section = self.object.section_id(StandardSection::ReadOnlyDataWithRel);

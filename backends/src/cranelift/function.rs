@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 use super::Symbols;
 use crate::program::{Program, source_position};
 
+/// Cranelift aligns a frame to no more than this, so a stricter array gets room to be rounded up in.
+const STACK_ALIGNMENT: u32 = 16;
+
 const HUGE_FUNCTION_BLOCKS: usize = 10_000;
 const LONG_LIFE_BLOCKS: usize = 2_000;
 
@@ -95,7 +98,9 @@ impl Translator<'_> {
             self.blocks[block] = Some(created);
         }
         for (id, &array) in &self.function.stack {
-            let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, self.program.size_of(array) as u32, 3);
+            let size = self.program.size_of(array) as u32 + array.alignment().saturating_sub(STACK_ALIGNMENT);
+            let shift = array.alignment().min(STACK_ALIGNMENT).ilog2() as u8;
+            let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, size, shift);
             self.stack[id] = Some(target.create_sized_stack_slot(slot));
         }
     }
@@ -170,7 +175,18 @@ impl Translator<'_> {
             }
             Operand::Stack(array, index) => {
                 let offset = self.program.layout.size_of(self.function.stack[array].element) * u64::from(index);
-                self.cursor.ins().stack_addr(types::I64, self.stack[array].expect("it is allocated"), offset as i32)
+                let (slot, alignment) =
+                    (self.stack[array].expect("it is allocated"), self.function.stack[array].alignment());
+                if alignment <= STACK_ALIGNMENT {
+                    return self.cursor.ins().stack_addr(types::I64, slot, offset as i32);
+                }
+                let beyond = self.cursor.ins().stack_addr(
+                    types::I64,
+                    slot,
+                    offset as i32 + (alignment - STACK_ALIGNMENT) as i32,
+                );
+                let mask = self.integer(-i64::from(alignment), Type::I64);
+                self.cursor.ins().band(beyond, mask)
             }
             Operand::Constant(_) | Operand::Known(_) | Operand::Slot(_) => {
                 unreachable!("`{operand}` is not a machine operand")

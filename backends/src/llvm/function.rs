@@ -99,8 +99,10 @@ impl<'a> Translator<'a, '_> {
         self.builder.position_at_end(self.block(Function::ENTRY));
         for (id, &array) in &self.function.stack {
             let words = self.unit.program.size_of(array).div_ceil(8);
-            self.stack[id] =
-                Some(self.builder.build_alloca(self.unit.context.i64_type().array_type(words as u32), "")?);
+            let address = self.builder.build_alloca(self.unit.context.i64_type().array_type(words as u32), "")?;
+            let alloca = address.as_instruction().expect("an instruction gives it");
+            alloca.set_alignment(array.alignment()).expect("it is a power of two");
+            self.stack[id] = Some(address);
         }
         Ok(())
     }

@@ -133,6 +133,6 @@ impl<'a> Unit<'a> {
         global.set_initializer(&contents);
         self.keep_private(global);
         global.set_constant(!matches!(data, Data::Zeroed(_)));
-        global.set_alignment(16);
+        global.set_alignment(if let Data::Zeroed(array) = data { array.alignment().max(16) } else { 16 });
     }
 }

@@ -142,6 +142,7 @@ impl<'a> Cursor<'a> {
     pub fn array(&mut self) -> Parsed<Array> {
         let element = match self.word()? {
             "ptr" => Element::Pointer,
+            name if let Some(Ok(bytes)) = name.strip_prefix("aligned").map(str::parse) => Element::Aligned(bytes),
             name => Element::Named(name.into()),
         };
         Ok(Array { element, count: self.index()? })

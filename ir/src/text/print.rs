@@ -104,6 +104,7 @@ impl Display for Array {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.element {
             Element::Pointer => write!(f, "ptr[{}]", self.count),
+            Element::Aligned(bytes) => write!(f, "aligned{bytes}[{}]", self.count),
             Element::Named(name) => write!(f, "{name}[{}]", self.count),
         }
     }
