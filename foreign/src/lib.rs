@@ -3,14 +3,29 @@
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the syntax tree or the IR.
 
+mod adapter;
 mod c_compiler;
+mod c_type;
+mod definitions;
 mod diagnostics;
+pub mod interface;
 pub mod openmp;
+mod operation;
+mod probe;
 mod session;
 pub mod settings;
+mod shim;
+mod size;
 
+pub use adapter::Adapter;
 pub use c_compiler::{CCompiler, cpu_of};
+pub use c_type::{CType, Passed, Passing};
+pub use definitions::Definitions;
+pub use operation::{Expression, Operation};
+pub use probe::{Answer, Answers, Facts};
 pub use session::{Object, Session};
+pub use shim::Shim;
+pub use size::Size;
 
 /// C text, with the offset in the source that a fault in it is blamed on.
 pub type Snippet = (u32, String);

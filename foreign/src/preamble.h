@@ -1,0 +1,38 @@
+/* The macros of Cython's generated C that headers and verbatim C are written against. */
+#ifndef CYTHON_INLINE
+#define CYTHON_INLINE inline
+#define CYTHON_UNUSED __attribute__((unused))
+#define CYTHON_UNUSED_VAR(name) (void)(name)
+#define CYTHON_RESTRICT __restrict__
+#define CYTHON_COMPILING_IN_CPYTHON 1
+#define CYTHON_COMPILING_IN_CPYTHON_FREETHREADING 0
+#define CYTHON_COMPILING_IN_GRAAL 0
+#define CYTHON_COMPILING_IN_LIMITED_API 0
+#define CYTHON_COMPILING_IN_PYPY 0
+#endif
+
+/* A declaration may give a header's integer or pointer another type. */
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wint-conversion"
+#pragma GCC diagnostic ignored "-Wint-to-pointer-cast"
+#pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
+
+/* clang-format off */
+#define PYL_IS_ARRAY(T) !__builtin_types_compatible_p(T, __typeof__(((void)0, *(__typeof__(T) *)0)))
+
+/* A letter for the kind of the type, and above that the size of a number. */
+#define PYL_NUMBER_FACTS(T, kind) T: (kind) + 256 * sizeof(T)
+#define PYL_INTEGER_FACTS(T) PYL_NUMBER_FACTS(signed T, 'i'), PYL_NUMBER_FACTS(unsigned T, 'u')
+#define PYL_FACTS(T) _Generic(*(__typeof__(T) *)0, \
+    PYL_NUMBER_FACTS(_Bool, 'b'), PYL_NUMBER_FACTS(char, (char)-1 < 0 ? 'i' : 'u'), \
+    PYL_INTEGER_FACTS(char), PYL_INTEGER_FACTS(short), PYL_INTEGER_FACTS(int), PYL_INTEGER_FACTS(long), \
+    PYL_INTEGER_FACTS(long long), PYL_INTEGER_FACTS(__int128), \
+    PYL_NUMBER_FACTS(float, 'f'), PYL_NUMBER_FACTS(double, 'f'), PYL_NUMBER_FACTS(long double, 'f'), \
+    default: PYL_IS_ARRAY(T) ? 'a' : __builtin_classify_type(*(__typeof__(T) *)0) == 5 ? 'p' : 'o')
+
+/* Where a parameter's value lies. One whose typedef hides an array, as `va_list` may, is a pointer to that. */
+#define PYL_PARAMETER_AT(T, name) (PYL_IS_ARRAY(T) ? *(void **)&name : (void *)&name)
+
+/* These would act on the frame of a shim's function, which has ended by the time that it matters. */
+#define PYL_WITHOUT_FRAME enum { setjmp, _setjmp, sigsetjmp, __sigsetjmp, __builtin_alloca };
+/* clang-format on */
