@@ -32,7 +32,10 @@ pub fn add_dependencies(
         let (path, source, error) = *unreadable;
         Error::Source(Report::new(&path, &source, vec![error]))
     })?;
-    source.cython.iter_mut().for_each(|files| files.constants.clone_from(&options.constants));
+    if let Some(files) = &mut source.cython {
+        files.constants.clone_from(&options.constants);
+        files.machine = crate::target::Target::new(options.target.as_deref()).map_err(crate::error::usage)?.cpu.into();
+    }
     Ok(())
 }
 

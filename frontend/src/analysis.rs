@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::directives::Directives;
-use crate::tree::{Name, NodeId};
+use crate::tree::{Comprehension, ComprehensionKind, Name, NodeId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
@@ -17,6 +17,23 @@ pub struct Analysis {
     pub directives: Directives,
     /// `None` for Python source.
     pub cython: Option<crate::cython::op::Program>,
+    pub python_2: Python2,
+}
+
+/// Where Cython source of language level 2 departs from Python 3.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Python2 {
+    /// Their variables are those of the function, class or module around them.
+    pub list_comprehensions_have_no_scope: bool,
+    pub imports_try_the_package_first: bool,
+    /// It does not become a `RuntimeError`.
+    pub stop_iteration_leaves_generators: bool,
+}
+
+impl Python2 {
+    pub fn lacks_scope(self, comprehension: &Comprehension) -> bool {
+        self.list_comprehensions_have_no_scope && comprehension.kind == ComprehensionKind::List
+    }
 }
 
 /// A body that has a code object and a frame. The fields mirror CPython's code object.

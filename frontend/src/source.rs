@@ -179,7 +179,9 @@ fn coding_comment(bytes: &[u8]) -> Option<(usize, &str)> {
         }
         start += line.len();
         for at in first..start {
-            if bytes[at..].starts_with(b"coding:") || bytes[at..].starts_with(b"coding=") {
+            // Cython's directive `c_string_encoding` says nothing of the file.
+            let is_directive = bytes[..at].ends_with(b"c_string_en");
+            if !is_directive && (bytes[at..].starts_with(b"coding:") || bytes[at..].starts_with(b"coding=")) {
                 let name = run(at + "coding:".len(), |byte| b" \t".contains(byte));
                 let end = run(name, |byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
                 if end > name {

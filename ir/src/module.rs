@@ -33,6 +33,8 @@ pub struct Module {
     pub is_cython: bool,
     /// A directive has some of its bodies report to tracers and profilers.
     pub is_traced: bool,
+    /// A `StopIteration` that leaves a generator does not become a `RuntimeError`, as in Python 2.
+    pub lets_stop_iteration_out: bool,
     pub constants: Constants,
     /// The first is the module's body.
     pub codes: PrimaryMap<CodeId, Code>,

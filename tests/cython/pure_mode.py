@@ -64,3 +64,34 @@ def case_functions_of_the_cython_module():
     real: float = 3
     assert (point.x, cython.cast(cython.int, point.y), cython.sizeof(Point), floor(point.y)) == (-3, 2, 16, 2.0)
     assert (cython.typeof(real), repr(real)) == ("double", "3.0")
+
+
+Unary = cython.typedef("int (*Unary)(int n) noexcept nogil")
+
+if cython.compiled:
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def negate(n: cython.int) -> cython.int:
+        return -n
+
+else:
+
+    def negate(n):
+        return None
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def identity(n: cython.int) -> cython.int:
+    return n
+
+
+@cython.locals(start="const unsigned char *", function=Unary)
+def case_types_in_strings_and_dead_branches():
+    start = b"\xff"
+    function = negate
+    assert (function(start[0]), identity(-1)) == (-255, -1)
+    if not cython.compiled:
+        start = 1.5

@@ -47,6 +47,8 @@ pub struct Files {
     pub answers: BTreeMap<String, i64>,
     /// Names that are defined as if by `DEF`, with the text of their values.
     pub constants: Vec<(String, String)>,
+    /// The target's processor, as `uname` calls it.
+    pub machine: String,
 }
 
 impl Files {
@@ -89,6 +91,18 @@ impl Files {
 
     pub(crate) fn linked(&self, request: &Request) -> Option<usize> {
         self.links.get(request).copied()
+    }
+
+    /// Each `.pxd` and each file that only those include, with the `.pxd` that it is part of.
+    pub(crate) fn parts_of_definition_files(&self) -> Vec<(usize, usize)> {
+        let mut owners: BTreeMap<usize, usize> = BTreeMap::from([(0, 0)]);
+        // A file is linked before anything that it asks for.
+        for (request, file) in self.links() {
+            let owner = if let Request::Include(asker, _) = request { owners[asker] } else { file };
+            let known = owners.entry(file).or_insert(owner);
+            *known = if owner == 0 { 0 } else { *known };
+        }
+        owners.into_iter().filter(|&(_, owner)| owner != 0).collect()
     }
 
     /// Those that are not bundled.
@@ -245,6 +259,10 @@ fn module_paths(name: &str, here: &Path, roots: &[&Path]) -> Vec<PathBuf> {
     roots.iter().flat_map(|root| forms.iter().map(|form| root.join(form))).collect()
 }
 
+fn unquoted(literal: &str) -> &str {
+    literal.trim_start_matches(char::is_alphabetic).trim_matches(['"', '\''])
+}
+
 /// What the tokens of one file might ask for.
 fn requests(source: &Source, file: usize) -> Vec<Request> {
     let (tokens, _) = tokenize(source, file, PythonVersion::V3_13);
@@ -260,7 +278,7 @@ fn requests(source: &Source, file: usize) -> Vec<Request> {
     for line in tokens.split(|it| it.kind.is_layout() || matches!(it.kind, TokenKind::Semicolon | TokenKind::Colon)) {
         let words: Vec<&str> = line.iter().map(text).collect();
         match words[..] {
-            ["include", path] => found.push(Request::Include(file, path.trim_matches(['"', '\'']).to_owned())),
+            ["include", path] => found.push(Request::Include(file, unquoted(path).to_owned())),
             ["import", ..] => {
                 modules.extend(
                     names(&line[1..]).iter().filter_map(|name| name.strip_prefix("cython.cimports.")).map(String::from),

@@ -15,10 +15,8 @@ use crate::source::Source;
 pub(crate) fn is_level_2(source: &Source, options: &Options) -> bool {
     const NAME: &str = "language_level";
     let in_header = || {
-        let comments = source.text().lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with('#'));
-        let lists = comments.filter_map(|line| line.strip_prefix('#')?.trim_start().strip_prefix("cython:"));
-        let settings = lists.flat_map(|list| list.split(',')).filter_map(|item| item.split_once('='));
-        settings.filter(|(name, _)| name.trim() == NAME).last().map(|(_, value)| value.trim())
+        let settings = crate::directives::header_items(source, 0).into_iter().filter_map(|(_, it)| it.split_once('='));
+        settings.rev().find(|(name, _)| name.trim() == NAME).map(|(_, value)| value.trim())
     };
     let [given, default] = [&options.directives, &options.defaults]
         .map(|list| list.iter().rfind(|(name, _)| name == NAME).map(|(_, value)| value.as_str()));

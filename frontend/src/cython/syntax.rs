@@ -27,6 +27,8 @@ pub struct Syntax {
     pub offered_types: Vec<(Identifier, Modifiers)>,
     /// By the id of the name: how C spells a function, a struct, an enum or its member.
     pub c_names: FxHashMap<NodeId, Name>,
+    /// By the id of the name: the docstrings of enums and of C attributes.
+    pub docstrings: FxHashMap<NodeId, Name>,
     /// The structs, unions and enums that `ctypedef` declares, by the id of the name.
     pub typedefs: FxHashSet<NodeId>,
     /// By the id of the name: the decorators of the `cython` module that only mark a definition, such as `final`.

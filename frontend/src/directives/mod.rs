@@ -1,10 +1,12 @@
 //! Compiler directives: their values, and where each is in force. None of them changes what Python source means.
 
+mod header;
 mod table;
 
 use std::fmt;
 
-use table::{DIRECTIVES, Directive, Kind};
+pub(crate) use header::header_items;
+use table::{Directive, HONOURED, INERT, Kind};
 
 use crate::source::Span;
 
@@ -61,6 +63,15 @@ impl Directives {
         found.map(|(_, setting)| &setting.value)
     }
 
+    /// The value that is in force at a position, or with no position for the module: what was set, or the default.
+    pub fn value(&self, name: &str, offset: Option<u32>) -> Value {
+        self.at(name, offset).cloned().unwrap_or_else(|| default_of(find(name).expect("the directive is in the table")))
+    }
+
+    pub fn is_on(&self, name: &str, offset: Option<u32>) -> bool {
+        self.value(name, offset) == Value::Bool(true)
+    }
+
     pub fn for_module(&self) -> impl Iterator<Item = &Setting> {
         self.settings.iter().filter(|(region, _)| region.is_none()).map(|(_, setting)| setting)
     }
@@ -90,28 +101,58 @@ pub(crate) fn parse(name: &str, text: &str, extent: Extent) -> Result<Option<Set
         return Err(format!("the directive '{name}' cannot be set for {place}"));
     }
     let expected = |what: &str| Err(format!("the directive '{name}' takes {what}, not '{text}'"));
+    let is_any = |words: [&str; 2]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
     let value = match directive.kind {
-        Kind::Bool | Kind::OptionalBool if text.eq_ignore_ascii_case("true") => Value::Bool(true),
-        Kind::Bool | Kind::OptionalBool if text.eq_ignore_ascii_case("false") => Value::Bool(false),
+        Kind::Bool(_) | Kind::OptionalBool if is_any(["true", "yes"]) => Value::Bool(true),
+        Kind::Bool(_) | Kind::OptionalBool if is_any(["false", "no"]) => Value::Bool(false),
         Kind::OptionalBool if text == "None" => Value::None,
-        Kind::Bool => return expected("True or False"),
+        Kind::Bool(_) => return expected("True or False"),
         Kind::OptionalBool => return expected("True, False or None"),
         Kind::Choice(choices) if !choices.contains(&text) => {
-            return expected(&format!("one of {}", choices.join(", ")));
+            let shown: Vec<&str> = choices.iter().copied().filter(|choice| !choice.is_empty()).collect();
+            return expected(&format!("one of {}", shown.join(", ")));
         }
+        Kind::Text if name == "c_string_encoding" => Value::Text(usual_encoding_name(text).into()),
         Kind::Choice(_) | Kind::Text => Value::Text(text.into()),
     };
     Ok(Some(Setting { name: directive.name, value }))
 }
 
+/// Only with these two encodings can a `str` lend its characters to C, so each of their names must be recognised.
+fn usual_encoding_name(encoding: &str) -> &str {
+    match encoding.to_ascii_lowercase().replace(['-', ' '], "_").as_str() {
+        "default" | "utf8" | "utf_8" | "utf" | "u8" | "cp65001" => "utf8",
+        "ascii" | "us_ascii" | "us" | "646" | "iso646_us" | "ansi_x3.4_1968" | "cp367" | "ibm367" => "ascii",
+        _ => encoding,
+    }
+}
+
+/// The setting that undoes all others of a directive.
+pub(crate) fn reset(name: &str) -> Option<Setting> {
+    find(name).map(|directive| Setting { name: directive.name, value: default_of(directive) })
+}
+
+fn default_of(directive: &Directive) -> Value {
+    match directive.kind {
+        Kind::Bool(default) => Value::Bool(default),
+        Kind::OptionalBool => Value::None,
+        Kind::Choice(choices) => Value::Text(choices[0].into()),
+        Kind::Text => Value::Text(String::new()),
+    }
+}
+
+fn all() -> impl Iterator<Item = &'static Directive> {
+    HONOURED.iter().chain(INERT)
+}
+
 fn find(name: &str) -> Option<&'static Directive> {
-    DIRECTIVES.iter().find(|directive| directive.name == name)
+    all().find(|directive| directive.name == name)
 }
 
 /// The directive of that name, or else those of the group that a name such as `warn.all` stands for.
 pub(crate) fn meant_by(name: &str) -> Vec<&'static str> {
     let group = name.strip_suffix("all").filter(|group| group.ends_with('.') && find(name).is_none());
-    let names = DIRECTIVES.iter().map(|directive| directive.name);
+    let names = all().map(|directive| directive.name);
     names.filter(|&known| known == name || group.is_some_and(|group| known.starts_with(group))).collect()
 }
 
@@ -123,7 +164,7 @@ pub(crate) fn is_ignored(name: &str) -> bool {
 /// Whether it is a directive, or a group of them such as `warn`.
 pub(crate) fn is_known_prefix(name: &str) -> bool {
     let is_within = |known: &str| known.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    is_ignored(name) || DIRECTIVES.iter().any(|directive| is_within(directive.name))
+    is_ignored(name) || all().any(|directive| is_within(directive.name))
 }
 
 pub(crate) fn takes_text(name: &str) -> bool {
@@ -132,6 +173,6 @@ pub(crate) fn takes_text(name: &str) -> bool {
 
 /// The directive that `name` may be a misspelling of.
 pub(crate) fn suggest(name: &str) -> Option<&'static str> {
-    let distances = DIRECTIVES.iter().map(|directive| (strsim::osa_distance(name, directive.name), directive.name));
+    let distances = all().map(|directive| (strsim::osa_distance(name, directive.name), directive.name));
     distances.min().filter(|&(distance, _)| distance <= name.len() / 4).map(|(_, known)| known)
 }

@@ -1,4 +1,4 @@
-//! Every directive, with its type and what it can be applied to. The names are Cython's, but for `float_*`.
+//! Every directive, with its type, its default and what it can be applied to. All but `float_*` are Cython's.
 
 use super::Extent;
 
@@ -10,11 +10,18 @@ pub struct Directive {
 
 #[derive(Clone, Copy)]
 pub enum Kind {
-    Bool,
+    /// With its default.
+    Bool(bool),
+    /// The default is `None`.
     OptionalBool,
+    /// The default is the first.
     Choice(&'static [&'static str]),
+    /// The default is empty.
     Text,
 }
+
+const ON: Kind = Kind::Bool(true);
+const OFF: Kind = Kind::Bool(false);
 
 const ANYWHERE: &[Extent] = &[Extent::Module, Extent::Function, Extent::Class, Extent::With];
 const DEFINITIONS: &[Extent] = &[Extent::Module, Extent::Function, Extent::Class];
@@ -25,67 +32,85 @@ const fn directive(name: &'static str, kind: Kind, extents: &'static [Extent]) -
     Directive { name, kind, extents }
 }
 
-pub const DIRECTIVES: &[Directive] = &[
-    directive("allow_none_for_extension_args", Kind::Bool, ANYWHERE),
-    directive("always_allow_keywords", Kind::Bool, ANYWHERE),
-    directive("annotation_typing", Kind::Bool, ANYWHERE),
-    directive("auto_cpdef", Kind::Bool, ANYWHERE),
+/// Those that change what a program does.
+pub const HONOURED: &[Directive] = &[
+    directive("allow_none_for_extension_args", ON, ANYWHERE),
+    directive("always_allow_keywords", ON, ANYWHERE),
+    directive("annotation_typing", ON, ANYWHERE),
+    directive("auto_cpdef", OFF, ANYWHERE),
     directive("auto_pickle", Kind::OptionalBool, CLASSES),
-    directive("autotestdict", Kind::Bool, MODULE),
-    directive("autotestdict.all", Kind::Bool, MODULE),
-    directive("autotestdict.cdef", Kind::Bool, MODULE),
-    directive("binding", Kind::Bool, ANYWHERE),
-    directive("boundscheck", Kind::Bool, ANYWHERE),
-    directive("c_api_binop_methods", Kind::Bool, ANYWHERE),
-    directive("c_compile_guard", Kind::Text, &[Extent::Function]),
+    directive("autotestdict", ON, MODULE),
+    directive("autotestdict.all", OFF, MODULE),
+    directive("autotestdict.cdef", OFF, MODULE),
+    directive("binding", ON, ANYWHERE),
+    directive("boundscheck", ON, ANYWHERE),
+    directive("c_api_binop_methods", OFF, ANYWHERE),
     directive("c_string_encoding", Kind::Text, MODULE),
     directive("c_string_type", Kind::Choice(&["bytes", "bytearray", "str", "unicode"]), MODULE),
-    directive("callspec", Kind::Text, ANYWHERE),
-    directive("cdivision", Kind::Bool, ANYWHERE),
-    directive("cdivision_warnings", Kind::Bool, ANYWHERE),
-    directive("cpow", Kind::Bool, ANYWHERE),
-    directive("cpp_locals", Kind::Bool, DEFINITIONS),
-    directive("embedsignature", Kind::Bool, ANYWHERE),
+    directive("cdivision", OFF, ANYWHERE),
+    directive("cdivision_warnings", OFF, ANYWHERE),
+    directive("cpow", Kind::OptionalBool, ANYWHERE),
+    directive("embedsignature", OFF, ANYWHERE),
     directive("embedsignature.format", Kind::Choice(&["c", "python", "clinic"]), ANYWHERE),
-    directive("emit_code_comments", Kind::Bool, MODULE),
-    directive("fast_getattr", Kind::Bool, ANYWHERE),
-    directive("fast_gil", Kind::Bool, MODULE),
-    directive("float_contract", Kind::Bool, DEFINITIONS),
-    directive("float_reassociate", Kind::Bool, DEFINITIONS),
-    directive("freethreading_compatible", Kind::Bool, MODULE),
+    directive("float_contract", OFF, DEFINITIONS),
+    directive("float_reassociate", OFF, DEFINITIONS),
     directive("infer_types", Kind::OptionalBool, ANYWHERE),
-    directive("infer_types.verbose", Kind::Bool, ANYWHERE),
-    directive("initializedcheck", Kind::Bool, ANYWHERE),
-    directive("iterable_coroutine", Kind::Bool, DEFINITIONS),
-    directive("language_level", Kind::Choice(&["2", "3", "3str"]), MODULE),
-    directive("legacy_implicit_noexcept", Kind::Bool, ANYWHERE),
-    directive("linetrace", Kind::Bool, ANYWHERE),
-    directive("nonecheck", Kind::Bool, ANYWHERE),
-    directive("np_pythran", Kind::Bool, MODULE),
-    directive("old_style_globals", Kind::Bool, MODULE),
-    directive("optimize.inline_defnode_calls", Kind::Bool, ANYWHERE),
-    directive("optimize.unpack_method_calls", Kind::Bool, ANYWHERE),
-    directive("optimize.unpack_method_calls_in_pyinit", Kind::Bool, ANYWHERE),
-    directive("optimize.use_switch", Kind::Bool, ANYWHERE),
-    directive("overflowcheck", Kind::Bool, ANYWHERE),
-    directive("overflowcheck.fold", Kind::Bool, ANYWHERE),
-    directive("preliminary_late_includes_cy28", Kind::Bool, MODULE),
-    directive("profile", Kind::Bool, ANYWHERE),
-    directive("py2_import", Kind::Bool, MODULE),
-    directive("remove_unreachable", Kind::Bool, ANYWHERE),
+    directive("initializedcheck", ON, ANYWHERE),
+    directive("iterable_coroutine", OFF, DEFINITIONS),
+    directive("language_level", Kind::Choice(&["3", "3str", "2"]), MODULE),
+    directive("legacy_implicit_noexcept", OFF, ANYWHERE),
+    directive("linetrace", OFF, ANYWHERE),
+    directive("nonecheck", OFF, ANYWHERE),
+    directive("old_style_globals", OFF, MODULE),
+    directive("overflowcheck", OFF, ANYWHERE),
+    directive("profile", OFF, ANYWHERE),
+    directive("unraisable_tracebacks", ON, ANYWHERE),
+    directive("wraparound", ON, ANYWHERE),
+];
+
+/// Those that cannot change what a program does.
+pub const INERT: &[Directive] = &[
+    // Cython's reports about the source, and its comments.
+    directive("control_flow.dot_annotate_defs", OFF, MODULE),
+    directive("control_flow.dot_output", Kind::Text, MODULE),
+    directive("emit_code_comments", ON, MODULE),
+    directive("formal_grammar", OFF, MODULE),
+    directive("infer_types.verbose", OFF, ANYWHERE),
+    directive("remove_unreachable", ON, ANYWHERE),
+    directive("show_performance_hints", ON, ANYWHERE),
+    directive("warn.deprecated.DEF", OFF, ANYWHERE),
+    directive("warn.deprecated.IF", ON, ANYWHERE),
+    directive("warn.maybe_uninitialized", OFF, ANYWHERE),
+    directive("warn.multiple_declarators", ON, ANYWHERE),
+    directive("warn.undeclared", OFF, ANYWHERE),
+    directive("warn.unreachable", ON, ANYWHERE),
+    directive("warn.unused", OFF, ANYWHERE),
+    directive("warn.unused_arg", OFF, ANYWHERE),
+    directive("warn.unused_result", OFF, ANYWHERE),
+    // Its choices between two ways to the same result.
+    directive("ccomplex", OFF, MODULE),
+    directive("fast_getattr", OFF, ANYWHERE),
+    directive("fast_gil", OFF, MODULE),
+    directive("np_pythran", OFF, MODULE),
+    directive("optimize.inline_defnode_calls", ON, ANYWHERE),
+    directive("optimize.unpack_method_calls", ON, ANYWHERE),
+    directive("optimize.unpack_method_calls_in_pyinit", OFF, ANYWHERE),
+    directive("optimize.use_switch", ON, ANYWHERE),
+    directive("overflowcheck.fold", ON, ANYWHERE),
+    directive("preliminary_late_includes_cy28", OFF, MODULE),
+    directive("type_version_tag", ON, ANYWHERE),
+    // Without the guard a function is only there more often, or else the build fails.
+    directive("c_compile_guard", Kind::Text, &[Extent::Function]),
+    // These conventions are all the same on the targets. Any other text is refused.
+    directive("callspec", Kind::Choice(&["", "__cdecl", "__stdcall", "__fastcall"]), ANYWHERE),
+    // It concerns C++ objects alone.
+    directive("cpp_locals", OFF, DEFINITIONS),
+    // No target is free-threaded.
+    directive("freethreading_compatible", OFF, MODULE),
+    // In Cython it changes nothing at either language level.
+    directive("py2_import", OFF, MODULE),
+    // The import system sets `__file__` and `__path__` before the body runs.
     directive("set_initial_path", Kind::Text, MODULE),
-    directive("show_performance_hints", Kind::Bool, ANYWHERE),
+    // As in a default build by Cython, C variables belong to the process whatever it says.
     directive("subinterpreters_compatible", Kind::Choice(&["no", "shared_gil", "own_gil"]), MODULE),
-    directive("type_version_tag", Kind::Bool, ANYWHERE),
-    directive("unraisable_tracebacks", Kind::Bool, ANYWHERE),
-    directive("warn.deprecated.DEF", Kind::Bool, ANYWHERE),
-    directive("warn.deprecated.IF", Kind::Bool, ANYWHERE),
-    directive("warn.maybe_uninitialized", Kind::Bool, ANYWHERE),
-    directive("warn.multiple_declarators", Kind::Bool, ANYWHERE),
-    directive("warn.undeclared", Kind::Bool, ANYWHERE),
-    directive("warn.unreachable", Kind::Bool, ANYWHERE),
-    directive("warn.unused", Kind::Bool, ANYWHERE),
-    directive("warn.unused_arg", Kind::Bool, ANYWHERE),
-    directive("warn.unused_result", Kind::Bool, ANYWHERE),
-    directive("wraparound", Kind::Bool, ANYWHERE),
 ];

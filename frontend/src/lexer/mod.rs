@@ -21,11 +21,20 @@ type Lexed<T = ()> = Result<T, Diagnostic>;
 
 /// The tokens end with `EndOfFile`. The diagnostics are all errors.
 pub fn tokenize(source: &Source, file: usize, version: PythonVersion) -> (Vec<Token>, Vec<Diagnostic>) {
-    let range = source.file_range(file);
+    tokenize_fragment(source.all_text(), source.file_range(file), version, source.has_cython_syntax(file))
+}
+
+/// The tokens of a part of `text`, as if that were a file.
+pub(crate) fn tokenize_fragment(
+    text: &str,
+    range: std::ops::Range<usize>,
+    version: PythonVersion,
+    is_cython: bool,
+) -> (Vec<Token>, Vec<Diagnostic>) {
     let mut lexer = Lexer {
-        text: &source.all_text()[..range.end],
+        text: &text[..range.end],
         version,
-        is_cython: source.has_cython_syntax(file),
+        is_cython,
         at: range.start,
         tokens: Vec::new(),
         errors: Vec::new(),

@@ -21,7 +21,7 @@ pub(super) fn demote(tokens: &mut [Token]) {
             }
             Async | Await if async_depth.is_some() => true,
             Async => matches!(next, For | With) && (previous.is_layout() || ends_operand(previous)),
-            Await => next == Name,
+            Await => false,
             _ => true,
         };
         previous = if is_keyword { kind } else { Name };

@@ -104,21 +104,25 @@ impl Parser<'_> {
         if self.eat(Star) != is_star {
             return fail(self.span_from(start), "cannot have both 'except' and 'except*' on the same 'try'");
         }
-        let (mut class, mut name) = (None, None);
+        let (mut class, mut name, mut body) = (None, None, Vec::new());
         if !matches!(self.kind(), Colon | Newline) {
             class = Some(self.exception_classes()?);
-            name = self.after(if self.is_cython() && self.at(Comma) { Comma } else { As }, Self::identifier)?;
+            if self.at_old_handler_target() {
+                (name, body) = self.old_handler_target().map(|(name, moves)| (Some(name), moves))?;
+            } else {
+                name = self.after(As, Self::identifier)?;
+            }
         } else if is_star {
             return self.fail_here("expected one or more exception types");
         }
-        let body = self.block(if is_star { "'except*' statement" } else { "'except' statement" })?;
+        body.extend(self.block(if is_star { "'except*' statement" } else { "'except' statement" })?);
         Ok(Handler { span: self.span_from(start), class, name, body })
     }
 
     fn exception_classes(&mut self) -> Parsed<Expr> {
         let start = self.start();
         let first = self.expression()?;
-        if !self.at(Comma) || self.is_cython() && (self.kind_ahead(1), self.kind_ahead(2)) == (Name, Colon) {
+        if !self.at(Comma) || self.at_old_handler_target() {
             return Ok(first);
         }
         let classes = self.rest_of_bare_tuple(start, first, Self::expression)?;

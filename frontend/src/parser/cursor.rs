@@ -164,9 +164,19 @@ impl<'a> Parser<'a> {
         self.warnings.truncate(checkpoint.warnings);
     }
 
+    /// For syntax that Cython has on every interpreter.
+    pub(super) fn require_of_python(&self, version: PythonVersion, span: Span, feature: &str) -> Parsed<()> {
+        if self.cython.is_some() { Ok(()) } else { self.require(version, span, feature) }
+    }
+
+    /// Cython reserves neither `as` nor the three constants, and declarations of C names rely on that.
+    pub(super) fn at_name(&self) -> bool {
+        use TokenKind::{As, False, None_, True};
+        self.at(TokenKind::Name) || matches!(self.kind(), As | None_ | True | False) && self.is_cython()
+    }
+
     pub(super) fn name(&mut self) -> Parsed<(Name, Span)> {
-        // Cython does not reserve `as`, and NumPy's declarations rely on that.
-        if !(self.at(TokenKind::Name) || self.at(TokenKind::As) && self.is_cython()) {
+        if !self.at_name() {
             return self.expected("a name");
         }
         let span = self.bump();

@@ -100,7 +100,7 @@ impl Parser<'_> {
         }
         self.close(closer)?;
         match star {
-            Some(star) if all.variadic.is_none() && all.keyword_only.is_empty() => {
+            Some(star) if all.variadic.is_none() && all.keyword_only.is_empty() && !self.is_cython() => {
                 fail(star, "named arguments must follow bare *")
             }
             _ => Ok(all),

@@ -99,7 +99,7 @@ impl Parser<'_> {
     fn rest_of_dict(&mut self, start: u32, first: DictItem) -> Parsed<Expr> {
         if self.at_comprehension() {
             if first.key.is_none() {
-                self.require(PythonVersion::V3_15, first.value.span, "dict unpacking in a comprehension")?;
+                self.require_of_python(PythonVersion::V3_15, first.value.span, "dict unpacking in a comprehension")?;
             }
             return self.comprehension(start, ComprehensionKind::Dict, first.key, first.value, RightBrace);
         }
@@ -149,7 +149,7 @@ impl Parser<'_> {
     /// The `for` and `if` clauses that follow `element`.
     pub(super) fn clauses(&mut self, element: &Expr) -> Parsed<Vec<Clause>> {
         if let ExprKind::Starred(_) = element.kind {
-            self.require(PythonVersion::V3_15, element.span, "iterable unpacking in a comprehension")?;
+            self.require_of_python(PythonVersion::V3_15, element.span, "iterable unpacking in a comprehension")?;
         }
         let mut clauses = Vec::new();
         while self.at_comprehension() {

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
             NotEqual if self.has_diamond_operator => {
                 return self.fail_here("with Barry as BDFL, use '<>' instead of '!='");
             }
-            Diamond if !self.has_diamond_operator && !self.is_cython() => {
+            Diamond if !self.has_diamond_operator && !self.has_old_forms() => {
                 return self.fail_here("invalid syntax: use '!=' instead of '<>'");
             }
             NotEqual | Diamond => CompareOp::NotEqual,

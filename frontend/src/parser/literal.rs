@@ -57,13 +57,20 @@ impl Parser<'_> {
         }
         let mut value = Vec::with_capacity(text.len());
         let prefix = self.text.as_bytes()[..span.start as usize].rchunks(opening.length).next().unwrap_or_default();
-        let is_old_unicode =
-            self.is_level_2() && !opening.has_fields() && prefix.iter().any(|byte| matches!(byte, b'u' | b'U'));
+        let is_unicode = opening.has_fields()
+            || prefix.iter().any(|byte| matches!(byte, b'u' | b'U'))
+            || !opening.is_bytes && self.has_unicode_literals();
+        let is_old_unicode = self.is_level_2() && is_unicode;
         let mut has_warned = false;
         let mut at = 0;
         while let Some(&byte) = text.get(at) {
             // Python 2 reads `\u` even in a raw string.
             let is_escape = is_old_unicode && matches!(text.get(at + 1), Some(b'u' | b'U'));
+            if opening.is_raw && text[at..].starts_with(br"\\") {
+                value.extend(br"\\");
+                at += 2;
+                continue;
+            }
             if byte != b'\\' || opening.is_raw && !is_escape {
                 value.push(byte);
                 // The lexer leaves braces in the text of an f-string only in pairs.

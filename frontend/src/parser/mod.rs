@@ -18,7 +18,7 @@ mod recovery;
 mod statement;
 mod string;
 
-pub(crate) use self::cython::builtin_of_constant;
+pub(crate) use self::cython::{builtin_of_constant, quoted_type};
 use crate::PythonVersion;
 use crate::cython::syntax::Syntax;
 use crate::diagnostic::Diagnostic;
@@ -46,20 +46,8 @@ pub(crate) fn parse_dialect(
     // Cython's syntax does not depend on the interpreter.
     let version = if source.has_cython_syntax(0) { version.max(PythonVersion::V3_13) } else { version };
     let (tokens, lexical_errors) = tokenize(source, 0, version);
-    let mut parser = Parser {
-        text: source.all_text(),
-        cython: source.cython.is_some().then(|| cython::Dialect::new(source, is_level_2)),
-        version,
-        tokens,
-        position: 0,
-        end: 0,
-        ids: NodeIds::default(),
-        errors: Vec::new(),
-        warnings: Vec::new(),
-        recursion: 0,
-        subtrees: Vec::new(),
-        has_diamond_operator: false,
-    };
+    let dialect = source.cython.is_some().then(|| cython::Dialect::new(source, is_level_2));
+    let mut parser = Parser::new(source.all_text(), dialect, version, tokens, NodeIds::default());
     let body = parser.statements();
     let syntax = parser.finish_dialect();
     let mut diagnostics = parser.errors;
@@ -88,4 +76,29 @@ struct Parser<'a> {
     subtrees: Vec<cursor::Subtree>,
     /// Whether `from __future__ import barry_as_FLUFL` has replaced `!=` by `<>`.
     has_diamond_operator: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn new(
+        text: &'a str,
+        cython: Option<cython::Dialect<'a>>,
+        version: PythonVersion,
+        tokens: Vec<Token>,
+        ids: NodeIds,
+    ) -> Self {
+        Self {
+            text,
+            cython,
+            version,
+            tokens,
+            position: 0,
+            end: 0,
+            ids,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            recursion: 0,
+            subtrees: Vec::new(),
+            has_diamond_operator: false,
+        }
+    }
 }

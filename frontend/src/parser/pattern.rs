@@ -201,7 +201,7 @@ impl Parser<'_> {
         let left = match self.kind() {
             Minus => self.unary(UnaryOp::Minus, Self::number)?,
             Plus => {
-                self.require(PythonVersion::V3_15, self.token().span, "a unary '+' in a pattern")?;
+                self.require_of_python(PythonVersion::V3_15, self.token().span, "a unary '+' in a pattern")?;
                 self.unary(UnaryOp::Plus, Self::number)?
             }
             _ => self.number()?,

@@ -92,9 +92,7 @@ impl Parser<'_> {
     }
 
     fn simple_statement(&mut self) -> Parsed<StmtKind> {
-        if self.is_cython()
-            && let Some(statement) = self.cython_simple_statement()?
-        {
+        if let Some(statement) = self.old_simple_statement()? {
             return Ok(statement);
         }
         match (self.kind(), self.kind_ahead(1)) {
@@ -137,7 +135,7 @@ impl Parser<'_> {
             return Ok(StmtKind::Raise { exception: None, cause: None });
         }
         let exception = self.expression()?;
-        let has_parts = self.is_cython() && self.at(Comma);
+        let has_parts = self.has_old_forms() && self.at(Comma);
         let exception = Some(Box::new(if has_parts { self.exception_of_parts(exception)? } else { exception }));
         Ok(StmtKind::Raise { exception, cause: self.after(From, Self::expression)?.map(Box::new) })
     }
@@ -150,6 +148,10 @@ impl Parser<'_> {
 
     fn declared_names(&mut self) -> Parsed<Vec<Identifier>> {
         self.bump();
-        self.separated(Comma, Self::identifier)
+        let mut names = vec![self.identifier()?];
+        while self.eat(Comma) && (self.at_name() || !self.is_cython()) {
+            names.push(self.identifier()?);
+        }
+        Ok(names)
     }
 }

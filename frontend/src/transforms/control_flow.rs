@@ -137,7 +137,7 @@ impl Visitor<'_> for ControlFlow {
         let ExprKind::Comprehension(comprehension) = &expr.kind else { return self.walk_expr(cx, expr) };
         // An `async for` clause has a handler for StopAsyncIteration.
         let async_count = comprehension.clauses.iter().filter(|clause| clause.is_async).count();
-        let is_inlined = cx.symbols.body(expr.id).is_inlined;
+        let is_inlined = cx.analysis.python_2.lacks_scope(comprehension) || cx.symbols.body(expr.id).is_inlined;
         let blocks = vec![Block::Other; async_count + usize::from(is_inlined && cx.version >= PythonVersion::V3_14)];
         let body = if is_inlined { self } else { &mut Self::default() };
         body.inside(cx, expr.span, &blocks, |this, cx| this.walk_expr(cx, expr));

@@ -16,12 +16,23 @@ const MODULE: &str = "cython";
 
 pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
     for (name, value) in &cx.options.defaults {
-        set_for_module(cx, Span::default(), name, value);
+        set(cx, Span::default(), None, name, value);
     }
-    read_header(cx);
+    let outside = cx.analysis.directives.clone();
+    let in_header = read_header(cx, 0, None);
     // The command line overrides the header.
     for (name, value) in &cx.options.directives {
-        set_for_module(cx, Span::default(), name, value);
+        set(cx, Span::default(), None, name, value);
+    }
+    // A `.pxd` has a header of its own, and that of the source does not reach its declarations and inline functions.
+    let is_forced = |name: &str| cx.options.directives.iter().any(|(forced, _)| forced == name);
+    let undone = in_header.into_iter().filter(|name| !is_forced(name));
+    let undone: Vec<Setting> = undone.map(|name| Setting { name, value: outside.value(name, None) }).collect();
+    for (file, definition_file) in cx.source.cython.iter().flat_map(|files| files.parts_of_definition_files()) {
+        let range = cx.source.file_range(file);
+        let region = Some(Span { start: range.start as u32, end: range.end as u32 + 1 });
+        undone.iter().for_each(|setting| cx.analysis.directives.set(region, setting.clone()));
+        read_header(cx, definition_file, region);
     }
     read_uses(cx, body, 0);
 }
@@ -36,47 +47,30 @@ pub fn read_uses(cx: &mut Context, body: &mut Vec<Stmt>, file: usize) {
     }
 }
 
-fn read_header(cx: &mut Context) {
-    let mut start = 0;
-    for line in cx.source.text().split_inclusive('\n') {
-        let span = Span { start, end: start + line.trim_end().len() as u32 };
-        start += line.len() as u32;
-        let comment = match line.trim().strip_prefix('#') {
-            Some(comment) => comment.trim_start(),
-            None if line.trim().is_empty() => continue,
-            None => break,
-        };
-        let Some(list) = comment.strip_prefix(MODULE).and_then(|rest| rest.trim_start().strip_prefix(':')) else {
+/// Gives the directives that it has set. As in Cython, `warn.all` stands for every directive of its group, and a name
+/// that is not known is no error.
+fn read_header(cx: &mut Context, file: usize, region: Option<Span>) -> Vec<&'static str> {
+    let mut all = Vec::new();
+    for (span, item) in directives::header_items(cx.source, file) {
+        let Some((name, text)) = item.split_once('=').map(|(name, text)| (name.trim(), text.trim())) else {
+            cx.error(span, format!("expected name=value in a directive comment, not '{item}'"));
             continue;
         };
-        // Without a `name=` it is prose.
-        let is_name = |text: &str| text.trim().chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
-        if !list.split_once('=').is_some_and(|(name, _)| is_name(name)) {
-            continue;
+        let names = directives::meant_by(name);
+        if names.is_empty()
+            && let Err(message) = directives::parse(name, text, Extent::Module)
+        {
+            cx.diagnostics.push(Diagnostic::warning(span, message));
         }
-        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
-            match item.split_once('=') {
-                Some((name, value)) => set_in_header(cx, span, name.trim(), value.trim()),
-                None => cx.error(span, format!("expected name=value in a directive comment, not '{item}'")),
-            }
-        }
+        names.iter().for_each(|name| set(cx, span, region, name, text));
+        all.extend(names);
     }
+    all
 }
 
-/// As in Cython, `warn.all` sets every directive of its group, and a name that is not known is no error.
-fn set_in_header(cx: &mut Context, span: Span, name: &str, text: &str) {
-    let names = directives::meant_by(name);
-    if names.is_empty()
-        && let Err(message) = directives::parse(name, text, Extent::Module)
-    {
-        cx.diagnostics.push(Diagnostic::warning(span, message));
-    }
-    names.into_iter().for_each(|name| set_for_module(cx, span, name, text));
-}
-
-fn set_for_module(cx: &mut Context, span: Span, name: &str, text: &str) {
+fn set(cx: &mut Context, span: Span, region: Option<Span>, name: &str, text: &str) {
     match directives::parse(name, text, Extent::Module) {
-        Ok(setting) => setting.into_iter().for_each(|setting| cx.analysis.directives.set(None, setting)),
+        Ok(setting) => setting.into_iter().for_each(|setting| cx.analysis.directives.set(region, setting)),
         Err(message) => cx.error(span, message),
     }
 }
@@ -139,6 +133,11 @@ impl Rewriter for Imports {
                 }
                 check_module(cx, stmt.span, module);
                 for (span, name, alias) in members {
+                    if name == "*" && *module == "cython.parallel" {
+                        let names = ["parallel", "prange", "threadid"];
+                        self.paths.extend(names.map(|name| (name.into(), format!("{module}.{name}"))));
+                        continue;
+                    }
                     if name == "*" {
                         cx.error(span, format!("the names of '{module}' must be imported one by one"));
                     }
@@ -211,6 +210,7 @@ impl Uses {
 
 fn setting(name: &str, argument: &Expr, extent: Extent) -> Result<Option<Setting>, String> {
     let text = match &argument.kind {
+        ExprKind::Constant(Constant::None) if let Some(default) = directives::reset(name) => default.value.to_string(),
         ExprKind::Constant(Constant::Str { text, .. }) if directives::takes_text(name) => {
             String::from_utf8_lossy(&text.0).into_owned()
         }

@@ -4,10 +4,7 @@ use crate::tree::{Stmt, StmtKind};
 use crate::visit::{Context, Edit, Rewriter};
 
 pub fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
-    // In Python 2 the name stays bound.
-    if !crate::cython::is_level_2(cx.source, cx.options) {
-        Handlers.visit_body(cx, body);
-    }
+    Handlers.visit_body(cx, body);
 }
 
 struct Handlers;

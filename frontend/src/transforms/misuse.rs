@@ -90,7 +90,9 @@ impl Visitor<'_> for Misuse {
                 self.allow_stars(arguments);
                 check_keywords(cx, keywords);
             }
-            ExprKind::Comprehension(comprehension) if cx.version >= PythonVersion::V3_15 => {
+            ExprKind::Comprehension(comprehension)
+                if cx.version >= PythonVersion::V3_15 || cx.source.cython.is_some() =>
+            {
                 self.allow_stars([&comprehension.element]);
             }
             _ => {}

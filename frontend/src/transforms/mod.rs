@@ -5,6 +5,7 @@ mod annotations;
 mod assignments;
 mod breakpoints;
 mod control_flow;
+mod dead_branches;
 mod decorators;
 pub(crate) mod definitions;
 pub(crate) mod directives;
@@ -16,6 +17,7 @@ mod in_place;
 pub(crate) mod mangle;
 mod misuse;
 mod patterns;
+mod python_2;
 mod qualified_names;
 mod scopes;
 pub(crate) mod symbols;
@@ -45,6 +47,8 @@ const fn rewriting(name: &'static str, run: Run) -> Transform {
 pub(crate) const TRANSFORMS: &[Transform] = &[
     checking("futures", |cx, body| futures::run(cx, body)),
     checking("directives", directives::run),
+    rewriting("dead-branches", dead_branches::run),
+    rewriting("python-2", python_2::run),
     rewriting("cython", crate::cython::check::run),
     checking("misuse", |cx, body| misuse::run(cx, body)),
     checking("patterns", |cx, body| patterns::run(cx, body)),
@@ -77,6 +81,9 @@ mod tests {
         ("futures", "symbols", "an annotation that is kept as text uses no variables"),
         ("directives", "symbols", "the names of the cython module are not variables"),
         ("directives", "cython", "directives change what C operations do"),
+        ("directives", "dead-branches", "`cython.compiled` has become a constant"),
+        ("dead-branches", "cython", "a dead branch declares nothing"),
+        ("python-2", "cython", "the variables of a list comprehension may be the function's"),
         ("cython", "symbols", "C variables and functions are not Python's variables"),
         ("patterns", "mangle", "captures are compared as they were written"),
         ("mangle", "symbols", "a symbol has its mangled name"),

@@ -69,7 +69,7 @@ fn init_symbol(module_name: &str) -> Name {
 }
 
 fn inputs(module: &Module) -> Vec<u8> {
-    let mut bytes = vec![module.is_cython.into(), module.is_traced.into()];
+    let mut bytes = vec![module.is_cython.into(), module.is_traced.into(), module.lets_stop_iteration_out.into()];
     for input in &module.inputs {
         bytes.extend(input.path.bytes().chain([0]).chain(input.hash.to_le_bytes()));
     }

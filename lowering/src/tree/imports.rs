@@ -9,7 +9,11 @@ use super::regions::Duty;
 impl Body<'_, '_> {
     /// `has_keyword` is `None` for an import that is never put off.
     fn import_module(&mut self, name: &str, from_list: Operand, level: u32, has_keyword: Option<bool>) -> Operand {
+        // The level is -1 as it was in Python 2.
+        let tries_package = level == 0 && self.unit.analysis.python_2.imports_try_the_package_first;
+        let level = if tries_package { -1 } else { i64::from(level) };
         let mut operands = vec![self.frame, self.name(name), from_list, self.intern(Constant::Int(level.into()))];
+        let has_keyword = has_keyword.filter(|_| !tries_package);
         let Some(has_keyword) = has_keyword.filter(|&has_keyword| has_keyword || self.allows_lazy_imports()) else {
             return self.value(PythonOp::ImportName, &operands);
         };

@@ -2,7 +2,7 @@
  * That finds a build of the same source and takes the body from it, without running the module. */
 
 /* What `inputs` starts with. */
-enum { PYL_INPUT_IS_CYTHON, PYL_INPUT_IS_TRACED, PYL_FIRST_INPUT };
+enum { PYL_INPUT_IS_CYTHON, PYL_INPUT_IS_TRACED, PYL_INPUT_LETS_STOP_ITERATION_OUT, PYL_FIRST_INPUT };
 
 /* The hash that follows the path of an input. */
 PYL_INLINE uint64_t pyl_input_hash(const char *input) {

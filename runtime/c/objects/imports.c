@@ -29,7 +29,14 @@ PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
 
 PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
                                   PyObject *level) {
-    (void)thread;
+    if (PYL_UNLIKELY(pyl_sign(level) < 0)) {
+        /* As in Python 2, a module of the same package comes first. */
+        PyObject *one = PyLong_FromLong(1), *sibling = pyl_import_name(thread, frame, name, from_list, one);
+        Py_DECREF(one);
+        if (sibling || !pyl_swallow(PyExc_ImportError))
+            return sibling;
+        level = (PyObject *)pyl_zero;
+    }
     PyObject *importer;
     int status = pyl_mapping_find(frame->f_builtins, PYL_NAME(__import__), &importer);
     if (status <= 0)

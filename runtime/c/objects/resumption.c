@@ -163,11 +163,18 @@ PYL_COLD void pyl_raise_caused(PyThreadState *thread, PyObject *type, const char
     pyl_put_exception(thread, exception);
 }
 
-PYL_COLD void pyl_convert_stop(PyThreadState *thread, PylGenerator *generator) {
+/* Gives NULL, unless the rule of Python 2 holds: then a StopIteration is as good as a `return` of its value. */
+PYL_COLD PyObject *pyl_convert_stop(PyThreadState *thread, PylGenerator *generator) {
+    PylEntry *entry = pyl_any_entry(pyl_code_of(&generator->frame));
+    PyObject *value = NULL;
+    if (entry && entry->module->inputs[PYL_INPUT_LETS_STOP_ITERATION_OUT] &&
+        !Py_IS_TYPE(generator, pyl.async_generator_type))
+        return _PyGen_FetchStopIterationValue(&value), value;
     if (PyErr_ExceptionMatches(PyExc_StopIteration))
         pyl_raise_caused(thread, PyExc_RuntimeError, "%s raised StopIteration", pyl_kind_name(generator));
     else if (Py_IS_TYPE(generator, pyl.async_generator_type) && PyErr_ExceptionMatches(PyExc_StopAsyncIteration))
         pyl_raise_caused(thread, PyExc_RuntimeError, "%s raised StopAsyncIteration", pyl_kind_name(generator));
+    return NULL;
 }
 
 /* An exception that is thrown in takes the one that the generator is handling as its context. */
@@ -198,8 +205,8 @@ PYL_INLINE PyObject *pyl_generator_resume(PyThreadState *thread, PylGenerator *g
     return state->resume(thread, &generator->frame, state, sent);
 }
 
-/* Unlinks a generator that has yielded or ended with `value`. */
-PYL_INLINE PySendResult pyl_generator_leave(PyThreadState *thread, PylGenerator *generator, PyObject *value) {
+/* Unlinks a generator that has yielded or ended with `*value`. */
+PYL_INLINE PySendResult pyl_generator_leave(PyThreadState *thread, PylGenerator *generator, PyObject **value) {
     pyl_frame_unlink(thread, &generator->frame);
     thread->exc_info = generator->handled.previous_item;
     generator->handled.previous_item = NULL;
@@ -209,10 +216,10 @@ PYL_INLINE PySendResult pyl_generator_leave(PyThreadState *thread, PylGenerator 
         generator->phase = FRAME_SUSPENDED;
         return PYGEN_NEXT;
     }
-    if (!value)
-        pyl_convert_stop(thread, generator);
+    if (!*value)
+        *value = pyl_convert_stop(thread, generator);
     pyl_generator_finish(generator);
-    return value ? PYGEN_RETURN : PYGEN_ERROR;
+    return *value ? PYGEN_RETURN : PYGEN_ERROR;
 }
 
 PYL_INLINE PylGenerator *pyl_delegator(PylGenerator *generator) {
@@ -248,7 +255,7 @@ PYL_OUTLINE PyObject *pyl_send_down(PyThreadState *thread, PylGenerator *root, P
         if (inner == root)
             return value;
         PylGenerator *outer = pyl_delegator(inner);
-        outcome = pyl_generator_leave(thread, inner, value);
+        outcome = pyl_generator_leave(thread, inner, &value);
         inner = outer;
     }
     for (depth_left = PYL_DEPTH_LEFT(thread); inner != root; depth_left++) {
@@ -283,7 +290,7 @@ PYL_INLINE PySendResult pyl_generator_run(PyThreadState *thread, PylGenerator *g
         *result = pyl_send_down(thread, generator, sent);
     else
         *result = pyl_generator_resume(thread, generator, Py_XNewRef(sent));
-    return pyl_generator_leave(thread, generator, *result);
+    return pyl_generator_leave(thread, generator, result);
 }
 
 typedef struct {

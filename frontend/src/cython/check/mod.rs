@@ -282,18 +282,7 @@ impl Checker<'_, '_> {
     }
 
     fn directive(&self, name: &str) -> bool {
-        let default = matches!(
-            name,
-            "binding"
-                | "boundscheck"
-                | "wraparound"
-                | "annotation_typing"
-                | "allow_none_for_extension_args"
-                | "always_allow_keywords"
-                | "initializedcheck"
-                | "unraisable_tracebacks"
-        );
-        self.optional_directive(name).unwrap_or(default)
+        self.cx.analysis.directives.is_on(name, Some(self.span.start))
     }
 
     fn text_directive(&self, name: &str) -> Option<String> {

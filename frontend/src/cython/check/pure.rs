@@ -1,6 +1,7 @@
 //! Reads what Python's syntax says of C (decorators, annotations, `cython.declare`) into the same tables that the
 //! parser fills for Cython's own syntax.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::dataclasses;
@@ -9,6 +10,7 @@ use crate::cython::syntax::{
     ClassKind, Clauses, Declaration, ExceptionSyntax, FunctionSyntax, Modifiers, ParameterSyntax, TypeKind, TypeSyntax,
     Variable,
 };
+use crate::parser::quoted_type;
 use crate::source::Span;
 use crate::transforms::{directives, mangle};
 use crate::tree::{Constant, Expr, ExprKind, FunctionDef, Identifier, Keyword, Name, Stmt, StmtKind};
@@ -67,15 +69,20 @@ struct Pure {
     class: Name,
 }
 
-fn type_syntax(expr: Expr) -> TypeSyntax {
-    TypeSyntax { span: expr.span, kind: TypeKind::Annotation(Box::new(expr)) }
+fn type_syntax(cx: &mut Context, expr: Expr) -> TypeSyntax {
+    // A lone name may be one of the `cython` module, such as `p_int`, and means the same in a string or outside.
+    let is_derived = |ty: &TypeSyntax| !matches!(&ty.kind, TypeKind::Named(words) if !words[0].contains(' '));
+    let quoted = quoted_type(cx, &expr).filter(is_derived);
+    quoted.unwrap_or_else(|| TypeSyntax { span: expr.span, kind: TypeKind::Annotation(Box::new(expr)) })
 }
 
-fn variables(cx: &Context, keywords: Vec<Keyword>) -> Vec<Variable> {
-    let variable = |it: Keyword| Variable {
-        name: cx.identifier(it.span, &it.name.unwrap_or_default()),
+/// Of a name that is given twice, the last type counts.
+fn variables(cx: &mut Context, keywords: Vec<Keyword>) -> Vec<Variable> {
+    let keywords: IndexMap<_, _> = keywords.into_iter().map(|it| (it.name.unwrap_or_default(), it)).collect();
+    let variable = |(name, it): (Name, Keyword)| Variable {
+        name: cx.identifier(it.span, &name),
         c_name: None,
-        ty: type_syntax(it.value),
+        ty: type_syntax(cx, it.value),
     };
     keywords.into_iter().map(variable).collect()
 }
@@ -112,8 +119,7 @@ impl Pure {
         let (mut result, mut clauses, mut locals) = (None, Clauses::default(), Vec::new());
         let is_automatic = self.within == Within::Module
             && cx.trail.path().len() == 1
-            && cx.analysis.directives.at("auto_cpdef", Some(def.name.span.start))
-                == Some(&crate::directives::Value::Bool(true));
+            && cx.analysis.directives.is_on("auto_cpdef", Some(def.name.span.start));
         let mut kind = (is_automatic && native.is_none() && can_be_native(cx, def)).then_some(true);
         for decorator in std::mem::take(&mut def.decorators) {
             if let ExprKind::Call { callee, arguments, .. } = &decorator.kind
@@ -146,7 +152,7 @@ impl Pure {
                         !matches!(arguments.first(), Some(Expr { kind: ExprKind::Constant(Constant::Bool(false)), .. }))
                 }
                 ("with_gil", 0) => clauses.takes_gil = true,
-                ("returns", 1) => result = Some(type_syntax(arguments.remove(0))),
+                ("returns", 1) => result = Some(type_syntax(cx, arguments.remove(0))),
                 ("locals", 0) => locals.extend(variables(cx, keywords)),
                 ("exceptval", 0 | 1) => {
                     let checks =
@@ -154,7 +160,7 @@ impl Pure {
                     let value = arguments.pop().filter(|it| !matches!(it.kind, ExprKind::Constant(Constant::None)));
                     clauses.exception = Some(match (value, checks) {
                         (Some(value), _) => {
-                            ExceptionSyntax::Value { value: Box::new(value), is_ambiguous: checks.unwrap_or(false) }
+                            ExceptionSyntax::Value { value: Box::new(value), is_ambiguous: checks.unwrap_or(true) }
                         }
                         (None, Some(false)) => ExceptionSyntax::Never,
                         (None, _) => ExceptionSyntax::Check,
@@ -242,7 +248,7 @@ impl Pure {
                 };
                 let modifiers =
                     Modifiers { is_public: has(b"public"), is_readonly: has(b"readonly"), ..Modifiers::default() };
-                let variable = Variable { name, c_name: None, ty: type_syntax(arguments.remove(0)) };
+                let variable = Variable { name, c_name: None, ty: type_syntax(cx, arguments.remove(0)) };
                 return Some((Declaration::Variables(modifiers, vec![variable]), arguments.pop()));
             }
             ("struct" | "union", 0) => Declaration::Struct {
@@ -252,9 +258,11 @@ impl Pure {
                 fields: Some(variables(cx, keywords)),
             },
             ("typedef", 1) => {
-                Declaration::Typedef(Variable { name, c_name: None, ty: type_syntax(arguments.remove(0)) })
+                Declaration::Typedef(Variable { name, c_name: None, ty: type_syntax(cx, arguments.remove(0)) })
             }
-            ("fused_type", _) => Declaration::Fused(name, arguments.into_iter().map(type_syntax).collect()),
+            ("fused_type", _) => {
+                Declaration::Fused(name, arguments.into_iter().map(|it| type_syntax(cx, it)).collect())
+            }
             _ => return None,
         };
         Some((declaration, None))

@@ -40,6 +40,8 @@ impl Parser<'_> {
         body: &mut Vec<Stmt>,
     ) -> Parsed<()> {
         self.modifiers(&mut modifiers);
+        // Pyrex spelled `extern from` so.
+        modifiers.is_extern |= self.kind_ahead(1) == From && self.eat(Import);
         if self.at(Class) {
             return self.extension_class(start, modifiers, decorators, body);
         }
@@ -59,7 +61,7 @@ impl Parser<'_> {
                 return self.refuse_cpp("a namespace");
             }
             modifiers.is_nogil |= self.eat_word("nogil");
-            let verbatim = self.verbatim_c()?;
+            let verbatim = self.opening_string()?;
             let members = self.c_block(modifiers)?;
             self.declare(start, Declaration::Extern { header, verbatim, body: members }, body);
         } else {
@@ -71,7 +73,7 @@ impl Parser<'_> {
     }
 
     /// The string that opens the block ahead, which is left unread.
-    fn verbatim_c(&mut self) -> Parsed<Option<crate::tree::Name>> {
+    fn opening_string(&mut self) -> Parsed<Option<crate::tree::Name>> {
         if [1, 2, 3].map(|count| self.kind_ahead(count)) != [Newline, Indent, String] {
             return Ok(None);
         }
@@ -101,7 +103,7 @@ impl Parser<'_> {
         let mut read = |parser: &mut Self| {
             parser.subtrees.clear();
             if parser.eat(Pass) || parser.optional_text()?.is_some() {
-                return parser.expect(Newline).map(drop);
+                return parser.end_declaration();
             }
             line(parser, &mut items)
         };
@@ -230,8 +232,11 @@ impl Parser<'_> {
         if self.at(Class) || self.at_soft_keyword("struct") {
             return self.refuse_cpp("a scoped enum");
         }
-        let name = self.at(Name).then(|| self.identifier()).transpose()?;
+        let name = self.at_name().then(|| self.identifier()).transpose()?;
         self.c_name(name)?;
+        if let Some((name, text)) = name.zip(self.opening_string()?) {
+            self.dialect().syntax.docstrings.insert(name.id, text);
+        }
         if self.eat(Newline) {
             return Ok(Declaration::Enum { name, is_cpdef, is_public, members: Vec::new() });
         }
@@ -267,7 +272,7 @@ impl Parser<'_> {
             return fail(keyword.span, "a cdef class takes no keywords");
         }
         if self.eat(LeftBracket) {
-            let options = self.separated(Comma, |parser| Ok((parser.name()?.0, parser.name()?.0)))?;
+            let options = self.class_options()?;
             let option = |wanted: &str| options.iter().find(|(option, _)| *option == wanted).map(|&(_, name)| name);
             class.c_struct = option("object");
             if let Some(names) = class.c_struct.zip(option("type")).filter(|_| modifiers.is_public || modifiers.is_api)
@@ -275,7 +280,6 @@ impl Parser<'_> {
                 self.dialect().syntax.public_classes.insert(name.id, names);
                 self.dialect().syntax.offered_types.push((name, modifiers));
             }
-            self.expect(RightBracket)?;
         }
         if modifiers.is_extern {
             self.dialect().syntax.extern_classes.insert(name.id, class);
@@ -285,6 +289,22 @@ impl Parser<'_> {
             return Ok(());
         }
         self.class_like(start, name, ClassKind::Extension, bases, decorators, body)
+    }
+
+    /// Pairs such as `object Name`, and the closing bracket.
+    fn class_options(&mut self) -> Parsed<Vec<(crate::tree::Name, crate::tree::Name)>> {
+        let mut options = Vec::new();
+        while matches!(self.word_ahead(0), "object" | "type" | "check_size") {
+            let (option, (value, span)) = (self.name()?.0, self.name()?);
+            if option == "check_size" && !matches!(value.as_str(), "ignore" | "warn" | "error") {
+                return fail(span, "'check_size' is 'ignore', 'warn' or 'error'");
+            }
+            options.push((option, value));
+            if !self.eat(Comma) {
+                break;
+            }
+        }
+        if self.eat(RightBracket) { Ok(options) } else { self.expected("'object', 'type' or 'check_size'") }
     }
 
     fn variables_or_function(
@@ -333,9 +353,25 @@ impl Parser<'_> {
                 _ => return fail(decorator.span, "only functions and classes can have decorators"),
             }
         }
+        let names: Vec<_> = variables.iter().map(|variable| variable.name.id).collect();
         self.declare(start, Declaration::Variables(modifiers, variables), body);
         body.extend(assignments);
-        self.end_declaration()
+        self.end_declaration()?;
+        self.note_attribute_docstring(&names);
+        Ok(())
+    }
+
+    /// A string on the very next line documents the attributes. It is left unread, as a statement that does nothing.
+    fn note_attribute_docstring(&mut self, names: &[crate::tree::NodeId]) {
+        let gap = self.text.get(self.end as usize..self.start() as usize).unwrap_or_default();
+        let is_alone = self.at(String) && matches!(self.kind_ahead(1), Newline | Semicolon);
+        if is_alone && gap.matches('\n').count() == 1 {
+            let checkpoint = self.checkpoint();
+            if let Ok(Some(text)) = self.optional_text() {
+                self.dialect().syntax.docstrings.extend(names.iter().map(|&name| (name, text)));
+            }
+            self.rewind(checkpoint);
+        }
     }
 
     fn c_function(&mut self, variable: Variable, modifiers: Modifiers, decorators: Vec<Expr>) -> Parsed<StmtKind> {

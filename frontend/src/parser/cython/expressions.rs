@@ -42,7 +42,9 @@ impl Parser<'_> {
 
     /// What reads as an expression stays one, and the type checker sees whether it names a type.
     pub(super) fn type_or_expression(&mut self) -> Parsed<Expr> {
-        if !self.at_certain_type() {
+        let is_derived = is_c_word(self.word_ahead(0)) && matches!(self.kind_ahead(1), Star | DoubleStar)
+            || self.at(Name) && (self.kind_ahead(1), self.kind_ahead(2)) == (LeftBracket, RightBracket);
+        if !is_derived && !self.at_certain_type() {
             return self.expression();
         }
         let ty = self.whole_type()?;
@@ -78,6 +80,10 @@ impl Parser<'_> {
             let value = self.number_value()?;
             self.bump();
             let value = self.node(start, ExprKind::Constant(value))?;
+            // In Python 2 a lone `L` only asks for an integer of any size.
+            if self.is_level_2() && !suffix.is_unsigned && suffix.longs == 1 {
+                return Ok(Some(value));
+            }
             return self.c_node(start, Op::Suffixed(suffix), vec![value]).map(Some);
         }
         if self.eat(Backquote) {
@@ -108,6 +114,14 @@ impl Parser<'_> {
                 };
                 let Some(code) = code else { return fail(literal.span, "a character literal holds exactly one byte") };
                 self.character_literal(start, code).map(Some)
+            }
+            ("sizeof", LeftParen) if self.kind_ahead(2) != RightParen => {
+                let callee = self.identifier()?;
+                let callee = Box::new(self.node(start, ExprKind::Name(callee))?);
+                self.bump();
+                let arguments = vec![self.nested(Self::type_or_expression)?];
+                self.expect(RightParen)?;
+                self.node(start, ExprKind::Call { callee, arguments, keywords: Vec::new() }).map(Some)
             }
             ("new", Name) => self.refuse_cpp("'new'"),
             (_, next) => match self.compile_time_value(text).filter(|_| next != Assign) {

@@ -1,14 +1,18 @@
 //! The rules that Cython adds to Python's grammar. Each gives a Python node, and notes the rest in [`Syntax`].
 
 mod compile_time;
+mod constants;
 mod declarations;
 mod expressions;
+mod python_2;
+mod quoted;
 mod statements;
 mod types;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::compile_time::builtin_of_constant;
+pub(crate) use self::constants::builtin_of_constant;
+pub(crate) use self::quoted::quoted_type;
 use super::{Parsed, Parser};
 use crate::cython::files::Request;
 use crate::cython::syntax::Syntax;
@@ -25,8 +29,12 @@ pub(super) struct Dialect<'a> {
     files: Vec<usize>,
     pub is_level_2: bool,
     pub has_print_statement: bool,
+    /// `from __future__ import unicode_literals`.
+    has_unicode_literals: bool,
     /// Within a branch of `IF` that is not taken.
     is_skipping: bool,
+    /// The text is a type in a string, which has Cython's syntax in any file.
+    is_quoted: bool,
     /// Within the type of a cast: the lengths that the axes of a memoryview have been given.
     cast_lengths: Option<Vec<Expr>>,
 }
@@ -42,7 +50,9 @@ impl<'a> Dialect<'a> {
             files: vec![0],
             is_level_2,
             has_print_statement,
+            has_unicode_literals: false,
             is_skipping: false,
+            is_quoted: false,
             cast_lengths: None,
         }
     }
@@ -54,13 +64,17 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn is_cython(&self) -> bool {
-        self.cython
-            .as_ref()
-            .is_some_and(|dialect| dialect.source.has_cython_syntax(dialect.files[dialect.files.len() - 1]))
+        self.cython.as_ref().is_some_and(|dialect| {
+            dialect.is_quoted || dialect.source.has_cython_syntax(dialect.files[dialect.files.len() - 1])
+        })
     }
 
     pub(super) fn is_level_2(&self) -> bool {
         self.cython.as_ref().is_some_and(|dialect| dialect.is_level_2)
+    }
+
+    pub(super) fn has_unicode_literals(&self) -> bool {
+        self.cython.as_ref().is_some_and(|dialect| dialect.has_unicode_literals)
     }
 
     /// The text of a later token if it is a name, and else nothing.
@@ -107,6 +121,7 @@ impl<'a> Parser<'a> {
     pub(super) fn note_future(&mut self, feature: &str) {
         if let Some(dialect) = &mut self.cython {
             dialect.has_print_statement &= feature != "print_function";
+            dialect.has_unicode_literals |= feature == "unicode_literals";
             dialect.syntax.has_true_division |= feature == "division";
         }
     }

@@ -1,4 +1,4 @@
-//! The choice of Cython's statements, and those that declare nothing: `include`, `for ... from` and Python 2's.
+//! The choice of Cython's statements, and those that declare nothing: `include`, `cimport` and `for ... from`.
 
 use crate::cython::files::Request;
 use crate::cython::op::Op;
@@ -6,7 +6,7 @@ use crate::cython::syntax::{ClassKind, Declaration, Modifiers};
 use crate::lexer::TokenKind::*;
 use crate::parser::cursor::fail;
 use crate::parser::{Parsed, Parser};
-use crate::tree::{self, ClassDef, CompareOp, Constant, Expr, ExprKind, Identifier, Keyword, Stmt, StmtKind};
+use crate::tree::{self, ClassDef, CompareOp, Expr, ExprKind, Identifier, Stmt, StmtKind};
 
 impl Parser<'_> {
     /// Reads a statement that Python does not have, if one is next, and tells whether it did.
@@ -75,54 +75,6 @@ impl Parser<'_> {
             body.extend(self.file(file));
         }
         self.expect(Newline).map(drop)
-    }
-
-    /// The simple statements that Python does not have.
-    pub(in crate::parser) fn cython_simple_statement(&mut self) -> Parsed<Option<StmtKind>> {
-        let is_statement = self.dialect().has_print_statement && !matches!(self.kind_ahead(1), Assign | Dot);
-        match self.word_ahead(0) {
-            "print" if is_statement => self.print_statement().map(Some),
-            "exec" if self.is_level_2() && self.kind_ahead(1) != LeftParen => {
-                let (start, callee) = (self.start(), self.atom()?);
-                let mut arguments = vec![self.bitwise_or()?];
-                if self.eat(In) {
-                    arguments.extend(self.separated(Comma, Self::expression)?);
-                }
-                let call = ExprKind::Call { callee: Box::new(callee), arguments, keywords: Vec::new() };
-                Ok(Some(StmtKind::Expr(Box::new(self.node(start, call)?))))
-            }
-            _ => Ok(None),
-        }
-    }
-
-    fn print_statement(&mut self) -> Parsed<StmtKind> {
-        let (start, callee) = (self.start(), self.atom()?);
-        let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
-        let keyword = |name: &str, value: Expr| Keyword { span: value.span, name: Some(name.into()), value };
-        if self.eat(ShiftRight) {
-            keywords.push(keyword("file", self.expression()?));
-            self.eat(Comma);
-        }
-        while self.at_expression() {
-            arguments.push(self.expression()?);
-            if !self.eat(Comma) {
-                break;
-            }
-            if !self.at_expression() {
-                keywords.push(keyword("end", self.node(self.end, ExprKind::Constant(Constant::string(" ".into())))?));
-            }
-        }
-        Ok(StmtKind::Expr(Box::new(
-            self.node(start, ExprKind::Call { callee: Box::new(callee), arguments, keywords })?,
-        )))
-    }
-
-    /// Python 2's `raise class, value, traceback`.
-    pub(in crate::parser) fn exception_of_parts(&mut self, class: Expr) -> Parsed<Expr> {
-        let start = class.span.start;
-        let value = self.after(Comma, Self::expression)?;
-        let traceback = self.after(Comma, Self::expression)?;
-        self.c_node(start, Op::ExceptionOfParts, [Some(class), value, traceback].into_iter().flatten().collect())
     }
 
     pub(in crate::parser) fn at_cimport(&self) -> bool {

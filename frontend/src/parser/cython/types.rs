@@ -42,6 +42,12 @@ impl Parser<'_> {
         }
     }
 
+    /// A type that may have a name in it, which means nothing.
+    pub(in crate::parser) fn declared_type(&mut self) -> Parsed<TypeSyntax> {
+        let base = self.base_type(false)?;
+        Ok(self.declarator(base)?.ty)
+    }
+
     /// Where `needs_name` is set, a lone name is what is declared, and the type is implicit.
     pub(super) fn base_type(&mut self, needs_name: bool) -> Parsed<TypeSyntax> {
         self.nested(|parser| parser.unguarded_base_type(needs_name))
@@ -93,16 +99,19 @@ impl Parser<'_> {
 
     fn c_words(&mut self) -> Parsed<tree::Name> {
         let start = self.start();
-        let mut words = Vec::new();
+        let (mut words, mut sign) = (Vec::new(), "");
         while is_c_word(self.word_ahead(0)) {
             let word = self.word_ahead(0);
-            words.push(word);
             self.bump();
-            if !matches!(word, "signed" | "unsigned" | "short" | "long") {
-                break;
+            match word {
+                "signed" | "unsigned" => sign = word,
+                "short" | "long" => words.push(word),
+                _ => {
+                    words.push(word);
+                    break;
+                }
             }
         }
-        let sign = if matches!(words[0], "signed" | "unsigned") { words.remove(0) } else { "" };
         let base = match words[..] {
             [] | ["int"] => "int",
             ["short"] | ["short", "int"] => "short",
@@ -191,22 +200,23 @@ impl Parser<'_> {
                 DoubleStar => steps.extend([Derivation::Pointer, Derivation::Pointer]),
                 Ampersand => return self.refuse_cpp("a reference"),
                 Name if self.at_soft_keyword("const") && !steps.is_empty() => steps.push(Derivation::Const),
+                Name if self.at_soft_keyword("restrict") && !steps.is_empty() => {}
                 Name if CALLING_CONVENTIONS.contains(&self.word_ahead(0)) => {}
                 _ => break,
             }
             self.bump();
         }
         let mut inner = Vec::new();
-        let opens_group =
-            matches!(self.kind_ahead(1), Star | DoubleStar) || CALLING_CONVENTIONS.contains(&self.word_ahead(1));
+        let opens_group = matches!(self.kind_ahead(1), Star | DoubleStar | LeftParen)
+            || CALLING_CONVENTIONS.contains(&self.word_ahead(1));
         if self.at(LeftParen) && opens_group {
             self.bump();
-            inner = self.derivations(declarator)?;
+            inner = self.nested(|parser| parser.derivations(declarator))?;
             self.expect(RightParen)?;
-        } else if self.at(Name) || self.at(As) {
-            if self.at_soft_keyword("operator")
-                && !matches!(self.kind_ahead(1), LeftParen | Comma | RightParen | Newline | Assign)
-            {
+        } else if self.at_name() {
+            let may_follow_name = matches!(self.kind_ahead(1), LeftParen | Comma | RightParen | Newline | Assign)
+                || matches!(self.kind_ahead(1), Colon | Not | Or | Semicolon | String);
+            if self.at_soft_keyword("operator") && !may_follow_name {
                 return self.refuse_cpp("an operator function");
             }
             declarator.name = Some(self.identifier()?);

@@ -110,6 +110,10 @@ impl<'tree> Visitor<'tree> for Body<'tree> {
     fn expr(&mut self, cx: &mut Context, expr: &'tree Expr) {
         match &expr.kind {
             ExprKind::Function(function) => self.function(cx, expr.id, function),
+            ExprKind::Comprehension(comprehension) if cx.analysis.python_2.lacks_scope(comprehension) => {
+                cx.analysis.inlined.insert(expr.id, Default::default());
+                self.walk_expr(cx, expr);
+            }
             ExprKind::Comprehension(comprehension) => {
                 self.visit_expr(cx, &comprehension.clauses[0].iter);
                 if cx.symbols.body(expr.id).is_inlined {

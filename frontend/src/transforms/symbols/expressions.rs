@@ -26,6 +26,7 @@ impl Collector {
                 self.visit_expr(cx, body);
                 return self.leave(cx);
             }
+            ExprKind::Comprehension(comprehension) if cx.analysis.python_2.lacks_scope(comprehension) => {}
             ExprKind::Comprehension(comprehension) => return self.comprehension(cx, expr, comprehension),
             ExprKind::Named { target, .. } if self.is_outside_annotation(cx, expr.span, "named") => {
                 if self.iterable_depth > 0 {
