@@ -270,11 +270,45 @@ def test_a_member_may_have_a_type_that_its_header_does_not_name(here):
     assert evaluate("import m") == "True"
 
 
-def test_a_pickle_of_the_first_release_opens(here):
-    write(here, {"m.pyx": "cdef class Kept:\n    cdef readonly int number\n    cdef readonly object item\n"})
-    pyrolith("build", "m.pyx")
-    stored = b"\x80\x02cm\nKept\n)\x81}(X\x06\x00\x00\x00numberK\x07X\x04\x00\x00\x00item]uN\x86b."
-    assert evaluate(f"import pickle; kept = pickle.loads({stored!r}); print(kept.number, kept.item)") == "7 []"
+@pytest.mark.parametrize("writer", ["pyrolith-0.1.0", "cython-3.3.2"])
+def test_stored_pickles_load(here, writer):
+    for name in ("pickled.pyx", f"{writer}.pickle"):
+        shutil.copy(ROOT / "tests/stored" / name, here)
+    pyrolith("build", "pickled.pyx", "--backend", "cranelift")
+    start = f"import pickle; from pickled import *; stored = open('{writer}.pickle', 'rb').read()"
+    assert evaluate(f"{start}; print(describe(pickle.loads(stored)) == describe(samples()))") == "True"
+    if writer.startswith("cython"):
+        # What is written is what Cython wrote, and so Cython loads it.
+        assert evaluate(f"{start}; print(pickle.dumps(samples(), 2) == stored)") == "True"
+
+
+def test_an_import_at_level_2_tries_the_package_first(here):
+    source = "# cython: language_level=2\n{}import string, os\nfrom string import digits\nprint(digits)\n"
+    files = {"p/old.pyx": source.format(""), "p/new.pyx": source.format("from __future__ import absolute_import\n")}
+    write(here, {"p/__init__.py": "", "p/string.py": "digits = 'own'\n", **files})
+    pyrolith("build", *files, "--backend", "cranelift")
+    assert evaluate("import p.old, p.new") == "own\n0123456789"
+
+
+def test_a_pxd_has_directives_of_its_own(here):
+    inline = "cdef inline int rest(int a): return a % 3\n"
+    source = "# cython: cdivision=True, c_string_encoding=default\ncimport plain, fast\ncdef int a = -1  # é\n"
+    files = {"plain.pxd": inline, "fast.pxd": f"# cython: cdivision=True\n{inline}"}
+    write(here, {"m.pyx": f"{source}print(a % 3, plain.rest(a), fast.rest(a))\n", **files})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m") == "-1 2 -1"
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("greenlet"), reason="needs greenlet")
+def test_a_greenlet_may_pause_in_a_profiled_c_function(here):
+    source = (
+        "# cython: profile=True\nimport greenlet\ncdef pause(): return greenlet.getcurrent().parent.switch()\n"
+        "child = greenlet.greenlet(lambda: pause())\nchild.switch()\n"
+        "print(child.gr_frame.f_code.co_name, child.gr_frame.f_back.f_lineno, child.switch(2))\n"
+    )
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m") == "pause 4 2"
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("numpy"), reason="needs NumPy")

@@ -133,6 +133,8 @@ typedef struct PylModule {
     char *origin;
     struct PylBinding *bindings;
     PylGlobal *unwatched_globals;
+    /* For Cython source: raises for a call whose arguments do not fit, in other words than Python has. */
+    int (*refuse_call)(PyObject *function, Py_ssize_t count, PyObject *names);
     struct PylModule *next_incomplete; /* Of those with known names whose modules are not loaded yet. */
 } PylModule;
 

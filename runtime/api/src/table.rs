@@ -348,8 +348,11 @@ runtime_functions! {
     CImportAddress pyl_c_import_address(module_name: TEXT, name: TEXT, signature: TEXT) -> ADDRESS, ANY;
     CExportAddress pyl_c_export_address(name: TEXT, signature: TEXT, address: ADDRESS) -> Int, ANY;
 
-    // The frames of functions, which lie on the C stack and are never linked.
+    // The frames of functions, which lie on the C stack and are not linked.
 
+    /// The memory for one that is linked after all, because the function reports to profilers.
+    CFrameAllocate pyl_c_frame_allocate(words: Int) -> FRAME, NOGIL;
+    CFrameFree pyl_c_frame_free(frame: FRAME) -> Void, NOGIL;
     /// `callee` is NULL for a C function.
     CFrameOpen pyl_c_frame_open(module: Module, code: Int, frame: FRAME, callee: Borrow) -> Void, NOGIL;
     CFrameEnclose pyl_c_frame_enclose(frame: FRAME) -> Void, RUNS | LOOKS | NOGIL;
@@ -534,8 +537,9 @@ runtime_functions! {
     /// An instance of a class that has no base, whose `__cinit__` the caller is about to run.
     CClassInstance pyl_c_class_instance(record: CLASS) -> Owned, ANY;
     CClassExpose pyl_c_class_expose(record: CLASS, name: TEXT, get: ADDRESS, set: ADDRESS) -> Int, ANY;
-    /// With no functions, pickling raises.
-    CClassPickle pyl_c_class_pickle(record: CLASS, names: Borrow, get: ADDRESS, set: ADDRESS) -> Int, ANY;
+    /// `attributes` has (name, whether it is an object) for each value that `get(self)` gives in a tuple, and that
+    /// `set(self, values)` takes in an array. With no functions pickling raises, and `attributes` is the message.
+    CClassPickle pyl_c_class_pickle(record: CLASS, attributes: Borrow, get: ADDRESS, set: ADDRESS) -> Int, ANY;
     /// What a `class` statement calls as its metaclass, to move its namespace into the type. The decorators change the
     /// type in place.
     CClassFiller pyl_c_class_filler(record: CLASS, decorators: Borrow) -> Owned, ANY;

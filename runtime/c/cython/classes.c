@@ -9,6 +9,9 @@ enum {
     PYL_CLASS_PYTHON_CINIT = 32,
     PYL_CLASS_SEQUENCE = 64,
     PYL_CLASS_MAPPING = 128,
+    /* Its `__getitem__`, or its `__setitem__` and `__delitem__`, take a `Py_ssize_t`. */
+    PYL_CLASS_GETS_BY_INDEX = 256,
+    PYL_CLASS_SETS_BY_INDEX = 512,
 };
 
 /* Generated code reads the first three members. Of a class that is imported, only those are set. */
@@ -25,9 +28,7 @@ struct PylClass {
     void (*finalize)(PyObject *);
     PyObject *python_cinit, *python_init, *decorators;
     vectorcallfunc call;
-    PyObject *state_names;
-    PyObject *(*get_state)(PyObject *);
-    int (*set_state)(PyObject *, PyObject **);
+    struct PylPickling *pickling;
     PylFreeList spares;
 };
 
@@ -65,7 +66,8 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
     const char *name = PyUnicode_AsUTF8(PyTuple_GET_ITEM(description, 0));
     if (!name)
         return -1;
-    if (root && root->type->tp_itemsize && own_size)
+    /* The items of a class follow whatever its metaclass adds. Those of other objects lie at a fixed place. */
+    if (root && root->type->tp_itemsize && own_size && !PyType_IsSubtype(root->type, &PyType_Type))
         return pyl_c_fail(PyExc_TypeError, "%s cannot add C attributes or methods to %s", name, root->type->tp_name);
     for (int i = 0; i < 3; i++) {
         Py_ssize_t offset = pyl_c_number_at(description, (int[]){3, 5, 6}[i]);
@@ -100,8 +102,10 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         *member++ = (PyMemberDef){"__weaklistoffset__", T_PYSSIZET, record->weak_offset, READONLY, NULL};
     if (record->dict_offset)
         *member++ = (PyMemberDef){"__dictoffset__", T_PYSSIZET, record->dict_offset, READONLY, NULL};
+    int adds_to_allocation = !base || !base->base || record->object_count || record->table_offset ||
+                             record->initialize || options & PYL_CLASS_PYTHON_CINIT;
     PyType_Slot wanted[] = {
-        {Py_tp_new, functions[0]},
+        {Py_tp_new, adds_to_allocation ? functions[0] : NULL},
         {Py_tp_dealloc, functions[1]},
         {Py_tp_traverse, is_collected ? functions[2] : NULL},
         {Py_tp_clear, is_collected && !(options & PYL_CLASS_NO_GC_CLEAR) ? functions[3] : NULL},
@@ -307,192 +311,21 @@ PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, vo
     return pyl_c_class_set(record, name, PyDescr_NewGetSet(record->type, definition));
 }
 
-/* A function whose `self` is a capsule of the record. */
-PYL_COLD PyObject *pyl_c_class_function(PylClass *record, PyMethodDef *definition, int binds) {
-    PyObject *capsule = PyCapsule_New(record, NULL, NULL);
-    PyObject *function = capsule ? PyCFunction_New(definition, capsule) : NULL;
-    Py_XDECREF(capsule);
-    if (function && binds)
-        Py_SETREF(function, PyInstanceMethod_New(function));
-    return function;
+/* A method that passes `data` to the C function first, and then the instance. It steals `data`, which may be NULL. */
+PYL_COLD PyObject *pyl_c_method_new(PyMethodDef *definition, PyObject *data) {
+    PyObject *function = data ? PyCFunction_New(definition, data) : NULL;
+    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
+    Py_XDECREF(function);
+    Py_XDECREF(data);
+    return method;
 }
 
-static PyObject *pyl_c_class_refuse(PyObject *name, PyObject *Py_UNUSED(arguments)) {
-    return PyErr_Format(PyExc_NotImplementedError, "%U is not supported by this type", name);
-}
-
-/* The interpreter's own slot drops the modulus. */
-static PyObject *pyl_c_class_power_in_place(PyObject *self, PyObject *other, PyObject *modulus) {
-    return PyObject_CallMethod(self, "__ipow__", modulus == Py_None ? "(O)" : "(OO)", other, modulus);
-}
-
-/* The Python classes that follow its first base exist only once its statement runs. */
-PYL_COLD int pyl_c_class_add_bases(PylClass *record, PyObject *bases) {
-    PyObject *first = PyTuple_Pack(1, record->base), *all = first ? PySequence_Concat(first, bases) : NULL;
-    Py_XDECREF(first);
-    for (Py_ssize_t i = 0; all && i < PyTuple_GET_SIZE(bases); i++) {
-        PyTypeObject *base = (PyTypeObject *)PyTuple_GET_ITEM(bases, i);
-        if (PyType_Check(base) && (base->tp_dictoffset || base->tp_flags & Py_TPFLAGS_MANAGED_DICT) &&
-            !record->type->tp_dictoffset) {
-            pyl_c_fail(PyExc_TypeError, "%s needs 'cdef dict __dict__', since its base %s has a __dict__",
-                       record->type->tp_name, base->tp_name);
-            Py_CLEAR(all);
-        }
-    }
-    return pyl_c_class_set(record, "__bases__", all);
-}
-
-PYL_COLD int pyl_c_class_finish(PylClass *record) {
-    /* Each pair shares a slot, and an extension type that has only one of the two raises this for the other. */
-    static const char *const pairs[] = {"__setitem__", "__delitem__", "__set__", "__delete__"};
-    static PyMethodDef refusal = {"not_supported", pyl_c_class_refuse, METH_VARARGS, NULL};
-    PyTypeObject *type = record->type;
-    int status = 0;
-    for (int i = 0; status == 0 && i < 4; i++) {
-        if (!PyDict_GetItemString(type->tp_dict, pairs[i ^ 1]) || PyObject_HasAttrString((PyObject *)type, pairs[i]))
-            continue;
-        PyObject *name = PyUnicode_FromString(pairs[i]);
-        status = pyl_c_class_set(record, pairs[i], name ? PyCFunction_New(&refusal, name) : NULL);
-        Py_XDECREF(name);
-    }
-    if (PyDict_GetItemString(type->tp_dict, "__ipow__"))
-        type->tp_as_number->nb_inplace_power = pyl_c_class_power_in_place;
-    type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
-    for (Py_ssize_t i = PyTuple_GET_SIZE(record->decorators); status == 0 && i--;)
-        status = pyl_status_of(PyObject_CallOneArg(PyTuple_GET_ITEM(record->decorators, i), (PyObject *)type));
-    type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
-    PyObject *initializer = PyDict_GetItemString(type->tp_dict, "__init__");
-    int is_plain = initializer ? PyFunction_Check(initializer) : type->tp_init == PyBaseObject_Type.tp_init;
-    if (is_plain && record->base == &PyBaseObject_Type &&
-        (!record->python_cinit || PyFunction_Check(record->python_cinit))) {
-        record->python_init = Py_XNewRef(initializer);
-        type->tp_vectorcall = record->call;
-    }
-    return status;
-}
-
-/* Tells each descriptor its owner and its name, as `type` does. */
-PYL_COLD int pyl_c_class_name_members(PyTypeObject *type, PyObject *members) {
-    PyObject *key, *value;
-    int status = 0;
-    for (Py_ssize_t position = 0; status == 0 && PyDict_Next(members, &position, &key, &value);) {
-        if (PyObject_HasAttrString((PyObject *)Py_TYPE(value), "__set_name__"))
-            status =
-                pyl_status_of(PyObject_CallMethod((PyObject *)Py_TYPE(value), "__set_name__", "OOO", value, type, key));
-    }
-    return status;
-}
-
-static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
-    static const char *const dropped[] = {"__qualname__", "__firstlineno__", "__static_attributes__"};
-    static const char *const aliases[][2] = {{"__nonzero__", "__bool__"}, {"__long__", "__int__"}};
-    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
-    PyObject *name, *bases, *members, *key, *value;
-    if (!PyArg_ParseTuple(arguments, "OOO!", &name, &bases, &PyDict_Type, &members))
+/* Lends the data of a method that any module has made with a definition of this name, or gives NULL. */
+static PyObject *pyl_c_method_data(PyObject *method, const char *name) {
+    PyObject *function = method && PyInstanceMethod_Check(method) ? PyInstanceMethod_GET_FUNCTION(method) : NULL;
+    if (!function || !PyCFunction_CheckExact(function) || strcmp(((PyCFunctionObject *)function)->m_ml->ml_name, name))
         return NULL;
-    if (PyObject_IsTrue(bases) && pyl_c_class_add_bases(record, bases) < 0)
-        return NULL;
-    for (Py_ssize_t position = 0; PyDict_Next(members, &position, &key, &value);) {
-        const char *text = PyUnicode_AsUTF8(key);
-        int status = text ? 0 : -1, is_dropped = 0;
-        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(dropped); i++)
-            is_dropped |= strcmp(text, dropped[i]) == 0 && !pyl_c_is_property(value);
-        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(aliases); i++) {
-            if (strcmp(text, aliases[i][0]) == 0 && !PyDict_GetItemString(members, aliases[i][1]))
-                text = aliases[i][1];
-        }
-        if (!text || is_dropped) {
-        } else if (strcmp(text, "__classcell__") == 0) {
-            status = PyCell_Set(value, (PyObject *)record->type);
-        } else if (strcmp(text, "__classdictcell__") == 0) {
-            status = PyCell_Set(value, record->type->tp_dict);
-        } else if (strcmp(text, ".docstring") == 0) {
-            status = pyl_c_class_set(record, "__doc__", Py_NewRef(value));
-        } else if (strcmp(text, "__cinit__") == 0) {
-            record->python_cinit = Py_NewRef(value);
-        } else if (PyFunction_Check(value) &&
-                   (!strcmp(text, "__init_subclass__") || !strcmp(text, "__class_getitem__"))) {
-            status = pyl_c_class_set(record, text, PyClassMethod_New(value));
-        } else {
-            status = pyl_c_class_set(record, text, Py_NewRef(value));
-        }
-        if (status < 0)
-            return NULL;
-    }
-    if (PyDict_GetItemString(members, "__eq__") && !PyDict_GetItemString(members, "__hash__") &&
-        pyl_c_class_set(record, "__hash__", Py_NewRef(Py_None)) < 0)
-        return NULL;
-    if (pyl_c_class_name_members(record->type, members) < 0)
-        return NULL;
-    return pyl_c_class_finish(record) < 0 ? NULL : Py_NewRef(record->type);
-}
-
-PYL_API PyObject *pyl_c_class_filler(PylClass *record, PyObject *decorators) {
-    static PyMethodDef definition = {"fill_class", pyl_c_class_fill, METH_VARARGS, NULL};
-    record->decorators = Py_NewRef(decorators);
-    return pyl_c_class_function(record, &definition, 0);
-}
-
-/* A pickle calls `copyreg.__newobj__`, and its state is (C attributes by name, `__dict__` or None). That form must stay
- * readable by every later release. */
-static PyObject *pyl_c_class_reduce(PyObject *capsule, PyObject *self) {
-    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
-    if (!record->get_state || !PyObject_TypeCheck(self, record->type))
-        return PyErr_Format(PyExc_TypeError,
-                            "cannot pickle '%s' object: it has a __cinit__, or an attribute that is not saved",
-                            Py_TYPE(self)->tp_name);
-    PyObject *values = record->get_state(self), *named = values ? PyDict_New() : NULL, *dict = NULL, *result = NULL;
-    for (Py_ssize_t i = 0; named && i < PyTuple_GET_SIZE(values); i++) {
-        if (PyDict_SetItem(named, PyTuple_GET_ITEM(record->state_names, i), PyTuple_GET_ITEM(values, i)) < 0)
-            Py_CLEAR(named);
-    }
-    PyObject *make = named ? pyl_c_import("copyreg", "__newobj__") : NULL;
-    if (make && pyl_get_optional_attr(self, PYL_NAME(__dict__), &dict) >= 0)
-        result = Py_BuildValue("O(O)(OO)", make, Py_TYPE(self), named, dict ? dict : Py_None);
-    Py_XDECREF(values);
-    Py_XDECREF(named);
-    Py_XDECREF(make);
-    Py_XDECREF(dict);
-    return result;
-}
-
-static PyObject *pyl_c_class_restore(PyObject *capsule, PyObject *arguments) {
-    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
-    PyObject *self, *named, *extra;
-    if (!PyArg_ParseTuple(arguments, "O!(O!O):__setstate__", record->type, &self, &PyDict_Type, &named, &extra))
-        return NULL;
-    Py_ssize_t count = PyTuple_GET_SIZE(record->state_names);
-    PyObject *values = PyTuple_New(count);
-    int fits = PyDict_GET_SIZE(named) == count;
-    for (Py_ssize_t i = 0; values && i < count; i++) {
-        PyObject *value = PyDict_GetItem(named, PyTuple_GET_ITEM(record->state_names, i));
-        fits &= value != NULL;
-        PyTuple_SET_ITEM(values, i, pyl_c_object_or_none(value));
-    }
-    int status = -1;
-    if (values && !fits)
-        PyErr_Format(PyExc_ValueError, "this pickle of %s does not have the attributes %R", record->type->tp_name,
-                     record->state_names);
-    else if (values)
-        status = record->set_state(self, ((PyTupleObject *)values)->ob_item);
-    Py_XDECREF(values);
-    if (status == 0 && extra != Py_None) {
-        PyObject *dict = PyObject_GetAttr(self, PYL_NAME(__dict__));
-        status = dict ? pyl_status_of(PyObject_CallMethod(dict, "update", "(O)", extra)) : -1;
-        Py_XDECREF(dict);
-    }
-    return status < 0 ? NULL : Py_NewRef(Py_None);
-}
-
-PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *names, void *get, void *set) {
-    static PyMethodDef reduce = {"__reduce__", pyl_c_class_reduce, METH_O, NULL};
-    static PyMethodDef restore = {"__setstate__", pyl_c_class_restore, METH_VARARGS, NULL};
-    record->state_names = Py_NewRef(names);
-    record->get_state = (PyObject * (*)(PyObject *)) get;
-    record->set_state = (int (*)(PyObject *, PyObject **))set;
-    if (set && pyl_c_class_set(record, "__setstate__", pyl_c_class_function(record, &restore, 1)) < 0)
-        return -1;
-    return pyl_c_class_set(record, "__reduce__", pyl_c_class_function(record, &reduce, 1));
+    return PyCFunction_GET_SELF(function);
 }
 
 PYL_API int pyl_c_is_overridden(PyObject *self, PyTypeObject *type, PyObject *name) {

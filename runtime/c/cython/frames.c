@@ -17,11 +17,25 @@ PYL_INLINE PyObject *pyl_c_module_globals(void) {
     return ((PyFunctionObject *)pyl_c_module.function)->func_globals;
 }
 
+static int pyl_c_refuse_call(PyObject *callable, Py_ssize_t count, PyObject *names);
+
+/* In Cython, `__builtins__` is the module and not its dict. */
+PYL_COLD int pyl_c_name_builtins(PylFrame *frame) {
+    PyObject *builtins = PyImport_ImportModule("builtins");
+    int status = builtins ? 0 : -1;
+    if (builtins && PyModule_Check(builtins) && PyModule_GetDict(builtins) == frame->f_builtins)
+        status = PyDict_SetItem(frame->f_globals, PYL_NAME(__builtins__), builtins);
+    Py_XDECREF(builtins);
+    return status;
+}
+
 PYL_API int pyl_c_module_begin(const char *encoding) {
     PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
     PyASCIIObject sample = {.state = {.compact = 1, .ascii = 1}};
     if (*((unsigned char *)&sample + PYL_ASCII_STATE_AT) != PYL_COMPACT_ASCII)
         return PyErr_SetString(PyExc_ImportError, "this Python lays strings out in an unknown way"), -1;
+    if (pyl_c_name_builtins(frame) < 0)
+        return -1;
     if (pyl_c_module.has_ended)
         return PyDict_Merge(frame->f_globals, pyl_c_module_globals(), 0) < 0 ? -1 : 1;
     PyObject *name = PyDict_GetItem(frame->f_globals, PYL_NAME(__name__));
@@ -30,8 +44,9 @@ PYL_API int pyl_c_module_begin(const char *encoding) {
         return -1;
     pyl_never_polls = 1;
     pyl_c_module.function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
-    pyl_c_module.encoding = strcmp(encoding, "default") == 0 ? "utf-8" : encoding;
+    pyl_c_module.encoding = encoding;
     PylModule *module = pyl_any_entry(pyl_code_of(frame))->module;
+    module->refuse_call = pyl_c_refuse_call;
     /* A function that runs without the GIL must find this done. */
     pyl_globals_bind(module, frame);
     return 0;
@@ -133,6 +148,18 @@ PYL_COLD void pyl_c_frame_prepare(PylModule *module, int code, PylFrame *frame) 
         Py_FatalError("no memory is left for the frame of a C function");
     pyl_put_exception(thread, exception);
     PyGILState_Release(state);
+}
+
+/* A frame that others can see may not lie on the C stack, which `greenlet` moves away while it is suspended. */
+PYL_API PylFrame *pyl_c_frame_allocate(int words) {
+    PylFrame *frame = PyMem_RawMalloc((size_t)words * sizeof(void *));
+    if (!frame)
+        Py_FatalError("no memory is left for the frame of a C function");
+    return frame;
+}
+
+PYL_API void pyl_c_frame_free(PylFrame *frame) {
+    PyMem_RawFree(frame);
 }
 
 /* The frame only borrows its function and its code. */

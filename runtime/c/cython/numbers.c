@@ -119,8 +119,15 @@ PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *n
         value = PyLong_AsLongLongAndOverflow(number, &overflow);
         Py_DECREF(number);
     }
+    /* Cython reads a number of up to two digits itself, if the type has room for more than one. The API words the
+     * error for others. */
+    int is_read =
+        !overflow && (size < 4 ? value == (int32_t)value : size > 4 || (value < 0 ? ~value : value) >> 60 == 0);
+    if (PYL_SINCE_313 && size <= 4 ? !is_read : overflow)
+        return pyl_c_fail(PyExc_OverflowError, "Python int too large to convert to C %s",
+                          PYL_SINCE_313 && size <= 4 ? "int" : "long");
     int64_t spare = value >> (8 * size - 1);
-    if (overflow || (spare != 0 && spare != -1))
+    if (spare != 0 && spare != -1)
         return pyl_c_fail(PyExc_OverflowError, "value too large to convert to %s", name);
     return value;
 }
@@ -141,14 +148,21 @@ PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char 
     }
     if (sign < 0)
         return pyl_c_fail(PyExc_OverflowError, "can't convert negative value to %s", name);
-    if (overflows || (size < 8 && value >> 8 * size))
+    if (overflows)
+        return pyl_c_fail(PyExc_OverflowError, "Python int too large to convert to C unsigned long");
+    if (size < 8 && value >> 8 * size)
         return pyl_c_fail(PyExc_OverflowError, "value too large to convert to %s", name);
     return value;
 }
 
 PYL_API int64_t pyl_c_object_to_index(PyObject *object) {
     int64_t value;
-    return pyl_read_int(object, &value) ? value : PyNumber_AsSsize_t(object, PyExc_OverflowError);
+    if (pyl_read_int(object, &value))
+        return value;
+    PyObject *number = PyNumber_Index(object);
+    value = number ? PyLong_AsSsize_t(number) : -1;
+    Py_XDECREF(number);
+    return value;
 }
 
 PYL_API int64_t pyl_c_object_to_character(PyObject *object) {
@@ -158,7 +172,8 @@ PYL_API int64_t pyl_c_object_to_character(PyObject *object) {
     }
     Py_ssize_t length = PyUnicode_GET_LENGTH(object);
     if (length != 1)
-        return pyl_c_fail(PyExc_ValueError, "only a str of one character converts to Py_UCS4, not one of %zd", length);
+        return pyl_c_fail(PyExc_ValueError,
+                          "only single character unicode strings can be converted to Py_UCS4, got length %zd", length);
     return PyUnicode_READ_CHAR(object, 0);
 }
 

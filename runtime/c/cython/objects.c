@@ -28,7 +28,7 @@ PYL_API int pyl_c_expect_type(PyObject *object, PyTypeObject *type, int is_exact
     if (*argument)
         return pyl_c_fail(PyExc_TypeError, "Argument '%s' has incorrect type (expected %s, got %s)", argument,
                           type->tp_name, found);
-    if (is_exact)
+    if (is_exact || type == &PyType_Type)
         return pyl_c_fail(PyExc_TypeError, "Expected %s, got %s", type->tp_name, found);
     return pyl_c_fail(PyExc_TypeError, "Cannot convert %s to %s", found, type->tp_name);
 }
@@ -95,82 +95,4 @@ PYL_API PyObject *pyl_c_exception_of_parts(PyObject *type, PyObject *value, PyOb
         PyException_SetTraceback(exception, traceback) < 0)
         Py_CLEAR(exception);
     return exception;
-}
-
-/* C lets an enum hold any number, such as several flags. Each such number gets a member with no name. */
-static PyObject *pyl_c_enum_missing(PyObject *type, PyObject *number) {
-    if (!PyLong_Check(number))
-        Py_RETURN_NONE;
-    PyObject *member = PyObject_CallMethod((PyObject *)&PyLong_Type, "__new__", "OO", type, number);
-    PyObject *known = member ? PyObject_GetAttrString(type, "_value2member_map_") : NULL;
-    if (!known || PyObject_SetAttrString(member, "_value_", number) < 0 ||
-        PyObject_SetAttrString(member, "_name_", Py_None) < 0 || PyObject_SetItem(known, number, member) < 0)
-        Py_CLEAR(member);
-    Py_XDECREF(known);
-    return member;
-}
-
-static PyObject *pyl_c_enum_repr(PyObject *member, PyObject *unused) {
-    (void)unused;
-    const char *type = Py_TYPE(member)->tp_name;
-    PyObject *name = PyObject_GetAttrString(member, "_name_"), *digits = name ? PyLong_Type.tp_repr(member) : NULL;
-    PyObject *text = !digits           ? NULL
-                     : name == Py_None ? PyUnicode_FromFormat("<%s: %U>", type, digits)
-                                       : PyUnicode_FromFormat("<%s.%S: %U>", type, name, digits);
-    Py_XDECREF(name);
-    Py_XDECREF(digits);
-    return text;
-}
-
-PYL_COLD int pyl_c_enum_open(PyObject *type) {
-    static PyMethodDef missing = {"_missing_", pyl_c_enum_missing, METH_O, NULL};
-    static PyMethodDef repr = {"__repr__", pyl_c_enum_repr, METH_NOARGS, NULL};
-    PyObject *maker = PyCFunction_New(&missing, type);
-    PyObject *shower = maker ? PyDescr_NewMethod((PyTypeObject *)type, &repr) : NULL;
-    int fails = !shower || PyObject_SetAttrString(type, missing.ml_name, maker) < 0 ||
-                PyObject_SetAttrString(type, repr.ml_name, shower) < 0;
-    Py_XDECREF(maker);
-    Py_XDECREF(shower);
-    return -fails;
-}
-
-PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *members, int binds_globals) {
-    PyObject *type = Py_NewRef(Py_None), *globals = pyl_c_module_globals();
-    if (name != Py_None) {
-        PyObject *base = pyl_c_import("enum", "IntEnum"), *arguments = PyTuple_Pack(2, name, members);
-        PyObject *keywords = Py_BuildValue("{sO}", "module", module_name);
-        Py_SETREF(type, base && arguments && keywords ? PyObject_Call(base, arguments, keywords) : NULL);
-        Py_XDECREF(base);
-        Py_XDECREF(arguments);
-        Py_XDECREF(keywords);
-        if (type && (pyl_c_enum_open(type) < 0 || (binds_globals && PyDict_SetItem(globals, name, type) < 0)))
-            Py_CLEAR(type);
-    }
-    for (Py_ssize_t i = 0; type && binds_globals && i < PyTuple_GET_SIZE(members); i++) {
-        PyObject *pair = PyTuple_GET_ITEM(members, i), *key = PyTuple_GET_ITEM(pair, 0);
-        PyObject *value = type == Py_None ? Py_NewRef(PyTuple_GET_ITEM(pair, 1)) : PyObject_GetItem(type, key);
-        if (!value || PyDict_SetItem(globals, key, value) < 0)
-            Py_CLEAR(type);
-        Py_XDECREF(value);
-    }
-    return type;
-}
-
-PYL_API PyObject *pyl_c_enum_member(PyObject *type, PyObject *number) {
-    return PyObject_CallOneArg(type, number);
-}
-
-static PyObject *pyl_c_call_swapped(PyObject *function, PyObject *const *items, Py_ssize_t count) {
-    if (count < 2 || count > 3)
-        return PyErr_Format(PyExc_TypeError, "expected 1 or 2 arguments, got %zd", count - 1);
-    PyObject *swapped[] = {items[1], items[0], items[count - 1]};
-    return PyObject_Vectorcall(function, swapped, (size_t)count, NULL);
-}
-
-PYL_API PyObject *pyl_c_swapped(PyObject *function) {
-    static PyMethodDef definition = {"reflected", (PyCFunction)(void (*)(void))pyl_c_call_swapped, METH_FASTCALL, NULL};
-    PyObject *callable = PyCFunction_New(&definition, function);
-    PyObject *method = callable ? PyInstanceMethod_New(callable) : NULL;
-    Py_XDECREF(callable);
-    return method;
 }

@@ -118,7 +118,8 @@ static int pyl_c_view_assign(PylView *view, const PylGeometry *at, PyObject *val
     int kind = PYL_C_KIND(view->description), is_view = Py_TYPE(value)->tp_dealloc == (destructor)pyl_c_view_dealloc;
     PylView *source = NULL;
     if (is_view || (kind != 'O' && PyObject_CheckBuffer(value))) {
-        source = (PylView *)pyl_c_view_from(value, view->description, -1, 0xff00);
+        /* Items of a format that has no C type are only bytes. */
+        source = (PylView *)pyl_c_view_from(value, view->description, -1, kind == 'x' ? 0xff08 : 0xff00);
         /* One of NumPy's numbers has a buffer too. */
         if (!source && (is_view || PySequence_Check(value) || !pyl_swallow(PyExc_ValueError)))
             return -1;

@@ -16,11 +16,10 @@ PYL_API Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit) {
 
 static const char *pyl_c_chars_of(PyObject *object, Py_ssize_t *length) {
     const char *encoding = pyl_c_module.encoding;
-    int is_ascii = strcasecmp(encoding, "ascii") == 0 || strcasecmp(encoding, "us-ascii") == 0;
+    int is_ascii = strcmp(encoding, "ascii") == 0;
     if (PyUnicode_Check(object) && is_ascii && !PyUnicode_IS_ASCII(object))
         return (const char *)PyUnicode_AsASCIIString(object); /* It fails, and words the error. */
-    if (PyUnicode_Check(object) &&
-        (is_ascii || strcasecmp(encoding, "utf-8") == 0 || strcasecmp(encoding, "utf8") == 0))
+    if (PyUnicode_Check(object) && (is_ascii || strcmp(encoding, "utf8") == 0))
         return PyUnicode_AsUTF8AndSize(object, length);
     if (!PyBytes_Check(object) && !PyByteArray_Check(object))
         return (const char *)PyErr_Format(PyExc_TypeError, "expected bytes, %.200s found", Py_TYPE(object)->tp_name);
@@ -112,6 +111,31 @@ static PyObject *pyl_c_members_to_object(PyObject *description, const char *addr
     return whole;
 }
 
+/* These two are for the item of a buffer whose description has only the format, as its name. */
+PYL_COLD PyObject *pyl_c_unpack_item(PyObject *description, const char *address) {
+    PyObject *unpack = pyl_c_import("struct", "unpack");
+    PyObject *values =
+        unpack ? PyObject_CallFunction(unpack, "sy#", PYL_C_NAME(description), address, PYL_C_SIZE(description)) : NULL;
+    if (unpack && !values && pyl_swallow(PyExc_Exception))
+        PyErr_SetString(PyExc_ValueError, "Unable to convert item to object");
+    if (values && strlen(PYL_C_NAME(description)) == 1)
+        Py_SETREF(values, PySequence_GetItem(values, 0));
+    Py_XDECREF(unpack);
+    return values;
+}
+
+PYL_COLD int pyl_c_pack_item(PyObject *description, PyObject *object, char *address) {
+    PyObject *packer = pyl_c_import("struct", "Struct");
+    if (packer)
+        Py_SETREF(packer, PyObject_CallOneArg(packer, PyTuple_GET_ITEM(description, 2)));
+    /* The format "O" passes the items of a tuple, and any other object itself. */
+    PyObject *bytes = packer ? PyObject_CallMethod(packer, "pack", "O", object) : NULL;
+    if (bytes)
+        memcpy(address, PyBytes_AS_STRING(bytes), (size_t)Py_MIN(PyBytes_GET_SIZE(bytes), PYL_C_SIZE(description)));
+    Py_XDECREF(packer);
+    return pyl_status_of(bytes);
+}
+
 PYL_API PyObject *pyl_c_value_to_object(PyObject *description, const char *address) {
     Py_ssize_t size = PYL_C_SIZE(description);
     const char *string;
@@ -144,7 +168,7 @@ PYL_API PyObject *pyl_c_value_to_object(PyObject *description, const char *addre
     case 't':
         return pyl_c_members_to_object(description, address);
     default:
-        return PyErr_Format(PyExc_ValueError, "an item of this format does not convert to an object");
+        return pyl_c_unpack_item(description, address);
     }
 }
 
@@ -263,7 +287,7 @@ PYL_API int pyl_c_object_to_value(PyObject *description, PyObject *object, char 
     case 'U':
         return pyl_c_object_to_members(description, object, address);
     default:
-        return pyl_c_fail(PyExc_ValueError, "an object does not convert to an item of this format");
+        return pyl_c_pack_item(description, object, address);
     }
     if (bits == -1 && PyErr_Occurred())
         return -1;

@@ -46,6 +46,12 @@ static PyObject *pyl_c_view_attribute(PylView *view, void *closure) {
         return Py_NewRef(whole->source ? whole->source : (PyObject *)whole);
     case 'm':
         return Py_NewRef(view);
+    case 'o':
+        return PyUnicode_FromString(whole->is_fortran ? "fortran" : "c");
+    case 'O':
+        return pyl_boolean(PYL_C_KIND(view->description) == 'O');
+    case 'f':
+        return whole->format ? Py_NewRef(whole->format) : pyl_c_format_of(view->description);
     case 'd':
         return PyLong_FromLong(at.dimensions);
     case 'i':
@@ -124,6 +130,10 @@ static PyTypeObject *pyl_c_view_type(void) {
         PYL_C_VIEW_ATTRIBUTE("itemsize", "i"),
         PYL_C_VIEW_ATTRIBUTE("size", "c"),
         PYL_C_VIEW_ATTRIBUTE("nbytes", "n"),
+        PYL_C_VIEW_ATTRIBUTE("len", "n"),
+        PYL_C_VIEW_ATTRIBUTE("mode", "o"),
+        PYL_C_VIEW_ATTRIBUTE("format", "f"),
+        PYL_C_VIEW_ATTRIBUTE("dtype_is_object", "O"),
         PYL_C_VIEW_ATTRIBUTE("T", "T"),
         PYL_C_VIEW_ATTRIBUTE("shape", "h"),
         PYL_C_VIEW_ATTRIBUTE("strides", "t"),

@@ -23,6 +23,7 @@ typedef struct PylView {
     PyObject *format;
     char *allocation;
     Py_ssize_t allocated_objects;
+    int is_fortran; /* The order that an array was made with. */
 } PylView;
 
 _Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides) == 24 + 8 * PYL_MOST_AXES &&
@@ -116,22 +117,44 @@ static int pyl_c_is_dense(const PylView *view, int is_fortran) {
     return 1;
 }
 
-static int pyl_c_view_check(PylView *view, int dimensions, int flags) {
-    if (dimensions >= 0 && view->at.dimensions != dimensions)
-        return pyl_c_fail(PyExc_ValueError, "Buffer has wrong number of dimensions (expected %d, got %d)", dimensions,
-                          view->at.dimensions);
-    int indirect = pyl_c_indirect_axes(&view->at), unfit = (indirect & ~(flags >> 8)) | (flags >> 16 & ~indirect);
-    if (unfit)
-        return pyl_c_fail(PyExc_ValueError, "Buffer not compatible with %s access in dimension %d.",
-                          indirect & unfit & -unfit ? "direct" : "indirect", __builtin_ctz((unsigned)unfit));
-    if (flags & 4 && view->is_readonly)
-        return pyl_c_fail(PyExc_ValueError, "buffer source array is read-only");
-    if (flags & 3 && !pyl_c_is_dense(view, flags & 2))
-        return pyl_c_fail(PyExc_ValueError, "Buffer not %s contiguous.", flags & 2 ? "Fortran" : "C");
+static int pyl_c_check_dimensions(int found, int wanted) {
+    if (wanted < 0 || found == wanted)
+        return 0;
+    return pyl_c_fail(PyExc_ValueError, "Buffer has wrong number of dimensions (expected %d, got %d)", wanted, found);
+}
+
+/* A buffer with no strides is contiguous in C's order. */
+PYL_COLD int pyl_c_check_strideless(const Py_buffer *buffer, int flags) {
+    for (int i = 0; i < buffer->ndim; i++) {
+        if (buffer->shape && buffer->shape[i] <= 1)
+            continue;
+        if (flags & 2 && i == 0 && buffer->ndim > 1)
+            return pyl_c_fail(PyExc_ValueError, "C-contiguous buffer is not contiguous in dimension %d", i);
+        if (flags >> 16 >> i & 1)
+            return pyl_c_fail(PyExc_ValueError, "C-contiguous buffer is not indirect in dimension %d", i);
+        if (buffer->suboffsets)
+            return pyl_c_fail(PyExc_ValueError, "Buffer exposes suboffsets but no strides");
+    }
     return 0;
 }
 
-static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int flags) {
+static int pyl_c_view_check(PylView *view, int dimensions, int flags) {
+    if (pyl_c_check_dimensions(view->at.dimensions, dimensions) < 0)
+        return -1;
+    int indirect = pyl_c_indirect_axes(&view->at), unfit = (indirect & ~(flags >> 8)) | (flags >> 16 & ~indirect);
+    if (unfit)
+        return pyl_c_fail(PyExc_ValueError,
+                          indirect & unfit & -unfit ? "Buffer not compatible with direct access in dimension %d."
+                                                    : "Buffer is not indirectly accessible in dimension %d.",
+                          __builtin_ctz((unsigned)unfit));
+    if (flags & 4 && view->is_readonly)
+        return pyl_c_fail(PyExc_ValueError, "buffer source array is read-only");
+    if (flags & 3 && !pyl_c_is_dense(view, flags & 2))
+        return pyl_c_fail(PyExc_ValueError, "Buffer not %s contiguous.", flags & 2 ? "fortran" : "C");
+    return 0;
+}
+
+static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int dimensions, int flags) {
     Py_buffer *buffer = &view->buffer;
     int request = PyBUF_FORMAT | (flags & 1    ? PyBUF_C_CONTIGUOUS
                                   : flags & 2  ? PyBUF_F_CONTIGUOUS
@@ -149,10 +172,12 @@ static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int flags) {
     view->source = Py_NewRef(object);
     if (buffer->ndim > PYL_MOST_AXES)
         return pyl_c_fail(PyExc_ValueError, "Buffer has too many dimensions (%d > %d)", buffer->ndim, PYL_MOST_AXES);
-    if (flags & 8 ? buffer->itemsize != PYL_C_SIZE(view->description) : !pyl_c_format_fits(buffer, view->description))
-        return pyl_c_fail(PyExc_ValueError,
-                          "Buffer dtype mismatch, expected '%s' but got the format '%s' with items of %zd bytes",
-                          PYL_C_NAME(view->description), buffer->format ? buffer->format : "B", buffer->itemsize);
+    if (pyl_c_check_dimensions(buffer->ndim, dimensions) < 0 ||
+        (!(flags & 8) && !pyl_c_format_fits(buffer, view->description) &&
+         pyl_c_check_format(buffer->format ? buffer->format : "B", view->description) < 0) ||
+        pyl_c_check_item_size(buffer->itemsize, view->description) < 0 ||
+        (!buffer->strides && pyl_c_check_strideless(buffer, flags) < 0))
+        return -1;
     view->at.data = buffer->buf;
     view->at.dimensions = buffer->ndim;
     view->is_readonly = buffer->readonly;
@@ -174,7 +199,8 @@ PYL_API PyObject *pyl_c_view_from(PyObject *object, PyObject *description, int d
     if (Py_TYPE(object)->tp_dealloc == (destructor)pyl_c_view_dealloc && view->description == description)
         return pyl_c_view_check(view, dimensions, flags) < 0 ? NULL : Py_NewRef(object);
     view = pyl_c_view_new(description);
-    if (view && (pyl_c_view_take_buffer(view, object, flags) < 0 || pyl_c_view_check(view, dimensions, flags) < 0))
+    if (view &&
+        (pyl_c_view_take_buffer(view, object, dimensions, flags) < 0 || pyl_c_view_check(view, dimensions, flags) < 0))
         Py_CLEAR(view);
     return (PyObject *)view;
 }
@@ -194,8 +220,8 @@ static void pyl_c_view_let_go(PylView *view) {
 
 static int pyl_c_view_turn_to(PylView *view, PyObject *object, int dimensions, int flags) {
     pyl_c_view_let_go(view);
-    if (object == Py_None ||
-        (pyl_c_view_take_buffer(view, object, flags) == 0 && pyl_c_view_check(view, dimensions, flags) == 0))
+    if (object == Py_None || (pyl_c_view_take_buffer(view, object, dimensions, flags) == 0 &&
+                              pyl_c_view_check(view, dimensions, flags) == 0))
         return 0;
     pyl_c_view_let_go(view);
     return -1;
@@ -274,6 +300,7 @@ static PylView *pyl_c_view_allocate(PyObject *description, PylGeometry at, int i
     if (view) {
         pyl_c_make_dense(&at, PYL_C_SIZE(description), is_fortran);
         view->at = at;
+        view->is_fortran = is_fortran;
         view->frees_data = view->allocation != NULL;
         view->allocated_objects = view->allocation && PYL_C_KIND(description) == 'O' ? pyl_c_item_count(&at) : 0;
     }
@@ -301,8 +328,12 @@ static PyObject *pyl_c_array_new(PyTypeObject *type, PyObject *arguments, PyObje
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#p:array", names, &PyTuple_Type, &shape, &item_size,
                                      &format, &length, &mode, &length, &allocates))
         return NULL;
-    if (item_size <= 0 || item_size >= PyLong_BASE || (strcmp(mode, "c") && strcmp(mode, "fortran")))
-        return PyErr_Format(PyExc_ValueError, "an array needs a positive item size, and the mode 'c' or 'fortran'");
+    if (!PyTuple_GET_SIZE(shape))
+        return PyErr_Format(PyExc_ValueError, "Empty shape tuple for cython.array");
+    if (item_size <= 0 || item_size >= PyLong_BASE)
+        return PyErr_Format(PyExc_ValueError, "itemsize %s for cython.array", item_size <= 0 ? "<= 0" : "is too large");
+    if (strcmp(mode, "c") && strcmp(mode, "fortran"))
+        return PyErr_Format(PyExc_ValueError, "Invalid mode, expected 'c' or 'fortran', got %s", mode);
     PyObject *description = pyl_c_describe_format(format, item_size);
     PylView *view = description ? (PylView *)pyl_c_array_of_memory(allocates ? NULL : (char *)names, description, shape,
                                                                    mode[0] == 'f')

@@ -81,6 +81,8 @@ PYL_OUTLINE PyObject *pyl_call_binding(PyThreadState *thread, PyObject *function
         return pyl_enter(thread, function, bound, entry->body);
     }
     int outcome = pyl_bind(function, entry->code, items, count - pyl_keyword_count(names), names, bound);
+    if (!outcome && entry->module->refuse_call)
+        outcome = entry->module->refuse_call(function, count - pyl_keyword_count(names), names);
     if (outcome == 0)
         return pyl_call_interpreted(thread, function, items, count, names);
     if (outcome < 0)

@@ -97,6 +97,8 @@ PYL_OUTLINE PyObject *pyl_vectorcall_binding(PyObject *function, PyObject *const
         Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
         PyObject *bound[entry->parameter_count + 1];
         int outcome = pyl_bind(function, entry->code, items, count, names, bound);
+        if (!outcome && entry->module->refuse_call)
+            outcome = entry->module->refuse_call(function, count, names);
         if (outcome < 0)
             return NULL;
         if (outcome)
@@ -124,8 +126,11 @@ static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *it
 PYL_INLINE PyFunctionObject *pyl_function_new(PyCodeObject *code, PylFrame *frame) {
     static uint32_t builtins_hint, name_hint;
     PyObject *globals = frame->f_globals;
-    if (!DK_IS_UNICODE(((PyDictObject *)globals)->ma_keys) ||
-        pyl_hinted_find((PyDictObject *)globals, PYL_NAME(__builtins__), &builtins_hint) != frame->f_builtins)
+    PyObject *builtins = DK_IS_UNICODE(((PyDictObject *)globals)->ma_keys)
+                             ? pyl_hinted_find((PyDictObject *)globals, PYL_NAME(__builtins__), &builtins_hint)
+                             : NULL;
+    if (builtins != frame->f_builtins &&
+        !(builtins && PyModule_CheckExact(builtins) && ((PyModuleObject *)builtins)->md_dict == frame->f_builtins))
         return (PyFunctionObject *)PyFunction_New((PyObject *)code, globals);
     PyObject *module = Py_XNewRef(pyl_hinted_find((PyDictObject *)globals, PYL_NAME(__name__), &name_hint));
     PyObject *reused = pyl_reuse(&PyFunction_Type, sizeof(PyGC_Head), sizeof(PyFunctionObject));

@@ -17,6 +17,8 @@ PYL_INLINE PyObject *pyl_character_at(PyObject *string, Py_ssize_t position) {
 PYL_OUTLINE PyObject *pyl_get_item_generic(PyThreadState *thread, PyObject *container, PyObject *index) {
     PyTypeObject *type = Py_TYPE(container);
     PyObject *method = pyl_special_function(type, PYL_NAME(__getitem__));
+    /* An extension type may have it for the slot of sequences alone. */
+    method = method && type->tp_as_mapping->mp_subscript ? method : NULL;
     if (method)
         return pyl_call_special(thread, method, container, index, NULL);
     binaryfunc subscript = type->tp_as_mapping ? type->tp_as_mapping->mp_subscript : NULL;
@@ -65,6 +67,7 @@ PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, 
     if (is_dict && pyl_store_in_dict((PyDictObject *)container, index, value))
         return 0;
     PyObject *method = is_dict ? NULL : pyl_special_function(Py_TYPE(container), PYL_NAME(__setitem__));
+    method = method && Py_TYPE(container)->tp_as_mapping->mp_ass_subscript ? method : NULL;
     if (is_lent)
         Py_INCREF(container);
     Py_INCREF(index);

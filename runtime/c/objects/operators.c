@@ -135,6 +135,15 @@ PYL_COLD PyObject *pyl_binary_declined(const PylOperator *operator, int is_in_pl
     int is_number = PyFloat_CheckExact(right) || PyLong_CheckExact(right);
     binaryfunc slot = is_number ? pyl_number_slot(Py_TYPE(right), operator->slot) : NULL;
     PyObject *result = slot ? slot(left, right) : Py_NewRef(Py_NotImplemented);
+    /* An extension type, unlike a Python class, asks the right operand even if that has the same type. */
+    if (!is_number && Py_TYPE(right)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) {
+        PyObject *own = pyl.names[PYL_NAME___add__ + (operator - pyl_operators)];
+        PyObject *name = PyUnicode_FromFormat("__r%s", pyl_ascii_text(own) + 2);
+        PyObject *method = name ? _PyType_Lookup(Py_TYPE(right), name) : NULL;
+        if (!name || (method && PyFunction_Check(method)))
+            Py_SETREF(result, name ? PyObject_CallFunctionObjArgs(method, right, left, NULL) : NULL);
+        Py_XDECREF(name);
+    }
     if (result != Py_NotImplemented)
         return result;
     Py_DECREF(result);

@@ -324,7 +324,7 @@ impl Checker<'_, '_> {
             let name = self.text(attribute.name.as_bytes());
             steps.run(self.status_call(RuntimeFunction::CClassExpose, [record.clone(), name, getter, setter]));
         }
-        if let Some(effect) = self.enable_pickling(index, class) {
+        if let Some(effect) = self.enable_pickling(index) {
             steps.run(effect);
         }
         self.effect(steps)
@@ -388,20 +388,20 @@ impl Checker<'_, '_> {
     }
 
     /// Lets instances be pickled by their attributes' names, where each attribute can be and no `__cinit__` interferes.
-    fn enable_pickling(&mut self, index: usize, class: &Class) -> Option<Expr> {
+    fn enable_pickling(&mut self, index: usize) -> Option<Expr> {
         let lineage: Vec<Class> = self.ancestors(index).map(|it| self.tables.classes[it].clone()).collect();
         let binds =
             |names: &[&str]| lineage.iter().any(|it| it.python_names.iter().any(|name| names.contains(&name.as_str())));
-        if binds(&["__reduce__", "__reduce_ex__", "__getstate__"]) || class.root.is_some() {
+        let asked = self.optional_directive("auto_pickle");
+        if binds(&["__reduce__", "__reduce_ex__"]) || asked == Some(false) {
             return None;
         }
-        let asked = self.optional_directive("auto_pickle");
         let attributes: Vec<&Attribute> = lineage
             .iter()
             .flat_map(|it| &it.attributes)
             .filter(|it| !matches!(it.name.as_str(), "__weakref__" | "__dict__"))
             .collect();
-        let mut is_possible = asked != Some(false) && !binds(&["__cinit__"]);
+        let mut is_possible = !binds(&["__cinit__"]);
         for attribute in &attributes {
             let mut has_pointer = matches!(attribute.ty, Type::View(_));
             attribute.ty.walk(&mut |part| {
@@ -429,7 +429,14 @@ impl Checker<'_, '_> {
                 this.after(steps, this.int(0))
             });
         }
-        let names = Constant::Tuple(attributes.iter().map(|it| Constant::string(it.name.as_str().into())).collect());
+        let pair = |it: &&Attribute| vec![Constant::string(it.name.as_str().into()), Constant::Bool(it.ty.is_object())];
+        let names = match is_possible {
+            true => Constant::Tuple(attributes.iter().map(pair).map(Constant::Tuple).collect()),
+            false if binds(&["__cinit__"]) => {
+                Constant::string("no default __reduce__ due to non-trivial __cinit__".into())
+            }
+            false => Constant::string("an attribute cannot be converted to a Python object for pickling".into()),
+        };
         Some(self.status_call(
             RuntimeFunction::CClassPickle,
             [record, self.op(Op::Lend, [self.constant(names)]), getter, setter],

@@ -18,6 +18,8 @@ pub struct Needs {
     header: bool,
     /// Whether the thread state is fetched once, or else by each operation that takes it.
     thread_at_entry: bool,
+    /// It is linked among the thread's frames, and so lies on the heap.
+    is_shown: bool,
 }
 
 fn takes_thread(op: PythonOp) -> bool {
@@ -45,6 +47,7 @@ impl Needs {
             header: function.insts().filter_map(Inst::python_op).any(reads_header)
                 || code.variables.iter().any(|variable| variable.is_cell || variable.is_free || !has_gil),
             thread_at_entry: has_gil && uses.sum::<usize>() > 2 || !code.entry.is_c(),
+            is_shown: function.insts().filter_map(Inst::python_op).any(|op| op == PythonOp::FrameShow),
         }
     }
 }
@@ -89,10 +92,14 @@ impl Selector<'_, '_, '_> {
                     None,
                 )
             }
-            (PythonOp::FramePop, Some(Needs { header: true, .. })) => {
+            (PythonOp::FramePop, Some(Needs { header: true, is_shown, .. })) => {
                 self.forget_lent_arguments();
                 let has_gil = Operand::Int((self.code.entry != pyrolith_ir::Entry::CWithoutGil).into());
-                self.out.call(RuntimeFunction::CFrameClose, &[self.frame, has_gil], None)
+                self.out.run(RuntimeFunction::CFrameClose, &[self.frame, has_gil]);
+                if is_shown {
+                    self.out.run(RuntimeFunction::CFrameFree, &[self.frame]);
+                }
+                None
             }
             (PythonOp::FramePop, Some(_)) => {
                 self.forget_lent_arguments();
@@ -119,7 +126,11 @@ impl Selector<'_, '_, '_> {
     pub(super) fn open_c_frame(&mut self, needs: Needs) {
         let count = self.code.variables.len() as u32;
         let array = Array { element: Element::Pointer, count: HEADER_WORDS + count };
-        self.frame = Operand::Stack(self.out.function.stack.push(array), 0);
+        self.frame = if needs.is_shown {
+            self.out.value(RuntimeFunction::CFrameAllocate, &[Operand::Int(array.count.into())])
+        } else {
+            Operand::Stack(self.out.function.stack.push(array), 0)
+        };
         if needs.thread_at_entry && self.code.entry.is_c() {
             self.thread = self.out.value(RuntimeFunction::CThread, &[]);
         }
