@@ -24,8 +24,13 @@ fn main() {
             writeln!(code, "    ({name:?}, include_str!({path:?})),").expect("a string takes any text");
         }
     }
-    let loading = as_c_string(&fs::read_to_string(root.join("../python/loading.py")).expect("a readable file"));
-    for (name, text) in [("objects/loading.inc", loading), ("api.h", pyrolith_runtime_api::c_header())] {
+    let embedded =
+        |name: &str| as_c_string(&fs::read_to_string(root.join("../python").join(name)).expect("a readable file"));
+    for (name, text) in [
+        ("objects/loading.inc", embedded("loading.py")),
+        ("objects/templates.inc", embedded("templates.py")),
+        ("api.h", pyrolith_runtime_api::c_header()),
+    ] {
         hash.update(text.as_bytes());
         writeln!(code, "    ({name:?}, {text:?}),").expect("a string takes any text");
     }

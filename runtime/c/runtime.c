@@ -30,6 +30,7 @@
 #include "objects/peeks.c"
 #include "objects/callees.c"
 #include "objects/displays.c"
+#include "objects/templates.c"
 #include "objects/data.c"
 #include "objects/exceptions.c"
 #include "objects/resumption.c"

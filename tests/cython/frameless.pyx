@@ -142,3 +142,27 @@ class Token:
 
 def case_a_method_whose_callee_reads_a_global_is_first_called_from_c():
     assert type(pickle.loads(pickle.dumps(Token()))) is Tag
+
+
+def gather(*arguments, key=None):
+    return arguments
+
+
+def case_a_tuple_of_arguments_is_not_copied():
+    arguments = tuple(range(3))
+    assert gather(*arguments) is arguments and gather(*arguments, key=1) is arguments
+    raises(TypeError, lambda: gather(*arguments, other=1))
+
+
+def case_a_dict_display_adds_each_item_at_once():
+    seen = []
+    raises(TypeError, lambda: {seen: 1, seen.append(2): 3})
+    same(seen, [])
+
+
+def case_new_syntax_works_on_every_interpreter():
+    width = 4
+    template = t"a{width!r:>{width}}" + t"b"
+    same((template.strings, template.interpolations[0].format_spec, template.values), (("a", "b"), ">4", (4,)))
+    same(repr(list(t"{width}")), "[Interpolation(4, 'width', None, '')]")
+    same([*row for row in ([1], [2, 3])], [1, 2, 3])

@@ -1,4 +1,6 @@
 # cython: language_level=2, c_string_type=str, c_string_encoding=ascii
+pass
+from __future__ import with_statement
 import io
 
 include "checks.pxi"

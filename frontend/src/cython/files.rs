@@ -302,7 +302,9 @@ fn requests(source: &Source, file: usize) -> Vec<Request> {
             _ => {}
         }
     }
-    if tokens.iter().map(text).any(|word| BUILTIN_STRUCTS.contains(&word) || word == "__getbuffer__") {
+    // A type may stand in a string.
+    let names_struct = |word: &str| word == "__getbuffer__" || BUILTIN_STRUCTS.iter().any(|name| word.contains(name));
+    if tokens.iter().map(text).any(names_struct) {
         modules.push(BUILTIN_MODULE.into());
     }
     let modules =

@@ -21,6 +21,8 @@ type Lexed<T = ()> = Result<T, Diagnostic>;
 
 /// The tokens end with `EndOfFile`. The diagnostics are all errors.
 pub fn tokenize(source: &Source, file: usize, version: PythonVersion) -> (Vec<Token>, Vec<Diagnostic>) {
+    // Cython has the newest forms of strings on every interpreter.
+    let version = if source.cython.is_some() { version.max(PythonVersion::V3_14) } else { version };
     tokenize_fragment(source.all_text(), source.file_range(file), version, source.has_cython_syntax(file))
 }
 

@@ -215,6 +215,10 @@ impl Parser<'_> {
             return fail(left.span, "real number required in complex literal");
         }
         self.bump();
+        // Cython takes a second sign.
+        if self.cython.is_some() {
+            self.eat(Plus);
+        }
         if !self.at(Imaginary) {
             return self.fail_here("imaginary number required in complex literal");
         }

@@ -17,8 +17,15 @@ const ALWAYS_ON: &[&str] = &[
     "generator_stop",
 ];
 
-pub fn run(cx: &mut Context, body: &[Stmt]) {
-    let mut rest = &body[usize::from(starts_with_docstring(body))..];
+pub fn run(cx: &mut Context, body: &mut [Stmt]) {
+    let start = usize::from(starts_with_docstring(body));
+    if cx.source.cython.is_some() {
+        // In Cython a `pass` does not end the place for them.
+        let is_pass = |it: &Stmt| matches!(it.kind, StmtKind::Pass) && !cx.cython.declarations.contains_key(&it.id);
+        let count = body[start..].iter().take_while(|it| is_pass(it) || imported_features(cx, it).is_some()).count();
+        body[start..start + count].sort_by_key(is_pass);
+    }
+    let mut rest = &body[start..];
     while let Some(features) = rest.first().and_then(|stmt| imported_features(cx, stmt)) {
         for feature in features {
             let span = if cx.version >= PythonVersion::V3_13 { feature.span } else { rest[0].span };

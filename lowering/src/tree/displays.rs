@@ -121,7 +121,10 @@ impl<'a> Body<'_, 'a> {
         if is_flat(items) {
             return self.data_dict(span, items);
         }
-        if items.len() * 2 <= MOST_OPERANDS {
+        // Cython adds each item as soon as it has it, which shows if hashing a key raises or runs code.
+        let is_constant = |item: &DictItem| matches!(item.key, Some(Expr { kind: ExprKind::Constant(_), .. }));
+        let shows_order = self.unit.analysis.cython.is_some() && !items.iter().rev().skip(1).all(is_constant);
+        if items.len() * 2 <= MOST_OPERANDS && !shows_order {
             return self.dict_from(span, items, pair);
         }
         let dict = self.at(span).value(PythonOp::MakeDict, &[]);

@@ -74,11 +74,12 @@ PYL_COLD PyObject *pyl_run_instruction(PyObject **function, int opcode, int argu
 }
 #endif
 
-/* Code that was written for Cython counts on keeping the GIL until it calls the interpreter. */
-static int pyl_never_polls;
+/* This copy of the runtime belongs to a module of Cython source. */
+static int pyl_serves_cython;
 
 PYL_API int pyl_poll(PyThreadState *thread) {
-    if (pyl_never_polls)
+    /* Code that was written for Cython counts on keeping the GIL until it calls the interpreter. */
+    if (pyl_serves_cython)
         return 0;
 #if PYL_SINCE_313
     return _Py_HandlePending(thread);

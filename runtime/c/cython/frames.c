@@ -42,7 +42,7 @@ PYL_API int pyl_c_module_begin(const char *encoding) {
     Py_XSETREF(pyl_c_module.object, name ? PyImport_GetModule(name) : NULL);
     if (PyErr_Occurred())
         return -1;
-    pyl_never_polls = 1;
+    pyl_serves_cython = 1;
     pyl_c_module.function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
     pyl_c_module.encoding = encoding;
     PylModule *module = pyl_any_entry(pyl_code_of(frame))->module;

@@ -430,9 +430,40 @@ PYL_INLINE int pyl_can_spread(PyObject *callable, PyObject *positional, PyDictOb
            Py_SIZE(positional) + keywords->ma_used <= PYL_MOST_SPREAD_ARGUMENTS;
 }
 
+/* As in Cython, a function of Cython source whose `*args` takes all of a tuple gets that very tuple. This declines any
+ * other call, and steals nothing. `keywords` is NULL or an exact dict. */
+PYL_OUTLINE PyObject *pyl_call_with_tuple(PyThreadState *thread, PyObject *callable, PyObject *tuple,
+                                          PyObject *keywords) {
+    int count = PyMethod_Check(callable);
+    PyObject *function = count ? PyMethod_GET_FUNCTION(callable) : callable;
+    PylEntry *entry = PyFunction_Check(function) ? pyl_direct_entry(function) : NULL;
+    Py_ssize_t keyword_count = keywords ? PyDict_GET_SIZE(keywords) : 0;
+    if (!entry || !entry->module->inputs[PYL_INPUT_IS_CYTHON] || !(entry->code->co_flags & CO_VARARGS) ||
+        entry->code->co_argcount != count || keyword_count > PYL_MOST_SPREAD_ARGUMENTS ||
+        ((PyFunctionObject *)function)->vectorcall != pyl_compiled_vectorcall)
+        return PYL_DECLINED;
+    PyObject *items[1 + PYL_MOST_SPREAD_ARGUMENTS] = {count ? PyMethod_GET_SELF(callable) : NULL};
+    PyObject *names = keywords ? PySequence_Tuple(keywords) : NULL, *bound[entry->parameter_count + 1];
+    if (keywords && !names)
+        return NULL;
+    for (Py_ssize_t i = 0, position = 0; i < keyword_count; i++)
+        PyDict_Next(keywords, &position, NULL, &items[count + i]);
+    int outcome = pyl_bind(function, entry->code, items, count, names, bound);
+    Py_XDECREF(names);
+    if (outcome <= 0)
+        return outcome ? NULL : PYL_DECLINED;
+    Py_SETREF(bound[count + entry->code->co_kwonlyargcount], Py_NewRef(tuple));
+    return pyl_enter(thread, Py_NewRef(function), bound, entry->body);
+}
+
 PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, PyObject *positional,
                                     PyObject *keywords) {
     int has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) != 0;
+    if (pyl_serves_cython && PyTuple_CheckExact(positional)) {
+        PyObject *result = pyl_call_with_tuple(thread, callable, positional, has_keywords ? keywords : NULL);
+        if (result != PYL_DECLINED)
+            return pyl_finish_call(thread, callable, (PyObject *[]){positional, keywords}, 2, result);
+    }
     if (!has_keywords && (PyTuple_CheckExact(positional) || PyList_CheckExact(positional)) &&
         Py_SIZE(positional) <= PYL_MOST_SPREAD_ARGUMENTS &&
         (PyFunction_Check(callable) || PyMethod_Check(callable) ||

@@ -128,22 +128,3 @@ PYL_API PyObject *pyl_join_strings(PyObject **items, Py_ssize_t count) {
     pyl_release_all(items, count);
     return string;
 }
-
-PYL_API PyObject *pyl_make_interpolation(PyObject *value, PyObject *text, int conversion, PyObject *specification) {
-#if PYL_SINCE_314
-    int kind = conversion == 's' ? FVC_STR : conversion == 'r' ? FVC_REPR : conversion == 'a' ? FVC_ASCII : FVC_NONE;
-    return _PyInterpolation_Build(value, text, kind, specification);
-#else
-    (void)conversion;
-    (void)specification;
-    return pyl_reject_syntax(value, text);
-#endif
-}
-
-PYL_API PyObject *pyl_make_template(PyObject *strings, PyObject *interpolations) {
-#if PYL_SINCE_314
-    return _PyTemplate_Build(strings, interpolations);
-#else
-    return pyl_reject_syntax(strings, interpolations);
-#endif
-}
