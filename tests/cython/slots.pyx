@@ -46,9 +46,20 @@ cdef class Loud(Lenient):
         return name.upper()
 
 
+cdef class Picky(Lenient):
+    def __getattribute__(self, name):
+        return 1 if name == "own" else ().absent
+
+
+class Last(Lenient):
+    def __getattr__(self, name):
+        return None
+
+
 def case_getattribute_falls_back_on_getattr():
     same((Lenient().x, Lenient().__getattribute__("y"), Loud().z), ("x", "y", "Z"))
     assert not hasattr(Lenient(), "absent")
+    same((Picky().own, Picky().other, Last().x, Last().absent), (1, "other", "x", None))
 
 
 cdef class Clock:

@@ -34,6 +34,9 @@ struct PylClass {
 
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
 
+/* The dict of each class that Pyrolith has made has this key. */
+#define PYL_C_LAYOUT_MARK "__pyrolith_layout_2__"
+
 #define PYL_C_AT(self, offset) (*(PyObject **)((char *)(self) + (offset)))
 
 static PyObject *pyl_c_class_compare(PyObject *self, PyObject *other, int comparison) {
@@ -120,14 +123,14 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         if (wanted[i].pfunc)
             *slot++ = wanted[i];
     }
-    unsigned long flags = Py_TPFLAGS_DEFAULT | (options & PYL_CLASS_FINAL ? 0 : Py_TPFLAGS_BASETYPE) |
-                          (is_collected ? Py_TPFLAGS_HAVE_GC : 0) |
-                          (options & PYL_CLASS_SEQUENCE ? Py_TPFLAGS_SEQUENCE : 0) |
-                          (options & PYL_CLASS_MAPPING ? Py_TPFLAGS_MAPPING : 0);
+    unsigned long flags =
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VERSION_TAG | (options & PYL_CLASS_FINAL ? 0 : Py_TPFLAGS_BASETYPE) |
+        (is_collected ? Py_TPFLAGS_HAVE_GC : 0) | (options & PYL_CLASS_SEQUENCE ? Py_TPFLAGS_SEQUENCE : 0) |
+        (options & PYL_CLASS_MAPPING ? Py_TPFLAGS_MAPPING : 0);
     PyType_Spec specification = {name, own_size ? (int)record->size : 0, 0, (unsigned)flags, slots};
     if (!(record->type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)record->base)))
         return -1;
-    if (pyl_c_class_set(record, "__pyrolith_layout_2__", Py_NewRef(Py_True)) < 0)
+    if (pyl_c_class_set(record, PYL_C_LAYOUT_MARK, Py_NewRef(Py_True)) < 0)
         return -1;
     if (record->table_offset) {
         if (!(record->table = PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))

@@ -45,7 +45,7 @@ PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const 
              (needs_table && !(table && PyCapsule_IsValid(table, NULL))))
         status = pyl_c_fail(PyExc_ValueError, "%s.%s differs from its declaration; build both modules again",
                             module_name, name);
-    else if (needs_pyrolith && !PyDict_GetItemString(members, "__pyrolith_layout_2__"))
+    else if (needs_pyrolith && !PyDict_GetItemString(members, PYL_C_LAYOUT_MARK))
         status = pyl_c_fail(
             PyExc_ImportError,
             "%s.%s has memoryviews or passes structs by value, so this release of Pyrolith must build its module too",

@@ -26,7 +26,9 @@ static PylOperatorSlot pyl_c_operators[PYL_C_OPERATOR_COUNT];
 #define PYL_C_SWAPPED "swapped"
 
 /* Calls a method that was found on the type of the first argument. */
-static PyObject *pyl_c_call_special(PyObject *method, PyObject **arguments, size_t count) {
+PYL_INLINE PyObject *pyl_c_call_special(PyObject *method, PyObject **arguments, size_t count) {
+    if (PYL_LIKELY(PyFunction_Check(method)))
+        return ((PyFunctionObject *)method)->vectorcall(method, arguments, count, NULL);
     descrgetfunc bind = Py_TYPE(method)->tp_descr_get;
     int takes_self = Py_TYPE(method)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR ? 1 : 0;
     PyObject *callable =
@@ -38,16 +40,17 @@ static PyObject *pyl_c_call_special(PyObject *method, PyObject **arguments, size
 }
 
 /* Tries the method of each operand, as the one of `classes` has it. A class is NULL where the operand is a stranger. */
-static PyObject *pyl_c_operate(PylOperatorSlot *operator, PyTypeObject *classes[2], PyObject *left, PyObject *right,
-                               PyObject *modulus) {
+PYL_INLINE PyObject *pyl_c_operate(PylOperatorSlot *operator, PyTypeObject *classes[2], PyObject *left, PyObject *right,
+                                   PyObject *modulus) {
     PyObject *arguments[2][3] = {{left, right, modulus}, {right, left, modulus}};
     int first = classes[0] && classes[1] && classes[0] != classes[1] && PyType_IsSubtype(classes[1], classes[0]) &&
                 _PyType_Lookup(classes[0], operator->names[1]) != _PyType_Lookup(classes[1], operator->names[1]);
     for (int turn = 0; turn < 2; turn++) {
         int side = first ^ turn;
         PyObject *method = classes[side] ? _PyType_Lookup(classes[side], operator->names[side]) : NULL;
-        if (!method || pyl_c_method_data(method, PYL_C_OTHER_SIDE) ||
-            (classes[0] == classes[1] && pyl_c_method_data(method, PYL_C_SWAPPED)))
+        if (!method ||
+            (!PyFunction_Check(method) && (pyl_c_method_data(method, PYL_C_OTHER_SIDE) ||
+                                           (classes[0] == classes[1] && pyl_c_method_data(method, PYL_C_SWAPPED)))))
             continue;
         PyObject *result = pyl_c_call_special(method, arguments[side], modulus == Py_None ? 2 : 3);
         if (result != Py_NotImplemented)
@@ -138,48 +141,63 @@ PYL_COLD int pyl_c_class_set_operator(PylClass *record, int index, const char *n
     return 0;
 }
 
-/* `data` is (the class's own `__getattribute__` or None, its `__getattr__`). */
-static PyObject *pyl_c_get_or_fall_back(PyObject *data, PyObject *self, PyObject *name) {
-    PyObject *first = PyTuple_GET_ITEM(data, 0), *arguments[] = {self, name};
-    PyObject *value = first == Py_None ? _PyObject_GenericGetAttrWithDict(self, name, NULL, 1)
-                                       : pyl_c_call_special(first, arguments, 2);
+/* A Python subclass may have a `__getattr__` too, which the interpreter calls after this one. */
+static PyTypeObject *pyl_c_extension_type_of(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    while (!(type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE))
+        type = type->tp_base;
+    return type;
+}
+
+/* Calls `__getattr__` if `value` is NULL for want of the attribute. */
+PYL_INLINE PyObject *pyl_c_or_fallback(PyObject *value, PyObject *self, PyObject *name) {
     if (value || (PyErr_Occurred() && !pyl_swallow(PyExc_AttributeError)))
         return value;
-    return pyl_c_call_special(PyTuple_GET_ITEM(data, 1), arguments, 2);
+    PyObject *fallback = _PyType_Lookup(pyl_c_extension_type_of(self), PYL_NAME(__getattr__));
+    return fallback ? pyl_c_call_special(fallback, (PyObject *[]){self, name}, 2) : PyObject_GenericGetAttr(self, name);
 }
 
-static PyObject *pyl_c_getattribute(PyObject *data, PyObject *const *items, Py_ssize_t count) {
+static PyObject *pyl_c_getattr_slot(PyObject *self, PyObject *name) {
+    return pyl_c_or_fallback(_PyObject_GenericGetAttrWithDict(self, name, NULL, 1), self, name);
+}
+
+/* `own` is the `__getattribute__` that the source has. */
+static PyObject *pyl_c_getattribute(PyObject *own, PyObject *const *items, Py_ssize_t count) {
     if (count != 2)
         return PyErr_Format(PyExc_TypeError, "expected 1 argument, got %zd", count - 1);
-    return pyl_c_get_or_fall_back(data, items[0], items[1]);
+    return pyl_c_or_fallback(pyl_c_call_special(own, (PyObject **)items, 2), items[0], items[1]);
 }
 
-static PyObject *pyl_c_tp_getattro(PyObject *self, PyObject *name) {
-    PyObject *data = NULL;
-    for (PyTypeObject *type = Py_TYPE(self); !data && type; type = type->tp_base) {
-        if (type->tp_getattro == pyl_c_tp_getattro)
-            data = pyl_c_method_data(_PyType_Lookup(type, PYL_NAME(__getattribute__)), "__getattribute__");
-    }
-    return data ? pyl_c_get_or_fall_back(data, self, name) : PyObject_GenericGetAttr(self, name);
+static PyObject *pyl_c_getattribute_slot(PyObject *self, PyObject *name) {
+    PyObject *method = _PyType_Lookup(pyl_c_extension_type_of(self), PYL_NAME(__getattribute__));
+    return pyl_c_call_special(method, (PyObject *[]){self, name}, 2);
+}
+
+/* Whether it is `object.__getattribute__`, or what any module has made of that for a class with `__getattr__`. */
+PYL_COLD int pyl_c_is_generic_getattribute(PyObject *method) {
+    if (!Py_IS_TYPE(method, &PyWrapperDescr_Type))
+        return 0;
+    PyTypeObject *owner = PyDescr_TYPE(method);
+    return ((PyWrapperDescrObject *)method)->d_wrapped == (void *)PyObject_GenericGetAttr ||
+           (owner->tp_flags & Py_TPFLAGS_HEAPTYPE && PyDict_GetItemString(owner->tp_dict, PYL_C_LAYOUT_MARK));
 }
 
 /* The `__getattribute__` of an extension type calls its `__getattr__` too. */
 PYL_COLD int pyl_c_class_set_getattro(PylClass *record) {
     static PyMethodDef definition = {"__getattribute__", PYL_METHOD(pyl_c_getattribute), METH_FASTCALL, NULL};
-    PyObject *fallback = _PyType_Lookup(record->type, PYL_NAME(__getattr__));
-    if (!fallback)
+    PyTypeObject *type = record->type;
+    if (!_PyType_Lookup(type, PYL_NAME(__getattr__)))
         return 0;
-    PyObject *first = _PyType_Lookup(record->type, PYL_NAME(__getattribute__));
-    PyObject *inherited = pyl_c_method_data(first, definition.ml_name);
-    if (inherited)
-        first = PyTuple_GET_ITEM(inherited, 0);
-    else if (Py_IS_TYPE(first, &PyWrapperDescr_Type) &&
-             ((PyWrapperDescrObject *)first)->d_wrapped == (void *)PyObject_GenericGetAttr)
-        first = Py_None;
-    if (pyl_c_class_set(record, definition.ml_name, pyl_c_method_new(&definition, PyTuple_Pack(2, first, fallback))) <
-        0)
+    PyObject *own = _PyType_Lookup(type, PYL_NAME(__getattribute__)),
+             *inherited = pyl_c_method_data(own, definition.ml_name);
+    int is_generic = pyl_c_is_generic_getattribute(own);
+    PyObject *method = is_generic
+                           ? PyDescr_NewWrapper(type, ((PyWrapperDescrObject *)own)->d_base, (void *)pyl_c_getattr_slot)
+                           : pyl_c_method_new(&definition, Py_NewRef(inherited ? inherited : own));
+    if (pyl_c_class_set(record, definition.ml_name, method) < 0)
         return -1;
-    record->type->tp_getattro = pyl_c_tp_getattro;
+    pyl_getattr_slot = pyl_c_getattr_slot;
+    type->tp_getattro = is_generic ? pyl_c_getattr_slot : pyl_c_getattribute_slot;
     return 0;
 }
 

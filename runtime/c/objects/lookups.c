@@ -115,15 +115,18 @@ PYL_INLINE PylAccess pyl_classify(PylLookup *lookup, PyTypeObject *type, int is_
     return kind->tp_descr_get ? PYL_ACCESS_DESCRIPTOR : PYL_ACCESS_GENERIC;
 }
 
+/* The `tp_getattro` of this module's extension types that have `__getattr__` and no `__getattribute__`, or NULL. */
+static getattrofunc pyl_getattr_slot;
+
 PYL_INLINE PylAccess pyl_classify_read(PylLookup *lookup, PyTypeObject *type, PyObject *getattribute) {
     getattrofunc getter = type->tp_getattro;
     PylAccess access = pyl_classify(lookup, type, 0);
     if (getter == PyObject_GenericGetAttr)
         return access;
-    int has_fallback = getter == PyModule_Type.tp_getattro;
+    int has_fallback = getter == PyModule_Type.tp_getattro || (getter && getter == pyl_getattr_slot);
     if (getattribute && Py_IS_TYPE(getattribute, &PyWrapperDescr_Type)) {
         getter = (getattrofunc)((PyWrapperDescrObject *)getattribute)->d_wrapped;
-        has_fallback = getter == PyObject_GenericGetAttr;
+        has_fallback = getter == PyObject_GenericGetAttr || getter == pyl_getattr_slot;
     }
     if (getter == PyType_Type.tp_getattro && PyType_FastSubclass(type, Py_TPFLAGS_TYPE_SUBCLASS) &&
         access == PYL_ACCESS_INSTANCE)
