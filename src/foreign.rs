@@ -8,7 +8,7 @@ use pyrolith_backends::link::Libraries;
 use pyrolith_foreign::settings::{Key, Settings};
 use pyrolith_foreign::{CCompiler, Fault, Object, Session, Snippet, openmp};
 use pyrolith_frontend::PythonVersion;
-use pyrolith_frontend::cython::op::{GENERATED, Program};
+use pyrolith_frontend::cython::typed::{GENERATED, Program};
 use pyrolith_frontend::diagnostic::Diagnostic;
 use pyrolith_frontend::source::{Source, Span};
 

@@ -16,7 +16,7 @@ pub struct Analysis {
     pub bindings: FxHashMap<NodeId, Binding>,
     pub directives: Directives,
     /// `None` for Python source.
-    pub cython: Option<crate::cython::op::Program>,
+    pub cython: Option<crate::cython::typed::Program>,
     pub python_2: Python2,
 }
 

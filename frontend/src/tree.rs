@@ -373,6 +373,8 @@ pub enum ExprKind {
     CellOf(Identifier),
     /// Core: an operation that has no syntax. Its arguments are evaluated in order.
     Intrinsic(Intrinsic, Vec<Expr>),
+    /// Core: an operation that depends on Cython's types.
+    Typed(Box<crate::cython::typed::Typed>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -409,8 +411,8 @@ pub enum Intrinsic {
     SoleItem,
     /// `()`: the class `NotImplementedError`, whatever the builtins hold.
     NotImplementedError,
-    /// Only in Cython source.
-    C(crate::cython::op::Op),
+    /// Surface: only in Cython source.
+    Cython(crate::cython::syntax::Form),
 }
 
 /// A replacement field of an f-string or a t-string.

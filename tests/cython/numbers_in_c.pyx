@@ -133,7 +133,7 @@ def case_inference_is_safe():
     real, index = 1.5, 3
     mixed = 1
     mixed = 2.5
-    same([count, cython.typeof(real), cython.typeof(index), cython.typeof(count), mixed], [2**70, "double", "long", "Python object", 2.5])
+    same([count, cython.typeof(real), cython.typeof(index), cython.typeof(count), mixed], [2**70, "double", "long", "int object", 2.5])
 
 
 def case_loops():

@@ -1,15 +1,49 @@
-//! The Cython language. The parser notes its syntax beside Python's tree, and one transform checks its types and
-//! rewrites its C code into a few core operations. Every later transform sees only Python, and those.
+//! The Cython language. The parser notes its [`syntax`] beside Python's tree, and one transform takes the two through
+//! these stages:
+//!
+//! | Stage | Gives |
+//! |---|---|
+//! | `pure` | Pure Python mode, as the same syntax |
+//! | [`declare`] | Tables of [`types`], functions, classes and variables |
+//! | `infer` | The types of a function's undeclared variables |
+//! | `check`, with `overload` | The [`typed`] tree of each body |
+//! | `gil` | Errors where that tree needs a GIL that is not held |
 
 mod bundled;
-pub(crate) mod check;
+mod check;
+pub mod declare;
+mod expressions;
 pub mod files;
-pub mod op;
-pub(crate) mod syntax;
+mod gil;
+mod infer;
+mod overload;
+mod pure;
+mod renumber;
+pub mod syntax;
+pub mod typed;
 pub mod types;
+mod usage;
 
 use crate::Options;
+use crate::analysis::flags;
 use crate::source::Source;
+use crate::transforms::symbols::starts_with_docstring;
+use crate::tree::{Stmt, StmtKind};
+use crate::visit::Context;
+
+pub(crate) fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
+    let Some(files) = &cx.source.cython else { return };
+    cx.future_flags |= flags::FUTURE_ANNOTATIONS;
+    pure::normalize(cx, body);
+    let is_future =
+        |stmt: &&Stmt| matches!(stmt.kind, StmtKind::ImportFrom { module: Some(it), .. } if it == "__future__");
+    let docstring = usize::from(starts_with_docstring(body));
+    let rest = body.split_off(docstring + body[docstring..].iter().take_while(is_future).count());
+    let mut declarer = declare::Declarer::new(cx, files);
+    declarer.declare_source(&rest);
+    cx.analysis.cython = Some(check::module(declarer, body, rest));
+    renumber::run(cx, body);
+}
 
 /// The parser must know this before the directives are read.
 pub(crate) fn is_level_2(source: &Source, options: &Options) -> bool {
@@ -24,7 +58,7 @@ pub(crate) fn is_level_2(source: &Source, options: &Options) -> bool {
 }
 
 /// What the source asks of the C compiler, as far as it can be checked. A wrong guess may itself cause an error.
-pub fn program(source: &Source, options: &Options) -> op::Program {
+pub fn program(source: &Source, options: &Options) -> typed::Program {
     let options = Options { stop_after: Some("cython".into()), ..options.clone() };
     crate::pipeline::analyse(source, &options).1.analysis.cython.unwrap_or_default()
 }

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::types::literals::Suffix;
 use crate::source::Span;
-use crate::tree::{Expr, Identifier, Name, NodeId, Stmt};
+use crate::tree::{CompareOp, Expr, Identifier, Name, NodeId, Stmt};
 
 #[derive(Clone, Debug, Default)]
 pub struct Syntax {
@@ -41,6 +42,23 @@ pub struct Syntax {
     pub initialized: FxHashSet<NodeId>,
     /// `from __future__ import division`.
     pub has_true_division: bool,
+}
+
+/// The expressions that only Cython has, with their arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `()`: indexes [`Syntax::types`].
+    TypeName(u32),
+    /// `(type, value, lengths if the type is a memoryview...)`.
+    Cast { is_checked: bool },
+    /// `(integer)`.
+    Suffixed(Suffix),
+    /// `(place)`.
+    AddressOf,
+    /// `(first bound, second bound, step if any)`, as the iterable of a `for`.
+    ForFrom(CompareOp, CompareOp),
+    /// `(class, value, traceback if any)`, after `raise`.
+    ExceptionOfParts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

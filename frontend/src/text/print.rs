@@ -17,6 +17,9 @@ pub fn print_tree(checked: &Checked) -> String {
     for setting in checked.analysis.directives.for_module() {
         printer.line(|text| text.put(&format!("# cython: {}={}", setting.name, setting.value)));
     }
+    if let Some(program) = &checked.analysis.cython {
+        printer.text.put(&program.declared.to_string());
+    }
     printer.body(&checked.module.body);
     printer.text.out
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::repr;
+use crate::cython::typed::Op;
 use crate::tree::{
     BinaryOp, CompareOp, Comprehension, ComprehensionKind, Constant, Expr, ExprKind, Field, Function, Identifier,
     Keyword, LogicalOp, Name, NodeId, Parameter, Parameters, Temp, UnaryOp,
@@ -160,6 +161,13 @@ impl<'tree> Unparser<'tree> {
             ExprKind::Temp(temp) => self.temp(*temp),
             ExprKind::Take(temp) => self.put("take ").temp(*temp),
             ExprKind::CellOf(name) => self.put("%CellOf(").identifier(name).put(")"),
+            ExprKind::Typed(node) => {
+                self.put(&node.to_string());
+                if let Op::Hold(temp) | Op::Held(temp) = node.op {
+                    self.temp(temp);
+                }
+                if node.operands.is_empty() { self } else { self.arguments(&node.operands, &[]) }
+            }
             ExprKind::Intrinsic(intrinsic, arguments) => self.put(&format!("%{intrinsic:?}")).arguments(arguments, &[]),
         }
     }

@@ -49,7 +49,7 @@ pub(crate) const TRANSFORMS: &[Transform] = &[
     checking("directives", directives::run),
     rewriting("dead-branches", dead_branches::run),
     rewriting("python-2", python_2::run),
-    rewriting("cython", crate::cython::check::run),
+    rewriting("cython", crate::cython::run),
     checking("misuse", |cx, body| misuse::run(cx, body)),
     checking("patterns", |cx, body| patterns::run(cx, body)),
     checking("mangle", mangle::run),

@@ -139,6 +139,7 @@ impl Step {
             ExprKind::Take(..) => "Take",
             ExprKind::CellOf(..) => "CellOf",
             ExprKind::Intrinsic(..) => "Intrinsic",
+            ExprKind::Typed(..) => "Typed",
         };
         Self { kind, id: Some(expr.id), span: expr.span }
     }

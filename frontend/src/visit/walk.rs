@@ -267,6 +267,7 @@ macro_rules! walking_methods {
                 | ExprKind::Formatted(items)
                 | ExprKind::Template(items)
                 | ExprKind::Intrinsic(_, items) => self.visit_exprs(cx, items),
+                ExprKind::Typed(node) => self.visit_exprs(cx, $($borrow)* node.operands),
                 ExprKind::Dict(items) => {
                     for item in items {
                         self.visit_optional(cx, $($borrow)* item.key);

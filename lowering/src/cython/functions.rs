@@ -1,144 +1,269 @@
-//! Defines and calls C functions.
+//! Defines C functions: their entries, their parameters and their exits.
 
-use pyrolith_frontend::cython::op::{Callee, Linkage, Op as COp, RESULT, Scalar};
+use pyrolith_frontend::cython::typed::Op;
+use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Signature, Type as CType};
+use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Expr, ExprKind, StmtKind};
-use pyrolith_ir::{Conversion, Entry, Extern, Function, Name, Op, Operand, PythonOp, Signature, Terminator, Type};
+use pyrolith_ir::{Condition, EntityRef, Entry, Function, Name, Operand, PythonOp, Terminator, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::{c_node, machine_type};
-use crate::tree::body::Body;
-use crate::tree::regions::Jump;
+use super::TypedBody;
+use super::machine::{int, register, zero};
 
-impl<'a> Body<'_, 'a> {
+/// How a C function is entered and left.
+#[derive(Default)]
+pub struct Definition {
+    pub parameters: Vec<Type>,
+    pub result: Option<Type>,
+    pub gives_object: bool,
+    /// What it returns when it fails, unless that is a zero.
+    pub on_error: Option<Immediate>,
+    /// If it reports an exception and returns as if there were none: its name, and whether a traceback is printed.
+    pub unraisable: Option<(String, bool)>,
+    /// Its body runs without the GIL.
+    pub is_nogil: bool,
+    pub takes_gil: bool,
+}
+
+impl Definition {
+    /// Of a function that only passes a call on.
+    pub fn forwarding(signature: &Signature) -> Self {
+        let parameters = signature.passed_types().iter().map(register).collect();
+        Self { parameters, result: signature.returned_type().map(register), is_nogil: true, ..Self::default() }
+    }
+}
+
+pub fn symbol_of(id: FunctionId) -> Name {
+    let plain: String = id.name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').take(40).collect();
+    format!("c{}_{plain}", id.index()).into()
+}
+
+impl<'a> TypedBody<'_, '_, 'a> {
+    /// What a function of this module really returns.
+    pub(super) fn own_result(&self, id: FunctionId) -> Option<Type> {
+        let function = &self.declared.functions[id];
+        function.signature.returned_type().map(register).or(function.gives_status().then_some(Type::I32))
+    }
+
+    pub(super) fn result_register(&self) -> Option<Type> {
+        self.own_result(self.c.function?)
+    }
+
+    fn definition(&self, id: FunctionId) -> Definition {
+        let function = &self.declared.functions[id];
+        let signature = &function.signature;
+        let class = function.class.map(|class| format!("{}.", class.name)).unwrap_or_default();
+        let is_noexcept = signature.failure == Failure::Never && !signature.result.is_object();
+        Definition {
+            result: self.own_result(id),
+            gives_object: signature.result.is_object(),
+            on_error: if let Failure::Value { value, .. } = signature.failure {
+                Some(value)
+            } else {
+                function.gives_status().then_some(Immediate::Int(-1))
+            },
+            unraisable: is_noexcept
+                .then(|| (format!("{}.{class}{}", self.unit.module.name, id.name), function.shows_traceback)),
+            is_nogil: signature.is_nogil && !function.takes_gil,
+            takes_gil: function.takes_gil,
+            ..Definition::forwarding(signature)
+        }
+    }
+
     /// Tells whether `value` is a function that only stands for a C function. It then makes no object.
-    pub(super) fn define_c_function(&mut self, value: &'a Expr) -> bool {
+    pub(super) fn define_function(&mut self, value: &'a Expr) -> bool {
         let ExprKind::Function(function) = &value.kind else { return false };
         let Some((StmtKind::Expr(mark), statements)) = function.body.split_first().map(|(it, rest)| (&it.kind, rest))
         else {
             return false;
         };
-        let Some((COp::Native(index), _)) = c_node(mark) else { return false };
-        let callee = &self.program().functions[index as usize];
+        let Some((&Op::Enter(id), _)) = mark.op() else { return false };
+        let definition = self.definition(id);
         self.unit.nested_body(value, None, |body| {
-            body.enter_as_c(callee);
-            body.statements(statements);
-            let none = body.none();
-            body.leave(Jump::Return, none);
+            let mut this = body.typed();
+            this.c.function = Some(id);
+            this.enter_as_c(symbol_of(id), &definition);
+            this.statements(statements);
+            this.leave_function();
         });
         true
     }
 
+    /// The address of a new C function that has no source.
+    pub(super) fn made_function(
+        &mut self,
+        name: &str,
+        definition: Definition,
+        fill: impl FnOnce(&mut TypedBody<'_, '_, 'a>),
+    ) -> Operand {
+        let (like, mut symbol) = (self.code, Name::default());
+        self.unit.made_body(name, like, |body| {
+            symbol = format!("c_made{}", body.code.index()).into();
+            let mut this = body.typed();
+            this.enter_as_c(symbol, &definition);
+            fill(&mut this);
+            this.leave_function();
+        });
+        Operand::Address(symbol, 0)
+    }
+
+    /// The same for a function that returns what `call` makes of its parameters.
+    pub(super) fn thunk(
+        &mut self,
+        name: &str,
+        definition: Definition,
+        call: impl FnOnce(&mut TypedBody<'_, '_, 'a>, Vec<Operand>) -> Operand,
+    ) -> Operand {
+        let result = definition.result;
+        self.made_function(name, definition, |this| {
+            let value = call(this, this.c.parameters.clone());
+            if let Some((ty, place)) = result.zip(this.c.result) {
+                this.write(ty, place, 0, value);
+            }
+        })
+    }
+
+    pub(super) fn immediate(&mut self, value: Immediate, ty: Type) -> Operand {
+        match value {
+            Immediate::Int(bits) if bits != 0 && ty == Type::Ptr => self.resize(int(bits), Type::I64, ty, false),
+            Immediate::Int(bits) => int(bits),
+            Immediate::Float(bits) => Operand::Float(bits),
+        }
+    }
+
     /// Replaces the entry and the two exits that every body starts with.
-    fn enter_as_c(&mut self, callee: &'a Callee) {
-        let Linkage::Own(symbol, definition) = &callee.linkage else { unreachable!("it has a body") };
-        let code = &mut self.unit.module.codes[self.code];
-        code.entry = if definition.is_nogil { Entry::CWithoutGil } else { Entry::C };
-        code.has_c_code = true;
-        let function = &mut self.builder.function;
-        (function.name, function.result) = (*symbol, callee.result.map(machine_type));
-        let parameters = callee.parameters.iter().map(|&scalar| machine_type(scalar));
-        self.c.parameters = parameters.map(|ty| function.add_parameter(Function::ENTRY, ty).into()).collect();
-        self.c.lacks_gil = definition.is_nogil;
-        self.c.gives_no_object = !definition.gives_object;
+    fn enter_as_c(&mut self, symbol: Name, definition: &Definition) {
+        let (code, frame) = (self.code, self.frame);
+        let code = &mut self.unit.module.codes[code];
+        (code.entry, code.has_c_code) = (if definition.is_nogil { Entry::CWithoutGil } else { Entry::C }, true);
+        let function = &mut self.body.builder.function;
+        (function.name, function.result) = (symbol, definition.result);
+        self.body.c.parameters =
+            definition.parameters.iter().map(|&ty| function.add_parameter(Function::ENTRY, ty).into()).collect();
         let push = function.blocks[Function::ENTRY].insts.pop().expect("the frame is pushed first");
-        let gil = definition.takes_gil.then(|| self.runtime_call(RuntimeFunction::CGilTake, &[]));
-        let no_frame = push.on_error.expect("a push has an error edge");
-        self.builder.function.blocks[no_frame].terminator = Terminator::Unreachable;
+        function.blocks[push.on_error.expect("a push has an error edge")].terminator = Terminator::Unreachable;
+        (self.c.lacks_gil, self.c.gives_no_object) = (definition.is_nogil, !definition.gives_object);
+        let gil = definition.takes_gil.then(|| self.raw_runtime(RuntimeFunction::CGilTake, &[]));
         self.builder.append(push);
         if definition.is_nogil {
             self.events = Default::default();
         }
         let is_shown = self.events.has_calls;
         if is_shown {
-            self.run(PythonOp::FrameShow, &[self.frame]);
+            self.run(PythonOp::FrameShow, &[frame]);
         }
-        let zero =
-            |scalar| if matches!(scalar, Scalar::F32 | Scalar::F64) { Operand::Float(0) } else { Operand::Int(0) };
-        if let Some(scalar) = callee.result.filter(|_| !definition.gives_object) {
-            let place = self.local(RESULT, 8);
-            self.builder.store(machine_type(scalar), None, place, zero(scalar));
+        if let Some(ty) = definition.result.filter(|_| !definition.gives_object) {
+            let place = self.room(8);
+            self.write(ty, place, 0, zero(ty));
+            self.c.result = Some(place);
         }
-        let leave = |body: &mut Self, result| {
+        let leave = |this: &mut TypedBody, result| {
             if is_shown {
-                body.run(PythonOp::FrameWithdraw, &[body.frame]);
+                this.run(PythonOp::FrameWithdraw, &[frame]);
             }
-            body.run(PythonOp::FramePop, &[body.frame]);
-            gil.into_iter().for_each(|state| body.undo_gil(true, state));
-            body.builder.terminate(Terminator::Return(result));
+            this.run(PythonOp::FramePop, &[frame]);
+            gil.into_iter().for_each(|state| this.undo_gil(true, state));
+            this.builder.terminate(Terminator::Return(result));
         };
         let (exit, unwind) = (self.builder.new_block(), self.builder.new_cold_block());
         self.aside(exit, |body| {
-            let result = match callee.result {
-                Some(_) if definition.gives_object => {
-                    let object = body.builder.function.add_parameter(exit, Type::Owned);
-                    Some(body.value(PythonOp::Surrender, &[object.into()]))
+            let mut this = body.typed();
+            let result = definition.result.map(|ty| match this.c.result {
+                Some(place) => this.read(ty, place, 0),
+                None => {
+                    let object = this.builder.function.add_parameter(exit, Type::Owned);
+                    this.value(PythonOp::Surrender, &[object.into()])
                 }
-                scalar => scalar.map(|scalar| {
-                    let place = body.local(RESULT, 8);
-                    body.builder.load(machine_type(scalar), None, place)
-                }),
-            };
-            leave(body, result);
+            });
+            leave(&mut this, result);
         });
         self.aside(unwind, |body| {
-            if let Some((name, shows_traceback)) = definition.unraisable {
-                let name = body.c_text(name);
-                body.runtime_call(RuntimeFunction::CUnraisable, &[name, Operand::Int(shows_traceback.into())]);
+            let mut this = body.typed();
+            if let Some((name, shows_traceback)) = &definition.unraisable {
+                let name = this.bytes(name.as_bytes());
+                this.raw_runtime(RuntimeFunction::CUnraisable, &[name, int(*shows_traceback)]);
             }
-            let result = callee.result.map(|scalar| match definition.on_error {
-                Some(COp::Int(bits)) if bits != 0 && scalar == Scalar::Pointer => {
-                    let conversion =
-                        Op::Convert { conversion: Conversion::Reinterpret, from: Type::I64, to: Type::Ptr };
-                    body.builder.compute(conversion, &[Operand::Int(bits)])
-                }
-                Some(COp::Int(number)) => Operand::Int(number),
-                Some(COp::Float(bits)) => Operand::Float(bits),
-                _ => zero(scalar),
-            });
-            leave(body, result);
+            let result =
+                definition.result.map(|ty| definition.on_error.map_or(zero(ty), |value| this.immediate(value, ty)));
+            leave(&mut this, result);
         });
         self.exit = exit;
         self.begin_events(unwind);
     }
 
-    /// A function with no result gives a zero.
-    fn call_with(&mut self, op: Op, arguments: &[Operand], result: Option<Type>) -> Operand {
-        let result = result.map(|ty| self.builder.new_value(ty));
-        self.builder.emit(op, arguments, result.as_slice(), None);
-        result.map_or(Operand::Int(0), Operand::Value)
+    fn signature(&self) -> &'a Signature {
+        &self.declared.functions[self.c.function.expect("it is a C function")].signature
     }
 
-    pub(super) fn runtime_call(&mut self, function: RuntimeFunction, arguments: &[Operand]) -> Operand {
-        let call = self.unit.module.runtime_call(function);
-        self.call_with(call, arguments, Signature::from(function).result)
+    /// The index of a parameter among those that the machine passes.
+    pub(super) fn machine_index(&self, position: u32) -> usize {
+        position as usize + usize::from(self.signature().result.is_aggregate())
     }
 
-    pub(super) fn c_symbol(&mut self, callee: &Callee) -> Option<Name> {
-        let (symbol, is_hidden) = match callee.linkage {
-            Linkage::Indirect => return None,
-            Linkage::Own(symbol, _) => return Some(symbol),
-            Linkage::Shim(symbol) => (symbol, true),
-            Linkage::Library(symbol) => (symbol, false),
-        };
-        let parameters = callee.parameters.iter().map(|&scalar| machine_type(scalar)).collect();
-        let signature = Some(Signature { parameters, result: callee.result.map(machine_type) });
-        self.unit.module.externs.entry(symbol).or_insert(Extern { signature, is_hidden });
-        Some(symbol)
+    pub(super) fn passed(&mut self, position: u32) -> Operand {
+        let index = self.machine_index(position);
+        self.shared_parameter(index).unwrap_or_else(|| self.c.parameters[index])
     }
 
-    pub(super) fn c_call(&mut self, callee: &Callee, arguments: &[Operand]) -> Operand {
-        let letter = |scalar: &Scalar| match scalar {
-            Scalar::Pointer => 'p',
-            Scalar::I64 => 'l',
-            Scalar::F32 => 'f',
-            Scalar::F64 => 'd',
-            _ => 'i',
+    pub(super) fn skips_dispatch(&mut self) -> Operand {
+        self.passed(self.signature().required().len() as u32)
+    }
+
+    /// Reads an optional argument from its struct if it is there.
+    fn optional(
+        &mut self,
+        position: u32,
+        ty: Type,
+        mut take: impl FnMut(&mut Self, Option<Operand>) -> Operand,
+    ) -> Operand {
+        let (signature, options) = (self.signature(), *self.c.parameters.last().expect("the options come last"));
+        let index = position as usize - signature.required().len();
+        let has_any = self.is_nonzero(Type::Ptr, options);
+        let count = self.fork(
+            Type::I32,
+            has_any,
+            |this, has_any| if has_any { this.read(Type::I32, options, 0) } else { int(0) },
+        );
+        let is_given = self.compare(Condition::Greater, Type::I32, count, int(index as i64));
+        self.fork(ty, is_given, |this, is_given| {
+            let place = is_given.then(|| this.offset(options, int(this.declared.optional_layout(signature).0[index])));
+            take(this, place)
+        })
+    }
+
+    pub(super) fn parameter(&mut self, position: u32, ty: &CType, default: Option<&'a Expr>) -> Operand {
+        let Some(default) = default else {
+            let passed = self.passed(position);
+            return if ty.is_object() { self.retain(passed) } else { passed };
         };
-        let op = match self.c_symbol(callee) {
-            Some(symbol) => Op::Call(symbol),
-            None if callee.parameters.is_empty() => Op::CallIndirect,
-            None => Op::CallTyped(callee.parameters.iter().map(letter).collect::<String>().into()),
-        };
-        self.call_with(op, arguments, callee.result.map(machine_type))
+        self.optional(position, if ty.is_object() { Type::Owned } else { register(ty) }, |this, place| match place {
+            Some(place) => this.load_from(place, ty),
+            None => this.whole(default),
+        })
+    }
+
+    /// The address of its record. The owner of a default lasts for the process.
+    pub(super) fn view_parameter(&mut self, position: u32, default: Option<&'a Expr>) -> Operand {
+        let Some(default) = default else { return self.passed(position) };
+        self.optional(position, Type::Ptr, |this, place| match place {
+            Some(place) => this.read(Type::Ptr, place, 0),
+            None => this.scoped(|this| this.record(default)),
+        })
+    }
+
+    /// For a function that gives no object.
+    pub(super) fn return_from_c(&mut self, span: Span, value: Option<&'a Expr>) {
+        if let Some(value) = value {
+            self.scoped(|this| {
+                let (result, ty) = (this.operand(value), value.ty());
+                this.placed(span, |this| match this.shared_result().or(this.c.result) {
+                    _ if ty.is_aggregate() => this.store_at(this.c.parameters[0], ty, result),
+                    place => this.write(register(ty), place.expect("it has a result"), 0, result),
+                });
+            });
+        }
+        self.stop_team();
+        self.stand_at(span);
+        self.leave_function();
     }
 }

@@ -1,17 +1,16 @@
 //! `with gil`, `with nogil`, and `with` a mutex.
 
 use pyrolith_frontend::tree::{Expr, Stmt};
-use pyrolith_ir::{Operand, PythonOp};
+use pyrolith_ir::Operand;
 use pyrolith_runtime_api::RuntimeFunction;
 
+use super::TypedBody;
 use crate::tree::body::Body;
 use crate::tree::regions::Duty;
 
-impl<'a> Body<'_, 'a> {
+impl<'a> TypedBody<'_, '_, 'a> {
     pub(super) fn gil_block(&mut self, is_held: bool, statements: &'a [Stmt]) {
-        let state =
-            self.runtime_call(if is_held { RuntimeFunction::CGilTake } else { RuntimeFunction::CGilSuspend }, &[]);
-        self.run(PythonOp::AfterCall, &[]);
+        let state = self.runtime(if is_held { RuntimeFunction::CGilTake } else { RuntimeFunction::CGilSuspend }, &[]);
         let outside = std::mem::replace(&mut self.c.lacks_gil, !is_held);
         self.enter(Duty::Gil { is_held, state });
         self.statements(statements);
@@ -20,25 +19,27 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn locked_block(&mut self, mutex: &'a Expr, statements: &'a [Stmt]) {
-        let mutex = self.c_expression(mutex);
-        self.runtime_call(RuntimeFunction::CMutexAcquire, &[mutex]);
-        self.run(PythonOp::AfterCall, &[]);
+        let mutex = self.whole(mutex);
+        self.runtime(RuntimeFunction::CMutexAcquire, &[mutex]);
         self.enter(Duty::Unlock(mutex));
         self.statements(statements);
         self.finish();
     }
+}
 
+impl Body<'_, '_> {
     pub fn unlock(&mut self, mutex: Operand) {
-        self.runtime_call(RuntimeFunction::CMutexRelease, &[mutex]);
+        self.typed().raw_runtime(RuntimeFunction::CMutexRelease, &[mutex]);
     }
 
     pub fn undo_gil(&mut self, was_held: bool, state: Operand) {
-        self.runtime_call(if was_held { RuntimeFunction::CGilLeave } else { RuntimeFunction::CGilResume }, &[state]);
+        self.typed()
+            .raw_runtime(if was_held { RuntimeFunction::CGilLeave } else { RuntimeFunction::CGilResume }, &[state]);
     }
 
     /// Takes the GIL around `fill` where it may not be held.
     pub fn holding_gil(&mut self, fill: impl FnOnce(&mut Self)) {
-        let state = self.c.lacks_gil.then(|| self.runtime_call(RuntimeFunction::CGilTake, &[]));
+        let state = self.c.lacks_gil.then(|| self.typed().raw_runtime(RuntimeFunction::CGilTake, &[]));
         fill(self);
         if let Some(state) = state {
             self.undo_gil(true, state);

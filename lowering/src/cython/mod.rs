@@ -1,17 +1,59 @@
-//! Lowers the core operations that Cython's type checker leaves in the tree. They become machine operations, which
-//! stand among the object-level ones of the same body.
+//! Lowers the typed tree of Cython source. Its nodes become machine operations, which stand among the object-level ones
+//! of the same body.
+//!
+//! A number or a pointer is a register, and an aggregate is its address. An object is an owned value as anywhere else,
+//! and so is what keeps a memoryview's items alive. The IR's verifier therefore checks that each is released once.
 
+mod arithmetic;
+mod calls;
+mod classes;
+mod complex;
+mod conversions;
+mod debug;
+mod expressions;
 mod functions;
 mod gil;
-mod operations;
-mod shapes;
+mod imports;
+mod loops;
+mod machine;
+mod memory;
+mod objects;
+mod slices;
+mod teams;
+mod truths;
+mod views;
+mod wide;
 
-use pyrolith_frontend::cython::op::{Op, Program, Scalar};
-use pyrolith_frontend::tree::{Expr, ExprKind, Intrinsic, Stmt, StmtKind};
-use pyrolith_ir::{Operand, StackArray, Type};
-use rustc_hash::FxHashMap;
+use std::ops::{Deref, DerefMut};
+
+use indexmap::IndexSet;
+use pyrolith_frontend::cython::declare::Declarations;
+use pyrolith_frontend::cython::typed::Op;
+use pyrolith_frontend::cython::types::{ClassId, FunctionId, VariableId};
+use pyrolith_frontend::tree::{ExprKind, Identifier, Name, Stmt, StmtKind};
+use pyrolith_ir::{Block, Operand};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::body::Body;
+use crate::tree::regions::Handler;
+
+/// What an operation with no result gives.
+const NOTHING: Operand = Operand::Int(0);
+
+/// What the bodies of a module share.
+#[derive(Default)]
+pub struct Shared {
+    texts: IndexSet<Vec<u8>>,
+    /// By the Python variable that holds it: how much of each heap is in use.
+    heap_sizes: FxHashMap<Name, u32>,
+    heap_offsets: FxHashMap<VariableId, u32>,
+    used_classes: FxHashSet<ClassId>,
+    imported_functions: IndexSet<FunctionId>,
+    imported_variables: IndexSet<VariableId>,
+    /// For a function that gives a status: one that calls it and is really `void`.
+    void_functions: FxHashMap<FunctionId, Operand>,
+    lasting_count: u32,
+}
 
 /// What one body knows of its C code.
 #[derive(Default)]
@@ -20,57 +62,108 @@ pub struct State {
     /// It is a C function whose result, if any, is in memory when it returns.
     pub gives_no_object: bool,
     pub lacks_gil: bool,
-    /// Within a C expression, which may hold addresses that unknown code would spoil.
+    /// Within a typed expression, which may hold addresses that unknown code would spoil.
     pub depth: u32,
+    function: Option<FunctionId>,
     parameters: Vec<Operand>,
-    locals: FxHashMap<u32, StackArray>,
+    /// Where a C function leaves its result.
+    result: Option<Operand>,
+    locals: FxHashMap<VariableId, memory::Memory>,
     /// The objects whose addresses are in use, until the expression ends.
     kept: Vec<Operand>,
+    /// The variable that holds the body's heap, and where that is made.
+    heap: Option<(Identifier, Gap)>,
+    imports: Option<Gap>,
+    team: Option<teams::Member>,
 }
 
-fn c_node(expr: &Expr) -> Option<(Op, &[Expr])> {
-    match &expr.kind {
-        ExprKind::Intrinsic(Intrinsic::C(op), arguments) => Some((*op, arguments)),
-        _ => None,
+/// A place in a body that is filled when the rest has been lowered, and so has shown what is needed there.
+#[derive(Clone, Copy)]
+struct Gap {
+    block: Block,
+    next: Block,
+    handler: Handler,
+}
+
+/// A body, while it lowers typed nodes.
+pub struct TypedBody<'b, 'u, 'a> {
+    body: &'b mut Body<'u, 'a>,
+    declared: &'a Declarations,
+}
+
+impl<'u, 'a> Deref for TypedBody<'_, 'u, 'a> {
+    type Target = Body<'u, 'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.body
     }
 }
 
-/// The C truth that a test only wraps.
-pub fn boxed_truth(test: &Expr) -> Option<&Expr> {
-    c_node(test).filter(|(op, _)| *op == Op::Box(Scalar::Bool)).map(|(_, arguments)| &arguments[0])
-}
-
-fn machine_type(scalar: Scalar) -> Type {
-    match scalar {
-        Scalar::Bool => Type::Bool,
-        Scalar::I8 => Type::I8,
-        Scalar::I16 => Type::I16,
-        Scalar::I32 => Type::I32,
-        Scalar::I64 => Type::I64,
-        Scalar::F32 => Type::F32,
-        Scalar::F64 => Type::F64,
-        Scalar::Pointer => Type::Ptr,
+impl DerefMut for TypedBody<'_, '_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.body
     }
 }
 
-impl<'a> Body<'_, 'a> {
-    fn program(&self) -> &'a Program {
-        self.unit.analysis.cython.as_ref().expect("only Cython source has C code")
+impl<'u, 'a> Body<'u, 'a> {
+    pub fn typed(&mut self) -> TypedBody<'_, 'u, 'a> {
+        let program = self.unit.analysis.cython.as_ref().expect("only Cython source has typed nodes");
+        TypedBody { body: self, declared: &program.declared }
     }
+}
 
+impl<'a> TypedBody<'_, '_, 'a> {
     /// Lowers a statement that only looks like Python's, and tells whether it was one.
-    pub fn c_statement(&mut self, statement: &'a Stmt) -> bool {
+    pub fn statement(&mut self, statement: &'a Stmt) -> bool {
         match &statement.kind {
-            StmtKind::Assign { value, .. } => self.define_c_function(value),
-            StmtKind::Managed { manager, body, .. } => {
-                match c_node(manager) {
-                    Some((Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
-                    Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
-                    _ => return false,
+            StmtKind::Assign { targets, value } => match (&targets[0].kind, value.op()) {
+                (ExprKind::Name(name), Some((Op::Heap, _))) => self.c.heap = Some((*name, self.gap())),
+                _ => return self.define_function(value),
+            },
+            StmtKind::Managed { manager, body, .. } => match manager.op() {
+                Some((&Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
+                Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
+                Some((Op::Team(team), [threads, outcome])) => {
+                    self.placed(statement.span, |this| this.run_team(team, threads, outcome, body))
                 }
-                true
+                _ => return false,
+            },
+            StmtKind::For { target, iter, body, orelse, .. }
+                if matches!(iter.op(), Some((Op::Range { .. } | Op::SharedRange(_), _))) =>
+            {
+                let ExprKind::Temp(temp) = target.kind else {
+                    unreachable!("a counted loop gives its number to a temp")
+                };
+                self.counted_loop(loops::Loop { span: statement.span, temp, body, orelse }, iter);
             }
-            _ => false,
+            StmtKind::Return(value) if self.c.gives_no_object => self.return_from_c(statement.span, value.as_deref()),
+            _ => return false,
+        }
+        true
+    }
+
+    fn gap(&mut self) -> Gap {
+        let [block, next] = [(); 2].map(|()| self.builder.new_block());
+        self.jump_then(block, &[], next);
+        Gap { block, next, handler: self.handler }
+    }
+
+    fn fill(&mut self, gap: Gap, fill: impl FnOnce(&mut TypedBody<'_, '_, 'a>)) {
+        let outer = std::mem::replace(&mut self.handler, gap.handler);
+        self.aside(gap.block, |body| {
+            fill(&mut body.typed());
+            body.builder.jump(gap.next, &[]);
+        });
+        self.handler = outer;
+    }
+
+    /// Ends the body.
+    pub fn fill_gaps(&mut self) {
+        if let Some((name, gap)) = self.c.heap {
+            self.fill(gap, |this| this.make_heap(&name));
+        }
+        if let Some(gap) = self.c.imports {
+            self.fill(gap, |this| this.import_all());
         }
     }
 }

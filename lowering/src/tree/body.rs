@@ -118,7 +118,10 @@ impl<'u, 'a> Body<'u, 'a> {
         }
     }
 
-    pub fn close(self) {
+    pub fn close(mut self) {
+        if self.unit.analysis.cython.is_some() {
+            self.typed().fill_gaps();
+        }
         let mut function = self.builder.function;
         cfg::simplify(&mut function);
         let code = &mut self.unit.module.codes[self.code];
@@ -231,14 +234,10 @@ impl<'u, 'a> Body<'u, 'a> {
         }
     }
 
-    /// Emits machine operations, and marks them with the line at hand, for debuggers and remarks.
-    pub fn on_line<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let line = self.span.filter(|span| span.start < span.end).map(|span| self.unit.range(span).line);
-        let range = line.map(|line| SourceRange { line, column: 0, end_line: line, end_column: 0 });
-        self.builder.position = range.map(|range| self.position(range, Filling::Nothing));
-        let result = emit(self);
-        self.builder.position = None;
-        result
+    /// What marks a machine operation with a line, for debuggers and remarks.
+    pub fn line_position(&mut self, span: Span) -> Option<Position> {
+        let line = (span.start < span.end).then(|| self.unit.range(span).line)?;
+        Some(self.position(SourceRange { line, column: 0, end_line: line, end_column: 0 }, Filling::Nothing))
     }
 
     fn position(&mut self, range: SourceRange, filling: Filling) -> Position {

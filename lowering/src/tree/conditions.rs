@@ -68,10 +68,7 @@ impl<'a> Body<'_, 'a> {
                 *blamed = test.span;
                 self.branch_on_chain(test.span, left, rest, if_true, if_false);
             }
-            _ if let Some(truth) = crate::cython::boxed_truth(test) => {
-                let truth = self.c_expression(truth);
-                self.builder.branch(truth, if_true, if_false);
-            }
+            ExprKind::Typed(_) => self.typed().branch_on_truth(test, if_true, if_false),
             ExprKind::Intrinsic(switch @ (Intrinsic::Debug | Intrinsic::KeepsDocstrings), _) => {
                 let is_on = self.interpreter_switch(*switch);
                 self.builder.branch(is_on, if_true, if_false);

@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Template(parts) => self.template(span, parts),
             ExprKind::Field(field) => self.field(span, field),
             ExprKind::Function(function) => self.function(expr, function),
-            ExprKind::Intrinsic(Intrinsic::C(_), _) => self.c_expression(expr),
+            ExprKind::Typed(_) => self.typed().whole(expr),
             ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(span, *intrinsic, arguments),
             ExprKind::Lambda { .. } | ExprKind::Starred(_) => unreachable!("the transforms leave no such value"),
         }
@@ -181,7 +181,7 @@ impl<'a> Body<'_, 'a> {
                 let is_on = self.interpreter_switch(intrinsic);
                 return self.value(PythonOp::FromBool, &[is_on]);
             }
-            Intrinsic::C(_) => unreachable!("it has its own lowering"),
+            Intrinsic::Cython(_) => unreachable!("the checker leaves no such value"),
             Intrinsic::SoleItem => PythonOp::Unpack,
             Intrinsic::NotImplementedError => PythonOp::NotImplementedError,
             Intrinsic::TypeVar => PythonOp::TypeVar,

@@ -20,11 +20,15 @@ pub struct Iteration {
 }
 
 impl<'a> Body<'_, 'a> {
-    pub fn while_loop(&mut self, span: Span, test: &'a Expr, body: &'a [Stmt], orelse: &'a [Stmt]) {
+    pub fn note_float_rules(&mut self, span: Span) {
         let is_set =
             |name| self.unit.analysis.directives.at(name, Some(span.start)) == Some(&directives::Value::Bool(true));
         let rules = FloatRules { reassociates: is_set("float_reassociate"), contracts: is_set("float_contract") };
         self.unit.module.codes[self.code].float_rules = rules;
+    }
+
+    pub fn while_loop(&mut self, span: Span, test: &'a Expr, body: &'a [Stmt], orelse: &'a [Stmt]) {
+        self.note_float_rules(span);
         let [head, latch, exhausted, done] = [(); 4].map(|()| self.builder.new_block());
         self.jump_then(head, &[], head);
         self.require(span, test, exhausted);
@@ -52,13 +56,13 @@ impl<'a> Body<'_, 'a> {
         self.jump_then(done, &[], done);
     }
 
-    fn loop_body(&mut self, body: &'a [Stmt], on_break: Block, on_continue: Block) {
+    pub fn loop_body(&mut self, body: &'a [Stmt], on_break: Block, on_continue: Block) {
         self.enter(Duty::Targets { on_break, on_continue });
         self.statements(body);
         self.forget();
     }
 
-    fn close_loop(&mut self, span: Span, latch: Block, head: Block, next: Block) {
+    pub fn close_loop(&mut self, span: Span, latch: Block, head: Block, next: Block) {
         self.jump_then(latch, &[], latch);
         self.c.has_loop = true;
         self.report_line(span, true);

@@ -22,7 +22,9 @@ mod suspensions;
 mod variables;
 mod with_blocks;
 
-use pyrolith_frontend::analysis::{Analysis, Scope};
+use std::sync::LazyLock;
+
+use pyrolith_frontend::analysis::{Analysis, Scope, flags};
 use pyrolith_frontend::source::{Source, Span};
 use pyrolith_frontend::tree::{self, NodeId};
 use pyrolith_frontend::{Checked, PythonVersion};
@@ -59,6 +61,7 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
         patch: options.patch,
         module,
         lowered: FxHashMap::default(),
+        c: Default::default(),
     };
     unit.body(&checked.analysis.module_scope, None, None, |body| body.statements_and_return(&checked.module.body));
     unit.module.functions.sort_by_key(|function| function.code);
@@ -74,6 +77,7 @@ pub(crate) struct Unit<'a> {
     pub module: Module,
     /// A function in a `finally` is met more than once.
     lowered: FxHashMap<NodeId, CodeId>,
+    pub c: crate::cython::Shared,
 }
 
 impl<'a> Unit<'a> {
@@ -115,6 +119,25 @@ impl<'a> Unit<'a> {
         code
     }
 
+    /// A body that has no source and no variables. Tracebacks place it in the file of the code that it is `like`.
+    pub fn made_body(&mut self, name: &str, like: CodeId, fill: impl FnOnce(&mut Body<'_, 'a>)) {
+        static EMPTY: LazyLock<Scope> = LazyLock::new(Scope::default);
+        let (name, Code { first_line, other_file, .. }) = (name.into(), &self.module.codes[like]);
+        let flags = flags::OPTIMIZED | flags::NEW_LOCALS;
+        let code = Code {
+            name,
+            qualified_name: name,
+            flags,
+            first_line: *first_line,
+            other_file: *other_file,
+            ..Code::default()
+        };
+        let code = self.module.codes.push(code);
+        let mut body = Body::open(self, &EMPTY, code, Default::default());
+        fill(&mut body);
+        body.close();
+    }
+
     /// Lowers the body that an expression defines, unless that is done.
     pub fn nested_body(
         &mut self,
@@ -130,12 +153,12 @@ impl<'a> Unit<'a> {
         code
     }
 
-    fn range(&self, span: Span) -> SourceRange {
+    pub fn range(&self, span: Span) -> SourceRange {
         let (start, end) = (self.source.locate(span.start), self.source.locate(span.end));
         SourceRange { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
     }
 
-    fn constant(&mut self, constant: &tree::Constant) -> ConstantId {
+    pub fn constant(&mut self, constant: &tree::Constant) -> ConstantId {
         let converted = match constant {
             tree::Constant::None => Constant::None,
             tree::Constant::Ellipsis => Constant::Ellipsis,

@@ -42,7 +42,7 @@ impl<'a> Body<'_, 'a> {
     fn statement(&mut self, statement: &'a Stmt) {
         let span = statement.span;
         match &statement.kind {
-            _ if self.unit.analysis.cython.is_some() && self.c_statement(statement) => {}
+            _ if self.unit.analysis.cython.is_some() && self.typed().statement(statement) => {}
             StmtKind::Assign { targets, value } => {
                 let value = self.expression(value);
                 self.assign(&targets[0], value);

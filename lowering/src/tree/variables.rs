@@ -12,6 +12,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub fn load(&mut self, name: &Identifier) -> Operand {
+        if self.unit.analysis.cython.is_some()
+            && let Some(value) = self.typed().shared_value(name)
+        {
+            return value;
+        }
         let frame = self.frame;
         let (mapping, cell) = match self.binding(name) {
             Binding::Local(variable) => {

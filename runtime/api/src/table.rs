@@ -405,8 +405,6 @@ runtime_functions! {
     CCopy pyl_c_copy(target: ADDRESS, source: Pointer("const void *"), size: Size) -> Void, NOGIL;
     CZero pyl_c_zero(target: ADDRESS, size: Size) -> Void, NOGIL;
     CStringLength pyl_c_string_length(string: TEXT, limit: Size) -> Size, NOGIL;
-    /// Fails where the power is complex.
-    CRealPower pyl_c_real_power(base: Double, exponent: Double) -> Double, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
 
     /// Wide numbers, by address and with no need of the GIL. The kinds are 'g' and 'G' for `long double` and its
     /// complex form, and 'w' and 'W' for signed and unsigned integers of 128 bits. They convert to and from 'l', 'L',
@@ -500,6 +498,8 @@ runtime_functions! {
     CStringItem pyl_c_string_item(string: Borrow, index: Size) -> Int, ANY | NOGIL;
     CExactNumber pyl_c_exact_number(object: Borrow, class: TYPE, accepts_none: Int, argument: TEXT) -> Owned, ANY;
     CBytearraySet pyl_c_bytearray_set(bytes: Borrow, index: Size, code: Int) -> Int, ANY | NOGIL;
+    /// `ord()`, which raises `ValueError` for a `str` of another length than 1.
+    COrdinal pyl_c_ordinal(object: Borrow) -> I64, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
     CLength pyl_c_length(object: Borrow) -> Size, ANY;
     CObjectOrNone pyl_c_object_or_none(object: Borrow) -> Owned, QUIET;
     /// Puts None where there is a null pointer.
@@ -557,9 +557,8 @@ runtime_functions! {
     /// `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the
     /// format. Its second byte has a bit for each axis that may be indirect, and its third for each that must.
     CViewFrom pyl_c_view_from(object: Borrow, description: Borrow, dimensions: Int, flags: Int) -> Owned, ANY;
-    /// The object for a *sketch*: memory that has a view's geometry but no type, and starts with the view that it is
-    /// part of.
-    CViewKeep pyl_c_view_keep(sketch: Pointer("PyObject *"), dimensions: Int) -> Owned, ANY;
+    /// The object for a slice, which lies in words: its data, its shape, its strides, and the view that it is part of.
+    CViewKeep pyl_c_view_keep(slice: Pointer("const void *"), dimensions: Int) -> Owned, ANY;
     /// The view of a buffer variable, which each assignment turns to another object. If that fails, it keeps the old
     /// one.
     CViewOfNothing pyl_c_view_of_nothing(description: Borrow) -> Owned, ANY;

@@ -14,28 +14,10 @@ enum {
     PYL_CLASS_SETS_BY_INDEX = 512,
 };
 
-/* Generated code reads the first three members. Of a class that is imported, only those are set. */
-struct PylClass {
-    PyTypeObject *type;
-    Py_ssize_t size; /* Of an instance, rounded up. */
-    void **table;
-    PyTypeObject *base;
-    int options;
-    Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */
-    Py_ssize_t *object_offsets, object_count;
-    getbufferproc get_buffer;
-    int (*initialize)(PyObject *);
-    void (*finalize)(PyObject *);
-    PyObject *python_cinit, *python_init, *decorators;
-    vectorcallfunc call;
-    struct PylPickling *pickling;
-    PylFreeList spares;
-};
-
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
 
 /* The dict of each class that Pyrolith has made has this key. */
-#define PYL_C_LAYOUT_MARK "__pyrolith_layout_2__"
+#define PYL_C_LAYOUT_MARK "__pyrolith_layout_3__"
 
 #define PYL_C_AT(self, offset) (*(PyObject **)((char *)(self) + (offset)))
 

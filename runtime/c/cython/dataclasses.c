@@ -17,14 +17,33 @@ static PyObject *pyl_c_dataclass_field(PyObject *module, PyObject *given, PyObje
 /* A class that passes on only the description of a base. */
 static PyObject *pyl_c_dataclass_base(PyTypeObject *type) {
     static const char *const names[] = {"__dataclass_fields__", "__dataclass_params__"};
+    const char *sources[] = {"__pyrolith_fields__", names[1]};
     PyObject *members = PyDict_New();
-    for (int i = 0; members && i < 2 && PyObject_HasAttrString((PyObject *)type->tp_base, names[i]); i++) {
-        PyObject *value = PyObject_GetAttrString((PyObject *)type->tp_base, names[i]);
+    for (int i = 0; members && i < 2 && PyObject_HasAttrString((PyObject *)type->tp_base, sources[i]); i++) {
+        PyObject *value = PyObject_GetAttrString((PyObject *)type->tp_base, sources[i]);
         if (!value || PyDict_SetItemString(members, names[i], value) < 0)
             Py_CLEAR(members);
         Py_XDECREF(value);
     }
     return members ? PyObject_CallFunction((PyObject *)&PyType_Type, "s()N", "base", members) : NULL;
+}
+
+/* The fields that Python can read: those that the class or its base shows. */
+static PyObject *pyl_c_dataclass_shown(PyTypeObject *type, PyObject *all, PyObject *own) {
+    PyObject *key = PyUnicode_FromString("__dataclass_fields__"), *name, *field;
+    PyObject *inherited = key ? _PyType_Lookup(type->tp_base, key) : NULL, *shown = key ? PyDict_Copy(all) : NULL;
+    Py_XDECREF(key);
+    for (Py_ssize_t position = 0; shown && PyDict_Next(all, &position, &name, &field);) {
+        int is_shown = inherited && PyDict_Check(inherited) && PyDict_GetItem(inherited, name);
+        for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(own); i++) {
+            PyObject **parts = ((PyTupleObject *)PyTuple_GET_ITEM(own, i))->ob_item;
+            if (PyUnicode_Compare(parts[0], name) == 0)
+                is_shown = parts[3] == Py_False;
+        }
+        if (!is_shown && PyDict_DelItem(shown, name) < 0)
+            Py_CLEAR(shown);
+    }
+    return shown;
 }
 
 static PyObject *pyl_c_dataclass_describe(PyObject *Py_UNUSED(self), PyObject *arguments) {
@@ -48,7 +67,8 @@ static PyObject *pyl_c_dataclass_describe(PyObject *Py_UNUSED(self), PyObject *a
     PyObject *plain = make ? PyObject_VectorcallDict(make, passed, 2, keywords) : NULL, *result = NULL;
     if (plain) {
         PyObject *members = ((PyTypeObject *)plain)->tp_dict, *names = PyDict_GetItemString(members, "__match_args__");
-        result = Py_BuildValue("OOO", PyDict_GetItemString(members, "__dataclass_fields__"),
+        PyObject *all = PyDict_GetItemString(members, "__dataclass_fields__");
+        result = Py_BuildValue("ONOO", all, pyl_c_dataclass_shown((PyTypeObject *)type, all, fields),
                                PyDict_GetItemString(members, "__dataclass_params__"), names ? names : Py_None);
     }
     Py_XDECREF(plain);

@@ -1,7 +1,6 @@
 /* The state of a Cython module, the frames of its C functions, and the GIL. */
 
 _Static_assert(offsetof(PylFrame, localsplus) <= 16 * sizeof(void *), "a C function's frame has room for the header");
-_Static_assert(offsetof(PyBytesObject, ob_sval) == 32, "the memory of a closure starts where generated code expects");
 
 typedef struct {
     PyObject *function; /* The module's body, which has the globals and the builtins. */

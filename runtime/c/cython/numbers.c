@@ -35,13 +35,6 @@ PYL_API double pyl_c_float_power(double base, double exponent) {
     return powf((float)base, (float)exponent);
 }
 
-PYL_API double pyl_c_real_power(double base, double exponent) {
-    if (base < 0 && isfinite(base) && isfinite(exponent) && exponent != floor(exponent))
-        return pyl_c_fail(PyExc_TypeError,
-                          "this power is complex, and so does not fit a C float; see the directive 'cpow'");
-    return pow(base, exponent);
-}
-
 PYL_API int64_t pyl_c_integer_power(int64_t base, int64_t exponent, int is_signed) {
     uint64_t result = !is_signed || exponent >= 0;
     for (uint64_t factor = (uint64_t)base, bits = (uint64_t)exponent; bits; bits >>= 1, factor *= factor)
@@ -183,6 +176,18 @@ PYL_API double pyl_c_object_to_double(PyObject *object) {
 
 PYL_API PyObject *pyl_c_unsigned_to_object(int64_t bits) {
     return bits >= 0 ? pyl_box_int(bits) : PyLong_FromUnsignedLongLong((uint64_t)bits);
+}
+
+PYL_API int64_t pyl_c_ordinal(PyObject *object) {
+    if (PyUnicode_Check(object))
+        return pyl_c_object_to_character(object);
+    if (!PyBytes_Check(object) && !PyByteArray_Check(object))
+        return pyl_c_fail(PyExc_TypeError, "ord() expected string of length 1, but %.200s found",
+                          Py_TYPE(object)->tp_name);
+    if (Py_SIZE(object) != 1)
+        return pyl_c_fail(PyExc_TypeError, "ord() expected a character, but string of length %zd found",
+                          Py_SIZE(object));
+    return (unsigned char)*(PyBytes_Check(object) ? PyBytes_AS_STRING(object) : PyByteArray_AS_STRING(object));
 }
 
 PYL_API PyObject *pyl_c_character_to_object(int64_t code) {

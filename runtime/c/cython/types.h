@@ -14,7 +14,50 @@
 #define PYL_ASCII_STATE_AT offsetof(PyASCIIObject, state)
 #define PYL_COMPACT_ASCII 0x60
 
-typedef struct PylClass PylClass;
+#define PYL_MOST_AXES 8
+
+typedef struct {
+    char *data;
+    Py_ssize_t shape[PYL_MOST_AXES];
+    Py_ssize_t strides[PYL_MOST_AXES];
+    Py_ssize_t suboffsets[PYL_MOST_AXES]; /* As in a `Py_buffer`. */
+    int dimensions;
+} PylGeometry;
+
+typedef struct PylView {
+    PyObject ob_base;
+    PylGeometry at;
+    int is_readonly;
+    int frees_data;
+    void (*free_data)(void *data);
+    PyObject *description;
+    struct PylView *parent; /* Of a slice: the view that has the members below. */
+    Py_buffer buffer;       /* Its `obj` is NULL unless it was taken from an object. */
+    PyObject *source;
+    PyObject *format;
+    char *allocation;
+    Py_ssize_t allocated_objects;
+    int is_fortran; /* The order that an array was made with. */
+} PylView;
+
+/* Generated code reads the first three members. Of a class that is imported, only those are set. */
+typedef struct PylClass {
+    PyTypeObject *type;
+    Py_ssize_t size; /* Of an instance, rounded up. */
+    void **table;
+    PyTypeObject *base;
+    int options;
+    Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */
+    Py_ssize_t *object_offsets, object_count;
+    getbufferproc get_buffer;
+    int (*initialize)(PyObject *);
+    void (*finalize)(PyObject *);
+    PyObject *python_cinit, *python_init, *decorators;
+    vectorcallfunc call;
+    struct PylPickling *pickling;
+    PylFreeList spares;
+} PylClass;
+
 typedef struct PylMember PylMember;
 
 #endif

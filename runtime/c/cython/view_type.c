@@ -99,12 +99,19 @@ static PyObject *pyl_c_view_copy_fortran(PyObject *view, PyObject *Py_UNUSED(not
     return (PyObject *)pyl_c_view_duplicate((PylView *)view, 1);
 }
 
+/* Unlike the buffer protocol, Cython looks at the stride of an axis of length 1 too. */
+static int pyl_c_has_dense_strides(const PylView *view, int is_fortran) {
+    PylGeometry dense = view->at;
+    pyl_c_make_dense(&dense, PYL_C_SIZE(view->description), is_fortran);
+    return !pyl_c_indirect_axes(&view->at) && !memcmp(dense.strides, view->at.strides, sizeof dense.strides);
+}
+
 static PyObject *pyl_c_view_is_c(PyObject *view, PyObject *Py_UNUSED(nothing)) {
-    return pyl_boolean(pyl_c_is_dense((PylView *)view, 0));
+    return pyl_boolean(pyl_c_has_dense_strides((PylView *)view, 0));
 }
 
 static PyObject *pyl_c_view_is_fortran(PyObject *view, PyObject *Py_UNUSED(nothing)) {
-    return pyl_boolean(pyl_c_is_dense((PylView *)view, 1));
+    return pyl_boolean(pyl_c_has_dense_strides((PylView *)view, 1));
 }
 
 static const char *pyl_c_view_origin(PylView *view) {

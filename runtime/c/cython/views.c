@@ -1,34 +1,6 @@
 /* Typed memoryviews, and `cython.view.array`, which is a view that has memory of its own. */
 
-#define PYL_MOST_AXES 8
-
-typedef struct {
-    char *data;
-    Py_ssize_t shape[PYL_MOST_AXES];
-    Py_ssize_t strides[PYL_MOST_AXES];
-    Py_ssize_t suboffsets[PYL_MOST_AXES]; /* As in a `Py_buffer`. */
-    int dimensions;
-} PylGeometry;
-
-typedef struct PylView {
-    PyObject ob_base;
-    PylGeometry at;
-    int is_readonly;
-    int frees_data;
-    void (*free_data)(void *data);
-    PyObject *description;
-    struct PylView *parent; /* Of a slice: the view that has the members below. */
-    Py_buffer buffer;       /* Its `obj` is NULL unless it was taken from an object. */
-    PyObject *source;
-    PyObject *format;
-    char *allocation;
-    Py_ssize_t allocated_objects;
-    int is_fortran; /* The order that an array was made with. */
-} PylView;
-
-_Static_assert(offsetof(PylView, at.data) == 16 && offsetof(PylView, at.strides) == 24 + 8 * PYL_MOST_AXES &&
-                   offsetof(PylView, frees_data) == 228 && offsetof(PylView, free_data) == 232,
-               "generated code reads these");
+_Static_assert(sizeof(PylView) <= 512, "generated code has room for an empty view");
 
 static PyTypeObject *pyl_c_view_type(void);
 
@@ -268,17 +240,18 @@ static PyObject *pyl_c_view_part(PylView *whole, const PylGeometry *at) {
     return (PyObject *)view;
 }
 
-PYL_API PyObject *pyl_c_view_keep(PyObject *sketch, int dimensions) {
+PYL_API PyObject *pyl_c_view_keep(const void *slice, int dimensions) {
+    const Py_ssize_t *shape = (const Py_ssize_t *)slice + 1, *strides = shape + dimensions;
     PylView *owner;
-    memcpy(&owner, sketch, sizeof owner);
+    memcpy(&owner, strides + dimensions, sizeof owner);
     if ((PyObject *)owner == Py_None)
         return Py_NewRef(Py_None);
-    const PylGeometry *given = (const PylGeometry *)((char *)sketch + offsetof(PylView, at));
-    PylGeometry at = {.data = given->data, .dimensions = dimensions};
+    PylGeometry at = {.dimensions = dimensions};
+    memcpy(&at.data, slice, sizeof at.data);
     int is_whole = at.data == owner->at.data && dimensions == owner->at.dimensions;
     for (int i = 0; i < dimensions; i++) {
-        at.shape[i] = given->shape[i];
-        at.strides[i] = given->strides[i];
+        at.shape[i] = shape[i];
+        at.strides[i] = strides[i];
         at.suboffsets[i] = -1;
         is_whole &= at.shape[i] == owner->at.shape[i] && at.strides[i] == owner->at.strides[i];
     }

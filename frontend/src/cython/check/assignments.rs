@@ -2,102 +2,119 @@
 
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::build::{Steps, c_node};
-use super::expressions::{Meaning, Place};
-use super::operands::operands;
-use super::scopes::{Entry, Storage, Variable};
-use super::{Checker, Value};
-use crate::cython::op::Op;
+use super::casts::is_temporary;
+use super::meanings::{Open, Part, Place};
+use super::nodes::Steps;
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::declare::{Entry, Home, OWN_MODULE};
+use crate::cython::expressions::{has_star, items, pairs_up};
+use crate::cython::infer::type_of;
+use crate::cython::typed::{Conversion, Op, Rules};
 use crate::cython::types::Type;
-use crate::cython::types::operators::Directives;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprKind, Name, Stmt, StmtKind};
 
-pub(super) fn items(expr: &Expr) -> Option<&[Expr]> {
-    if let ExprKind::Tuple(items) | ExprKind::List(items) = &expr.kind { Some(items) } else { None }
+pub(super) fn points_into_temporary(string: &Expr) -> bool {
+    match string.op() {
+        Some((Op::Convert(Conversion::Assume), [inner])) => points_into_temporary(inner),
+        Some((Op::Convert(Conversion::FromObject), [object])) => {
+            string.ty().is_c_string() && !string.ty().is_aggregate() && is_temporary(object)
+        }
+        _ => false,
+    }
 }
 
-pub(super) fn has_star(items: &[Expr]) -> bool {
-    items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)))
+/// The statements of one assignment: every value is evaluated before any target is assigned.
+#[derive(Default)]
+struct Pairs {
+    stores: Vec<(Expr, Value)>,
+    releases: Vec<Stmt>,
 }
 
-/// Whether both are displays of the same length.
-fn pairs_up(target: &Expr, value: &Expr) -> bool {
-    items(target)
-        .zip(items(value))
-        .is_some_and(|(targets, values)| targets.len() == values.len() && !has_star(targets) && !has_star(values))
-}
-
-impl Checker<'_, '_> {
-    pub(super) fn place(&mut self, target: Expr) -> Place {
-        self.at(target.span, |this| {
-            let meaning = match target.kind.clone() {
-                ExprKind::Subscript { object, index } => this.subscript(*object, *index, true),
-                _ => this.meaning(target.clone()),
-            };
-            let is_name = matches!(target.kind, ExprKind::Name(_));
-            match meaning {
-                Meaning::Place(place) if place.ty().is_const() && !this.is_initializing(&target) => {
-                    this.report("a const cannot be assigned to")
-                }
-                Meaning::Place(place) => return place,
-                Meaning::Value(value) if value.is_error() => {}
-                // A name that is only cimported leaves the Python global of that name free.
-                Meaning::Module(_) if is_name => return Place::Python(target),
-                Meaning::Function(functions, _)
-                    if this.tables.functions[functions[0]].signature.is_cpdef && !is_name =>
-                {
-                    let value = this.meaning(target);
-                    return Place::Python(this.load(value).expr);
-                }
-                _ => this.report("this cannot be assigned to"),
+impl BodyChecker<'_, '_> {
+    fn target(&mut self, target: Expr) -> Meaning {
+        self.at(target.span, |this| match target.kind {
+            ExprKind::Subscript { object, index } => this.subscript(*object, *index, true),
+            // What is assigned to has its declared type, whatever was known of its value.
+            ExprKind::Name(name) if this.lookup_use(&name).is_none_or(|(_, it)| matches!(it, Entry::Module(_))) => {
+                Meaning::Place(Place::Python(target, Type::Object))
             }
-            Place::Memory { address: this.int(0), ty: Type::Error }
+            _ => this.meaning(target),
         })
     }
 
-    fn is_initializing(&self, target: &Expr) -> bool {
-        self.syntax.initialized.contains(&target.id)
-            || self.scopes.is_empty() && matches!(target.kind, ExprKind::Name(_))
+    pub(super) fn place(&mut self, target: Expr) -> Place {
+        let is_name = matches!(target.kind, ExprKind::Name(_));
+        let (span, is_first) =
+            (target.span, self.syntax.initialized.contains(&target.id) || self.scopes.is_empty() && is_name);
+        let meaning = self.target(target);
+        self.at(span, |this| this.place_of(meaning, is_name, is_first))
+    }
+
+    fn place_of(&mut self, meaning: Meaning, is_name: bool, is_first: bool) -> Place {
+        match meaning {
+            Meaning::Place(place) if place.ty().is_const() && !is_first => self.report("a const cannot be assigned to"),
+            Meaning::Place(place) => return place,
+            Meaning::Value(value) if value.is_error() => {}
+            Meaning::Function(ref functions, _) if self.declared.is_cpdef(functions) && !is_name => {
+                return Place::Python(self.load(meaning).expr, Type::Object);
+            }
+            Meaning::Open(ref open) if let Open::Slice { base, bounds: bounds @ [_, _, None] } = &**open => {
+                let (base, mut bounds) = (base.clone(), bounds.clone());
+                let (mut steps, item) = (Steps::new(), base.ty.item().cloned().unwrap_or(Type::Error));
+                let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
+                if let Some(Ok(count)) = length.as_int().map(u32::try_from) {
+                    let array = self.assumed(self.after(steps, start), &Type::Array(item.into(), count).pointer());
+                    return Place::Typed(self.item_at(array, self.long(0)));
+                }
+                self.refuse("this assignment to a slice of C memory whose bounds are not constant");
+            }
+            _ => self.report("this cannot be assigned to"),
+        }
+        Place::Typed(self.invalid().expr)
     }
 
     pub(super) fn assignment(&mut self, mut targets: Vec<Expr>, value: Expr, out: &mut Vec<Stmt>) {
         if targets.len() == 1 && items(&targets[0]).is_none() {
-            let target = targets.remove(0);
-            if matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name)) {
-                let value = self.value(value);
-                return self.assign(target, value, out);
-            }
-            if let Some(effect) = self.bytearray_store(&target, &value) {
-                return out.push(self.cx.evaluate(effect));
-            }
-            let place = self.place(target);
-            let is_slice = matches!(&place, Place::Python(Expr { kind: ExprKind::Subscript { .. }, .. }));
-            let value = if is_slice || !place.ty().is_object() || self.has_gil {
-                self.value_as(value, place.ty())
-            } else {
-                self.view_or_object(value, place.ty())
-            };
-            return self.store(place, value, out);
+            let value = self.part(value);
+            return self.assign_part(targets.remove(0), value, out);
         }
-        let mut releases = Vec::new();
-        let mut stores = Vec::new();
-        self.pair(targets, value, &mut stores, &mut releases, out);
-        stores.into_iter().for_each(|(target, value)| self.assign(target, value, out));
-        out.extend(releases);
+        let mut pairs = Pairs::default();
+        self.pair(targets, value, &mut pairs, out);
+        pairs.stores.into_iter().for_each(|(target, value)| self.assign(target, value, out));
+        out.extend(pairs.releases);
     }
 
-    /// A C integer or a character that goes to a C index of a bytearray, which needs no GIL.
-    fn bytearray_store(&mut self, target: &Expr, value: &Expr) -> Option<Expr> {
-        let ExprKind::Subscript { object, index } = &target.kind else { return None };
-        let ExprKind::Name(name) = object.kind else { return None };
-        matches!(self.lookup(name.name), Some(Entry::Variable(it)) if it.ty.is_builtin("bytearray")).then_some(())?;
-        let errors = self.cx.diagnostics.len();
-        let [item, index, bytes] = [value, index, object].map(|part| self.value(part.clone()));
-        let byte = Type::number("unsigned char");
-        let item = if item.ty == Type::Object {
-            Value { expr: self.convert(item, &byte), ty: byte }
-        } else {
-            self.byte_code(item)
+    fn assign_part(&mut self, target: Expr, value: Part, out: &mut Vec<Stmt>) {
+        if let ExprKind::Subscript { object, index } = &target.kind
+            && crate::cython::expressions::dotted(object).is_some()
+        {
+            match (type_of(self, object), crate::cython::expressions::bounds(index)) {
+                (ty, None) if ty.is_builtin("bytearray") => {
+                    return self.bytearray_store((**object).clone(), (**index).clone(), value, out);
+                }
+                (Type::Pointer(_) | Type::Array(..), Some([_, _, None]))
+                    if self.natural_type(&value.1).item().is_some() =>
+                {
+                    return self.memory_copy(target, value, out);
+                }
+                _ => {}
+            }
+        }
+        if let ExprKind::Name(name) = target.kind {
+            let known = Some(self.natural_type(&value.1)).filter(|ty| matches!(ty, Type::Builtin(_)));
+            self.body.assigned.extend(known.map(|ty| (name.id, ty)));
+        }
+        let place = self.place(target);
+        let value = self.part_as(value, place.ty());
+        self.store(place, value, out);
+    }
+
+    /// A C integer or a character that goes to a C index of a bytearray needs no GIL.
+    pub(super) fn bytearray_store(&mut self, bytes: Expr, index: Expr, item: Part, out: &mut Vec<Stmt>) {
+        let (item, bytes, index) = (self.part_value(item), self.object(bytes), self.value(index));
+        let item = match item.ty.is_object() && index.ty.as_integer().is_some() && item.literal().is_none() {
+            true => self.converted(item, &Type::number("unsigned char")),
+            false => self.byte_code(item),
         };
         let fits = |value: &Value, size| {
             value
@@ -106,34 +123,47 @@ impl Checker<'_, '_> {
                 .is_some_and(|it| it.size < size || it.is_signed() && (it.size == size || value.literal().is_some()))
         };
         if !fits(&item, 4) || !fits(&index, 8) {
-            self.cx.diagnostics.truncate(errors);
-            return None;
+            let (item, index) = (
+                if item.ty.is_character() { self.converted(item, &Type::number("long")) } else { item },
+                self.boxed(index),
+            );
+            let item = self.boxed(item);
+            return out.push(self.cx.assign(self.span, self.item_of(bytes, index), item));
         }
-        let mut steps = Steps::default();
-        let code = self.convert(item, &Type::number("int"));
-        let arguments = [self.hold(&mut steps, code), self.lend(bytes.expr), self.index_of(index)];
-        let [code, bytes, index] = arguments;
-        Some(self.after(steps, self.status_call(RuntimeFunction::CBytearraySet, [bytes, index, code])))
+        let (mut steps, code) = (Steps::new(), self.convert(item, &Type::number("int")));
+        let (code, index) = (self.hold(&mut steps, code), self.index_of(index));
+        out.push(self.cx.evaluate(
+            self.after(steps, self.runtime(RuntimeFunction::CBytearraySet, Type::Void, [bytes, index, code])),
+        ));
     }
 
-    fn view_or_object(&mut self, value: Expr, ty: &Type) -> Expr {
-        self.uses_view |= matches!(ty, Type::View(_));
-        self.value_as(value, ty)
+    /// `pointer[start:stop] = other`, where the other is a pointer or an array.
+    fn memory_copy(&mut self, target: Expr, source: Part, out: &mut Vec<Stmt>) {
+        let (mut steps, source) = (Steps::new(), self.part_value(source));
+        let Meaning::Open(open) = self.target(target) else { return };
+        let Open::Slice { base, mut bounds } = *open else { return };
+        let item = base.ty.item().cloned().unwrap_or(Type::Error);
+        let given = if let Type::Array(_, count) = source.ty { Some(i64::from(count)) } else { None };
+        let source = self.convert(source, &item.clone().pointer());
+        let source = self.hold(&mut steps, source);
+        let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
+        if let Some((given, length)) = given.zip(length.as_int()).filter(|(given, length)| given != length) {
+            self.report(format!("{given} items cannot fill a slice of {length}"));
+        }
+        let size = self.size_of(&item);
+        let size =
+            self.arithmetic(BinaryOp::Multiply, Rules::default(), length.clone(), self.int(size, length.ty().clone()));
+        out.push(
+            self.cx
+                .evaluate(self.after(steps, self.runtime(RuntimeFunction::CCopy, Type::Void, [start, source, size]))),
+        );
     }
 
-    /// Evaluates every value before any target is assigned.
-    fn pair(
-        &mut self,
-        targets: Vec<Expr>,
-        value: Expr,
-        stores: &mut Vec<(Expr, Value)>,
-        releases: &mut Vec<Stmt>,
-        out: &mut Vec<Stmt>,
-    ) {
+    fn pair(&mut self, targets: Vec<Expr>, value: Expr, pairs: &mut Pairs, out: &mut Vec<Stmt>) {
         if targets.iter().all(|target| pairs_up(target, &value)) {
             for (index, item) in items(&value).unwrap_or_default().iter().enumerate() {
                 let targets = targets.iter().filter_map(items).map(|targets| targets[index].clone()).collect();
-                self.pair(targets, item.clone(), stores, releases, out);
+                self.pair(targets, item.clone(), pairs, out);
             }
             return;
         }
@@ -143,72 +173,74 @@ impl Checker<'_, '_> {
                 self.report(format!("{} values cannot fill {} targets", values.len(), targets.len()));
             }
         }
-        let typed = match &targets[..] {
-            [Expr { kind: ExprKind::Name(name), .. }] if items(&value).is_some() && !self.is_inferable(name.name) => {
-                self.lookup(name.name)
+        let (part, wanted): (_, Vec<Type>) = (
+            self.part(value),
+            targets.iter().map(|it| if items(it).is_some() { Type::Object } else { type_of(self, it) }).collect(),
+        );
+        let wanted = match (&part.1, items(&targets[0])) {
+            (Meaning::Open(open), Some(parts))
+                if let Open::Slice { base, bounds: [lower, Some(upper), None] } = &**open =>
+            {
+                let length = upper
+                    .as_int()
+                    .zip(lower.as_ref().map_or(Some(0), Expr::as_int))
+                    .map(|(upper, lower)| upper - lower);
+                base.ty
+                    .item()
+                    .filter(|_| length == Some(parts.len() as i64) && !base.ty.is_c_string())
+                    .map(|item| Type::Array(item.clone().into(), parts.len() as u32))
+            }
+            (Meaning::Open(_), None) => {
+                Some(wanted[0].clone()).filter(|first| !first.is_object() && wanted.iter().all(|ty| ty == first))
+            }
+            // A pointer must lead to the array itself, and not to a copy.
+            (meaning, _)
+                if let Type::Array(item, _) = self.natural_type(meaning)
+                    && wanted.iter().any(|ty| matches!(ty, Type::Pointer(_))) =>
+            {
+                Some(Type::Pointer(item))
             }
             _ => None,
         };
-        let value = match typed {
-            Some(Entry::Variable(Variable { ty, .. })) => Value { expr: self.value_as(value, &ty), ty },
-            _ => self.value(value),
+        let value = match wanted {
+            Some(ty) => Value { expr: self.part_as(part, &ty), ty },
+            None => self.part_value(part),
         };
-        // A pointer must lead to the array itself, and not to a copy.
-        let mut is_pointer = |target: &Expr| {
-            let is_open =
-                items(target).is_some() || matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name));
-            !is_open && matches!(self.place(target.clone()).ty().plain(), Type::Pointer(_))
-        };
-        let value = match &value.ty {
-            Type::Array(item, _) if targets.iter().any(&mut is_pointer) => {
-                Value { ty: Type::Pointer(item.clone()), ..value }
-            }
-            _ => value,
-        };
-        let value = self.saved(value, releases, out);
-        stores.extend(targets.into_iter().map(|target| (target, value.clone())));
+        let value = self.saved(value, &mut pairs.releases, out);
+        pairs.stores.extend(targets.into_iter().map(|target| (target, value.clone())));
     }
 
     /// What stands for the value in the statements that follow, up to those in `releases`.
     pub(super) fn saved(&mut self, value: Value, releases: &mut Vec<Stmt>, out: &mut Vec<Stmt>) -> Value {
-        if value.literal().is_some() || value.is_error() {
-            return value;
+        let Value { expr, ty } = value;
+        if matches!(expr.kind, ExprKind::Constant(_)) || expr.as_int().is_some() {
+            return Value { expr, ty };
         }
-        let Value { expr, ty } = self.snapshot(value);
-        let (temp, save) = self.cx.save(self.span, expr);
+        if ty.is_aggregate() {
+            self.size_of(&ty);
+        }
+        let (temp, save) =
+            self.cx.save(self.span, if ty.is_aggregate() { self.typed(Op::Copy, ty.clone(), [expr]) } else { expr });
         out.push(save);
-        self.uses_view |= matches!(ty, Type::View(_));
-        releases.push(self.cx.evaluate(self.node(ExprKind::Take(temp))));
-        Value { expr: self.node(ExprKind::Temp(temp)), ty }
+        releases.extend(ty.is_object().then(|| self.cx.evaluate(self.node(ExprKind::Take(temp)))));
+        Value { expr: self.typed(Op::Held(temp), ty.clone(), []), ty }
     }
 
     /// Assigns a value that is evaluated once.
     pub(super) fn assign(&mut self, target: Expr, value: Value, out: &mut Vec<Stmt>) {
-        if let ExprKind::Tuple(targets) | ExprKind::List(targets) = target.kind {
-            return self.at(target.span, |this| this.unpack(targets, value, out));
+        match target.kind {
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
+                self.at(target.span, |this| this.unpack(targets, value, out))
+            }
+            _ => self.assign_part(target, (self.span, value.into()), out),
         }
-        if let ExprKind::Name(name) = target.kind
-            && self.is_inferable(name.name)
-        {
-            self.infer(name.name, &value);
-        }
-        let place = self.place(target);
-        self.uses_view |= matches!(place.ty(), Type::View(_));
-        let value = self.convert(value, place.ty());
-        self.store(place, value, out);
     }
 
     /// Whether Python can assign an object to the target with no help.
-    pub(super) fn is_plain_target(&mut self, target: &Expr) -> bool {
+    pub(super) fn is_plain_target(&self, target: &Expr) -> bool {
         match &target.kind {
             ExprKind::Name(name) => {
-                if self.is_inferable(name.name) {
-                    self.infer(name.name, &Value::object(self.name(&name.name)));
-                }
-                matches!(
-                    self.lookup(name.name),
-                    None | Some(Entry::Variable(Variable { ty: Type::Object, storage: Storage::Python, .. }))
-                )
+                matches!(self.lookup_use(name), None | Some((_, Entry::Variable(Type::Object, Home::Python))))
             }
             ExprKind::Starred(inner) => self.is_plain_target(inner),
             _ => items(target).is_some_and(|items| items.iter().all(|item| self.is_plain_target(item))),
@@ -216,27 +248,26 @@ impl Checker<'_, '_> {
     }
 
     fn unpack(&mut self, targets: Vec<Expr>, value: Value, out: &mut Vec<Stmt>) {
-        if let Type::Tuple(members) = &value.ty
-            && !has_star(&targets)
-        {
-            if members.len() != targets.len() {
-                return self.report(format!(
-                    "a ctuple of {} items cannot fill {} targets",
-                    members.len(),
-                    targets.len()
-                ));
+        let count = match &value.ty {
+            Type::Tuple(members) => Some(members.len()),
+            Type::Array(_, count) if *count as usize == targets.len() && !value.ty.is_c_string() => Some(targets.len()),
+            _ => None,
+        };
+        let mut releases = Vec::new();
+        if let Some(count) = count.filter(|_| !has_star(&targets)) {
+            if count != targets.len() {
+                return self.report(format!("a ctuple of {count} items cannot fill {} targets", targets.len()));
             }
-            let mut releases = Vec::new();
             let whole = self.saved(value, &mut releases, out);
-            for (target, part) in targets.into_iter().zip(self.parts_of(&mut Steps::default(), whole)) {
-                self.assign(target, part, out);
-            }
-            return out.extend(releases);
+            return targets
+                .into_iter()
+                .zip(self.parts_of(&whole.expr))
+                .for_each(|(target, part)| self.assign(target, part, out));
         }
         if value.ty.as_number().is_some() && value.literal().is_none() {
-            return self.report(format!("a value of type '{}' cannot be unpacked", self.show(&value.ty)));
+            return self.report(format!("a value of type '{}' cannot be unpacked", value.ty));
         }
-        let value = self.to_object(value);
+        let value = self.boxed(value);
         if targets.iter().all(|target| self.is_plain_target(target)) {
             return out.push(self.cx.assign(self.span, self.node(ExprKind::Tuple(targets)), value));
         }
@@ -248,195 +279,108 @@ impl Checker<'_, '_> {
             });
         out.push(self.cx.assign(self.span, self.node(ExprKind::Tuple(receivers.collect())), value));
         // No C variable changes unless every item converts.
-        let (mut stores, mut releases) = (Vec::new(), Vec::new());
+        let mut stores = Vec::new();
         for (target, temp) in targets.into_iter().zip(temps) {
             let target = if let ExprKind::Starred(inner) = target.kind { *inner } else { target };
             let mut item = Value::object(self.node(ExprKind::Take(temp)));
             if let ExprKind::Name(name) = target.kind
-                && !self.is_inferable(name.name)
-                && let Some(Entry::Variable(Variable { ty: ty @ Type::Number(_), .. })) = self.lookup(name.name)
+                && let Some(Entry::Variable(ty @ Type::Number(_), _)) = self.lookup(name.name)
             {
-                item = Value { expr: self.convert(item, &ty), ty };
+                item = self.converted(item, &ty);
                 item = self.saved(item, &mut releases, out);
             }
             stores.push((target, item));
         }
         stores.into_iter().for_each(|(target, item)| self.assign(target, item, out));
-        out.extend(releases);
+    }
+
+    /// The value has the place's type.
+    pub(super) fn assignment_to(&self, place: Expr, value: Expr) -> Expr {
+        match place.op() {
+            Some((&Op::Variable(id), _)) if self.declared.variables[id].is_slice() => self.bind_view(id, place, value),
+            _ => self.typed(Op::Assign, Type::Void, [value, place]),
+        }
     }
 
     /// Stores a value that has the place's type.
     pub(super) fn store(&mut self, place: Place, value: Expr, out: &mut Vec<Stmt>) {
-        if place.ty().is_c_string() && self.points_into_temporary(&value) {
+        if points_into_temporary(&value) {
             self.report("this C string would point into a temporary Python object");
         }
+        if place.ty().is_aggregate() {
+            self.size_of(place.ty());
+        }
         let effect = match place {
-            Place::Python(target) => return out.push(self.cx.assign(self.span, target, value)),
-            Place::Variable(name, variable) => return self.store_variable(name, &variable, value, out),
-            Place::Memory { address, ty } => self.store_memory(value, address, &ty),
-            Place::Foreign { c_name, ty } => self.write_foreign(c_name, &ty, value),
+            Place::Python(target, _) => return out.push(self.cx.assign(self.span, target, value)),
+            Place::Boxed(name, ty) => {
+                let object = self.boxed(Value { expr: value, ty });
+                return out.push(self.cx.assign_name(self.span, &name, object));
+            }
+            Place::Buffer(name, _, buffer) => return self.bind_buffer(name, buffer, value, out),
+            Place::Typed(place) => self.assignment_to(place, value),
+            Place::Extern(c_name, ty) => self.write_extern(c_name, ty.plain(), value),
         };
         out.push(self.cx.evaluate(effect));
-    }
-
-    pub(super) fn points_into_temporary(&self, string: &Expr) -> bool {
-        match c_node(string) {
-            Some((Op::Let(_), [value, _])) => self.points_into_temporary(value),
-            Some((Op::Runtime(RuntimeFunction::CObjectToChars), [object])) => {
-                c_node(object).is_some_and(|(_, inner)| self.is_temporary(&inner[0]))
-            }
-            _ => false,
-        }
-    }
-
-    pub(super) fn store_variable(&mut self, name: Name, variable: &Variable, value: Expr, out: &mut Vec<Stmt>) {
-        match (&variable.ty, variable.cache) {
-            (Type::View(view), Some(cache)) => self.store_view(name, view, cache, value, out),
-            (Type::Buffer(_, view), Some(cache)) => self.store_buffer(name, view, cache, value, out),
-            (ty, _) => {
-                let value = if ty.is_object() { value } else { self.to_object(Value { expr: value, ty: ty.clone() }) };
-                out.push(self.cx.assign_name(self.span, &name, value));
-            }
-        }
-    }
-
-    pub(super) fn augmented_assignment(&mut self, target: Expr, op: BinaryOp, value: Expr, out: &mut Vec<Stmt>) {
-        let place = if matches!(target.kind, ExprKind::Name(_)) { None } else { Some(self.place(target.clone())) };
-        match place {
-            Some(Place::Python(target)) => {
-                let (target, value) = (Box::new(target), Box::new(self.object(value)));
-                out.push(self.stmt(StmtKind::AugAssign { target, op, value }));
-            }
-            Some(Place::Memory { address, ty }) if ty.as_number().is_some() && self.indexes_view(&target) => {
-                let effect = self.update_item(address, &ty, op, value);
-                out.push(self.cx.evaluate(effect));
-            }
-            Some(Place::Memory { address, ty }) => {
-                let mut steps = Steps::default();
-                let address = self.hold(&mut steps, address);
-                let right = self.value(value);
-                // As in C, a number is read after the right side has run.
-                let right = if ty.is_object() { right } else { self.hold_operand(&mut steps, right) };
-                let left = self.load_memory(address.clone(), &ty);
-                let result = self.binary_into(left, op, right, true, &ty);
-                let result = self.in_place_result(result, &ty);
-                steps.run(self.store_memory(result, address, &ty));
-                out.push(self.cx.evaluate(self.effect(steps)));
-            }
-            _ => {
-                let mut steps = Steps::default();
-                let (left, right) = (self.value(target.clone()), self.value(value));
-                let ty = left.ty.clone();
-                let right = if ty.is_object() { right } else { self.hold_operand(&mut steps, right) };
-                let is_open = matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name));
-                let result = if is_open || ty.is_object() {
-                    self.binary(left, op, right, true)
-                } else {
-                    let result = self.binary_into(left, op, right, true, &ty);
-                    Value { expr: self.in_place_result(result, &ty), ty }
-                };
-                let result = self.value_after(steps, result);
-                self.assign(target, result, out);
-            }
-        }
-    }
-
-    /// For a number in a memoryview or a buffer, Cython writes C's own compound assignment. So an object is converted
-    /// first, nothing tests for overflow, and floats are divided with no test for zero.
-    fn update_item(&mut self, address: Expr, ty: &Type, op: BinaryOp, value: Expr) -> Expr {
-        let mut steps = Steps::default();
-        let mut right = self.value(value);
-        if right.ty.is_object() {
-            right = Value { expr: self.convert(right, ty), ty: ty.clone() };
-        }
-        let (right, address) = (self.hold_operand(&mut steps, right), self.hold(&mut steps, address));
-        let left = self.load_memory(address.clone(), ty);
-        let result = if let Some((item, _)) = operands(&left, &right) {
-            let given = self.arithmetic_directives();
-            let cdivision = given.cdivision || item.ty.is_float() && op != BinaryOp::Modulo;
-            self.number_binary(
-                left,
-                op,
-                right,
-                Directives {
-                    cdivision,
-                    overflowcheck: false,
-                    has_classic_division: cdivision || given.has_classic_division,
-                    ..given
-                },
-            )
-        } else {
-            self.binary(left, op, right, true)
-        };
-        let result = self.in_place_result(result, ty);
-        steps.run(self.store_memory(result, address, ty));
-        self.effect(steps)
-    }
-
-    /// C's compound assignment lets a float go into an integer.
-    fn in_place_result(&mut self, result: Value, ty: &Type) -> Expr {
-        match (result.ty.as_number(), ty.as_number()) {
-            (Some(from), Some(to)) if result.literal().is_none() => self.cast_number(result.expr, from, to),
-            _ if super::wide::meet_widely(&result.ty, ty) => self.wide_conversion(result, ty, true),
-            _ => self.convert(result, ty),
-        }
     }
 
     pub(super) fn delete(&mut self, target: Expr, out: &mut Vec<Stmt>) {
         if let ExprKind::Tuple(targets) | ExprKind::List(targets) = target.kind {
             return targets.into_iter().for_each(|target| self.delete(target, out));
         }
-        match self.place(target.clone()) {
-            Place::Python(target) => out.push(self.stmt(StmtKind::Delete(vec![target]))),
-            Place::Variable(name, Variable { ty: Type::View(view), cache: Some(cache), .. }) => {
-                let mut steps = Steps::default();
-                self.check_view_is_bound(&mut steps, name, cache, &view);
-                steps.run(self.unbind_cache(cache, &view));
-                self.uses_view = true;
-                out.extend([self.cx.evaluate(self.effect(steps)), self.cx.assign_name(self.span, &name, self.none())]);
+        let span = target.span;
+        match self.place(target) {
+            Place::Python(target, _) => out.push(self.stmt(StmtKind::Delete(vec![target]))),
+            Place::Buffer(name, _, buffer) => {
+                out.push(self.cx.evaluate(self.name(&name)));
+                self.bind_buffer(name, buffer, self.none(), out);
+                out.push(self.stmt(StmtKind::Delete(vec![self.name(&name)])));
             }
-            Place::Variable(name, variable) if variable.ty.is_object() => {
-                if variable.cache.is_some() {
-                    self.uses_view = true;
-                    out.push(self.cx.evaluate(self.name(&name)));
-                    self.store_variable(name, &variable, self.none(), out);
+            Place::Typed(place) => match place.op() {
+                Some((&Op::Variable(id), _)) if self.declared.variables[id].is_slice() => {
+                    // Reading it raises if it is unbound.
+                    let unbind = [
+                        self.cx.evaluate(place.clone()),
+                        self.effect(Op::Clear, [place]),
+                        self.cx.assign_name(span, &id.name, self.none()),
+                    ];
+                    out.extend(self.with_gil_if_lacking(unbind.into()));
                 }
-                out.push(self.stmt(StmtKind::Delete(vec![target])));
-            }
-            Place::Memory { address, ty } if ty.is_object() && matches!(target.kind, ExprKind::Attribute { .. }) => {
-                let effect = self.store_memory(self.none(), address, &ty);
-                out.push(self.cx.evaluate(effect));
-            }
-            place if *place.ty() == Type::Error => {}
-            _ => self.cx.error(target.span, "a C variable, attribute or item cannot be deleted"),
+                Some((Op::Attribute(..), _)) if place.ty().is_object() => {
+                    let none = self.convert(Value::object(self.none()), place.ty());
+                    out.push(self.cx.evaluate(self.assignment_to(place, none)));
+                }
+                _ if *place.ty() == Type::Error => {}
+                _ => self.error_at(span, "a C variable, attribute or item cannot be deleted"),
+            },
+            _ => self.error_at(span, "a C variable, attribute or item cannot be deleted"),
         }
     }
 
     /// Follows `from module import *`, which may have bound the names of the module's C variables.
     pub(super) fn rebind_all(&mut self, out: &mut Vec<Stmt>) {
-        for (name, entry) in self.tables.namespaces[0].entries.clone() {
-            if matches!(&entry, Entry::Variable(Variable { storage: Storage::Memory(_), ty, .. }) if !ty.is_const() && self.describe(ty).is_some())
+        for (name, entry) in self.declared.modules[OWN_MODULE].entries.clone() {
+            if matches!(&entry, Entry::Variable(ty, Home::Memory(_)) if !ty.is_const() && self.declared.is_describable(ty))
             {
                 let is_bound = ExprKind::Compare {
                     left: Box::new(self.string(&name)),
-                    rest: vec![(CompareOp::In, self.object_call(RuntimeFunction::CGlobals, []))],
+                    rest: vec![(CompareOp::In, self.globals().expr)],
                 };
                 let mut body = Vec::new();
                 self.rebind(name, true, &mut body);
-                out.push(self.when(self.op(Op::Truth, [self.node(is_bound)]), body));
+                let truth = self.truth_of(Value::object(self.node(is_bound)));
+                out.push(self.when(truth, body));
             }
         }
     }
 
     /// Follows a statement of Python's that has bound a name, which may be that of a typed variable.
     pub(super) fn rebind(&mut self, name: Name, unbinds: bool, out: &mut Vec<Stmt>) {
-        let Some(Entry::Variable(variable)) = self.lookup(name) else { return };
-        let is_python = matches!(variable.storage, Storage::Python);
-        if is_python && variable.ty == Type::Object || matches!(variable.storage, Storage::Foreign { .. }) {
+        let Some(Entry::Variable(ty, home)) = self.lookup(name) else { return };
+        if matches!((&ty, home), (Type::Object, Home::Python) | (_, Home::Extern { .. })) {
             return;
         }
         self.assign(self.name(&name), Value::object(self.name(&name)), out);
-        if unbinds && !is_python {
+        if unbinds && matches!(home, Home::Memory(id) if !self.declared.variables[id].is_slice()) {
             out.push(self.stmt(StmtKind::Delete(vec![self.name(&name)])));
         }
     }

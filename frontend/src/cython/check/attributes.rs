@@ -1,98 +1,102 @@
 //! `object.name`, for modules, types, structs and the C members of classes.
 
-use super::build::c_node;
-use super::expressions::{Meaning, Place};
-use super::{Checker, Value};
-use crate::cython::op::Op;
-use crate::cython::types::{Flavor, Type};
+use super::meanings::Place;
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::declare::Entry;
+use crate::cython::expressions::dotted;
+use crate::cython::typed::Op;
+use crate::cython::types::{ClassId, Type};
 use crate::source::Span;
 use crate::tree::{Expr, ExprKind, Name};
 
-impl Checker<'_, '_> {
-    /// A private C member is found by the name that its own class gives it, wherever it is used.
-    fn member_name(&self, class: usize, name: Name, written: Name) -> Name {
-        let is_member =
-            |name: &Name| self.find_attribute(class, *name).is_some() || self.find_method(class, *name).is_some();
-        let mangled =
-            |owner: usize| format!("_{}{written}", self.tables.classes[owner].name.trim_start_matches('_')).into();
-        if !written.starts_with("__") || is_member(&name) {
-            return name;
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub name: Name,
+    /// The name before mangling.
+    written: Name,
+    span: Span,
+}
+
+impl BodyChecker<'_, '_> {
+    /// Checks the object of an attribute. A module that is both cimported and imported is Python's, unless it
+    /// declares the name.
+    pub(super) fn owner_of_attribute(&mut self, attribute: Expr) -> (Meaning, Member) {
+        let ExprKind::Attribute { object, name, name_span } = attribute.kind else {
+            unreachable!("the caller has looked")
+        };
+        let member = Member {
+            name,
+            written: self.cx.written_names.get(&attribute.id).copied().unwrap_or(name),
+            span: name_span,
+        };
+        if let Some(module @ Entry::Module(_)) = self.entry_of(&object)
+            && self.member_entry(&module, name).is_none()
+            && dotted(&object).is_some_and(|path| self.declared.modules[self.module].bound.contains(&path[0]))
+        {
+            return (Value::object(*object).into(), member);
         }
-        self.ancestors(class).map(mangled).find(is_member).unwrap_or(name)
+        (self.meaning(*object), member)
     }
 
-    /// `name` is mangled, and `written` is not.
-    pub(super) fn attribute(&mut self, object: Expr, [name, written]: [Name; 2], name_span: Span) -> Meaning {
-        let python = |this: &Self, object| {
-            Meaning::Place(Place::Python(this.node(ExprKind::Attribute { object: Box::new(object), name, name_span })))
-        };
-        let is_dotted = super::resolve::dotted(&object).map(|path| (path[0], object.clone()));
-        let meaning = match self.meaning(object) {
+    pub(super) fn attribute(&mut self, attribute: Expr) -> Meaning {
+        let (owner, member) = self.owner_of_attribute(attribute);
+        self.member_meaning(owner, member)
+    }
+
+    pub(super) fn member_meaning(&mut self, owner: Meaning, member: Member) -> Meaning {
+        let name = member.name;
+        match &owner {
             Meaning::Cython(path) => return Meaning::Cython(format!("{path}.{name}").into()),
-            Meaning::Module(index) => {
-                if let Some(entry) = self.tables.namespaces[index].entries.get(&name).cloned() {
-                    return self.meaning_of_entry(name, entry);
-                }
-                return match is_dotted {
-                    Some((first, object)) if self.tables.namespaces[self.namespace].bound.contains(&first) => {
-                        python(self, object)
-                    }
-                    _ => Meaning::Value(
-                        self.error(format!("'{}' declares no '{name}'", self.tables.namespaces[index].name)),
-                    ),
+            &Meaning::Module(index) => {
+                let module = self.declared.modules[index].name;
+                return match self.member_entry(&Entry::Module(index), name) {
+                    Some(entry) => self.meaning_of_entry(name, entry),
+                    None => self.error(format!("'{module}' declares no '{name}'")).into(),
                 };
             }
-            Meaning::Type(Type::Number(number))
-                if matches!(number.flavor, Flavor::Enum(_))
-                    && let Some(entry) = self.enum_members(number).and_then(|members| members.get(&name)).cloned() =>
-            {
+            Meaning::Type(ty) if let Some(entry) = self.member_entry(&Entry::Type(ty.clone()), name) => {
                 return self.meaning_of_entry(name, entry);
             }
-            Meaning::Type(Type::Class(class))
-                if let Some(method) = self.find_method(class, name)
+            &Meaning::Type(Type::Class(class))
+                if let Some(method) =
+                    self.declared.find_method(class, self.declared.member_name(class, name, member.written))
                     && !method.is_property =>
             {
-                return Meaning::Function(method.functions, None);
+                return Meaning::Function(method.functions.clone(), None);
             }
-            other => other,
-        };
-        let meaning = match self.view_attribute(meaning, name) {
-            Ok(found) => return found,
-            Err(meaning) => *meaning,
-        };
-        let is_place = matches!(meaning, Meaning::Place(_));
-        let is_const = matches!(&meaning, Meaning::Place(place) if place.ty().is_const());
-        let value = self.load(meaning);
+            _ => {}
+        }
+        let (is_place, is_const) =
+            if let Meaning::Place(place) = &owner { (true, place.ty().is_const()) } else { (false, false) };
+        let value = self.load(owner);
         let value = if value.literal().is_some() { Value::object(value.expr) } else { value };
-        let ty = if let Type::Buffer(base, _) = &value.ty { (**base).clone() } else { value.ty.clone() };
+        let ty = value.ty.unbuffered().clone();
         let (record, is_const) = ty.item().map_or((&ty, is_const), |item| (item.plain(), item.is_const()));
         match record {
-            Type::Error => return Meaning::Value(value),
-            Type::Struct(_) | Type::Complex(_) if let Some(field) = self.member(record, name) => {
-                let address = self.offset(value.expr, field.offset);
-                if !is_place && ty.item().is_none() {
-                    return Meaning::Value(self.load_memory(address, &field.ty));
-                }
-                let ty = if is_const && !field.ty.is_const() { Type::Const(field.ty.into()) } else { field.ty };
-                return Meaning::Place(Place::Memory { address, ty });
+            Type::Error => return value.into(),
+            Type::View(view) if let Some(found) = self.view_attribute(&value, view, name) => return found.into(),
+            Type::Struct(_) | Type::Complex(_) if let Some((position, _)) = self.member(record, name) => {
+                let place = self.member_of(value.expr, position, is_const);
+                return if is_place || ty.item().is_some() {
+                    Meaning::Place(Place::Typed(place))
+                } else {
+                    Value::of(place).into()
+                };
             }
-            Type::Struct(_) if ty.item().is_some() || self.describe(record).is_none() || !is_dict_method(&name) => {
-                return Meaning::Value(self.error(format!("'{}' has no member '{name}'", self.show(record))));
+            Type::Struct(_)
+                if ty.item().is_some() || !self.declared.is_describable(record) || !is_dict_method(&name) =>
+            {
+                return self.error(format!("'{record}' has no member '{name}'")).into();
             }
             &Type::Class(class) => {
-                let name = self.member_name(class, name, written);
-                if let Some(attribute) = self.find_attribute(class, name) {
-                    let address = self.instance_address(value.expr, name);
-                    return Meaning::Place(self.attribute_place(address, &attribute));
+                let name = self.declared.member_name(class, name, member.written);
+                if let Some(attribute) = self.declared.find_attribute(class, name) {
+                    let instance = self.instance(value, name);
+                    return Meaning::Place(Place::Typed(self.attribute_place(instance, attribute)));
                 }
-                match self.find_method(class, name) {
+                match self.declared.find_method(class, name).cloned() {
                     Some(method) if method.is_property => {
-                        return Meaning::Value(self.call_function(
-                            &method.functions,
-                            Some(value),
-                            Vec::new(),
-                            Vec::new(),
-                        ));
+                        return self.call_function(&method.functions, Some(value), Vec::new()).into();
                     }
                     Some(method) => return Meaning::Function(method.functions, Some(value)),
                     None => {}
@@ -101,33 +105,42 @@ impl Checker<'_, '_> {
             _ if ty.is_builtin("dict")
                 && let Some(modern) = modern_dict_method(&name) =>
             {
-                return Meaning::Value(Value::object(self.attribute_of(value.expr, modern)));
+                return Value::object(self.attribute_of(value.expr, modern)).into();
             }
-            Type::Number(_) | Type::Wide(_) if name == "real" && ty.item().is_none() => return Meaning::Value(value),
+            Type::Number(_) | Type::Wide(_) if name == "real" && ty.item().is_none() => return value.into(),
             _ => {}
         }
         // A C string has the methods of `bytes`, whatever it becomes elsewhere.
         let through = if ty.is_c_string() && name == "decode" { Type::python("bytes") } else { Type::Object };
-        let object = self.convert(value, &through);
-        python(self, object)
+        let object = Box::new(self.convert(value, &through));
+        Meaning::Place(Place::Python(
+            self.node(ExprKind::Attribute { object, name, name_span: member.span }),
+            Type::Object,
+        ))
     }
 
-    /// Where an instance lies. Cython leaves it to the user to rule `None` out, but the test costs next to nothing.
-    /// As there, an instance that a C attribute holds gets no reference of its own for the call of a C method.
-    pub(super) fn instance_address(&mut self, object: Expr, member: Name) -> Expr {
-        let scope = self.function_scope().map(|index| &self.scopes[index]);
-        let is_known = scope.is_some_and(|scope| match (&object.kind, c_node(&object)) {
-            (ExprKind::Name(name), _) => scope.never_none.contains(&name.name),
-            (_, Some((Op::Retain, [address]))) => {
-                matches!(c_node(address), Some((Op::Parameter(index), _)) if scope.receiver == Some(index))
+    pub(super) fn attribute_place(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
+        let ty = self.attribute_type(attribute);
+        self.typed(Op::Attribute(attribute.0, attribute.1), ty, [instance])
+    }
+
+    /// An instance whose member is used. Cython leaves it to the user to rule `None` out, but the test costs next to
+    /// nothing.
+    pub(super) fn instance(&mut self, object: Value, member: Name) -> Expr {
+        let has_receiver = self.open_c_function().is_some_and(|it| self.declared.functions[it].has_receiver());
+        let is_known = match (&object.expr.kind, object.expr.op()) {
+            (ExprKind::Name(name), _) => {
+                self.body.never_none.contains(&name.name)
+                    && self.owner(name.name).is_some_and(|it| self.scopes[it].is_function())
             }
+            (_, Some((Op::Parameter(0), _))) => has_receiver,
             _ => false,
-        });
-        let address = self.borrow(object);
+        };
         if is_known {
-            return address;
+            object.expr
+        } else {
+            self.required(object, "AttributeError", format!("'NoneType' object has no attribute '{member}'"))
         }
-        self.unless_none(address, "AttributeError", &format!("'NoneType' object has no attribute '{member}'"))
     }
 }
 

@@ -1,17 +1,14 @@
 //! Expressions that give one of several values: conditionals, `and` and `or`.
 
-use super::build::{Steps, int_of};
-use super::operands::operands;
-use super::{Checker, Value};
-use crate::cython::types::{Type, spanning};
-use crate::tree::{BinaryOp, Constant, Expr, ExprKind, LogicalOp};
+use super::meanings::{Open, Part};
+use super::nodes::Steps;
+use super::operators::operands;
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::typed::Op;
+use crate::cython::types::Type;
+use crate::tree::{Constant, Expr, ExprKind, LogicalOp};
 
-impl Checker<'_, '_> {
-    pub(super) fn spanning_type(&self, left: &Type, right: &Type) -> Type {
-        let common_base = |left, right| self.ancestors(left).find(|&base| self.ancestors(right).any(|it| it == base));
-        spanning::spanning_type(left, right, &common_base)
-    }
-
+impl BodyChecker<'_, '_> {
     /// The type of an expression that gives one of the two.
     pub(super) fn joint_type(&self, left: &Value, right: &Value) -> Type {
         let fits = |literal: &Value, other: &Value| match literal.literal() {
@@ -19,99 +16,86 @@ impl Checker<'_, '_> {
             Some(Constant::Str { .. } | Constant::Bytes(_)) => other.ty.is_c_string() && !other.ty.is_aggregate(),
             _ => false,
         };
-        match (&left.ty, &right.ty) {
-            (Type::Error, _) | (_, Type::Error) => Type::Error,
-            _ if fits(left, right) => right.ty.clone(),
-            _ if fits(right, left) => left.ty.clone(),
-            (Type::Function(_), _) => self.spanning_type(&left.ty.clone().pointer(), &right.ty),
-            (left, right) => self.spanning_type(left, right),
+        match (fits(left, right), fits(right, left)) {
+            (true, _) => right.ty.clone(),
+            (_, true) => left.ty.clone(),
+            _ => self.declared.spanning_type(left.ty.unbuffered(), right.ty.unbuffered()),
         }
     }
 
-    pub(super) fn choose_value(&mut self, truth: Expr, if_true: Value, if_false: Value, ty: Type) -> Value {
-        let (if_true, if_false) = (self.convert(if_true, &ty), self.convert(if_false, &ty));
-        let expr = if ty.is_object() && self.has_gil {
-            let [test, body, orelse] = [self.test_of(truth), if_true, if_false].map(Box::new);
-            self.node(ExprKind::Conditional { test, body, orelse })
-        } else {
-            self.choose((!ty.is_object()).then(|| ty.register()), truth, if_true, if_false)
-        };
-        Value { expr, ty }
+    pub(super) fn choose(&mut self, truth: Expr, if_true: Value, if_false: Value, ty: Type) -> Value {
+        let arms = [if_true, if_false].map(|arm| self.convert(arm, &ty));
+        let [if_true, if_false] = arms;
+        Value::of(self.typed(Op::Choose, ty, [truth, if_true, if_false]))
     }
 
-    /// With `wanted`, the result has that type.
-    pub(super) fn conditional(&mut self, test: Expr, body: Expr, orelse: Expr, wanted: Option<&Type>) -> Value {
+    /// An arm that is ruled out is not checked.
+    pub(super) fn conditional(&mut self, test: Expr, body: Expr, orelse: Expr) -> Meaning {
         let truth = self.truth(test);
-        let mut arm = |expr: Expr| {
-            let heeds_type = matches!(
-                expr.kind,
-                ExprKind::Conditional { .. } | ExprKind::Logical { .. } | ExprKind::Binary { op: BinaryOp::Power, .. }
-            );
-            match wanted.filter(|ty| heeds_type || ty.as_number().is_none()) {
-                Some(ty) => Value { expr: self.value_as(expr, ty), ty: ty.clone() },
-                None => self.value(expr),
-            }
-        };
-        let chosen = if let Some(truth) = int_of(&truth) {
-            arm(if truth != 0 { body } else { orelse })
-        } else {
-            let (body, orelse) = (arm(body), arm(orelse));
-            let joint = self.joint_type(&body, &orelse);
-            // Two C numbers meet in their own joint type first, but a literal takes the wanted one.
-            let meet_first = joint.as_number().is_some()
-                && operands(&body, &orelse)
-                    .is_some_and(|(one, other)| !one.is_integer_literal && !other.is_integer_literal);
-            let ty = wanted.filter(|_| !meet_first).cloned().unwrap_or(joint);
-            self.choose_value(truth, body, orelse, ty)
-        };
-        match wanted.filter(|ty| ty.as_number().is_some()) {
-            Some(ty) => Value { expr: self.convert(chosen, ty), ty: ty.clone() },
-            None => chosen,
+        match truth.as_int().map(|known| self.meaning(if known != 0 { body.clone() } else { orelse.clone() })) {
+            Some(Meaning::Place(place)) => self.load_place(place).into(),
+            Some(chosen) => chosen,
+            None => Open::Choice { truth, arms: [self.part(body), self.part(orelse)] }.into(),
         }
     }
 
-    /// A cast to a number reaches each arm of a choice whose arms would else meet as objects, if they all convert.
-    pub(super) fn cast_arms(&mut self, choice: &Expr, ty: &Type) -> Option<Expr> {
-        let is_choice = matches!(choice.kind, ExprKind::Conditional { .. } | ExprKind::Logical { .. });
-        if !is_choice
-            || ty.as_number().is_none()
-            || ty.is_truth()
-            || !self.quietly(|this| this.value(choice.clone())).ty.is_object()
-        {
-            return None;
-        }
-        self.quietly(|this| {
-            let errors = this.cx.diagnostics.len();
-            Some(this.value_as(choice.clone(), ty)).filter(|_| errors == this.cx.diagnostics.len())
+    pub(super) fn choice(&mut self, truth: Expr, arms: [Part; 2], wanted: Option<&Type>) -> Value {
+        let [body, orelse] =
+            arms.map(|arm| match wanted.filter(|ty| matches!(arm.1, Meaning::Open(_)) || ty.as_number().is_none()) {
+                Some(ty) => Value { expr: self.part_as(arm, ty), ty: ty.clone() },
+                None => self.part_value(arm),
+            });
+        let joint = self.joint_type(&body, &orelse);
+        // Two C numbers meet in their own joint type first, but a literal takes the wanted one.
+        let meet_first = joint.as_number().is_some()
+            && operands(&body, &orelse)
+                .is_some_and(|(one, other)| !one.is_integer_literal && !other.is_integer_literal);
+        self.choose(truth, body, orelse, wanted.filter(|_| !meet_first).cloned().unwrap_or(joint))
+    }
+
+    pub(super) fn logical_type(&self, values: &[Value]) -> Type {
+        values[1..].iter().fold(values[0].ty.unbuffered().clone(), |ty, value| {
+            self.declared.spanning_type(&ty, value.ty.unbuffered())
         })
     }
 
     /// Each C number is tested in its own type, and converted straight to the `wanted` one.
-    pub(super) fn logical(&mut self, op: LogicalOp, operands: Vec<Expr>, wanted: Option<&Type>) -> Value {
-        let values: Vec<Value> = operands.into_iter().map(|operand| self.value(operand)).collect();
+    pub(super) fn logical(&mut self, op: LogicalOp, values: Vec<Value>, wanted: Option<&Type>) -> Value {
         let are_numbers = values.iter().all(|value| matches!(value.ty, Type::Number(_) | Type::Wide(_)));
-        let ty = match wanted.filter(|_| are_numbers) {
-            Some(ty) => ty.clone(),
-            None => values[1..].iter().fold(values[0].ty.clone(), |ty, value| self.spanning_type(&ty, &value.ty)),
-        };
+        let has_address = values.iter().any(|value| value.ty.is_address());
+        let ty = wanted
+            .filter(|ty| are_numbers || has_address && ty.is_truth())
+            .cloned()
+            .unwrap_or_else(|| self.logical_type(&values));
         if ty.is_object() && !are_numbers {
-            let values = values.into_iter().map(|value| self.to_object(value)).collect();
+            let values = values.into_iter().map(|value| self.boxed(value)).collect();
+            let ty = if matches!(ty, Type::View(_)) { Type::Object } else { ty };
             return Value { expr: self.node(ExprKind::Logical { op, values }), ty };
+        }
+        if ty.is_truth() && values.iter().all(|value| is_zero_or_one(&value.expr)) {
+            let truths: Vec<Expr> = values.into_iter().map(|value| self.truth_of(value)).collect();
+            return Value::of(self.typed(if op == LogicalOp::And { Op::All } else { Op::Any }, ty, truths));
         }
         let mut result: Option<Value> = None;
         for value in values.into_iter().rev() {
-            let mut steps = Steps::default();
+            let mut steps = Steps::new();
             let value = self.hold_value(&mut steps, value);
             let truth = result.is_some().then(|| self.truth_of(value.clone()));
-            let own = if ty.is_truth() { self.cast_to_truth(value) } else { self.convert(value, &ty) };
-            let own = Value { expr: own, ty: ty.clone() };
+            let own = Value {
+                expr: if ty.is_truth() { self.cast_to_truth(value) } else { self.convert(value, &ty) },
+                ty: ty.clone(),
+            };
             let chosen = match result.zip(truth) {
-                Some((rest, truth)) if op == LogicalOp::And => self.choose_value(truth, rest, own, ty.clone()),
-                Some((rest, truth)) => self.choose_value(truth, own, rest, ty.clone()),
+                Some((rest, truth)) if op == LogicalOp::And => self.choose(truth, rest, own, ty.clone()),
+                Some((rest, truth)) => self.choose(truth, own, rest, ty.clone()),
                 None => own,
             };
             result = Some(self.value_after(steps, chosen));
         }
         result.expect("there are operands")
     }
+}
+
+fn is_zero_or_one(expr: &Expr) -> bool {
+    matches!(expr.op(), Some((Op::Compare(_) | Op::All | Op::Any | Op::Unary(crate::tree::UnaryOp::Not), _)))
 }

@@ -1,333 +1,225 @@
-//! A `cdef class` as a dataclass. Its methods are written here as source, since only compiled code reaches every C
-//! attribute. What describes its fields comes from a plain dataclass that the standard module makes with the same ones.
+//! The methods of a `cdef class` that is a dataclass. They are built here as trees, since only compiled code reaches
+//! every C attribute. What describes its fields comes from a plain dataclass that the standard module makes.
 
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::resolve::is_named;
-use super::scopes::Entry;
-use super::{Checker, Value};
-use crate::cython::syntax::{TypeKind, TypeSyntax};
-use crate::cython::types::Type;
-use crate::source::{Source, Span};
-use crate::tree::{ClassDef, Constant, DictItem, Expr, ExprKind, Identifier, Keyword, Name, NodeId, Stmt, StmtKind};
-use crate::visit::{Access, Context, Edit, Rewriter};
+use super::{BodyChecker, Value};
+use crate::cython::declare::dataclasses::{Field, flag};
+use crate::cython::syntax::Declaration;
+use crate::cython::types::{ClassId, Type};
+use crate::tree::{
+    ClassDef, CompareOp, Constant, DictItem, Expr, ExprKind, FunctionDef, Keyword, LogicalOp, Name, Stmt, StmtKind,
+};
 
-pub(super) const MARK: &str = "dataclass";
-const FIELD_OPTIONS: &str = "compare default default_factory doc hash init kw_only metadata repr";
+/// Unlike `__dataclass_fields__`, it has the private ones too.
+const FIELDS: &str = "__pyrolith_fields__";
+const ORDERINGS: [(&str, CompareOp); 4] = [
+    ("__lt__", CompareOp::Less),
+    ("__le__", CompareOp::LessOrEqual),
+    ("__gt__", CompareOp::Greater),
+    ("__ge__", CompareOp::GreaterOrEqual),
+];
 
-#[derive(Clone, Default)]
-pub(super) struct Field {
-    pub name: Name,
-    pub is_init_only: bool,
-    /// What the class assigns to it: a default, or a call of `field`.
-    given: Option<Expr>,
-    is_keyword_only: bool,
-    /// A factory that only C can call.
-    c_factory: Option<Name>,
-}
-
-impl Field {
-    pub fn new(name: Name, is_init_only: bool) -> Self {
-        Self { name, is_init_only, ..Self::default() }
-    }
-
-    fn keywords(&self) -> Option<&[Keyword]> {
-        match &self.given.as_ref()?.kind {
-            ExprKind::Call { callee, keywords, .. } if is_named(callee, "field") => Some(keywords),
-            _ => None,
-        }
-    }
-
-    fn has(&self, option: &str) -> bool {
-        self.keywords().is_some_and(|keywords| keywords.iter().any(|it| it.name == Some(option.into())))
-    }
-
-    fn has_default(&self) -> bool {
-        self.given.is_some() && (self.keywords().is_none() || self.has("default"))
-    }
-
-    fn flag(&self, option: &str) -> Option<bool> {
-        flag(self.keywords()?, option)
-    }
-}
-
-/// Whether a type is `name` or `name[...]`, in any module.
-pub(super) fn names_type(ty: &TypeSyntax, name: &str) -> bool {
-    match &ty.kind {
-        TypeKind::Named(path) => path.ends_with(&[name.into()]),
-        TypeKind::Indexed(base, _) | TypeKind::Array(base, _) => names_type(base, name),
-        TypeKind::Hint(hint) => {
-            is_named(if let ExprKind::Subscript { object, .. } = &hint.kind { object } else { hint }, name)
-        }
-        _ => false,
-    }
-}
-
-fn flag(keywords: &[Keyword], option: &str) -> Option<bool> {
-    match keywords.iter().find(|it| it.name == Some(option.into()))?.value.kind {
-        ExprKind::Constant(Constant::Bool(truth)) => Some(truth),
-        _ => None,
-    }
-}
-
-/// Gives generated code the class's position and new ids, and fills in the names that start with `PYL_`.
-struct Adopter {
-    span: Span,
-    values: Vec<(&'static str, Expr)>,
-}
-
-impl Rewriter for Adopter {
-    fn stmt(&mut self, cx: &mut Context, stmt: &mut Stmt) -> Edit {
-        (stmt.id, stmt.span) = (cx.fresh_id(), self.span);
-        match &mut stmt.kind {
-            StmtKind::FunctionDef(def) => {
-                def.name = cx.identifier(self.span, &def.name.name);
-                for parameter in def.parameters.in_frame_order_mut() {
-                    (parameter.span, parameter.name) = (self.span, cx.identifier(self.span, &parameter.name.name));
-                }
-            }
-            StmtKind::If { branches, .. } => branches.iter_mut().for_each(|branch| branch.start = self.span.start),
-            _ => {}
-        }
-        self.walk_stmt(cx, stmt);
-        Edit::Keep
-    }
-
-    fn expr(&mut self, cx: &mut Context, expr: &mut Expr) {
-        if let ExprKind::Name(name) = expr.kind
-            && let Some((_, value)) = self.values.iter().find(|(own, _)| name.name.strip_prefix("PYL_") == Some(own))
-        {
-            return *expr = value.clone();
-        }
-        self.place(cx, expr);
-        self.walk_expr(cx, expr);
-    }
-
-    fn target(&mut self, cx: &mut Context, target: &mut Expr, access: Access) {
-        self.place(cx, target);
-        self.walk_target(cx, target, access);
-    }
-
-    fn identifier(&mut self, cx: &mut Context, identifier: &mut Identifier, _: Access) {
-        *identifier = cx.identifier(self.span, &identifier.name);
-    }
-}
-
-impl Adopter {
-    fn place(&self, cx: &Context, expr: &mut Expr) {
-        (expr.id, expr.span) = (cx.fresh_id(), self.span);
-        if let ExprKind::Attribute { name_span, .. } = &mut expr.kind {
-            *name_span = self.span;
-        }
-    }
-}
-
-impl Checker<'_, '_> {
-    fn dataclass_options(&self, definition: NodeId) -> Option<&[Keyword]> {
-        Some(if let ExprKind::Call { keywords, .. } = &self.mark(definition, MARK)?[0].kind { keywords } else { &[] })
-    }
-
-    /// Gives nothing unless it is a dataclass.
-    pub(super) fn is_frozen(&self, definition: NodeId) -> Option<bool> {
-        Some(flag(self.dataclass_options(definition)?, "frozen") == Some(true))
-    }
-
-    /// Follows the declarations of the class's members, and puts the fields of its base before its own.
-    pub(super) fn declare_fields(&mut self, class: usize, def: &ClassDef) {
-        let Some(options) = self.dataclass_options(def.name.id).map(<[_]>::to_vec) else { return };
-        let mut own = std::mem::take(&mut self.tables.classes[class].fields);
-        let mut fields =
-            self.tables.classes[class].base.map(|base| self.tables.classes[base].fields.clone()).unwrap_or_default();
-        let divider = own.iter().position(|field| field.name.is_empty()).unwrap_or(own.len());
-        for stmt in &def.body {
-            if let StmtKind::Assign { targets, value } = &stmt.kind
-                && let ExprKind::Name(name) = targets[0].kind
-                && let Some(field) = own.iter_mut().find(|field| field.name == name.name)
-            {
-                field.given = Some((**value).clone());
-            }
-        }
-        for field in own.iter_mut().filter(|field| field.flag("init") == Some(false)) {
-            if let Some(Expr { kind: ExprKind::Call { keywords, .. }, .. }) = &mut field.given
-                && let Some(index) = keywords.iter().position(|it| it.name == Some("default_factory".into()))
-                && let ExprKind::Name(name) = keywords[index].value.kind
-                && let Some(Entry::Function(_)) = self.lookup(name.name)
-            {
-                field.c_factory = Some(name.name);
-                keywords.remove(index);
-            }
-        }
-        for keyword in own.iter().filter_map(Field::keywords).flatten() {
-            if !keyword.name.is_some_and(|name| FIELD_OPTIONS.split(' ').any(|option| name == option)) {
-                self.cx.error(keyword.span, "a field has no such option");
-            }
-        }
-        let keywords = own.iter().filter_map(Field::keywords).flatten().chain(&options);
-        for keyword in keywords.filter(|it| {
-            !matches!(it.name.unwrap_or_default().as_str(), "default" | "default_factory" | "metadata" | "doc")
-        }) {
-            if !matches!(keyword.value.kind, ExprKind::Constant(Constant::Bool(_) | Constant::None))
-                || keyword.name.is_none()
-            {
-                self.cx.error(keyword.span, "this option of a dataclass must be True or False");
-            }
-        }
-        for (index, mut field) in own.into_iter().enumerate().filter(|(_, field)| !field.name.is_empty()) {
-            field.is_keyword_only =
-                field.flag("kw_only").unwrap_or(index > divider || flag(&options, "kw_only") == Some(true));
-            match fields.iter_mut().find(|other| other.name == field.name) {
-                Some(inherited) => *inherited = field,
-                None => fields.push(field),
-            }
-        }
-        self.tables.classes[class].fields = fields;
-    }
-
+impl BodyChecker<'_, '_> {
     /// Replaces the defaults in the body of a dataclass by its description and its methods.
-    pub(super) fn expand_dataclass(&mut self, class: usize, def: &mut ClassDef) {
+    pub(super) fn expand_dataclass(&mut self, class: ClassId, def: &mut ClassDef) {
         let Some(options) = self.dataclass_options(def.name.id).map(<[_]>::to_vec) else { return };
-        let fields = self.tables.classes[class].fields.clone();
-        let mut given = Vec::new();
-        def.body.retain(|stmt| match &stmt.kind {
-            StmtKind::Assign { targets, value }
-                if let ExprKind::Name(name) = targets[0].kind
-                    && let Some(field) = fields.iter().find(|it| it.name == name.name) =>
-            {
-                given.push(DictItem {
-                    key: Some(self.string(&name.name)),
-                    value: field.given.clone().unwrap_or_else(|| (**value).clone()),
-                });
-                false
-            }
-            _ => true,
-        });
-        let inherited = self.tables.classes[class].base.map(|base| self.tables.classes[base].fields.len()).unwrap_or(0);
-        let mut described = Vec::new();
-        for (index, field) in fields.iter().enumerate() {
-            let is_own = index >= inherited || self.syntax_declares(def, field.name);
-            let ty = self.find_attribute(class, field.name).map_or(Type::Object, |attribute| attribute.ty);
-            let annotation = if field.is_init_only {
-                self.imported("dataclasses", "InitVar")
-            } else {
-                self.string(&self.spell(&ty, "", &|ty| self.base_name(ty)))
-            };
-            let parts = vec![
-                self.string(&field.name),
-                self.embed(Value::object(annotation)),
-                self.constant(Constant::Bool(field.is_keyword_only)),
-            ];
-            described.extend(is_own.then(|| self.node(ExprKind::Tuple(parts))));
+        let declared = self.declared.classes[class].clone();
+        let description = self.describe_fields(class, def, &options);
+        def.body.push(description);
+        let is_on = |option, default| flag(&options, option).unwrap_or(default);
+        let stored: Vec<&Field> = declared.fields.iter().filter(|field| !field.is_init_only).collect();
+        let chosen = |is_chosen: &dyn Fn(&Field) -> bool| {
+            stored.iter().filter(|it| is_chosen(it)).map(|it| it.name).collect::<Vec<_>>()
+        };
+        let is_compared = |field: &Field| field.flag("compare") != Some(false);
+        let compared = chosen(&is_compared);
+        let mut methods = Vec::new();
+        if is_on("init", true) && !declared.binds("__init__") {
+            methods.push(self.initializer(class, &declared.fields));
         }
-        let options_dict =
-            options.iter().map(|it| DictItem { key: it.name.map(|name| self.string(&name)), value: it.value.clone() });
-        let mut values = vec![
-            ("options", self.node(ExprKind::Dict(options_dict.collect()))),
-            ("given", self.node(ExprKind::Dict(given))),
-            ("fields", self.node(ExprKind::Tuple(described))),
-        ];
-        let own_type = self.load(super::expressions::Meaning::Type(Type::Class(class)));
-        let checked = [
-            ("class", own_type),
-            ("other", Value { expr: self.name("other"), ty: Type::Class(class) }),
-            ("describe", Value::object(self.object_call(RuntimeFunction::CDataclassDescriber, []))),
-            ("factory", Value::object(self.imported("dataclasses", "_HAS_DEFAULT_FACTORY"))),
-            ("guard", Value::object(self.imported("reprlib", "recursive_repr"))),
-            ("hash", Value::object(self.imported("builtins", "hash"))),
-            ("repr", Value::object(self.imported("builtins", "repr"))),
-            ("unknown", Value::object(self.imported("builtins", "NotImplemented"))),
-        ];
-        values.extend(checked.map(|(name, value)| (name, self.embed(value))));
-        let binds =
-            |name: &str| self.ancestors(class).any(|it| self.tables.classes[it].python_names.contains(&name.into()));
-        let text = methods(&fields, &options, &self.tables.classes[class].python_names, binds("__post_init__"));
-        let (mut module, faults) = crate::parser::parse(&Source::new(text), self.cx.version);
-        if !faults.is_empty() {
-            return self.report("a field without a default follows one with a default");
+        methods.extend(
+            is_on("repr", true).then(|| self.representation(&chosen(&|field| field.flag("repr") != Some(false)))),
+        );
+        methods.extend(is_on("eq", true).then(|| self.comparison_method(class, "__eq__", CompareOp::Equal, &compared)));
+        for (name, op) in ORDERINGS.into_iter().filter(|_| is_on("order", false)) {
+            methods.push(self.comparison_method(class, name, op, &compared));
         }
-        Adopter { span: self.span, values }.visit_body(self.cx, &mut module.body);
-        def.body.extend(module.body);
-    }
-
-    fn syntax_declares(&self, def: &ClassDef, name: Name) -> bool {
-        let declarations = def.body.iter().filter_map(|stmt| self.syntax.declarations.get(&stmt.id));
-        declarations.into_iter().any(|it| matches!(it, crate::cython::syntax::Declaration::Variables(_, all) if all.iter().any(|it| it.name.name == name)))
-    }
-}
-
-fn methods(fields: &[Field], options: &[Keyword], defined: &[Name], has_post_init: bool) -> String {
-    let is_on = |option, default| flag(options, option).unwrap_or(default);
-    let lacks = |name: &str| !defined.contains(&name.into());
-    let stored = || fields.iter().filter(|field| !field.is_init_only);
-    let is_compared = |field: &&Field| field.flag("compare") != Some(false);
-    let tuple = |owner: &str, chosen: &[&Field]| {
-        format!("({})", String::from_iter(chosen.iter().map(|it| format!("{owner}.{}, ", it.name))))
-    };
-    let mut text = String::from(
-        "__dataclass_fields__, __dataclass_params__, __match_args__ = PYL_describe(PYL_class, PYL_fields, PYL_given, PYL_options)\n",
-    );
-    if !is_on("match_args", true) || !lacks("__match_args__") {
-        text = text.replace(", __match_args__ =", " =").replace('\n', "[:2]\n");
-    }
-    if is_on("init", true) && lacks("__init__") {
-        text += &initializer(fields, has_post_init);
-    }
-    if is_on("repr", true) && lacks("__repr__") {
-        let shown = stored().filter(|field| field.flag("repr") != Some(false));
-        let parts: Vec<String> = shown.map(|it| format!("'{0}=' + PYL_repr(self.{0}), ", it.name)).collect();
-        text += &format!(
-            "@PYL_guard()\ndef __repr__(self): return self.__class__.__qualname__ + '(' + ', '.join([{}]) + ')'\n",
-            parts.concat()
+        if is_on("unsafe_hash", false) || is_on("eq", true) && is_on("frozen", false) {
+            let hashed = self
+                .field_tuple(&self.name("self"), &chosen(&|field| field.flag("hash").unwrap_or(is_compared(field))));
+            methods.push(self.plain_def(
+                "__hash__",
+                &["self".into()],
+                vec![self.cx.give_back(self.call_of(self.imported("builtins", "hash"), [hashed]))],
+            ));
+        }
+        def.body.extend(
+            methods
+                .into_iter()
+                .filter(|method| !declared.binds(&method.name.name))
+                .map(|method| self.def_statement(method)),
         );
     }
-    let compared: Vec<&Field> = stored().filter(is_compared).collect();
-    for (name, symbol) in [("eq", "=="), ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")] {
-        if (if name == "eq" { is_on("eq", true) } else { is_on("order", false) }) && lacks(&format!("__{name}__")) {
-            let test = match name {
-                "eq" => {
-                    String::from_iter(compared.iter().map(|it| format!("self.{0} == PYL_other.{0} and ", it.name)))
-                        + "True"
-                }
-                _ => format!("{} {symbol} {}", tuple("self", &compared), tuple("PYL_other", &compared)),
-            };
-            text += &format!(
-                "def __{name}__(self, other): return ({test}) if other.__class__ is self.__class__ else PYL_unknown\n"
-            );
-        }
-    }
-    if (is_on("unsafe_hash", false) || is_on("eq", true) && is_on("frozen", false)) && lacks("__hash__") {
-        let hashed: Vec<&Field> = stored().filter(|field| field.flag("hash").unwrap_or(is_compared(field))).collect();
-        text += &format!("def __hash__(self): return PYL_hash({})\n", tuple("self", &hashed));
-    }
-    text
-}
 
-fn initializer(fields: &[Field], has_post_init: bool) -> String {
-    let own = if fields.iter().any(|field| field.name == "self") { "__dataclass_self__" } else { "self" };
-    let (mut positional, mut keyword_only, mut body) = (String::new(), String::new(), String::new());
-    for field in fields {
-        let (name, is_passed) = (field.name, field.flag("init") != Some(false));
-        let description = format!("__dataclass_fields__['{name}']");
-        let made = format!("PYL_class.{description}.default_factory()");
-        let (default, value) = match (field.has("default_factory"), field.has_default()) {
-            _ if let Some(factory) = field.c_factory => (String::new(), Some(format!("{factory}()"))),
-            (true, _) if is_passed => {
-                ("=PYL_factory".into(), Some(format!("{made} if {name} is PYL_factory else {name}")))
-            }
-            (true, _) => (String::new(), Some(made)),
-            (_, true) if is_passed => (format!("={description}.default"), Some(name.to_string())),
-            (_, true) => (String::new(), Some(format!("PYL_class.{description}.default"))),
-            _ => (String::new(), is_passed.then(|| name.to_string())),
+    /// The statement that binds what the standard module's functions look for.
+    fn describe_fields(&mut self, class: ClassId, def: &mut ClassDef, options: &[Keyword]) -> Stmt {
+        let declared = self.declared.classes[class].clone();
+        let mut given = Vec::new();
+        def.body.retain(|stmt| {
+            let StmtKind::Assign { targets, value } = &stmt.kind else { return true };
+            let field = declared
+                .fields
+                .iter()
+                .find(|it| matches!(targets[0].kind, ExprKind::Name(name) if name.name == it.name));
+            given.extend(field.map(|it| DictItem {
+                key: Some(self.string(&it.name)),
+                value: it.given.clone().unwrap_or_else(|| (**value).clone()),
+            }));
+            field.is_none()
+        });
+        let inherited = declared.base.map_or(0, |base| self.declared.classes[base].fields.len());
+        let declares = |name: Name| {
+            let mut declarations = def.body.iter().filter_map(|stmt| self.syntax.declarations.get(&stmt.id));
+            declarations
+                .any(|it| matches!(it, Declaration::Variables(_, all) if all.iter().any(|it| it.name.name == name)))
         };
-        if is_passed {
-            *(if field.is_keyword_only { &mut keyword_only } else { &mut positional }) += &format!(", {name}{default}");
+        let own =
+            declared.fields.iter().enumerate().filter(|(index, field)| *index >= inherited || declares(field.name));
+        let describe = |(_, field): (usize, &Field)| {
+            let ty = self
+                .declared
+                .find_attribute(class, field.name)
+                .map_or(&Type::Object, |it| &self.declared.attribute(it).field.ty);
+            let annotation = match ty.python_equivalent().unwrap_or(ty.clone()) {
+                _ if field.is_init_only => self.imported("dataclasses", "InitVar"),
+                python @ (Type::Object | Type::Builtin(_) | Type::Class(_)) => self.type_object(&python),
+                _ => self.string(&ty.source_text()),
+            };
+            let flags = [field.is_keyword_only, field.is_private].map(|it| self.constant(Constant::Bool(it)));
+            self.node(ExprKind::Tuple([vec![self.string(&field.name), annotation], flags.into()].concat()))
+        };
+        let options_dict =
+            options.iter().map(|it| DictItem { key: it.name.map(|name| self.string(&name)), value: it.value.clone() });
+        let parts = [
+            ExprKind::Tuple(own.map(describe).collect()),
+            ExprKind::Dict(given),
+            ExprKind::Dict(options_dict.collect()),
+        ]
+        .map(|it| self.node(it));
+        let describer = self.runtime(RuntimeFunction::CDataclassDescriber, Type::Object, []);
+        let described = self.call_of(describer, [vec![self.type_object(&Type::Class(class))], parts.into()].concat());
+        let mut targets = Vec::from(
+            [FIELDS, "__dataclass_fields__", "__dataclass_params__", "__match_args__"].map(|it| self.name(it)),
+        );
+        let wants_match_args = flag(options, "match_args") != Some(false) && !declared.binds("__match_args__");
+        targets.truncate(3 + usize::from(wants_match_args));
+        let upper = Some(Box::new(self.cx.integer(self.span, targets.len() as u32)));
+        let kept = self.item_of(described, self.node(ExprKind::Slice { lower: None, upper, step: None }));
+        self.cx.assign(self.span, self.node(ExprKind::Tuple(targets)), kept)
+    }
+
+    fn field_tuple(&self, owner: &Expr, names: &[Name]) -> Expr {
+        self.node(ExprKind::Tuple(names.iter().map(|name| self.attribute_of(owner.clone(), name)).collect()))
+    }
+
+    fn compared(&self, left: Expr, op: CompareOp, right: Expr) -> Expr {
+        self.node(ExprKind::Compare { left: Box::new(left), rest: vec![(op, right)] })
+    }
+
+    fn either(&self, test: Expr, body: Expr, orelse: Expr) -> Expr {
+        self.node(ExprKind::Conditional { test: Box::new(test), body: Box::new(body), orelse: Box::new(orelse) })
+    }
+
+    fn representation(&self, names: &[Name]) -> FunctionDef {
+        let shown = |value, conversion| {
+            self.node(ExprKind::Field(Box::new(crate::tree::Field {
+                value,
+                conversion,
+                format_spec: None,
+                text: None,
+            })))
+        };
+        let mut parts = vec![
+            shown(self.attribute_of(self.attribute_of(self.name("self"), "__class__"), "__qualname__"), None),
+            self.string("("),
+        ];
+        for (index, name) in names.iter().enumerate() {
+            parts.extend([
+                self.string(&format!("{}{name}=", if index == 0 { "" } else { ", " })),
+                shown(self.attribute_of(self.name("self"), name), Some(b'r')),
+            ]);
         }
-        body.extend(value.filter(|_| !field.is_init_only).map(|value| format!("    {own}.{name} = {value}\n")));
+        parts.push(self.string(")"));
+        let def = self.plain_def(
+            "__repr__",
+            &["self".into()],
+            vec![self.cx.give_back(self.node(ExprKind::Formatted(parts)))],
+        );
+        FunctionDef { decorators: vec![self.call_of(self.imported("reprlib", "recursive_repr"), [])], ..def }
     }
-    if has_post_init {
-        let passed: String =
-            fields.iter().filter(|field| field.is_init_only).map(|field| format!("{}, ", field.name)).collect();
-        body += &format!("    {own}.__post_init__({passed})\n");
+
+    fn comparison_method(&mut self, class: ClassId, name: &str, op: CompareOp, fields: &[Name]) -> FunctionDef {
+        let (own, other) = (self.name("self"), self.embed(Value { expr: self.name("other"), ty: Type::Class(class) }));
+        let outcome = if op == CompareOp::Equal {
+            let equal = |name: &Name| {
+                self.compared(self.attribute_of(own.clone(), name), op, self.attribute_of(other.clone(), name))
+            };
+            self.node(ExprKind::Logical {
+                op: LogicalOp::And,
+                values: fields.iter().map(equal).chain([self.constant(Constant::Bool(true))]).collect(),
+            })
+        } else {
+            self.compared(self.field_tuple(&own, fields), op, self.field_tuple(&other, fields))
+        };
+        let is_alike = self.compared(
+            self.attribute_of(self.name("other"), "__class__"),
+            CompareOp::Is,
+            self.attribute_of(own, "__class__"),
+        );
+        let result = self.either(is_alike, outcome, self.imported("builtins", "NotImplemented"));
+        self.plain_def(name, &["self".into(), "other".into()], vec![self.cx.give_back(result)])
     }
-    let star = if keyword_only.is_empty() { "" } else { ", *" };
-    format!("def __init__({own}{positional}{star}{keyword_only}):\n{body}    pass\n")
+
+    fn initializer(&mut self, class: ClassId, fields: &[Field]) -> FunctionDef {
+        let own: Name =
+            if fields.iter().any(|field| field.name == "self") { "__dataclass_self__" } else { "self" }.into();
+        let mut def = self.plain_def("__init__", &[own], vec![self.stmt(StmtKind::Pass)]);
+        for field in fields {
+            let (name, is_passed) = (field.name, field.flag("init") != Some(false));
+            let option = |fields: Expr, option| self.attribute_of(self.item_of(fields, self.string(&name)), option);
+            let of_class = |name| option(self.attribute_of(self.type_object(&Type::Class(class)), FIELDS), name);
+            let (made, factory) =
+                (self.call_of(of_class("default_factory"), []), self.imported("dataclasses", "_HAS_DEFAULT_FACTORY"));
+            let (default, value) = match (field.has("default_factory"), field.has_default()) {
+                _ if let Some(factory) = field.c_factory => (None, Some(self.call_of(self.name(&factory), []))),
+                (true, _) if is_passed => (
+                    Some(factory.clone()),
+                    Some(self.either(self.compared(self.name(&name), CompareOp::Is, factory), made, self.name(&name))),
+                ),
+                (true, _) => (None, Some(made)),
+                (_, true) if is_passed => (Some(option(self.name(FIELDS), "default")), Some(self.name(&name))),
+                (_, true) => (None, Some(of_class("default"))),
+                _ => (None, is_passed.then(|| self.name(&name))),
+            };
+            def.body
+                .extend(value.map(|value| self.cx.assign(self.span, self.attribute_of(self.name(&own), &name), value)));
+            let parameters =
+                if field.is_keyword_only { &mut def.parameters.keyword_only } else { &mut def.parameters.positional };
+            if is_passed
+                && !field.is_keyword_only
+                && default.is_none()
+                && parameters.iter().any(|it| it.default.is_some())
+            {
+                self.report("a field without a default follows one with a default");
+            }
+            parameters.extend(is_passed.then(|| self.parameter(name, default)));
+        }
+        if self.declared.ancestors(class).any(|it| self.declared.classes[it].binds("__post_init__")) {
+            let passed: Vec<Expr> =
+                fields.iter().filter(|field| field.is_init_only).map(|field| self.name(&field.name)).collect();
+            def.body.push(self.cx.evaluate(self.call_of(self.attribute_of(self.name(&own), "__post_init__"), passed)));
+        }
+        def
+    }
 }

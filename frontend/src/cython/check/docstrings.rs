@@ -1,7 +1,8 @@
 //! What becomes of docstrings: the entries of `__test__`, and the signatures that `embedsignature` puts first.
 
-use super::Checker;
-use super::scopes::ScopeKind;
+use super::BodyChecker;
+use crate::cython::declare::ScopeKind;
+use crate::cython::expressions::is_named;
 use crate::cython::syntax::{TypeKind, TypeSyntax};
 use crate::cython::types::{Flavor, Type};
 use crate::text::unparse;
@@ -13,7 +14,7 @@ fn docstring(body: &[Stmt]) -> Option<&Text> {
     if let ExprKind::Constant(Constant::Str { text, .. }) = &first.kind { Some(text) } else { None }
 }
 
-impl Checker<'_, '_> {
+impl BodyChecker<'_, '_> {
     /// Adds a docstring that holds examples to `__test__`, where `doctest` finds it whatever becomes of the function.
     pub(super) fn note_doctest(&mut self, def: &FunctionDef, prefix: &str, is_cdef: bool) {
         let Some(text) = docstring(&def.body) else { return };
@@ -26,7 +27,7 @@ impl Checker<'_, '_> {
             let path: String = self.scopes.iter().map(|scope| format!("{}.", scope.name)).collect();
             let start = def.decorators.first().map_or(self.span, |first| first.span).start;
             let key = format!("{path}{prefix}{} (line {})", def.name.name, self.cx.source.locate(start).line);
-            self.output.doctests.push((key, Constant::string(cleaned(self.cx, text.clone()))));
+            self.found.doctests.push((key, Constant::string(cleaned(self.cx, text.clone()))));
         }
     }
 
@@ -42,10 +43,8 @@ impl Checker<'_, '_> {
     pub(super) fn embed_signature(&mut self, def: &mut FunctionDef) {
         let name = def.name.name;
         let is_special = self.open_class().is_some() && name.starts_with("__") && name.ends_with("__");
-        let is_accessor = def
-            .decorators
-            .iter()
-            .any(|it| ["property", "setter", "deleter"].iter().any(|name| super::resolve::is_named(it, name)));
+        let is_accessor =
+            def.decorators.iter().any(|it| ["property", "setter", "deleter"].iter().any(|name| is_named(it, name)));
         let Some(is_python) = self.embedding().filter(|_| !is_special && !is_accessor) else { return };
         let class = self.scopes.last().filter(|scope| !is_python && matches!(scope.kind, ScopeKind::Class(_)));
         let prefix = class.map(|scope| format!("{}.", scope.name)).unwrap_or_default();
@@ -85,19 +84,19 @@ impl Checker<'_, '_> {
         if matches!(syntax.kind, TypeKind::Hint(_)) {
             return None;
         }
-        let ty = self.quietly(|this| this.resolve(syntax));
+        let ty = self.resolve(syntax);
         Some(match ty.plain() {
             Type::Object | Type::Void => return None,
-            _ if !is_python => self.spell(&ty, "", &|ty| self.base_name(ty)),
+            _ if !is_python => ty.source_text(),
             Type::Number(number) | Type::Wide(number) => match number.flavor {
                 Flavor::Truth => "bool".into(),
                 Flavor::Character => "str".into(),
-                Flavor::Enum(Some(_)) => number.name.to_string(),
+                Flavor::Enum(_) if self.declared.enum_class(&ty).is_some() => number.name.to_string(),
                 _ => (if number.is_float() { "float" } else { "int" }).into(),
             },
             Type::Complex(_) => "complex".into(),
-            string if string.is_c_string() => self.base_name(&self.string_type()),
-            other => self.base_name(other),
+            string if string.is_c_string() => self.string_type().base_name(),
+            other => other.base_name(),
         })
     }
 

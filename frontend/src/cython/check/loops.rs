@@ -1,269 +1,318 @@
-//! `for` loops. Those over ranges, arrays and memoryviews become `while` loops that count in C.
+//! `for` loops. Those over ranges, arrays and memoryviews count in C.
 
-use super::build::{Steps, int_of};
-use super::expressions::{Meaning, Place};
-use super::operands::operand;
-use super::scopes::{Entry, Memory};
-use super::{Checker, Value};
-use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
+use super::meanings::{Open, Place};
+use super::nodes::Steps;
+use super::operators::operand;
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::declare::Storage;
+use crate::cython::expressions::{form, has_star, items};
+use crate::cython::infer::type_of;
+use crate::cython::syntax::Form;
+use crate::cython::typed::{Op, Rules};
 use crate::cython::types::promotion::{promoted, usual_conversion};
-use crate::cython::types::{Flavor, Number, Type};
-use crate::tree::{BinaryOp, CompareOp, Constant, Expr, ExprKind, Intrinsic, Stmt, StmtKind};
+use crate::cython::types::{Flavor, Number, Selector, Type};
+use crate::tree::{BinaryOp, CompareOp, Constant, Expr, ExprKind, Stmt, StmtKind};
 
-/// Integers from `start` up to `stop`. Each part can be evaluated again and again.
-#[derive(Clone)]
+/// Integers from a start up to a stop, by a step.
 pub(super) struct Count {
-    pub start: Expr,
-    pub stop: Expr,
-    pub step: Expr,
+    /// Each is a `long`.
+    pub bounds: [Expr; 3],
     pub is_unsigned: bool,
+    pub is_reversed: bool,
     pub items: Items,
 }
 
-#[derive(Clone)]
+/// What a counted loop makes of each integer.
 pub(super) enum Items {
     Numbers(Number),
-    /// Those at an address.
-    Memory(Expr, Type),
-    /// Those of a memoryview, by its variable.
+    /// An index into what this leads to. It can be cloned.
+    Memory(Expr),
+    /// An index into this memoryview, which is read again each time.
     View(Expr),
 }
 
-impl Checker<'_, '_> {
+pub(super) enum Iterable {
+    Counted(Count),
+    /// With the type that each item is converted to first.
+    Object(Expr, Type),
+    /// A `range` of the addresses of items in C memory, which have this type of pointer.
+    Addresses(Expr, Type),
+}
+
+/// Whether a variable of this type takes the address of each item of that memory, since it cannot take the item.
+pub(super) fn leads_to(variable: &Type, memory: &Type) -> bool {
+    matches!((variable.item(), memory.item()), (Some(own), Some(item)) if own.plain().is_same(item.plain()) && !item.is_address())
+}
+
+impl BodyChecker<'_, '_> {
     pub(super) fn for_loop(
         &mut self,
         is_async: bool,
-        target: Expr,
-        iter: Expr,
-        body: Vec<Stmt>,
-        orelse: Vec<Stmt>,
+        mut target: Expr,
+        mut iter: Expr,
+        blocks: [Vec<Stmt>; 2],
         out: &mut Vec<Stmt>,
     ) {
-        match &iter.kind {
-            ExprKind::Intrinsic(Intrinsic::C(Op::ForFrom(before, after)), parts) => {
-                return self.for_from(target, [*before, *after], parts, [body, orelse], out);
-            }
-            ExprKind::Call { callee, arguments, keywords } if self.cython_name(callee) == Some("parallel.prange") => {
-                return self.parallel_range(target, arguments, keywords, [body, orelse], out);
-            }
-            _ => {}
+        if let Some((Form::ForFrom(before, after), parts)) = form(&iter) {
+            return self.for_from(target, [before, after], parts, blocks, out);
         }
-        // `enumerate` of what is counted in C is counted too.
-        let (numbered, inner_target, inner) = match (self.builtin_call(&iter), &target.kind) {
-            (Some(("enumerate", [inner])), ExprKind::Tuple(pair) | ExprKind::List(pair))
-                if pair.len() == 2 && !pair.iter().any(|it| matches!(it.kind, ExprKind::Starred(_))) =>
-            {
-                (Some(pair[0].clone()), &pair[1], inner)
-            }
-            _ => (None, &target, &iter),
+        if let ExprKind::Call { callee, arguments, keywords } = &iter.kind
+            && self.cython_name(callee) == Some("parallel.prange")
+        {
+            return self.parallel_range(target, arguments, keywords, blocks, out);
+        }
+        let mut first = Vec::new();
+        if let (Some(("enumerate", [inner])), Some(pair @ [number, item])) = (self.builtin_call(&iter), items(&target))
+            && !has_star(pair)
+            && !is_async
+        {
+            let ty = Type::number("Py_ssize_t");
+            let counter = self.hidden_variable(self.int(-1, ty.clone()), out);
+            let next = self.arithmetic(BinaryOp::Add, Rules::default(), counter.clone(), self.int(1, ty));
+            first.push(self.cx.evaluate(self.assignment_to(counter.clone(), next)));
+            self.assign(number.clone(), Value::of(counter), &mut first);
+            (target, iter) = (item.clone(), inner.clone());
+        }
+        let wanted = if items(&target).is_some() { Type::Object } else { type_of(self, &target) };
+        let iterable = if is_async {
+            Iterable::Object(self.object(iter), Type::Object)
+        } else {
+            self.iterable(iter, &wanted, Some(out))
         };
-        let mut count = None;
-        if !is_async {
-            self.guarded(out, |this, out| count = this.count(inner_target, inner, out));
-        }
-        if let Some(count) = count {
-            return self.counted_loop(count, numbered, inner_target.clone(), [body, orelse], out);
-        }
-        if !self.has_gil {
-            return self.report("a loop over a Python object needs the GIL, which is not held here");
-        }
-        let is_number = self.declared_integer(&target).is_some();
-        let is_open = matches!(target.kind, ExprKind::Name(name) if self.is_inferable(name.name));
-        let (iter, item) = self.iterable(iter, is_number, is_open);
-        let mut checked = Vec::new();
-        let target = Box::new(self.receiver_for(target, item, &mut checked));
-        checked.extend(self.suite(body));
-        let kind = StmtKind::For { is_async, target, iter: Box::new(iter), body: checked, orelse: self.block(orelse) };
+        let (target, iter) = match iterable {
+            Iterable::Counted(Count { bounds, is_unsigned, is_reversed, items }) => (
+                self.counted_target(target, items, &mut first),
+                self.typed(Op::Range { is_unsigned, is_reversed }, Type::Void, bounds),
+            ),
+            Iterable::Addresses(..) => unreachable!("a statement counts"),
+            Iterable::Object(..) if !self.body.has_gil => {
+                return self.report("a loop over a Python object needs the GIL, which is not held here");
+            }
+            // A receiver that is no temp is assigned before anything else.
+            Iterable::Object(iter, item) => (self.receiver_for(target, &item, &mut first), iter),
+        };
+        let [body, orelse] = blocks;
+        first.extend(self.suite(body));
+        let kind = StmtKind::For {
+            is_async,
+            target: Box::new(target),
+            iter: Box::new(iter),
+            body: first,
+            orelse: self.block(orelse),
+        };
         out.push(self.stmt(kind));
     }
 
-    /// An iterable as an object, and the C type of its items if they are to have one. `is_open` says that the
-    /// target takes the type of its values.
-    pub(super) fn iterable(&mut self, iter: Expr, wants_numbers: bool, is_open: bool) -> (Expr, Option<Type>) {
-        if let ExprKind::Intrinsic(Intrinsic::C(Op::ForFrom(before, after)), parts) = iter.kind {
-            return (self.range_of_relations([before, after], parts), None);
-        }
-        let inner = if let Some(("reversed", [inner])) = self.builtin_call(&iter) { Some(inner.clone()) } else { None };
-        let value = self.value(inner.clone().unwrap_or_else(|| iter.clone()));
-        let item = match &value.ty {
-            Type::Pointer(_) if !value.ty.is_c_string() => {
-                return (self.error("a loop over a pointer needs a slice with an end").expr, None);
-            }
-            Type::Number(number) if number.flavor != Flavor::Character => {
-                return (self.error("a number cannot be iterated").expr, None);
-            }
-            Type::Array(item, _) if item.as_number().is_some() || matches!(**item, Type::Struct(_)) => {
-                Some((**item).clone())
-            }
-            ty if (wants_numbers || is_open) && ty.is_builtin("str") => Some(Type::number("Py_UCS4")),
-            ty if wants_numbers && (ty.is_builtin("bytes") || ty.is_builtin("bytearray")) => {
-                Some(Type::number("unsigned char"))
-            }
-            _ => None,
-        };
-        // As `bytes`, an array of characters would end at its first zero.
-        let through = if matches!(value.ty, Type::Array(..)) && value.ty.is_c_string() {
-            Type::python("list")
-        } else {
-            Type::Object
-        };
-        let object = self.convert(value, &through);
-        match (inner, iter.kind) {
-            (Some(_), ExprKind::Call { callee, .. }) => (self.cx.call(iter.span, *callee, vec![object]), item),
-            _ => (object, item),
-        }
-    }
-
-    /// The type that a comprehension's variable safely gets from a range of C integers.
-    pub(super) fn counted_type(&mut self, target: &Expr, iter: &Expr) -> Option<Type> {
-        let (ExprKind::Name(name), ("range" | "xrange", bounds)) = (&target.kind, self.builtin_call(iter)?) else {
-            return None;
-        };
-        let may_overflow = self.scopes[self.function_scope()?].usage.overflowing.contains(&name.name);
-        let is_small = |bound: &Expr| {
-            self.quietly(|this| this.value(bound.clone()))
-                .ty
-                .as_integer()
-                .is_some_and(|it| it.is_signed() || it.size < 8)
-        };
-        let is_counted =
-            !may_overflow && bounds.iter().all(is_small) && self.optional_directive("infer_types") != Some(false);
-        is_counted.then(|| Type::number("long"))
-    }
-
-    /// `a < i <= b` in a comprehension, as a `range`.
-    fn range_of_relations(&mut self, [before, after]: [CompareOp; 2], parts: Vec<Expr>) -> Expr {
-        let sign: i64 = if matches!(after, CompareOp::Less | CompareOp::LessOrEqual) { 1 } else { -1 };
-        let is_strict = |op| matches!(op, CompareOp::Less | CompareOp::Greater);
-        let changes = [
-            (BinaryOp::Add, sign * i64::from(is_strict(before))),
-            (BinaryOp::Add, sign * i64::from(!is_strict(after))),
-            (BinaryOp::Multiply, sign),
-        ];
-        let parts = parts.into_iter().chain([self.constant(Constant::Int(1.into()))]);
-        let bound = |(part, (op, number)): (Expr, (BinaryOp, i64))| {
-            self.node(ExprKind::Binary {
-                left: Box::new(part),
-                op,
-                right: Box::new(self.constant(Constant::Int(number.into()))),
-            })
-        };
-        let bounds = parts.zip(changes).map(bound).collect();
-        let range = self.imported("builtins", "range");
-        self.python_call(range, bounds, Vec::new())
-    }
-
-    fn builtin_call<'e>(&self, expr: &'e Expr) -> Option<(&'static str, &'e [Expr])> {
-        let ExprKind::Call { callee, arguments, keywords } = &expr.kind else { return None };
-        let is_plain = keywords.is_empty() && !arguments.iter().any(|it| matches!(it.kind, ExprKind::Starred(_)));
-        self.builtin_name(callee).filter(|_| is_plain).map(|name| (name, &arguments[..]))
-    }
-
-    fn declared_integer(&mut self, target: &Expr) -> Option<Number> {
-        match &target.kind {
-            ExprKind::Name(name) if self.is_inferable(name.name) => None,
-            ExprKind::Name(_) | ExprKind::Attribute { .. } | ExprKind::Subscript { .. } => {
-                self.place(target.clone()).ty().as_integer()
-            }
-            _ => None,
-        }
+    /// A variable that starts with the value. It can be cloned.
+    pub(super) fn hidden_variable(&mut self, value: Expr, out: &mut Vec<Stmt>) -> Expr {
+        let id = self.new_variable(".hidden".into(), value.ty().clone(), Storage::Local);
+        out.push(self.cx.evaluate(self.assignment_to(self.variable(id), value)));
+        self.variable(id)
     }
 
     /// Evaluates a value now, and gives what reads it.
-    pub(super) fn remembered(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Expr {
-        if int_of(&value).is_some() {
-            return value;
-        }
-        let memory = self.word(value, scalar, out);
-        self.read(scalar, self.address(memory))
+    pub(super) fn remembered(&mut self, value: Expr, out: &mut Vec<Stmt>) -> Expr {
+        if value.as_int().is_some() || value.as_float().is_some() { value } else { self.hidden_variable(value, out) }
     }
 
-    pub(super) fn word(&mut self, value: Expr, scalar: Scalar, out: &mut Vec<Stmt>) -> Memory {
-        let memory = self.allocate(8, false);
-        out.push(self.cx.evaluate(self.write(scalar, value, self.address(memory))));
-        memory
-    }
-
-    /// Adds the statements that evaluate the bounds, if the loop can be counted.
-    fn count(&mut self, target: &Expr, iter: &Expr, out: &mut Vec<Stmt>) -> Option<Count> {
-        match self.builtin_call(iter) {
-            Some(("range" | "xrange", bounds @ ([_] | [_, _] | [_, _, _]))) => {
-                return self.range(target, bounds, false, out);
+    /// The temp that takes each integer. The statements in `out` assign the real target from it.
+    pub(super) fn counted_target(&mut self, target: Expr, items: Items, out: &mut Vec<Stmt>) -> Expr {
+        let temp = self.cx.temp();
+        let position = self.typed(Op::Held(temp), Type::number("long"), []);
+        let item = match items {
+            Items::Numbers(number) => self.cast_number(position, &Type::Number(number)),
+            Items::Memory(pointer) if leads_to(&type_of(self, &target), pointer.ty()) => {
+                self.advance(pointer, position, false)
             }
-            Some(("reversed", [inner])) => {
-                return self.count(target, inner, out).map(|count| self.reversed(count, out));
+            Items::Memory(pointer) => self.item_at(pointer, position),
+            Items::View(whole) => {
+                let Type::View(view) = whole.ty().clone() else { unreachable!("it is a memoryview") };
+                let index = vec![Value::of(self.cast_number(position, &Type::number("size_t")))];
+                let selectors = view.expand(&[Selector::Item]).unwrap_or_default();
+                if view.dimensions == 1 {
+                    self.view_item(whole, &view, index)
+                } else {
+                    self.view_slice(whole, &view, selectors, index)
+                }
+            }
+        };
+        self.assign(target, Value::of(item), out);
+        self.node(ExprKind::Temp(temp))
+    }
+
+    /// `wanted` is the type of the loop's variable. Only a statement can count, and gives what must run before it.
+    pub(super) fn iterable(&mut self, iter: Expr, wanted: &Type, out: Option<&mut Vec<Stmt>>) -> Iterable {
+        match (self.builtin_call(&iter), form(&iter)) {
+            (_, Some((Form::ForFrom(before, after), parts))) => {
+                return Iterable::Object(self.range_of_relations([before, after], parts.to_vec()), Type::Object);
+            }
+            (Some(("range" | "xrange", bounds @ ([_] | [_, _] | [_, _, _]))), _) if out.is_some() => {
+                let values = bounds.iter().map(|bound| self.value(bound.clone())).collect();
+                return self.range(values, wanted.as_integer(), false).map_or_else(
+                    |arguments| {
+                        Iterable::Object(
+                            self.call_of(self.type_object(&Type::python("range")), arguments),
+                            Type::Object,
+                        )
+                    },
+                    Iterable::Counted,
+                );
+            }
+            (Some(("reversed", [inner])), _) => {
+                return match self.iterable(inner.clone(), wanted, out) {
+                    Iterable::Counted(count) => Iterable::Counted(Count { is_reversed: !count.is_reversed, ..count }),
+                    Iterable::Object(object, item) => {
+                        Iterable::Object(self.call_of(self.name("reversed"), [object]), item)
+                    }
+                    Iterable::Addresses(range, ty) => {
+                        Iterable::Addresses(self.call_of(self.name("reversed"), [range]), ty)
+                    }
+                };
             }
             _ => {}
         }
-        let (object, bounds) = match &iter.kind {
-            ExprKind::Subscript { object, index } if let ExprKind::Slice { lower, upper, step } = &index.kind => (
-                &**object,
-                Some(
-                    [lower, upper, step]
-                        .map(|it| it.as_deref().filter(|it| !matches!(it.kind, ExprKind::Constant(Constant::None)))),
-                ),
-            ),
-            ExprKind::Name(_) | ExprKind::Attribute { .. } | ExprKind::Subscript { .. } => (iter, None),
-            _ => return None,
-        };
-        let meaning = self.meaning(object.clone());
-        if let (Meaning::Place(Place::Variable(name, variable)), None) = (&meaning, bounds)
-            && matches!(variable.ty, Type::View(_))
-            && (!self.has_gil || !self.scopes.iter().any(|scope| scope.usage.rebound.contains(name)))
-        {
-            let length = self.view_length(meaning).ok()?;
-            let stop = self.remembered(length, Scalar::I64, out);
-            return Some(Count {
-                start: self.int(0),
-                stop,
-                step: self.int(1),
-                is_unsigned: false,
-                items: Items::View(object.clone()),
-            });
-        }
-        let base = self.load(meaning);
-        // A slice of a C string counts as `bytes`, whose items have no sign.
-        let is_bytes = base.ty.is_c_string()
-            && bounds.is_some_and(|[_, _, step]| step.is_none())
-            && self.declared_integer(target).is_none();
-        let item = if is_bytes { Type::number("unsigned char") } else { base.ty.item()?.plain().clone() };
-        let length = if let Type::Array(_, count) = base.ty { Some(count) } else { None };
-        if base.ty.is_c_string() && length.is_none() && bounds.is_none_or(|[_, upper, _]| upper.is_none()) {
-            return None;
-        }
-        let address = self.remembered(base.expr, Scalar::Pointer, out);
-        let [lower, upper, step] = bounds.unwrap_or_default().map(|bound| {
-            let bound = self.value_as(bound?.clone(), &Type::number("Py_ssize_t"));
-            Some(self.remembered(bound, Scalar::I64, out))
-        });
-        let step = step.unwrap_or_else(|| self.int(1));
-        let (start, stop) = match (int_of(&step), lower, upper, length) {
-            (Some(0) | None, ..) => {
-                (self.error("the step of a slice of C memory must be a constant other than 0").expr, self.int(0))
+        let part = self.part(iter);
+        let value = match (part, out) {
+            ((_, Meaning::Open(open)), Some(out)) if matches!(&*open, Open::Slice { base, bounds } if bounds[1].is_some() || !base.ty.is_c_string() || base.ty.is_aggregate()) =>
+            {
+                let Open::Slice { base, bounds } = *open else { unreachable!("it was matched") };
+                return Iterable::Counted(self.memory_count(base, Some(bounds), wanted, out));
             }
-            (Some(..0), Some(lower), upper, _) => (lower, upper.unwrap_or_else(|| self.int(-1))),
-            (Some(..0), None, upper, Some(length)) => {
-                (self.int(i64::from(length) - 1), upper.unwrap_or_else(|| self.int(-1)))
+            ((_, Meaning::Open(open)), None) if matches!(&*open, Open::Slice { base, .. } if self.is_walked_by_address(&base.ty, wanted)) =>
+            {
+                let Open::Slice { base, bounds } = *open else { unreachable!("it was matched") };
+                return self.addresses(base, bounds);
             }
-            (Some(1..), lower, Some(upper), _) => (lower.unwrap_or_else(|| self.int(0)), upper),
-            (Some(1..), lower, None, Some(length)) => (lower.unwrap_or_else(|| self.int(0)), self.int(length)),
-            _ => (self.error("a loop over a pointer needs a slice with an end").expr, self.int(0)),
+            ((span, Meaning::Open(open)), Some(out))
+                if let Open::Display { items, .. } = &*open
+                    && let Some(ty) = self.display_array(items, wanted) =>
+            {
+                let array = self.part_as((span, Meaning::Open(open)), &ty);
+                return Iterable::Counted(self.memory_count(Value::of(array), None, wanted, out));
+            }
+            (part, out) => match (self.natural_type(&part.1), out) {
+                (Type::Array(..), Some(out)) => {
+                    let array = self.part_value(part);
+                    return Iterable::Counted(self.memory_count(array, None, wanted, out));
+                }
+                (ty @ Type::Array(..), None) if self.is_walked_by_address(&ty, wanted) => {
+                    let array = self.part_value(part);
+                    return self.addresses(array, Default::default());
+                }
+                (Type::View(view), Some(_))
+                    if view.may_be_indirect == 0
+                        && let Meaning::Place(Place::Typed(place)) = &part.1
+                        && self.stays_in_loops(place) =>
+                {
+                    let bounds = [self.long(0), self.view_length(place.clone()), self.long(1)];
+                    return Iterable::Counted(Count {
+                        bounds,
+                        is_unsigned: false,
+                        is_reversed: false,
+                        items: Items::View(place.clone()),
+                    });
+                }
+                _ => self.part_value(part),
+            },
         };
-        Some(Count { start, stop, step, is_unsigned: false, items: Items::Memory(address, item) })
+        self.object_iterable(value, wanted)
     }
 
+    /// Whether a comprehension cannot take the items of this memory from a list.
+    fn is_walked_by_address(&self, memory: &Type, wanted: &Type) -> bool {
+        leads_to(wanted, memory)
+            || memory.item().is_some_and(|item| item.is_address() || !self.declared.is_describable(item))
+    }
+
+    fn addresses(&mut self, base: Value, mut bounds: [Option<Expr>; 3]) -> Iterable {
+        let (mut steps, item) = (Steps::new(), base.ty.item().cloned().unwrap_or(Type::Error));
+        let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
+        let (end, size) = (self.advance(start.clone(), length, false), self.size_of(&item));
+        let step = bounds[2].take().map_or(self.long(1), |step| self.cast_number(step, &Type::number("long")));
+        let step = self.arithmetic(BinaryOp::Multiply, Rules::default(), step, self.long(size));
+        let bounds = [start, end, step].map(|it| self.boxed(Value::of(self.cast_number(it, &Type::number("long")))));
+        let range = self.call_of(self.type_object(&Type::python("range")), bounds);
+        Iterable::Addresses(self.after(steps, range), item.pointer())
+    }
+
+    fn stays_in_loops(&self, view: &Expr) -> bool {
+        let is_steady =
+            |name| !self.scopes.is_empty() && !self.scopes.iter().any(|scope| scope.usage.rebound.contains(name));
+        !self.body.has_gil
+            || matches!(view.op(), Some((Op::Variable(id), _)) if self.declared.variables[*id].is_slice() && is_steady(&id.name))
+    }
+
+    /// A display of C values that go to a C variable is an array.
+    fn display_array(&self, items: &[super::meanings::Part], wanted: &Type) -> Option<Type> {
+        let types: Vec<Type> = items.iter().map(|(_, item)| self.natural_type(item)).collect();
+        let is_c = !wanted.is_object()
+            && *wanted != Type::Error
+            && !types.is_empty()
+            && (wanted.is_address() || !types.iter().any(Type::is_object));
+        is_c.then(|| Type::Array(wanted.clone().into(), items.len() as u32))
+    }
+
+    fn object_iterable(&mut self, value: Value, wanted: &Type) -> Iterable {
+        let wants_numbers = wanted.as_integer().is_some();
+        let item = match &value.ty {
+            Type::Pointer(_) if !value.ty.is_c_string() => {
+                self.error("a loop over a pointer needs a slice with an end").ty
+            }
+            Type::Number(number) if number.flavor != Flavor::Character => self.error("a number cannot be iterated").ty,
+            Type::Array(item, _) if item.as_number().is_some() || matches!(**item, Type::Struct(_)) => {
+                item.plain().clone()
+            }
+            ty if wants_numbers && ty.is_builtin("str") => Type::number("Py_UCS4"),
+            ty if wants_numbers && (ty.is_python_string() || ty.is_c_string()) => Type::number("unsigned char"),
+            Type::Builtin(builtin) => builtin.iterated().unwrap_or(Type::Object),
+            _ => Type::Object,
+        };
+        // As `bytes`, an array of characters would end at its first zero.
+        let through = if matches!(value.ty, Type::Array(..)) { Type::python("list") } else { Type::Object };
+        Iterable::Object(if item == Type::Error { self.none() } else { self.convert(value, &through) }, item)
+    }
+
+    fn memory_count(
+        &mut self,
+        base: Value,
+        bounds: Option<[Option<Expr>; 3]>,
+        wanted: &Type,
+        out: &mut Vec<Stmt>,
+    ) -> Count {
+        // A slice of a C string counts as `bytes`, whose items have no sign.
+        let is_bytes =
+            base.ty.is_c_string() && bounds.as_ref().is_some_and(|it| it[2].is_none()) && wanted.as_integer().is_none();
+        let item =
+            if is_bytes { Type::number("unsigned char") } else { base.ty.item().cloned().unwrap_or(Type::Error) };
+        let length = if let Type::Array(_, count) = base.ty { Some(i64::from(count)) } else { None };
+        let pointer = self.remembered(self.assumed(base.expr, &item.pointer()), out);
+        let [lower, upper, step] = bounds.unwrap_or_default();
+        let step = step.unwrap_or_else(|| self.long(1));
+        let (start, stop) = match (step.as_int(), lower, upper, length) {
+            (Some(0) | None, ..) => {
+                (self.error("the step of a slice of C memory must be a constant other than 0").expr, self.long(0))
+            }
+            (Some(..0), Some(lower), upper, _) => (lower, upper.unwrap_or_else(|| self.long(-1))),
+            (Some(..0), None, upper, Some(length)) => (self.long(length - 1), upper.unwrap_or_else(|| self.long(-1))),
+            (Some(1..), lower, Some(upper), _) => (lower.unwrap_or_else(|| self.long(0)), upper),
+            (Some(1..), lower, None, Some(length)) => (lower.unwrap_or_else(|| self.long(0)), self.long(length)),
+            _ => (self.error("a loop over a pointer needs a slice with an end").expr, self.long(0)),
+        };
+        Count { bounds: [start, stop, step], is_unsigned: false, is_reversed: false, items: Items::Memory(pointer) }
+    }
+
+    /// Gives the bounds as objects if the range is Python's.
     pub(super) fn range(
         &mut self,
-        target: &Expr,
-        bounds: &[Expr],
+        values: Vec<Value>,
+        declared: Option<Number>,
         must_count: bool,
-        out: &mut Vec<Stmt>,
-    ) -> Option<Count> {
-        let declared = self.declared_integer(target);
-        let values: Vec<Value> = bounds.iter().map(|bound| self.value(bound.clone())).collect();
+    ) -> Result<Count, Vec<Expr>> {
         let numbers: Option<Vec<Number>> = values.iter().map(|value| value.ty.as_integer()).collect();
         let found = numbers.and_then(|numbers| numbers.into_iter().reduce(usual_conversion)).map(promoted);
-        let number = declared.or(must_count.then(|| Number::of("Py_ssize_t"))).or(found)?;
+        let Some(number) = declared.or(must_count.then(|| Number::of("Py_ssize_t"))).or(found) else {
+            return Err(values.into_iter().map(|value| self.boxed(value)).collect());
+        };
         let is_wide = |number: Number| number.is_unsigned() && number.size == 8;
         let step = values.get(2).map_or(Some(1.0), |step| operand(step)?.constant);
         let descends = step.is_some_and(|step| step < 0.0);
@@ -276,133 +325,56 @@ impl Checker<'_, '_> {
             Some(_) => highest.ty.as_integer().map_or(is_wide(number), is_wide) && (is_wide(number) || !descends),
             None => is_wide(number) && values[..2].iter().all(has_no_sign),
         };
-        let wraps_start =
-            values.len() > 1 && number.size < 8 && operand(&values[0]).is_some_and(|it| it.c.is_unsigned());
+        let wraps_start = declared.is_some()
+            && values.len() > 1
+            && number.size < 8
+            && operand(&values[0]).is_some_and(|it| it.c.is_unsigned());
         let mut parts = Vec::new();
         for value in values {
             let ty = if value.ty.is_object() && is_unsigned && !descends { "unsigned long" } else { "long" };
-            let mut part = self.convert(value, &Type::number(ty));
-            if let Some(step) = step.filter(|_| parts.is_empty() && wraps_start && declared.is_some()) {
-                part = self.first_value(part, number, step as i64);
-            }
-            parts.push(self.remembered(part, Scalar::I64, out));
+            let part = self.convert(value, &Type::number(ty));
+            let part = self.cast_number(part, &Type::number("long"));
+            parts.push(
+                step.filter(|_| parts.is_empty() && wraps_start)
+                    .map_or(part.clone(), |step| self.first_value(part, number, step as i64)),
+            );
         }
         if parts.len() == 1 {
-            parts.insert(0, self.int(0));
+            parts.insert(0, self.long(0));
         }
-        parts.resize(3, self.int(1));
-        let [start, stop, step] = parts.try_into().expect("there are three");
-        if int_of(&step).is_none_or(|step| step == 0) {
-            let is_zero = self.compare(Condition::Equal, Scalar::I64, step.clone(), self.int(0));
-            let check = self.raise_if(is_zero, "ValueError", "range() arg 3 must not be zero");
-            out.push(self.cx.evaluate(check));
-        }
-        Some(Count {
-            start,
-            stop,
-            step,
-            is_unsigned,
-            items: Items::Numbers(Number { flavor: Flavor::Plain, ..number }),
-        })
+        parts.resize(3, self.long(1));
+        let items = Items::Numbers(Number { flavor: Flavor::Plain, ..number });
+        Ok(Count { bounds: parts.try_into().expect("there are three"), is_unsigned, is_reversed: false, items })
     }
 
     /// The start of a range as its variable holds it. An unsigned one that counts down starts a step higher, and steps
     /// before each round. So `range(n - 1, -1, -1)` is empty for an unsigned zero, though `n - 1` wraps.
-    fn first_value(&mut self, start: Expr, variable: Number, step: i64) -> Expr {
-        let (long, lead) = (Number::of("long"), self.int(if variable.is_unsigned() { step.min(0) } else { 0 }));
-        let held = self.cast_number(self.wrapping(Arithmetic::Subtract, long, start, lead.clone()), long, variable);
-        let held = self.cast_number(held, variable, long);
-        self.wrapping(Arithmetic::Add, long, held, lead)
-    }
-
-    pub(super) fn is_before(&self, count: &Count, position: Expr) -> Expr {
-        let compare = |condition| self.compare(condition, Scalar::I64, position.clone(), count.stop.clone());
-        let upward = || compare(if count.is_unsigned { Condition::Below } else { Condition::Less });
-        let downward = || {
-            if !count.is_unsigned {
-                return compare(Condition::Greater);
-            }
-            // Both are taken a step higher, so that -1 comes below 0.
-            let [stop, position] = [&count.stop, &position]
-                .map(|it| self.arithmetic(Arithmetic::Subtract, Scalar::I64, it.clone(), count.step.clone()));
-            self.compare(Condition::Below, Scalar::I64, stop, position)
-        };
-        match int_of(&count.step) {
-            Some(..0) => downward(),
-            Some(_) => upward(),
-            None => {
-                let ascends = self.compare(Condition::Greater, Scalar::I64, count.step.clone(), self.int(0));
-                self.choose(Some(Scalar::Bool), ascends, upward(), downward())
-            }
-        }
-    }
-
-    fn reversed(&mut self, count: Count, out: &mut Vec<Stmt>) -> Count {
-        let apply = |op, left: &Expr, right: &Expr| self.arithmetic(op, Scalar::I64, left.clone(), right.clone());
-        let ascends = self.compare(Condition::Greater, Scalar::I64, count.step.clone(), self.int(0));
-        let unit = self.op(Op::Select(Scalar::I64), [ascends, self.int(1), self.int(-1)]);
-        let reach = apply(Arithmetic::Subtract, &apply(Arithmetic::Subtract, &count.stop, &count.start), &unit);
-        let steps =
-            if int_of(&count.step) == Some(0) { self.int(0) } else { apply(Arithmetic::Divide, &reach, &count.step) };
-        let last = apply(Arithmetic::Add, &count.start, &apply(Arithmetic::Multiply, &steps, &count.step));
-        let stop = apply(Arithmetic::Subtract, &count.start, &unit);
-        let start = self.choose(Some(Scalar::I64), self.is_before(&count, count.start.clone()), last, stop.clone());
-        let step = int_of(&count.step).map_or_else(
-            || apply(Arithmetic::Subtract, &self.int(0), &count.step),
-            |step| self.int(step.wrapping_neg()),
+    fn first_value(&self, start: Expr, variable: Number, step: i64) -> Expr {
+        let lead = self.long(if variable.is_unsigned() { step.min(0) } else { 0 });
+        let held = self.cast_number(
+            self.arithmetic(BinaryOp::Subtract, Rules::default(), start, lead.clone()),
+            &Type::Number(variable),
         );
-        let [start, stop, step] = [start, stop, step].map(|part| self.remembered(part, Scalar::I64, out));
-        Count { start, stop, step, ..count }
+        self.arithmetic(BinaryOp::Add, Rules::default(), self.cast_number(held, lead.ty()), lead)
     }
 
-    /// Gives the word's value, and adds `step` to it.
-    fn advance(&self, memory: Memory, step: Expr) -> Expr {
-        let mut steps = Steps::default();
-        let current = self.hold(&mut steps, self.read(Scalar::I64, self.address(memory)));
-        steps.run(self.write(
-            Scalar::I64,
-            self.arithmetic(Arithmetic::Add, Scalar::I64, current.clone(), step),
-            self.address(memory),
-        ));
-        self.after(steps, current)
-    }
-
-    pub(super) fn counted_loop(
-        &mut self,
-        count: Count,
-        numbered: Option<Expr>,
-        target: Expr,
-        [body, orelse]: [Vec<Stmt>; 2],
-        out: &mut Vec<Stmt>,
-    ) {
-        let counter = self.word(count.start.clone(), Scalar::I64, out);
-        let test = Box::new(self.test_of(self.is_before(&count, self.read(Scalar::I64, self.address(counter)))));
-        let mut checked = Vec::new();
-        if let Some(numbered) = numbered {
-            let number = self.word(self.int(0), Scalar::I64, out);
-            let value = Value { expr: self.advance(number, self.int(1)), ty: Type::number("Py_ssize_t") };
-            self.guarded(&mut checked, |this, out| this.assign(numbered, value, out));
-        }
-        let position = self.advance(counter, count.step);
-        self.guarded(&mut checked, |this, out| {
-            let item = match count.items {
-                Items::Numbers(number) => {
-                    Value { expr: this.cast_number(position, Number::of("long"), number), ty: Type::Number(number) }
-                }
-                Items::Memory(address, ty) => {
-                    let size = this.size_of(&ty);
-                    this.load_memory(this.element(address, position, this.int(size)), &ty)
-                }
-                Items::View(view) => {
-                    let index = Box::new(this.embed(Value { expr: position, ty: Type::number("size_t") }));
-                    this.value(this.node(ExprKind::Subscript { object: Box::new(view), index }))
-                }
-            };
-            this.assign(target, item, out);
-        });
-        checked.extend(self.block(body));
-        let kind = StmtKind::While { test, body: checked, orelse: self.block(orelse) };
-        out.push(self.stmt(kind));
+    /// `a < i <= b` in a comprehension, as a `range`.
+    fn range_of_relations(&mut self, [before, after]: [CompareOp; 2], parts: Vec<Expr>) -> Expr {
+        let sign: i64 = if matches!(after, CompareOp::Less | CompareOp::LessOrEqual) { 1 } else { -1 };
+        let is_strict = |op| matches!(op, CompareOp::Less | CompareOp::Greater);
+        let changes = [
+            (BinaryOp::Add, sign * i64::from(is_strict(before))),
+            (BinaryOp::Add, sign * i64::from(!is_strict(after))),
+            (BinaryOp::Multiply, sign),
+        ];
+        let integer = |number: i64| self.constant(Constant::Int(number.into()));
+        let bounds = parts
+            .into_iter()
+            .chain([integer(1)])
+            .zip(changes)
+            .map(|(part, (op, number))| self.python_binary(part, op, integer(number)))
+            .collect();
+        self.python_call(self.type_object(&Type::python("range")), bounds, Vec::new())
     }
 
     /// The variable is the counter, so the body can move it, and afterwards it holds the first value that failed.
@@ -414,72 +386,54 @@ impl Checker<'_, '_> {
         [body, orelse]: [Vec<Stmt>; 2],
         out: &mut Vec<Stmt>,
     ) {
-        let ExprKind::Name(name) = target.kind else { unreachable!("the parser takes only a name") };
         let values: Vec<Value> = parts.iter().map(|part| self.value(part.clone())).collect();
-        let declared =
-            if let Some(Entry::Variable(variable)) = self.lookup(name.name) { variable.ty.as_number() } else { None };
+        let place = self.place(target.clone());
+        let declared = place.ty().as_number();
         let is_float = values.iter().filter_map(|value| value.ty.as_number()).chain(declared).any(Number::is_float);
-        let is_unsigned = declared.is_some_and(|it| it.is_unsigned() && it.size == 8);
-        let number = Number::of(if is_float {
+        let is_unsigned = !is_float && declared.is_some_and(|it| it.is_unsigned() && it.size == 8);
+        let ty = Type::number(if is_float {
             "double"
         } else if is_unsigned {
             "unsigned long"
         } else {
             "long"
         });
-        let (ty, scalar) = (Type::Number(number), number.register());
-        let one = self.literal(Constant::Int(1.into()));
+        let one = self.cast_number(self.long(1), &ty);
         let mut bounds = Vec::new();
-        self.guarded(out, |this, out| {
-            for value in values.into_iter().chain([one.clone()]).take(3) {
-                let value = this.convert(value, &ty);
-                bounds.push(this.remembered(value, scalar, out));
-            }
-        });
+        for value in values.into_iter().chain([Value::of(one.clone())]).take(3) {
+            let value = self.convert(value, &ty);
+            bounds.push(self.remembered(value, out));
+        }
         let [first, last, step] = bounds.try_into().expect("there are three");
-        let forward = if matches!(after, CompareOp::Less | CompareOp::LessOrEqual) {
-            Arithmetic::Add
-        } else {
-            Arithmetic::Subtract
-        };
-        let one = self.convert(one, &ty);
+        let forward =
+            if matches!(after, CompareOp::Less | CompareOp::LessOrEqual) { BinaryOp::Add } else { BinaryOp::Subtract };
         let first = if matches!(before, CompareOp::Less | CompareOp::Greater) {
-            self.arithmetic(forward, scalar, first, one)
+            self.arithmetic(forward, Rules::default(), first, one)
         } else {
             first
         };
-        let counter = self.word(first, scalar, out);
-        let has_started = self.word(self.int(0), Scalar::I64, out);
-        let current = Value { expr: self.read(scalar, self.address(counter)), ty: ty.clone() };
-        let mut checked = Vec::new();
-        let mut steps = Steps::default();
-        if self.is_inferable(name.name) {
-            self.infer(name.name, &current);
-        }
-        let place = self.place(target.clone());
-        let previous = match &place {
-            Place::Memory { .. } => self.load_place(place.clone()),
-            _ => current.clone(),
-        };
-        let previous = self.convert(previous, &ty);
-        let next = self.write(scalar, self.arithmetic(forward, scalar, previous, step.clone()), self.address(counter));
-        steps.run(self.op(Op::When, [self.is_nonzero(self.advance(has_started, self.int(1)), Scalar::I64), next]));
-        let mut exhausted = Vec::new();
-        match place {
-            Place::Memory { address, ty } => {
-                let value = self.convert(current.clone(), &ty);
-                steps.run(self.store_memory(value, address, &ty));
-            }
-            _ => {
-                self.guarded(&mut checked, |this, out| this.assign(target.clone(), current.clone(), out));
-                self.assign(target, current.clone(), &mut exhausted);
-            }
+        let (counter, has_started) = (self.hidden_variable(first, out), self.hidden_variable(self.known(false), out));
+        let own = if let Place::Typed(own) = place { Some(own).filter(|_| declared.is_some()) } else { None };
+        let previous = own.clone().map_or(counter.clone(), |own| self.cast_number(own, &ty));
+        let next = self.typed(
+            Op::Choose,
+            ty,
+            [has_started.clone(), self.arithmetic(forward, Rules::default(), previous, step.clone()), counter.clone()],
+        );
+        let mut steps: Steps =
+            vec![self.assignment_to(counter.clone(), next), self.assignment_to(has_started, self.known(true))];
+        let (mut checked, mut exhausted) = (Vec::new(), Vec::new());
+        match own {
+            Some(own) => steps.push(self.assignment_to(own.clone(), self.cast_number(counter.clone(), own.ty()))),
+            None => [&mut checked, &mut exhausted]
+                .into_iter()
+                .for_each(|out| self.assign(target.clone(), Value::of(counter.clone()), out)),
         }
         // With no sign, both are taken a step higher, so that -1 comes below 0.
-        let is_lifted = number.is_unsigned() && forward == Arithmetic::Subtract;
-        let [current, last] = [current.expr, last]
-            .map(|it| if is_lifted { self.arithmetic(Arithmetic::Add, scalar, it, step.clone()) } else { it });
-        let test = Box::new(self.test_of(self.after(steps, self.compare_numbers(after, number, current, last))));
+        let is_lifted = is_unsigned && forward == BinaryOp::Subtract;
+        let [current, last] = [counter, last]
+            .map(|it| if is_lifted { self.arithmetic(BinaryOp::Add, Rules::default(), it, step.clone()) } else { it });
+        let test = Box::new(self.after(steps, self.compare(after, current, last)));
         checked.extend(self.suite(body));
         exhausted.extend(self.block(orelse));
         out.push(self.stmt(StmtKind::While { test, body: checked, orelse: exhausted }));

@@ -1,64 +1,155 @@
 //! Arithmetic on C numbers and pointers. Any other operands are left to Python.
+//!
+//! A number may have another type in C than the one that Cython gives it. See [`crate::cython::types::operators`].
 
-use pyrolith_runtime_api::RuntimeFunction;
-
-use super::build::{Steps, float_of, int_of};
-use super::operands::{operand, operands};
-use super::{Checker, Value};
-use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
-use crate::cython::types::literals::Suffix;
-use crate::cython::types::operators::{self, Directives, Operation, Power};
+use super::meanings::Open;
+use super::nodes::{Steps, unwrap};
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::typed::{Op, Rules};
+use crate::cython::types::builtins::binary_result;
+use crate::cython::types::literals::{self, Suffix};
+use crate::cython::types::operators::{self, Directives, Operand, Operation};
 use crate::cython::types::{Flavor, Number, Type};
 use crate::transforms::fold::literal_value;
 use crate::tree::{BinaryOp, Constant, Expr, ExprKind, UnaryOp};
 
-/// A number that is not a character, whose operators are those of `str`.
-fn arithmetic_type(value: &Value) -> Option<Number> {
-    value.ty.as_number().filter(|number| number.flavor != Flavor::Character)
+/// The value as C has it.
+pub(super) fn as_computed(value: Value) -> Value {
+    if let Some((Op::Nominal { .. }, _)) = value.expr.op() { Value::of(unwrap(value.expr)) } else { value }
 }
 
-impl Checker<'_, '_> {
-    fn folded(&self, kind: ExprKind) -> Option<Value> {
+/// `None` unless it is a C number that fits a register.
+pub(super) fn operand(value: &Value) -> Option<Operand> {
+    let ty = value.ty.as_number()?;
+    if value.literal().is_some() {
+        return Some(Operand::of(ty, value.literal()));
+    }
+    let (raw, is_integer_literal) = match value.expr.op() {
+        Some((&Op::Nominal { is_literal }, [raw])) => (raw, is_literal),
+        _ => (&value.expr, false),
+    };
+    let c = raw.ty().as_number().unwrap_or(ty);
+    let constant = raw
+        .as_int()
+        .map(|bits| c.exact(bits) as f64)
+        .or(raw.as_float())
+        .filter(|_| !matches!(ty.flavor, Flavor::Enum(_)));
+    Some(Operand { ty, c, constant, is_integer_literal })
+}
+
+pub(super) fn operands(left: &Value, right: &Value) -> Option<(Operand, Operand)> {
+    operand(left).zip(operand(right))
+}
+
+/// A character is not, since its operators are those of `str`.
+fn is_arithmetic(ty: &Type) -> bool {
+    ty.numeric_part().is_some() && !ty.is_character()
+}
+
+/// What C gives for two constants, where that needs no check and is the same in Python.
+fn folded(op: BinaryOp, left: i64, right: i64, number: Number) -> Option<i64> {
+    let count = right as u32 & (8 * number.size - 1);
+    Some(match op {
+        BinaryOp::Add => left.wrapping_add(right),
+        BinaryOp::Subtract => left.wrapping_sub(right),
+        BinaryOp::Multiply => left.wrapping_mul(right),
+        BinaryOp::And => left & right,
+        BinaryOp::Or => left | right,
+        BinaryOp::Xor => left ^ right,
+        BinaryOp::ShiftLeft => left << count,
+        BinaryOp::ShiftRight => (number.exact(left) >> count) as i64,
+        BinaryOp::Divide | BinaryOp::FloorDivide if left >= 0 && right > 0 => left / right,
+        BinaryOp::Modulo if left >= 0 && right > 0 => left % right,
+        _ => return None,
+    })
+}
+
+impl BodyChecker<'_, '_> {
+    fn nominal(&self, expr: Expr, ty: Number, is_literal: bool) -> Value {
+        Value::of(self.typed(Op::Nominal { is_literal }, Type::Number(ty), [expr]))
+    }
+
+    /// A value of the type `ty`, which C has computed in the type of `expr`.
+    fn computed(&self, expr: Expr, ty: Number) -> Value {
+        if expr.ty().as_number().is_some_and(|c| c.is_like(ty)) {
+            Value::of(self.cast_number(expr, &Type::Number(ty)))
+        } else {
+            self.nominal(expr, ty, false)
+        }
+    }
+
+    /// An integer literal whose type is not that of a plain one.
+    pub(super) fn typed_literal(&self, value: i128, suffix: Suffix, ty: Number) -> Value {
+        let c = literals::c_type(value, suffix);
+        self.nominal(self.int(c.wrap(value as i64), Type::Number(c)), ty, true)
+    }
+
+    /// The value as a temporary of its Cython type holds it.
+    pub(super) fn stored(&mut self, value: Value) -> Value {
+        let ty = value.ty.clone();
+        if ty.as_number().is_some() { self.converted(value, &ty) } else { value }
+    }
+
+    /// Evaluates it now, for an operator that must still see its type in C.
+    pub(super) fn hold_operand(&self, steps: &mut Steps, value: Value) -> Value {
+        match (value.expr.op(), value.ty.as_number()) {
+            (Some((&Op::Nominal { is_literal }, _)), Some(ty)) => {
+                self.nominal(self.hold(steps, unwrap(value.expr)), ty, is_literal)
+            }
+            _ => self.hold_value(steps, value),
+        }
+    }
+
+    fn folded_literal(&self, kind: ExprKind) -> Option<Value> {
         literal_value(&self.node(kind), self.cx.version).map(|constant| self.literal(constant))
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, inner: Expr) -> Value {
         if op == UnaryOp::Not {
-            let truth = self.truth(self.node(ExprKind::Unary { op, operand: Box::new(inner) }));
-            return self.bint(truth);
+            let truth = self.truth(inner);
+            return self.bint(self.not(truth));
         }
         let value = self.value(inner);
         let python = |expr| ExprKind::Unary { op, operand: Box::new(expr) };
         // Cython leaves `~0` to C, where it is an `int`, though `-1` is a `long`.
         let is_folded = value.literal().is_some() && (op != UnaryOp::Invert || value.ty != Type::number("long"));
-        if is_folded && let Some(folded) = self.folded(python(value.expr.clone())) {
+        if is_folded && let Some(folded) = self.folded_literal(python(value.expr.clone())) {
             return folded;
         }
+        let applies = |part: Number| op != UnaryOp::Invert || !part.is_float() && !matches!(value.ty, Type::Complex(_));
         let given = match (&value.ty, operand(&value)) {
             (Type::Error, _) => return value,
-            (ty, _) if ty.is_object() => return Value::object(self.node(python(value.expr))),
-            (ty, _) if ty.is_wide() => return self.wide_unary(op, value),
-            (&Type::Complex(part), _) if op != UnaryOp::Invert => {
-                return self.complex_sign(value, part, [op == UnaryOp::Minus; 2]);
+            (ty, _) if ty.is_object() => {
+                let ty =
+                    Some(ty.clone()).filter(|ty| ty.is_any_of(&["int", "float", "complex"])).unwrap_or(Type::Object);
+                let object = self.boxed(value);
+                return Value { expr: self.node(python(object)), ty };
             }
-            (_, Some(given)) if !given.ty.is_float() || op != UnaryOp::Invert => given,
-            (ty, _) => return self.error(format!("this operator does not apply to '{}'", self.show(ty))),
+            (ty, _) if !ty.numeric_part().is_some_and(applies) => {
+                return self.error(format!("this operator does not apply to '{ty}'"));
+            }
+            (_, Some(given)) => given,
+            (_, None) => {
+                let Value { expr, ty } = self.settled(value);
+                return Value::of(self.typed(Op::Unary(op), ty, [expr]));
+            }
         };
         let Operation { ty, c, .. } = operators::unary(given);
         let number = self.convert(value, &Type::Number(c));
-        let expr = match op {
-            UnaryOp::Minus if let Some(value) = float_of(&number) => self.float(-value),
-            UnaryOp::Minus if c.is_float() => self.op(Op::Arithmetic(Arithmetic::Negate, c.register()), [number]),
-            UnaryOp::Minus => self.wrapping(Arithmetic::Subtract, c, self.int(0), number),
-            UnaryOp::Invert => self.wrapping(Arithmetic::Xor, c, number, self.int(-1)),
-            _ => number,
+        let expr = match (op, number.as_int(), number.as_float()) {
+            (UnaryOp::Plus, ..) => number,
+            (UnaryOp::Minus, Some(bits), _) => self.int(c.wrap(bits.wrapping_neg()), Type::Number(c)),
+            (_, Some(bits), _) => self.int(c.wrap(!bits), Type::Number(c)),
+            (_, _, Some(value)) => self.typed(Op::Float(-value), Type::Number(c), []),
+            _ => self.typed(Op::Unary(op), Type::Number(c), [number]),
         };
-        match int_of(&expr).filter(|_| given.is_integer_literal && op != UnaryOp::Invert) {
-            Some(bits) => {
-                let suffix = Suffix { is_unsigned: c.is_unsigned(), longs: (c.size > 4).into() };
-                self.typed_literal(c.exact(bits), suffix, ty)
-            }
-            None => self.computed(expr, c, ty),
+        match expr.as_int().filter(|_| given.is_integer_literal && op != UnaryOp::Invert) {
+            Some(bits) => self.typed_literal(
+                c.exact(bits),
+                Suffix { is_unsigned: c.is_unsigned(), longs: (c.size > 4).into() },
+                ty,
+            ),
+            None => self.computed(expr, ty),
         }
     }
 
@@ -67,29 +158,43 @@ impl Checker<'_, '_> {
     pub(super) fn sides(
         &mut self,
         sides: [Expr; 2],
-        meeting: impl Fn(&Self, &[Value; 2]) -> Option<Number>,
+        meeting: impl Fn(&Self, Operand, Operand) -> Option<Number>,
     ) -> [Value; 2] {
-        let choices = sides.each_ref().map(|side| matches!(side.kind, ExprKind::Logical { .. }).then(|| side.clone()));
-        let mut values = sides.map(|side| self.value(side));
-        if choices.iter().any(Option::is_some)
-            && let Some(ty) = meeting(self, &values).map(Type::Number)
-        {
-            for (value, choice) in values.iter_mut().zip(choices) {
-                if let Some(choice) = choice.filter(|_| value.ty != ty) {
-                    *value = Value { expr: self.quietly(|this| this.value_as(choice, &ty)), ty: ty.clone() };
-                }
-            }
-        }
-        values
+        let parts = sides.map(|side| match self.part(side) {
+            (span, Meaning::Open(open)) if matches!(*open, Open::Logical { .. }) => (span, Meaning::Open(open)),
+            part => (part.0, self.part_value(part).into()),
+        });
+        let as_operand = |meaning: &Meaning| match meaning {
+            Meaning::Value(value) => operand(value),
+            other => self.natural_type(other).as_number().map(|ty| Operand::of(ty, None)),
+        };
+        let is_open = parts.iter().any(|(_, side)| matches!(side, Meaning::Open(_)));
+        let ty = is_open
+            .then(|| meeting(self, as_operand(&parts[0].1)?, as_operand(&parts[1].1)?))
+            .flatten()
+            .map(Type::Number);
+        parts.map(|part| match &ty {
+            Some(ty) if matches!(part.1, Meaning::Open(_)) => Value { expr: self.part_as(part, ty), ty: ty.clone() },
+            _ => self.part_value(part),
+        })
     }
 
-    pub(super) fn binary_expression(&mut self, left: Expr, op: BinaryOp, right: Expr) -> Value {
-        let [left, right] = self.sides([left, right], |this, [left, right]| {
-            arithmetic_type(left).and(arithmetic_type(right))?;
-            let (left, right) = operands(left, right)?;
-            Some(operators::binary(op, left, right, this.arithmetic_directives())?.ty)
+    pub(super) fn binary_expression(&mut self, left: Expr, op: BinaryOp, right: Expr) -> Meaning {
+        let [left, right] = self.sides([left, right], |this, left, right| {
+            let are_numbers = left.ty.flavor != Flavor::Character && right.ty.flavor != Flavor::Character;
+            Some(operators::binary(op, left, right, this.arithmetic_directives()).filter(|_| are_numbers)?.ty)
         });
-        self.binary(left, op, right, false)
+        let are_c = [&left, &right].iter().all(|side| side.ty.as_number().is_some() && !side.ty.is_character());
+        if op == BinaryOp::Power && are_c && (left.literal().is_none() || right.literal().is_none()) {
+            return Open::Power([left, right]).into();
+        }
+        self.binary(left, op, right, false).into()
+    }
+
+    pub(super) fn power_type(&self, [base, exponent]: &[Value; 2]) -> Type {
+        let Some((base, exponent)) = operands(base, exponent) else { return Type::Error };
+        let power = operators::power(base, exponent, self.directive("cpow"));
+        if power.may_be_complex { Type::Complex(Number::soft()) } else { Type::Number(power.ty) }
     }
 
     /// An operation whose result goes straight into a value of the type `target`, which may decide what a power is.
@@ -99,12 +204,11 @@ impl Checker<'_, '_> {
         op: BinaryOp,
         right: Value,
         is_in_place: bool,
-        target: &Type,
+        target: Option<&Type>,
     ) -> Value {
         if op == BinaryOp::Power
             && self.optional_directive("cpow").is_none()
-            && (left.literal().is_none() || right.literal().is_none())
-            && let Some(((base, exponent), target)) = operands(&left, &right).zip(target.as_number())
+            && let Some(((base, exponent), target)) = operands(&left, &right).zip(target.and_then(Type::as_number))
             && operators::implies_cpow(base, exponent, target)
         {
             return self.number_binary(left, op, right, Directives { cpow: true, ..self.arithmetic_directives() });
@@ -112,35 +216,36 @@ impl Checker<'_, '_> {
         self.binary(left, op, right, is_in_place)
     }
 
-    pub(super) fn binary(&mut self, left: Value, op: BinaryOp, right: Value, is_in_place: bool) -> Value {
+    pub(super) fn binary(&mut self, left: Value, op: BinaryOp, mut right: Value, is_in_place: bool) -> Value {
         if left.is_error() || right.is_error() {
             return self.invalid();
         }
         let directives = self.arithmetic_directives();
-        let is_large = |side: &Value, other: &Value| {
-            matches!(side.literal(), Some(Constant::Int(_))) && matches!(other.ty, Type::Wide(_))
-        };
-        if super::wide::meet_widely(&left.ty, &right.ty) {
-            return self.wide_binary(left, op, right, directives);
-        } else if is_large(&right, &left) && !self.has_gil {
-            let right = Value { expr: self.convert(right, &left.ty), ty: left.ty.clone() };
-            return self.wide_binary(left, op, right, directives);
+        if matches!((&left.ty, right.literal()), (Type::Wide(_), Some(Constant::Int(_))))
+            && right.ty.is_object()
+            && !self.body.has_gil
+        {
+            right = self.converted(right, &left.ty);
         }
         let are_integers = left.ty.as_integer().is_some() && right.ty.as_integer().is_some();
         let are_literals = left.literal().is_some() && right.literal().is_some();
-        let is_classic = op == BinaryOp::Divide && are_integers && directives.has_classic_division;
-        let op = if is_classic { BinaryOp::FloorDivide } else { op };
+        let op = if op == BinaryOp::Divide && are_integers && directives.has_classic_division {
+            BinaryOp::FloorDivide
+        } else {
+            op
+        };
         let python = |left, right| {
             let (left, right) = (Box::new(left), Box::new(right));
             if is_in_place { ExprKind::InPlace { left, op, right } } else { ExprKind::Binary { left, op, right } }
         };
-        if are_literals && let Some(folded) = self.folded(python(left.expr.clone(), right.expr.clone())) {
+        if are_literals && let Some(folded) = self.folded_literal(python(left.expr.clone(), right.expr.clone())) {
             return folded;
         }
-        let is_numeric = |value: &Value| arithmetic_type(value).is_some() || matches!(value.ty, Type::Complex(_));
-        let is_text = |value: &Value| {
-            value.ty.is_object() || value.ty.as_number().is_some_and(|it| it.flavor == Flavor::Character)
-        };
+        let is_c = !are_literals || !self.body.has_gil || op == BinaryOp::Modulo && matches!(left.ty, Type::Complex(_));
+        if is_arithmetic(&left.ty) && is_arithmetic(&right.ty) && is_c && op != BinaryOp::MatrixMultiply {
+            return self.number_binary(left, op, right, directives);
+        }
+        let is_text = |value: &Value| value.ty.is_object() || value.ty.is_character();
         let is_sequence = |value: &Value| value.ty.is_c_string() || matches!(value.ty, Type::Tuple(_));
         let is_concatenation = op == BinaryOp::Add && is_sequence(&left) && is_sequence(&right)
             || op == BinaryOp::Modulo && left.ty.is_c_string();
@@ -148,64 +253,94 @@ impl Checker<'_, '_> {
             && left.ty.item().is_some()
             && (!left.ty.is_c_string() || is_in_place);
         let is_repetition = op == BinaryOp::Multiply && (is_sequence(&left) || is_sequence(&right));
-        if is_numeric(&left)
-            && is_numeric(&right)
-            && (!are_literals || !self.has_gil || op == BinaryOp::Modulo && matches!(left.ty, Type::Complex(_)))
-            && op != BinaryOp::MatrixMultiply
-        {
-            return match operands(&left, &right) {
-                Some(_) => self.number_binary(left, op, right, directives),
-                None => self.complex_binary(left, op, right),
-            };
+        if is_offset || !(is_text(&left) || is_text(&right) || is_concatenation || is_repetition || are_literals) {
+            return self.pointer_binary(left, op, right);
         }
-        if !is_offset && (is_text(&left) || is_text(&right) || is_concatenation || is_repetition || are_literals) {
-            let is_string = op == BinaryOp::Add
-                && left.ty == right.ty
-                && (left.ty.is_builtin("str") || left.ty.is_builtin("bytes"));
-            let ty = if is_string { left.ty.clone() } else { Type::Object };
-            let (left, right) = (self.to_object(left), self.to_object(right));
-            let expr = self.node(python(left, right));
-            // What an unchecked cast calls a string may be anything.
-            return Value { expr: if self.has_gil { self.tested(expr, &ty, true) } else { expr }, ty };
-        }
-        self.pointer_binary(left, op, right)
+        let ty =
+            if are_literals { Type::Object } else { binary_result(op, &left.ty, &right.ty, left.literal().is_some()) };
+        let (left, right) = (self.boxed(left), self.boxed(right));
+        self.known_result(self.node(python(left, right)), ty)
     }
 
     pub(super) fn invalid_operands(&mut self, left: &Type, right: &Type) -> Value {
-        self.error(format!("this operator does not apply to '{}' and '{}'", self.show(left), self.show(right)))
+        self.error(format!("this operator does not apply to '{left}' and '{right}'"))
+    }
+
+    pub(super) fn advance(&mut self, pointer: Expr, count: Expr, is_backward: bool) -> Expr {
+        let item = pointer.ty().item().cloned().unwrap_or(Type::Error);
+        self.size_of(&item);
+        self.typed(Op::Advance { is_backward }, item.pointer(), [pointer, count])
     }
 
     fn pointer_binary(&mut self, left: Value, op: BinaryOp, right: Value) -> Value {
         let is_index = |value: &Value| value.ty.as_integer().is_some() || value.ty.is_object();
-        match (left.ty.item().cloned(), op, right.ty.item().cloned()) {
-            (Some(item), BinaryOp::Add | BinaryOp::Subtract, None) if is_index(&right) => {
-                let (size, index) = (i64::from(self.size_of(&item)), self.index_of(right));
-                let size = self.int(if op == BinaryOp::Add { size } else { -size });
-                Value { expr: self.element(left.expr, index, size), ty: item.pointer() }
+        match (left.ty.item(), op, right.ty.item()) {
+            (Some(_), BinaryOp::Add | BinaryOp::Subtract, None) if is_index(&right) => {
+                let count = self.index_of(right);
+                Value::of(self.advance(left.expr, count, op == BinaryOp::Subtract))
             }
             (None, BinaryOp::Add, Some(_)) if is_index(&left) => {
-                let mut steps = Steps::default();
+                let mut steps = Steps::new();
                 let index = self.hold_value(&mut steps, left);
                 let sum = self.pointer_binary(right, op, index);
                 self.value_after(steps, sum)
             }
             (Some(item), BinaryOp::Subtract, Some(other)) if item.plain().is_same(other.plain()) => {
-                let size = self.size_of(&item).max(1);
-                let [left, right] =
-                    [left, right].map(|side| self.resize(side.expr, Scalar::Pointer, Scalar::I64, false));
-                let distance = self.arithmetic(Arithmetic::Subtract, Scalar::I64, left, right);
-                Value {
-                    expr: self.arithmetic(Arithmetic::Divide, Scalar::I64, distance, self.int(size)),
-                    ty: Type::number("ptrdiff_t"),
-                }
+                self.size_of(item);
+                Value::of(self.typed(Op::Distance, Type::number("ptrdiff_t"), [left.expr, right.expr]))
             }
             _ => self.invalid_operands(&left.ty, &right.ty),
         }
     }
 
-    /// Both sides are C numbers that fit a register.
+    fn rules(&self, ty: Number, directives: Directives) -> Rules {
+        Rules {
+            checks_overflow: directives.overflowcheck && !ty.is_float(),
+            checks_zero: !directives.cdivision,
+            floors: operators::floors(ty, directives),
+            warns: ty.is_signed() && self.directive("cdivision_warnings"),
+        }
+    }
+
+    /// An operation on two numbers of one type.
+    pub(super) fn arithmetic(&self, op: BinaryOp, rules: Rules, left: Expr, right: Expr) -> Expr {
+        let ty = left.ty().clone();
+        let rules = match op {
+            BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Modulo => {
+                let warns = rules.warns && op != BinaryOp::Divide;
+                Rules { checks_overflow: rules.checks_overflow && ty.is_wide(), warns, ..rules }
+            }
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::ShiftLeft => {
+                Rules { checks_overflow: rules.checks_overflow, ..Rules::default() }
+            }
+            _ => Rules::default(),
+        };
+        let known = || Some(ty.as_integer()?.wrap(folded(op, left.as_int()?, right.as_int()?, ty.as_integer()?)?));
+        match known().filter(|_| !rules.checks_overflow) {
+            Some(bits) => self.int(bits, ty),
+            None => self.typed(Op::Binary(op, rules), ty, [left, right]),
+        }
+    }
+
+    /// Both sides are C numbers.
     pub(super) fn number_binary(&mut self, left: Value, op: BinaryOp, right: Value, directives: Directives) -> Value {
-        let (first, second) = operands(&left, &right).expect("both are numbers");
+        let is_soft = |(base, exponent)| {
+            op == BinaryOp::Power && operators::power(base, exponent, directives.cpow).may_be_complex
+        };
+        let pair = operands(&left, &right);
+        let Some((first, second)) = pair.filter(|&pair| !is_soft(pair)) else {
+            let found = pair
+                .map(|_| Type::Complex(Number::soft()))
+                .or_else(|| operators::wide_or_complex(op, &left.ty, &right.ty, directives));
+            let Some((part, ty)) = found.and_then(|ty| Some((ty.numeric_part()?, ty))) else {
+                return self.invalid_operands(&left.ty, &right.ty);
+            };
+            if op == BinaryOp::Power && ty.is_wide() && matches!(ty, Type::Complex(_)) {
+                return self.unsupported("a power of a 'long double complex'");
+            }
+            let [left, right] = [left, right].map(|side| self.convert(side, &ty));
+            return Value::of(self.arithmetic(op, self.rules(part, directives), left, right));
+        };
         let Some(mut operation) = operators::binary(op, first, second, directives) else {
             return self.invalid_operands(&left.ty, &right.ty);
         };
@@ -220,100 +355,10 @@ impl Checker<'_, '_> {
             let side = if stores_operands && !given.is_integer_literal { self.stored(side) } else { side };
             self.convert(side, &Type::Number(number))
         });
-        let is_checked = directives.overflowcheck && !number.is_float();
-        let expr = match op {
-            BinaryOp::Add if is_checked => self.checked(Arithmetic::Add, number, left, right),
-            BinaryOp::Subtract if is_checked => self.checked(Arithmetic::Subtract, number, left, right),
-            BinaryOp::Multiply if is_checked => self.checked(Arithmetic::Multiply, number, left, right),
-            BinaryOp::ShiftLeft if is_checked => self.checked_shift(number, left, right),
-            BinaryOp::Add => self.wrapping(Arithmetic::Add, number, left, right),
-            BinaryOp::Subtract => self.wrapping(Arithmetic::Subtract, number, left, right),
-            BinaryOp::Multiply => self.wrapping(Arithmetic::Multiply, number, left, right),
-            BinaryOp::And => self.wrapping(Arithmetic::And, number, left, right),
-            BinaryOp::Or => self.wrapping(Arithmetic::Or, number, left, right),
-            BinaryOp::Xor => self.wrapping(Arithmetic::Xor, number, left, right),
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.shift(op == BinaryOp::ShiftLeft, number, left, right),
-            BinaryOp::Power => self.power(left, right, operators::power(first, second, directives.cpow)),
-            _ => self.division(op, operation, left, right, directives),
-        };
-        match int_of(&expr).filter(|_| are_literals) {
+        let expr = self.cast_number(self.arithmetic(op, self.rules(ty, directives), left, right), &Type::Number(c));
+        match expr.as_int().filter(|_| are_literals) {
             Some(bits) => self.typed_literal(ty.exact(bits), Suffix { is_unsigned: false, longs }, ty),
-            None => self.computed(expr, c, ty),
+            None => self.computed(expr, ty),
         }
-    }
-
-    /// It is folded where it can be, since the length of an array may depend on it.
-    pub(super) fn wrapping(&self, op: Arithmetic, number: Number, left: Expr, right: Expr) -> Expr {
-        let folded = int_of(&left).zip(int_of(&right)).and_then(|(left, right)| match op {
-            Arithmetic::Add => Some(left.wrapping_add(right)),
-            Arithmetic::Subtract => Some(left.wrapping_sub(right)),
-            Arithmetic::Multiply => Some(left.wrapping_mul(right)),
-            Arithmetic::And => Some(left & right),
-            Arithmetic::Or => Some(left | right),
-            Arithmetic::Xor => Some(left ^ right),
-            Arithmetic::ShiftLeft => left.checked_shl(right as u32),
-            Arithmetic::ShiftRight => left.checked_shr(right as u32),
-            _ => None,
-        });
-        folded.map_or_else(|| self.arithmetic(op, number.register(), left, right), |value| self.int(number.wrap(value)))
-    }
-
-    fn checked(&mut self, op: Arithmetic, number: Number, left: Expr, right: Expr) -> Expr {
-        let (mut steps, scalar) = (Steps::default(), number.register());
-        let [left, right] = [left, right].map(|side| self.hold(&mut steps, side));
-        let result = self.hold(&mut steps, self.arithmetic(op, scalar, left.clone(), right.clone()));
-        let overflows = match op {
-            _ if number.is_signed() => self.op(Op::Overflows(op, scalar), [left, right]),
-            Arithmetic::Add => self.compare(Condition::Below, scalar, result.clone(), left),
-            Arithmetic::Subtract => self.compare(Condition::Below, scalar, left, right),
-            _ => {
-                let quotient = self.arithmetic(Arithmetic::DivideUnsigned, scalar, result.clone(), left.clone());
-                self.both(self.is_nonzero(left, scalar), self.compare(Condition::NotEqual, scalar, quotient, right))
-            }
-        };
-        steps.run(self.raise_if(overflows, "OverflowError", "value too large"));
-        self.after(steps, result)
-    }
-
-    /// C leaves a count outside the width undefined. Here it wraps, as it does in the hardware.
-    fn shift(&self, is_left: bool, number: Number, left: Expr, right: Expr) -> Expr {
-        let op = match (is_left, number.is_signed()) {
-            (true, _) => Arithmetic::ShiftLeft,
-            (_, true) => Arithmetic::ShiftRight,
-            _ => Arithmetic::ShiftRightUnsigned,
-        };
-        self.wrapping(op, number, left, self.wrapping(Arithmetic::And, number, right, self.int(8 * number.size - 1)))
-    }
-
-    /// To shift a negative number counts as an overflow.
-    fn checked_shift(&mut self, number: Number, left: Expr, right: Expr) -> Expr {
-        let (mut steps, scalar) = (Steps::default(), number.register());
-        let [left, right] = [left, right].map(|side| self.hold(&mut steps, side));
-        let greatest = self.int(if number.is_signed() { i64::MAX >> (64 - 8 * number.size) } else { -1 });
-        let loses_bits =
-            self.compare(Condition::Below, scalar, self.shift(false, number, greatest, right.clone()), left.clone());
-        let is_too_far = self.compare(Condition::BelowOrEqual, scalar, self.int(8 * number.size), right.clone());
-        steps.run(self.raise_if(self.either(is_too_far, loses_bits), "OverflowError", "value too large"));
-        self.after(steps, self.shift(true, number, left, right))
-    }
-
-    /// The operands have the power's type.
-    fn power(&mut self, base: Expr, exponent: Expr, Power { ty, may_be_complex }: Power) -> Expr {
-        if int_of(&exponent) == Some(2) || float_of(&exponent) == Some(2.0) {
-            let mut steps = Steps::default();
-            let base = self.hold(&mut steps, base);
-            return self.after(steps, self.wrapping(Arithmetic::Multiply, ty, base.clone(), base));
-        }
-        let wide = Number::of(if ty.is_float() { "double" } else { "long" });
-        let [base, exponent] = [base, exponent].map(|side| self.cast_number(side, ty, wide));
-        let result = match ty.register() {
-            Scalar::F32 => self.runtime(RuntimeFunction::CFloatPower, [base, exponent]),
-            Scalar::F64 if may_be_complex && self.has_gil => {
-                self.number_call(RuntimeFunction::CRealPower, Scalar::F64, [base, exponent])
-            }
-            Scalar::F64 => self.runtime(RuntimeFunction::CPower, [base, exponent]),
-            _ => self.runtime(RuntimeFunction::CIntegerPower, [base, exponent, self.int(ty.is_signed())]),
-        };
-        self.cast_number(result, wide, ty)
     }
 }

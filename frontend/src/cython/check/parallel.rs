@@ -1,47 +1,29 @@
-//! `prange` and `parallel`. A block is checked once as plain code, which infers its types, and stays so if it cannot be
-//! outlined. Otherwise it is checked again as the body of a team of threads.
+//! `prange` and `parallel`. A block runs on a team of threads if each variable that it assigns can be private to a
+//! thread, and else on the calling thread.
 
 use indexmap::IndexMap;
-use pyrolith_runtime_api::RuntimeFunction;
 
-use super::build::Steps;
-use super::loops::{Count, Items};
-use super::outline::RETURNS;
-use super::scopes::{Entry, Memory, Storage};
-use super::{Checker, Value};
-use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
-use crate::cython::types::Type;
+use super::BodyChecker;
+use crate::cython::declare::{Entry, Home, Storage};
+use crate::cython::infer::type_of;
+use crate::cython::typed::{Op, Shared, Team};
+use crate::cython::types::{Type, VariableId};
+use crate::cython::usage::{Usage, is_resumable};
 use crate::source::Span;
-use crate::tree::{BinaryOp, Branch, Constant, Expr, ExprKind, Identifier, Keyword, Name, Stmt, StmtKind};
+use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Identifier, Keyword, Name, Stmt, StmtKind};
 use crate::visit::{Access, Context, Visitor};
 
-/// What `pyl_c_team_stop` is told at a `break`.
-const BREAKS: i64 = 1;
-
 /// The code that is being checked runs on every thread of a team.
-#[derive(Default)]
-pub(super) struct Team {
-    /// Where each thread has its `PylMember`, and the team's mutex. Without them, a `prange` is a plain loop.
-    handles: Option<(Memory, Memory)>,
-    may_stop: bool,
+pub(super) struct OpenTeam {
     /// The variables that a `parallel` block assigns outside its loops.
     privates: Vec<Name>,
-    /// For each variable that a `prange` assigns: the memory of the calling thread's in which its last value ends up.
-    homes: IndexMap<Name, Memory>,
+    /// It stands in a `prange`, so another is a plain loop.
+    is_sharing: bool,
 }
-
-impl Team {
-    pub fn shared_ids(&self) -> impl Iterator<Item = u32> {
-        self.homes.values().filter_map(|home| if let Memory::Stack { id, .. } = home { Some(*id) } else { None })
-    }
-}
-
-/// Checks a block, each time that it is called.
-type Check<'f, C> = &'f dyn Fn(&mut C) -> Vec<Stmt>;
 
 struct Options {
     releases_gil: bool,
-    /// Each of these can be evaluated again. A zero asks for the default.
+    /// Each of these can be cloned. A zero asks for the default.
     threads: Expr,
     chunk: Expr,
     schedule: u8,
@@ -56,14 +38,7 @@ struct Role {
     read: Option<Span>,
 }
 
-impl Role {
-    /// The operator that joins the threads' results, if it is a reduction.
-    fn reduction(&self) -> Option<BinaryOp> {
-        let &(_, op) = self.updates.first().filter(|_| !self.is_assigned)?;
-        Some(joining(op))
-    }
-}
-
+/// The operator that joins the threads' results.
 fn joining(op: BinaryOp) -> BinaryOp {
     if op == BinaryOp::Subtract { BinaryOp::Add } else { op }
 }
@@ -75,8 +50,11 @@ struct Roles {
 }
 
 impl Roles {
-    fn assigned(&self) -> Vec<Name> {
-        self.of.iter().filter(|(_, role)| role.is_assigned || !role.updates.is_empty()).map(|(&name, _)| name).collect()
+    fn assigned(&self) -> impl Iterator<Item = (Name, &Role)> {
+        self.of
+            .iter()
+            .filter(|(_, role)| role.is_assigned || !role.updates.is_empty())
+            .map(|(&name, role)| (name, role))
     }
 }
 
@@ -107,48 +85,159 @@ impl Visitor<'_> for Roles {
     }
 }
 
-impl Checker<'_, '_> {
+/// What decides whether checked statements can move to a function of their own.
+#[derive(Default)]
+struct Survey {
+    /// They hold a scope, leave in a way that such a function cannot, or change a Python variable.
+    is_tied: bool,
+    names: Vec<Name>,
+    loops: u32,
+    returns: bool,
+    may_stop: bool,
+}
+
+impl Visitor<'_> for Survey {
+    fn stmt(&mut self, cx: &mut Context, stmt: &Stmt) {
+        match &stmt.kind {
+            StmtKind::While { body, orelse, test: head } | StmtKind::For { body, orelse, iter: head, .. } => {
+                self.visit_expr(cx, head);
+                self.loops += 1;
+                self.visit_body(cx, body);
+                self.loops -= 1;
+                return self.visit_body(cx, orelse);
+            }
+            StmtKind::Break | StmtKind::Continue => {
+                self.is_tied |= self.loops == 0;
+                self.may_stop |= self.loops == 1 && matches!(stmt.kind, StmtKind::Break);
+            }
+            StmtKind::Return(value) => {
+                self.is_tied |= value.as_ref().is_some_and(|it| it.ty().is_object() || it.ty().is_aggregate());
+                (self.returns, self.may_stop) = (true, true);
+            }
+            StmtKind::Global(_) | StmtKind::Nonlocal(_) => self.is_tied = true,
+            _ => {}
+        }
+        self.walk_stmt(cx, stmt);
+    }
+
+    fn expr(&mut self, cx: &mut Context, expr: &Expr) {
+        match (&expr.kind, expr.op()) {
+            (ExprKind::Name(name), _) => self.names.push(name.name),
+            (ExprKind::Lambda { .. } | ExprKind::Comprehension(_), _)
+            | (_, Some((Op::Locals | Op::BindView { keeps_owner: true } | Op::BindBuffer { .. }, _))) => {
+                self.is_tied = true
+            }
+            (_, Some((Op::Gil { is_held: true }, _))) => self.may_stop = true,
+            _ => {}
+        }
+        self.walk_expr(cx, expr);
+    }
+}
+
+impl BodyChecker<'_, '_> {
     fn parallel_options(&mut self, keywords: &[Keyword], out: &mut Vec<Stmt>) -> Options {
-        let mut options = Options { releases_gil: false, threads: self.int(0), chunk: self.int(0), schedule: b's' };
+        let mut options = Options { releases_gil: false, threads: self.c_int(0), chunk: self.long(0), schedule: b's' };
         let mut condition = None;
         for keyword in keywords {
-            match (keyword.name.unwrap_or_default().as_str(), &keyword.value.kind) {
-                ("nogil", &ExprKind::Constant(Constant::Bool(asks))) => options.releases_gil = asks,
-                (_, ExprKind::Constant(Constant::None)) => {}
-                ("schedule", ExprKind::Constant(Constant::Str { text, .. }))
-                    if matches!(&text.0[..], b"static" | b"dynamic" | b"guided" | b"runtime") =>
+            let option = keyword.name.unwrap_or_default().as_str();
+            let (place, ty) = match (option, &keyword.value.kind) {
+                ("nogil", &ExprKind::Constant(Constant::Bool(asks))) => {
+                    options.releases_gil = asks;
+                    continue;
+                }
+                (_, ExprKind::Constant(Constant::None)) => continue,
+                ("schedule", _)
+                    if let Some(name @ ("static" | "dynamic" | "guided" | "runtime")) =
+                        crate::cython::expressions::text_of(&keyword.value) =>
                 {
-                    options.schedule = text.0[0]
+                    options.schedule = name.as_bytes()[0];
+                    continue;
                 }
-                (option @ ("num_threads" | "chunksize" | "use_threads_if"), _) => self.guarded(out, |this, out| {
-                    let (place, ty) = match option {
-                        "num_threads" => (&mut options.threads, Type::number("int")),
-                        "chunksize" => (&mut options.chunk, Type::number("long")),
-                        _ => (condition.insert(this.int(0)), Type::number("bint")),
-                    };
-                    let value = this.value_as(keyword.value.clone(), &ty);
-                    *place = this.remembered(value, ty.register(), out);
-                }),
-                (option, _) => {
-                    self.cx.error(keyword.span, format!("'{option}' is not an option here, or cannot have this value"))
+                ("num_threads", _) => (&mut options.threads, "int"),
+                ("chunksize", _) => (&mut options.chunk, "long"),
+                ("use_threads_if", _) => (condition.insert(self.known(true)), "bint"),
+                _ => {
+                    self.error_at(keyword.span, format!("'{option}' is not an option here, or cannot have this value"));
+                    continue;
                 }
+            };
+            let value = self.value_as(keyword.value.clone(), &Type::number(ty));
+            if value.as_int().is_some_and(|it| it < 0) {
+                self.error_at(keyword.span, format!("'{option}' cannot be negative"));
             }
+            *place = self.remembered(value, out);
         }
         if let Some(condition) = condition {
-            let truth = self.is_nonzero(condition, Scalar::I32);
-            options.threads = self.choose(Some(Scalar::I32), truth, options.threads, self.int(1));
+            options.threads = self.typed(Op::Choose, Type::number("int"), [condition, options.threads, self.c_int(1)]);
         }
         options
     }
 
+    /// The variable, if a thread can have its own.
+    fn private(&self, name: Name) -> Option<VariableId> {
+        let &Entry::Variable(_, Home::Memory(id)) = self.scopes.last()?.entries.get(&name)? else { return None };
+        (self.declared.variables[id].storage == Storage::Local).then_some(id)
+    }
+
+    /// Gives nothing unless the checked statements can run on other threads.
+    fn team_for(&mut self, checked: &[Stmt], roles: &Roles) -> Option<Team> {
+        let (usage, mut survey) = (Usage::of(self.cx, checked), Survey::default());
+        survey.visit_body(self.cx, checked);
+        let (scope, outer) = self.scopes.split_last().filter(|(scope, _)| scope.is_function())?;
+        let is_steady = |name: &Name| {
+            let is_outer = |it: &crate::cython::declare::Scope| {
+                it.usage.bound.contains(name) || it.parameters.contains(name) || it.entries.contains_key(name)
+            };
+            !scope.usage.opaque.contains(name)
+                && !scope.usage.shared.contains(name)
+                && (self.owner(*name) == Some(outer.len()) || !outer.iter().any(is_outer))
+        };
+        let can_move = !is_resumable(&scope.usage, scope.is_async)
+            && !survey.is_tied
+            && usage.bound.is_empty()
+            && survey.names.iter().all(is_steady);
+        let privates = roles.assigned().map(|(name, _)| self.private(name)).collect::<Option<_>>()?;
+        can_move.then_some(Team { privates, may_stop: survey.may_stop, returns: survey.returns })
+    }
+
+    /// Gives the variable that has the outcome, which is 0 unless a thread has stopped the others.
+    fn run_team(&mut self, team: Team, threads: Expr, body: Vec<Stmt>, out: &mut Vec<Stmt>) -> Expr {
+        let outcome = self.hidden_variable(self.c_int(0), out);
+        // Where the GIL is held, each thread takes it in turn.
+        let body = if self.body.has_gil { vec![self.managed(Op::Gil { is_held: true }, [], body)] } else { body };
+        out.push(self.managed(Op::Team(Box::new(team)), [threads, outcome.clone()], body));
+        outcome
+    }
+
     pub(super) fn parallel_block(&mut self, keywords: &[Keyword], body: Vec<Stmt>, out: &mut Vec<Stmt>) {
-        let options = self.parallel_options(keywords, out);
-        let mut roles = Roles::default();
+        let (options, mut roles) = (self.parallel_options(keywords, out), Roles::default());
         roles.visit_body(self.cx, &body);
         let privates =
             roles.of.iter().filter(|(_, role)| role.is_assigned_outside_loops).map(|(&name, _)| name).collect();
-        let check = |this: &mut Self| this.suite(body.clone());
-        self.run_team(&options, &roles.assigned(), privates, [&check, &check], out);
+        let is_sharing = self.body.team.is_some();
+        let outer = self.body.team.replace(OpenTeam { privates, is_sharing });
+        let checked = self.suite(body);
+        self.body.team = outer;
+        match (!is_sharing).then(|| self.team_for(&checked, &roles)).flatten() {
+            Some(team) => drop(self.run_team(team, options.threads, checked, out)),
+            None => out.extend(checked),
+        }
+    }
+
+    fn check_reduction(&mut self, id: VariableId, role: &Role, op: BinaryOp) {
+        let is_private = self.body.team.as_ref().is_some_and(|team| team.privates.contains(&id.name));
+        let first = role.updates[0].0;
+        let (span, fault) = match role.updates.iter().find(|(_, other)| joining(*other) != op) {
+            Some(&(span, _)) => (span, "is updated with operators that do not go together"),
+            _ if !matches!(op, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
+                (first, "can only be updated with +, -, *, &, | or ^")
+            }
+            _ if self.declared.variables[id].ty.numeric_part().is_none() => (first, "must be a number"),
+            _ if is_private => (first, "is also private to the 'parallel' block"),
+            _ if let Some(span) = role.read => (span, "cannot be read within the loop"),
+            _ => return,
+        };
+        self.error_at(span, format!("'{}' is a reduction of this 'prange', so it {fault}", id.name));
     }
 
     pub(super) fn parallel_range(
@@ -162,248 +251,67 @@ impl Checker<'_, '_> {
         if !(1..=3).contains(&bounds.len()) || !matches!(target.kind, ExprKind::Name(_)) {
             return self.report("'prange' takes 1 to 3 positional arguments, and a plain name as its variable");
         }
-        let mut count = None;
-        self.guarded(out, |this, out| count = this.range(&target, bounds, true, out));
-        let (count, options) = (count.expect("it must count"), self.parallel_options(keywords, out));
-        let mut roles = Roles::default();
+        let (values, declared) =
+            (bounds.iter().map(|bound| self.value(bound.clone())).collect(), type_of(self, &target).as_integer());
+        let Ok(count) = self.range(values, declared, true) else { unreachable!("it must count") };
+        let bounds = count.bounds.map(|bound| self.remembered(bound, out));
+        let (options, mut roles) = (self.parallel_options(keywords, out), Roles::default());
         roles.visit_target(self.cx, &target, Access::Store);
         roles.visit_body(self.cx, &body);
-        let plain = |this: &mut Self| {
-            let mut checked = Vec::new();
-            this.counted_loop(count.clone(), None, target.clone(), [body.clone(), orelse.clone()], &mut checked);
-            checked
+        let (is_in_team, is_nested) =
+            (self.body.team.is_some(), self.body.team.as_ref().is_some_and(|team| team.is_sharing));
+        let mut shared = Shared {
+            is_unsigned: count.is_unsigned,
+            schedule: options.schedule,
+            lasts: Vec::new(),
+            reductions: Vec::new(),
+            waits: is_in_team,
         };
-        let shared = |this: &mut Self| this.shared_loop(&count, &options, &target, &body, &roles);
-        let run = |this: &mut Self| match &this.team {
-            Some(Team { handles: None, .. }) => plain(this),
-            Some(_) => {
-                let mut checked = shared(this);
-                this.wait_for_team(&roles, orelse.clone(), &mut checked);
-                checked
-            }
-            None => {
-                let mut checked = Vec::new();
-                if let Some(outcome) =
-                    this.run_team(&options, &roles.assigned(), Vec::new(), [&plain, &shared], &mut checked)
-                {
-                    let orelse = this.suite(orelse.clone());
-                    checked.push(this.when(this.not(this.is_nonzero(outcome, Scalar::I32)), orelse));
+        for (id, role) in
+            roles.assigned().filter_map(|(name, role)| Some((self.private(name)?, role))).collect::<Vec<_>>()
+        {
+            match role.updates.first().filter(|_| !role.is_assigned && !is_nested) {
+                Some(&(_, op)) => {
+                    self.check_reduction(id, role, joining(op));
+                    shared.reductions.push((id, joining(op)));
                 }
-                checked
+                None => shared.lasts.push(id),
             }
-        };
-        let checked = if options.releases_gil { vec![self.switch_gil(false, run)] } else { run(self) };
-        out.extend(checked);
-    }
-
-    /// Gives what reads the team's outcome, unless the block stays plain.
-    fn run_team(
-        &mut self,
-        options: &Options,
-        assigned: &[Name],
-        privates: Vec<Name>,
-        [plain, shared]: [Check<Self>; 2],
-        out: &mut Vec<Stmt>,
-    ) -> Option<Expr> {
-        let (outer, errors) = (self.team.replace(Team::default()), self.cx.diagnostics.len());
-        let checked = plain(self);
-        let is_open = outer.is_none() && errors == self.cx.diagnostics.len();
-        let Some(survey) = is_open.then(|| self.survey(&checked, assigned)).flatten() else {
-            self.team = outer;
-            out.extend(checked);
-            return None;
-        };
-        let mutex = self.word(self.int(0), Scalar::I64, out);
-        let member = self.allocate(8, false);
-        self.team =
-            Some(Team { handles: Some((member, mutex)), may_stop: survey.may_stop, privates, homes: IndexMap::new() });
-        let body = shared(self);
-        // Where the GIL is held, each thread takes it in turn.
-        let body = if self.has_gil { vec![self.gil_block(true, body)] } else { body };
-        let [function, context] = self.outline(body, member, assigned, out);
-        let homes = std::mem::replace(&mut self.team, outer).expect("it was set").homes;
-        for (&name, &home) in &homes {
-            let effect = self.exchange(name, home, true);
-            out.push(self.cx.evaluate(effect));
         }
-        let outcome = self.runtime(RuntimeFunction::CTeamRun, [function, context, options.threads.clone()]);
-        let outcome = self.remembered(outcome, Scalar::I32, out);
-        for (name, home) in homes {
-            let effect = self.exchange(name, home, false);
-            out.push(self.cx.evaluate(effect));
-        }
-        out.push(self.cx.evaluate(self.unless_negative(outcome.clone(), Scalar::I32)));
-        if survey.returns {
-            let returns = self.compare(Condition::Equal, Scalar::I32, outcome.clone(), self.int(RETURNS));
-            out.push(self.when(returns, vec![self.stmt(StmtKind::Return(None))]));
-        }
-        Some(outcome)
-    }
-
-    fn private(&mut self, name: Name) -> (Expr, Type) {
-        match self.lookup(name) {
-            Some(Entry::Variable(it)) if let Storage::Memory(memory) = it.storage => (self.address(memory), it.ty),
-            _ => unreachable!("the survey found it private"),
-        }
-    }
-
-    /// An effect that copies a variable to its home, or back.
-    fn exchange(&mut self, name: Name, home: Memory, goes_home: bool) -> Expr {
-        if let Some((cache, view)) = self.view_cache(name) {
-            let (source, target) = if goes_home { (cache, home) } else { (home, cache) };
-            return self.copy_cache(&view, self.address(source), self.address(target));
-        }
-        let ((own, ty), home) = (self.private(name), self.address(home));
-        let (source, target) = if goes_home { (own, home) } else { (home, own) };
-        let value = self.load_memory(source, &ty);
-        self.store_memory(value.expr, target, &ty)
-    }
-
-    fn home_of(&mut self, name: Name) -> Memory {
-        let size = match self.view_cache(name) {
-            Some((_, view)) => super::slices::cache_size(&view),
-            None => {
-                let ty = self.private(name).1;
-                self.size_of(&ty)
-            }
-        };
-        let fresh = self.allocate(size, false);
-        *self.team.as_mut().expect("a team is open").homes.entry(name).or_insert(fresh)
-    }
-
-    fn team_call(&self, member: Memory, function: RuntimeFunction, arguments: &[Expr]) -> Expr {
-        self.runtime(function, [&[self.read(Scalar::Pointer, self.address(member))], arguments].concat())
-    }
-
-    fn check_reduction(&mut self, name: Name, role: &Role, op: BinaryOp) {
-        let is_private = self.team.as_ref().is_some_and(|team| team.privates.contains(&name));
-        let ty = self.private(name).1;
-        let (span, fault) = match role.updates.iter().find(|(_, other)| joining(*other) != op) {
-            Some(&(span, _)) => (span, "is updated with operators that do not go together"),
-            _ if !matches!(op, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
-                (role.updates[0].0, "can only be updated with +, -, *, &, | or ^")
-            }
-            _ if !matches!(ty, Type::Number(_) | Type::Complex(_) | Type::Wide(_)) => {
-                (role.updates[0].0, "must be a number")
-            }
-            _ if is_private => (role.updates[0].0, "is also private to the 'parallel' block"),
-            _ if let Some(span) = role.read => (span, "cannot be read within the loop"),
-            _ => return,
-        };
-        self.cx.error(span, format!("'{name}' is a reduction of this 'prange', so it {fault}"));
-    }
-
-    /// How many iterations there are.
-    fn iterations(&self, count: &Count) -> Expr {
-        let apply = |op, left: Expr, right: Expr| self.arithmetic(op, Scalar::I64, left, right);
-        let descends = self.compare(Condition::Less, Scalar::I64, count.step.clone(), self.int(0));
-        let size = |value: Expr| {
-            let negated = apply(Arithmetic::Subtract, self.int(0), value.clone());
-            self.op(Op::Select(Scalar::I64), [descends.clone(), negated, value])
-        };
-        let reach = size(apply(Arithmetic::Subtract, count.stop.clone(), count.start.clone()));
-        let later = apply(
-            Arithmetic::DivideUnsigned,
-            apply(Arithmetic::Subtract, reach, self.int(1)),
-            size(count.step.clone()),
-        );
-        let all = apply(Arithmetic::Add, later, self.int(1));
-        self.choose(Some(Scalar::I64), self.is_before(count, count.start.clone()), all, self.int(0))
-    }
-
-    /// One thread's part: a counted loop for each share of the iterations that it gets.
-    fn shared_loop(
-        &mut self,
-        count: &Count,
-        options: &Options,
-        target: &Expr,
-        body: &[Stmt],
-        roles: &Roles,
-    ) -> Vec<Stmt> {
-        let team = self.team.as_mut().expect("a team is open");
-        let (may_stop, (member, mutex)) = (team.may_stop, team.handles.take().expect("it has not been taken"));
-        let (mut out, mut joins, mut keep_last) = (Vec::new(), Vec::new(), Steps::default());
-        for name in roles.assigned() {
-            let (role, home) = (&roles.of[&name], self.home_of(name));
-            let Some(op) = role.reduction() else {
-                keep_last.run(self.exchange(name, home, true));
-                continue;
+        let check = |this: &mut Self| {
+            let outer = this.body.team.replace(OpenTeam { privates: Vec::new(), is_sharing: true });
+            let mut checked = Vec::new();
+            let target = Box::new(this.counted_target(target, count.items, &mut checked));
+            checked.extend(this.suite(body));
+            this.body.team = outer;
+            let iter = match is_nested {
+                true => {
+                    this.typed(Op::Range { is_unsigned: count.is_unsigned, is_reversed: false }, Type::Void, bounds)
+                }
+                false => {
+                    this.typed(Op::SharedRange(Box::new(shared)), Type::Void, [&bounds[..], &[options.chunk]].concat())
+                }
             };
-            self.check_reduction(name, role, op);
-            let (own, ty) = self.private(name);
-            let identity = i64::from(op == BinaryOp::Multiply) - i64::from(op == BinaryOp::And);
-            let identity = self.convert(self.literal(Constant::Int(identity.into())), &ty);
-            let start = self.store_memory(identity, own.clone(), &ty);
-            out.push(self.cx.evaluate(start));
-            let (total, part) = (self.load_memory(self.address(home), &ty), self.load_memory(own, &ty));
-            let joined = self.binary(total, op, part, true);
-            let joined = self.convert(joined, &ty);
-            let join = self.store_memory(joined, self.address(home), &ty);
-            joins.push(self.cx.evaluate(join));
-        }
-        let keep_last = self.effect(keep_last);
-        let [start, step] =
-            [&count.start, &count.step].map(|part| self.remembered(part.clone(), Scalar::I64, &mut out));
-        let iterations = self.remembered(self.iterations(count), Scalar::I64, &mut out);
-        let share = self.allocate(24, false);
-        let [first, end, turn] = [0, 8, 16].map(|offset| self.offset(self.address(share), offset));
-        out.push(self.cx.evaluate(self.write(Scalar::I64, self.int(0), turn)));
-
-        let mut each_share = Vec::new();
-        let [start, stop] = [&first, &end].map(|index| {
-            let distance =
-                self.arithmetic(Arithmetic::Multiply, Scalar::I64, self.read(Scalar::I64, index.clone()), step.clone());
-            self.remembered(
-                self.arithmetic(Arithmetic::Add, Scalar::I64, start.clone(), distance),
-                Scalar::I64,
-                &mut each_share,
-            )
-        });
-        let Items::Numbers(number) = count.items else { unreachable!("it is a range") };
-        let part = Count { start, stop, step, is_unsigned: count.is_unsigned, items: Items::Numbers(number) };
-        let mut body = body.to_vec();
-        if may_stop {
-            let is_stopped =
-                self.bint(self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamIsStopped, &[]), Scalar::I32));
-            let leave =
-                Branch { start: self.span.start, test: self.embed(is_stopped), body: vec![self.stmt(StmtKind::Break)] };
-            body.insert(0, self.stmt(StmtKind::If { branches: vec![leave], orelse: Vec::new() }));
-        }
-        let is_last = self.compare(Condition::Equal, Scalar::I64, self.read(Scalar::I64, end), iterations.clone());
-        let finish = self.embed(Value { expr: self.op(Op::When, [is_last, keep_last.clone()]), ty: Type::Void });
-        let orelse = vec![self.cx.evaluate(finish), self.stmt(StmtKind::Continue)];
-        self.counted_loop(part, None, target.clone(), [body, orelse], &mut each_share);
-        let is_first_to_break =
-            self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamStop, &[self.int(BREAKS)]), Scalar::I32);
-        each_share
-            .extend([self.cx.evaluate(self.op(Op::When, [is_first_to_break, keep_last])), self.stmt(StmtKind::Break)]);
-
-        let arguments = [self.address(share), iterations, self.int(options.schedule), options.chunk.clone()];
-        let test = Box::new(
-            self.test_of(self.is_nonzero(self.team_call(member, RuntimeFunction::CTeamShare, &arguments), Scalar::I32)),
-        );
-        out.push(self.stmt(StmtKind::While { test, body: each_share, orelse: Vec::new() }));
-        if !joins.is_empty() {
-            out.push(self.locked_block(self.address(mutex), joins));
-        }
-        self.team.as_mut().expect("a team is open").handles = Some((member, mutex));
-        out
-    }
-
-    /// Ends a `prange` within a `parallel` block: every thread goes on with its results.
-    fn wait_for_team(&mut self, roles: &Roles, orelse: Vec<Stmt>, out: &mut Vec<Stmt>) {
-        let (member, _) = self.team.as_ref().and_then(|team| team.handles).expect("a team is open");
-        let outcome = self.remembered(self.team_call(member, RuntimeFunction::CTeamWait, &[]), Scalar::I32, out);
-        let has_ended = self.compare(Condition::GreaterOrEqual, Scalar::I32, outcome.clone(), self.int(RETURNS));
-        out.push(self.when(has_ended, vec![self.stmt(StmtKind::Return(None))]));
-        for name in roles.assigned() {
-            let home = self.home_of(name);
-            let effect = self.exchange(name, home, false);
-            out.push(self.cx.evaluate(effect));
-        }
-        // No thread may change the homes in a later loop until all have read them.
-        out.push(self.cx.evaluate(self.team_call(member, RuntimeFunction::CTeamWait, &[])));
-        let orelse = self.suite(orelse);
-        out.push(self.when(self.not(self.is_nonzero(outcome, Scalar::I32)), orelse));
+            let mut made = vec![this.stmt(StmtKind::For {
+                is_async: false,
+                target,
+                iter: Box::new(iter),
+                body: checked,
+                orelse: Vec::new(),
+            })];
+            let (team, orelse) = ((!is_in_team).then(|| this.team_for(&made, &roles)).flatten(), this.block(orelse));
+            match (team, &mut made[0].kind) {
+                (None, StmtKind::For { orelse: own, .. }) => *own = orelse,
+                (team, _) => {
+                    let shared = std::mem::take(&mut made);
+                    let outcome = this.run_team(team.expect("the loop is a 'for'"), options.threads, shared, &mut made);
+                    let truth = this.truth_of(super::Value::of(outcome));
+                    made.extend((!orelse.is_empty()).then(|| this.when(this.not(truth), orelse)));
+                }
+            }
+            made
+        };
+        let checked = if options.releases_gil { vec![self.switch_gil(false, check)] } else { check(self) };
+        out.extend(checked);
     }
 }

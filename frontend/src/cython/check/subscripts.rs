@@ -1,48 +1,62 @@
-//! Items and slices of pointers, arrays, ctuples and strings.
+//! Items and slices of pointers, arrays, ctuples and Python's sequences.
 
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::build::{Steps, int_of};
-use super::expressions::{Meaning, Place};
-use super::{Checker, Value};
-use crate::cython::op::{Arithmetic, Condition, Op, Scalar};
-use crate::cython::types::{Number, Type};
-use crate::tree::{Expr, ExprKind};
+use super::meanings::{Open, Place};
+use super::nodes::Steps;
+use super::{BodyChecker, Meaning, Value};
+use crate::cython::declare::Reading;
+use crate::cython::expressions::{bounds, is_none};
+use crate::cython::typed::{Op, Rules};
+use crate::cython::types::Type;
+use crate::tree::{BinaryOp, Expr, ExprKind};
 
-impl Checker<'_, '_> {
+impl BodyChecker<'_, '_> {
     pub(super) fn subscript(&mut self, object: Expr, index: Expr, is_target: bool) -> Meaning {
-        let wanted = self.wanted_string.take();
-        let meaning = match self.meaning(object.clone()) {
-            Meaning::Function(functions, receiver)
-                if self.is_fused(functions[0])
-                    && let Some(chosen) = self.indexed_function(&functions, &index) =>
-            {
-                return Meaning::Function(chosen, receiver);
+        let may_be_type =
+            !matches!(object.kind, ExprKind::Call { .. } | ExprKind::Typed(_)) && self.names_type(&object);
+        let whole = may_be_type.then(|| self.item_of(object.clone(), index.clone()));
+        let owner = match self.meaning(object) {
+            Meaning::Function(functions, receiver) if let Some(chosen) = self.indexed_function(&functions, &index) => {
+                if chosen.is_none() {
+                    self.error_at(index.span, "no specialisation has these types");
+                }
+                return Meaning::Function([chosen.unwrap_or(functions[0])].into(), receiver);
             }
-            Meaning::Cython(_) | Meaning::Type(_) if let Some(ty) = self.c_subscripted_type(&object, &index) => {
+            Meaning::Cython(_) | Meaning::Type(_)
+                if let Some(ty) = whole
+                    .as_ref()
+                    .and_then(|it| self.type_of_expression(it, Reading::Mixed))
+                    .filter(|ty| !ty.is_object() || matches!(ty, Type::View(_))) =>
+            {
                 return Meaning::Type(ty);
+            }
+            Meaning::Place(Place::Buffer(name, ty, buffer)) => {
+                return self.buffer_subscript(name, ty, buffer, index, is_target);
             }
             other => other,
         };
-        let meaning = match self.view_subscript(meaning, &index, is_target) {
-            Ok(found) => return found,
-            Err(meaning) => *meaning,
-        };
-        let base = self.load(meaning);
+        let base = self.load(owner);
         match (&base.ty, index.kind) {
-            (Type::Error, _) => Meaning::Value(base),
+            (Type::Error, _) => base.into(),
+            (Type::View(view), kind) => self.view_subscript(base.clone(), view, Expr { kind, ..index }, is_target),
             (Type::Pointer(_) | Type::Array(..), ExprKind::Slice { lower, upper, step }) => {
-                self.memory_slice(base, [lower, upper, step].map(|bound| bound.map(|it| *it)), is_target, wanted)
+                let bound = |bound: Option<Box<Expr>>| {
+                    Some(self.value_as(*bound.filter(|it| !is_none(it))?, &Type::number("Py_ssize_t")))
+                };
+                Open::Slice { bounds: [lower, upper, step].map(bound), base }.into()
             }
-            (Type::Pointer(item) | Type::Array(item, _), kind) => {
+            (Type::Pointer(_) | Type::Array(..), kind) => {
                 let index = self.value_as(Expr { kind, ..index }, &Type::number("Py_ssize_t"));
-                let (ty, size) = ((**item).clone(), self.size_of(item));
-                Meaning::Place(Place::Memory { address: self.element(base.expr, index, self.int(size)), ty })
+                Meaning::Place(Place::Typed(self.item_at(base.expr, index)))
             }
-            (Type::Number(_) | Type::Wide(_) | Type::Complex(_) | Type::Function(_) | Type::Void | Type::Null, _)
-                if base.literal().is_none() && !is_character(&base.ty) =>
+            (ty, _)
+                if !ty.is_object()
+                    && base.literal().is_none()
+                    && !ty.is_character()
+                    && !matches!(ty, Type::Tuple(_) | Type::Struct(_)) =>
             {
-                Meaning::Value(self.error(format!("a value of type '{}' has no items", self.show(&base.ty))))
+                self.error(format!("a value of type '{ty}' has no items")).into()
             }
             (_, kind) => {
                 let index = Expr { kind, ..index };
@@ -52,137 +66,110 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn c_subscripted_type(&mut self, object: &Expr, index: &Expr) -> Option<Type> {
-        let whole = self.node(ExprKind::Subscript { object: Box::new(object.clone()), index: Box::new(index.clone()) });
-        self.type_of_expression(&whole, false).filter(|ty| !ty.is_object() || matches!(ty, Type::View(_)))
+    /// Whether a chain of subscripts starts with a type or with the `cython` module.
+    fn names_type(&self, object: &Expr) -> bool {
+        use crate::cython::declare::Entry;
+        match &object.kind {
+            ExprKind::Subscript { object, .. } => self.names_type(object),
+            _ => matches!(self.entry_of(object), Some(Entry::Type(_) | Entry::Cython(_))),
+        }
     }
 
-    fn item(&mut self, base: Value, index: Value, is_target: bool) -> Meaning {
-        if let Type::Tuple(items) = &base.ty
-            && index.ty.as_integer().is_some()
-            && let Some(position) = int_of(&self.index_of(index.clone()))
-        {
-            let position = if position < 0 { position + items.len() as i64 } else { position };
-            return match self.members(&base.ty).get(position as usize) {
-                Some(member) => Meaning::Place(Place::Memory {
-                    address: self.offset(base.expr, member.offset),
-                    ty: member.ty.clone(),
-                }),
-                None => {
-                    Meaning::Value(self.error(format!("the index is out of the bounds of '{}'", self.show(&base.ty))))
+    pub(super) fn item_at(&mut self, pointer: Expr, index: Expr) -> Expr {
+        let item = pointer.ty().item().cloned().unwrap_or(Type::Error);
+        if index.as_int() != Some(0) {
+            self.size_of(&item);
+        }
+        self.typed(Op::Item, item, [pointer, index])
+    }
+
+    pub(super) fn item(&mut self, base: Value, index: Value, is_target: bool) -> Meaning {
+        let is_integer = index.ty.as_integer().is_some() && !index.ty.is_character();
+        let position = is_integer.then(|| self.index_of(index.clone()).as_int()).flatten();
+        if let (Type::Tuple(items), Some(position)) = (&base.ty, position) {
+            return match usize::try_from(if position < 0 { position + items.len() as i64 } else { position }) {
+                Ok(position) if position < items.len() => {
+                    Meaning::Place(Place::Typed(self.member_of(base.expr, position as u32, false)))
                 }
+                _ => self.error(format!("the index is out of the bounds of '{}'", base.ty)).into(),
             };
         }
-        let is_string = super::objects::string_kind(&base.ty).is_some();
-        if is_string && !is_target && index.ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8) {
-            let number = Number::of(if base.ty.is_builtin("str") { "Py_UCS4" } else { "unsigned char" });
-            let code = self.string_item(base, index);
-            return Meaning::Value(Value { expr: code, ty: Type::Number(number) });
+        if base.ty.is_python_string()
+            && !is_target
+            && is_integer
+            && index.ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8)
+        {
+            let ty = Type::number(if base.ty.is_builtin("str") { "Py_UCS4" } else { "unsigned char" });
+            let operands = [self.assumed(base.expr, &base.ty), self.index_of(index)];
+            return Value::of(self.typed(Op::StringItem, ty, operands)).into();
         }
-        let keeps_type =
-            index.ty.is_builtin("slice") && (is_string || base.ty.is_builtin("list") || base.ty.is_builtin("tuple"));
-        let ty = base.ty.clone();
-        let (object, index) = (Box::new(self.to_object(base)), Box::new(self.to_object(index)));
-        let expr = self.node(ExprKind::Subscript { object, index });
-        if keeps_type && !is_target { Meaning::Value(Value { expr, ty }) } else { Meaning::Place(Place::Python(expr)) }
-    }
-
-    /// The code at an index. That of `bytes` or of ASCII text is read in line.
-    fn string_item(&mut self, base: Value, index: Value) -> Expr {
-        let mut steps = Steps::default();
-        let string = self.hold(&mut steps, self.lend(base.expr));
-        let index = self.index_of(index);
-        let index = self.hold(&mut steps, index);
-        let general = self.status_call(RuntimeFunction::CStringItem, [string.clone(), index.clone()]);
-        let named = |name: &str| self.op(Op::Named(name.into()), []);
-        let member = |name: &str| self.op(Op::Member(name.into()), [string.clone()]);
-        let (is_plain, length, start) = if base.ty.is_builtin("str") {
-            let state = self.read(Scalar::I8, self.op(Op::Offset, [string.clone(), named("PYL_ASCII_STATE_AT")]));
-            let bits = self.arithmetic(
-                Arithmetic::And,
-                Scalar::I32,
-                self.resize(state, Scalar::I8, Scalar::I32, false),
-                named("PYL_COMPACT_ASCII"),
-            );
-            let is_ascii = self.compare(Condition::Equal, Scalar::I32, bits, named("PYL_COMPACT_ASCII"));
-            (is_ascii, member("PyASCIIObject.length"), named("PYL_ASCII_SIZE"))
-        } else if base.ty.is_builtin("bytes") {
-            (self.int(1), member("PyVarObject.ob_size"), self.int(super::scopes::BYTES_START))
-        } else {
-            return self.after(steps, general);
+        let known = match &base.ty {
+            Type::Builtin(_) if is_target => None,
+            Type::Builtin(builtin) if bounds(&index.expr).is_some() => Some(builtin.sliced()),
+            Type::Builtin(builtin) if builtin.name == "dict" || is_integer || index.ty.is_builtin("int") => {
+                builtin.indexed(position)
+            }
+            _ => None,
         };
-        let is_within = self.compare(Condition::Below, Scalar::I64, index.clone(), self.read(Scalar::I64, length));
-        let is_simple = self.both(self.not(self.is_none_at(string.clone())), self.both(is_plain, is_within));
-        let byte = self.read(Scalar::I8, self.op(Op::Offset, [self.op(Op::Offset, [string, start]), index]));
-        self.after(
-            steps,
-            self.choose(Some(Scalar::I32), is_simple, self.resize(byte, Scalar::I8, Scalar::I32, false), general),
-        )
+        let is_slice = bounds(&index.expr).is_some();
+        let (object, index) = (self.boxed(base), self.boxed(index));
+        let expr = self.item_of(object, index);
+        match known.filter(|ty| *ty != Type::Object) {
+            Some(ty) if is_slice => Value { expr, ty }.into(),
+            Some(ty) => self.converted(Value::object(expr), &ty).into(),
+            None => Meaning::Place(Place::Python(expr, Type::Object)),
+        }
     }
 
-    fn memory_slice(
+    /// The address of the first item of a slice of C memory, and how many items it reaches over. Both can be cloned.
+    pub(super) fn slice_extent(
         &mut self,
+        steps: &mut Steps,
         base: Value,
-        bounds: [Option<Expr>; 3],
-        is_target: bool,
-        wanted: Option<Type>,
-    ) -> Meaning {
-        let [lower, upper, step] =
-            bounds.map(|it| it.filter(|it| !matches!(it.kind, ExprKind::Constant(crate::tree::Constant::None))));
-        let item = base.ty.item().expect("the caller has looked").clone();
-        let size = self.size_of(&item);
-        let index = Type::number("Py_ssize_t");
-        let mut steps = Steps::default();
-        let address = self.hold(&mut steps, base.expr);
-        let [lower, upper, step] = [lower, upper, step].map(|bound| {
-            let bound = self.value_as(bound?, &index);
-            Some(self.hold(&mut steps, bound))
-        });
-        let is_string = base.ty.is_c_string() && !is_target && step.is_none();
-        if is_string && wanted == Some(Type::Object) {
-            let bounds = [lower.unwrap_or_else(|| self.int(0)), upper.unwrap_or_else(|| self.int(i64::MAX))];
-            let expr = self.object_call(RuntimeFunction::CSliceToDecode, [&[address], &bounds[..]].concat());
-            return Meaning::Value(Value { expr: self.after(steps, expr), ty: Type::python("bytes") });
+        [lower, upper, step]: &mut [Option<Expr>; 3],
+    ) -> [Expr; 2] {
+        let address = self.hold(steps, base.expr);
+        for bound in [&mut *lower, &mut *upper, &mut *step] {
+            *bound = bound.take().map(|bound| self.hold(steps, bound));
         }
-        let upper = match (upper, &base.ty) {
+        let (index, known_step) = (Type::number("Py_ssize_t"), step.as_ref().map_or(Some(1), Expr::as_int));
+        let upper = match (upper.take(), &base.ty) {
             (Some(upper), _) => upper,
-            (None, _) if is_string => {
-                self.runtime(RuntimeFunction::CStringLength, [address.clone(), self.int(i64::MAX)])
-            }
-            (None, Type::Array(_, count)) if step.as_ref().is_none_or(|it| int_of(it).is_some_and(|it| it > 0)) => {
-                self.int(*count)
-            }
-            (None, _) if step.as_ref().and_then(int_of).is_some_and(|step| step < 0) && lower.is_some() => self.int(-1),
-            _ => return Meaning::Value(self.error("a slice of a pointer needs an end")),
+            (None, ty) if ty.is_c_string() && step.is_none() => self.string_length(address.clone(), i64::MAX),
+            (None, Type::Array(_, count)) if known_step.is_some_and(|it| it > 0) => self.int(*count, index.clone()),
+            (None, _) if known_step.is_some_and(|it| it < 0) && lower.is_some() => self.int(-1, index.clone()),
+            _ => self.error("a slice of a pointer needs an end").expr,
         };
-        let lower = lower.unwrap_or_else(|| self.int(0));
-        let start = self.element(address, lower.clone(), self.int(size));
-        if is_target {
-            return match (int_of(&lower).zip(int_of(&upper)).map(|(lower, upper)| u32::try_from(upper - lower)), step) {
-                (Some(Ok(count)), None) => Meaning::Place(Place::Memory {
-                    address: self.after(steps, start),
-                    ty: Type::Array(item.into(), count),
-                }),
-                _ => Meaning::Value(
-                    self.unsupported("an assignment to a slice of C memory whose bounds are not constant"),
-                ),
-            };
-        }
-        let length = self.arithmetic(Arithmetic::Subtract, Scalar::I64, upper, lower);
-        let value = if is_string {
-            let ty = wanted.unwrap_or_else(|| self.string_type());
-            Value { expr: self.chars_to_object(start, length, &ty), ty }
-        } else {
-            let Some(description) = self.description(&item) else {
-                return Meaning::Value(Value::object(self.mismatch(&item, &Type::Object)));
-            };
-            let arguments = [description, start, length, step.unwrap_or_else(|| self.int(1))];
-            Value { expr: self.object_call(RuntimeFunction::CItemsToList, arguments), ty: Type::python("list") }
-        };
-        Meaning::Value(self.value_after(steps, value))
+        let lower = lower.take().unwrap_or_else(|| self.int(0, index));
+        let start = self.advance(address, lower.clone(), false);
+        [start, self.arithmetic(BinaryOp::Subtract, Rules::default(), upper, lower)].map(|part| self.hold(steps, part))
     }
-}
 
-fn is_character(ty: &Type) -> bool {
-    ty.as_number().is_some_and(|number| number.flavor == crate::cython::types::Flavor::Character)
+    pub(super) fn memory_slice(&mut self, base: Value, mut bounds: [Option<Expr>; 3], wanted: Option<&Type>) -> Value {
+        let (mut steps, ty) = (Steps::new(), base.ty.clone());
+        let item = ty.item().expect("it is a pointer or an array");
+        let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
+        let [_, _, step] = bounds;
+        let expr = match (wanted, length.as_int().and_then(|it| u32::try_from(it).ok())) {
+            (Some(Type::Array(..)), Some(count)) if step.is_none() => {
+                self.assumed(start, &Type::Array(item.clone().into(), count))
+            }
+            (Some(Type::Pointer(_)), _) if step.is_none() && !ty.is_c_string() => start,
+            _ if ty.is_c_string() && step.is_none() => {
+                let ty = wanted.filter(|ty| ty.is_python_string()).cloned().unwrap_or_else(|| self.string_type());
+                self.boxed_chars(start, length, &ty)
+            }
+            _ => {
+                let Some(description) = self.description(item) else {
+                    return Value::of(self.mismatch(item, &Type::Object));
+                };
+                self.runtime(
+                    RuntimeFunction::CItemsToList,
+                    Type::python("list"),
+                    [description, start, length, step.unwrap_or_else(|| self.long(1))],
+                )
+            }
+        };
+        Value::of(self.after(steps, expr))
+    }
 }

@@ -3,18 +3,25 @@
 //! The submodules hold the language's rules, as plain functions over types.
 
 pub mod assignability;
+pub mod builtins;
+mod ids;
 pub mod literals;
 mod numbers;
 pub mod operators;
 pub mod promotion;
+mod signatures;
 pub mod spanning;
+mod spelling;
+pub mod substitution;
+mod views;
 
 use std::rc::Rc;
 
+pub use builtins::Builtin;
+pub use ids::{ClassId, EnumId, FunctionId, FusedId, StructId, Table, VariableId};
 pub use numbers::{Flavor, Kind, Number};
-
-use super::op::{Op, Scalar};
-use crate::tree::Name;
+pub use signatures::{Failure, Immediate, Parameter, Signature};
+pub use views::{MOST_DIMENSIONS, Order, Selector, View};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -23,9 +30,9 @@ pub enum Type {
     Void,
     Object,
     /// Exactly that type of Python's, or `None`.
-    Builtin(&'static Builtin),
-    /// A `cdef class`, by its index.
-    Class(usize),
+    Builtin(Builtin),
+    /// A `cdef class`.
+    Class(ClassId),
     View(Rc<View>),
     /// An object whose items are reached through its buffer.
     Buffer(Rc<Type>, Rc<View>),
@@ -37,119 +44,14 @@ pub enum Type {
     Null,
     Pointer(Rc<Type>),
     Array(Rc<Type>, u32),
-    /// A struct or a union, by its index.
-    Struct(usize),
+    /// A struct or a union.
+    Struct(StructId),
     Tuple(Rc<[Type]>),
     Function(Rc<Signature>),
     /// Never the type of a value.
     Const(Rc<Type>),
-    /// By its index. It stands only in a signature that is yet to be specialised.
-    Fused(usize),
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Builtin {
-    pub name: &'static str,
-    /// Its type object in C.
-    pub symbol: &'static str,
-}
-
-macro_rules! builtins {
-    ($($name:literal $symbol:literal)*) => { &[$(Builtin { name: $name, symbol: $symbol }),*] };
-}
-
-const BUILTINS: &[Builtin] = builtins!(
-    "bool" "PyBool_Type" "bytearray" "PyByteArray_Type" "bytes" "PyBytes_Type" "complex" "PyComplex_Type"
-    "dict" "PyDict_Type" "float" "PyFloat_Type" "frozenset" "PyFrozenSet_Type" "int" "PyLong_Type" "list" "PyList_Type"
-    "memoryview" "PyMemoryView_Type" "range" "PyRange_Type" "set" "PySet_Type" "slice" "PySlice_Type"
-    "str" "PyUnicode_Type" "tuple" "PyTuple_Type" "type" "PyType_Type"
-);
-
-/// A typed memoryview, which at run time is an object of the runtime's.
-#[derive(Clone, Debug, PartialEq)]
-pub struct View {
-    pub item: Type,
-    pub is_const: bool,
-    pub dimensions: u32,
-    pub order: Order,
-    /// False for a buffer with `negative_indices=False`.
-    pub wraps: bool,
-    /// For a buffer with `cast=True`: only the size of the items must fit.
-    pub casts: bool,
-    /// A bit for each axis that may hold pointers, and one for each that must. The runtime finds the items then.
-    pub may_be_indirect: u8,
-    pub is_indirect: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Strided,
-    C,
-    Fortran,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
-    pub result: Type,
-    pub parameters: Vec<Parameter>,
-    /// How many of the last parameters have defaults. They travel in a struct, after their count.
-    pub optional_count: usize,
-    pub is_variadic: bool,
-    pub failure: Failure,
-    pub is_nogil: bool,
-    /// A `cpdef` function takes a flag that turns off the search for a Python override.
-    pub is_cpdef: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Parameter {
-    pub name: Name,
-    pub ty: Type,
-}
-
-/// How a caller learns of an exception, unless the result is an object.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Failure {
-    Never,
-    Check,
-    /// An [`Op::Int`] or an [`Op::Float`], which may also be an ordinary result if it is ambiguous.
-    Value {
-        value: Op,
-        is_ambiguous: bool,
-    },
-}
-
-impl Failure {
-    pub const MINUS_ONE: Self = Self::Value { value: Op::Int(-1), is_ambiguous: false };
-}
-
-impl Signature {
-    pub fn required(&self) -> &[Parameter] {
-        &self.parameters[..self.parameters.len() - self.optional_count]
-    }
-
-    pub fn optional(&self) -> &[Parameter] {
-        &self.parameters[self.required().len()..]
-    }
-
-    /// Whether a function with this signature can be called as one with the other. `skip` leaves out `self`.
-    pub fn serves_as(&self, other: &Self, skip: usize) -> bool {
-        let fails_alike = match (self.failure, other.failure) {
-            (Failure::Never, Failure::Value { is_ambiguous, .. }) => is_ambiguous,
-            (Failure::Value { value, is_ambiguous }, Failure::Value { value: expected, is_ambiguous: may_be }) => {
-                value == expected && (may_be || !is_ambiguous)
-            }
-            (own, expected) => own == expected || expected == Failure::Check,
-        };
-        let mut pairs = self.parameters.iter().zip(&other.parameters).skip(skip);
-        self.required().len() == other.required().len()
-            && self.optional_count >= other.optional_count
-            && pairs.all(|(own, expected)| own.ty.plain().is_same(expected.ty.plain()))
-            && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
-            && self.is_variadic == other.is_variadic
-            && (self.is_nogil || !other.is_nogil)
-            && (fails_alike || self.result.is_object())
-    }
+    /// It stands only in a signature that is yet to be specialised.
+    Fused(FusedId),
 }
 
 impl Type {
@@ -165,17 +67,14 @@ impl Type {
         matches!(self.plain(), Self::Wide(_) | Self::Complex(Number { size: 16, .. }))
     }
 
-    pub fn builtin(name: &str) -> Option<Self> {
-        let name = if matches!(name, "unicode" | "basestring") { "str" } else { name };
-        BUILTINS.iter().find(|builtin| builtin.name == name).map(Self::Builtin)
+    /// A real number itself, or the type of a complex one's parts.
+    pub fn numeric_part(&self) -> Option<Number> {
+        if let Self::Number(part) | Self::Wide(part) | Self::Complex(part) = *self.plain() { Some(part) } else { None }
     }
 
-    pub fn python(name: &str) -> Self {
-        Self::builtin(name).expect("it is one of Python's")
-    }
-
-    pub fn is_builtin(&self, name: &str) -> bool {
-        matches!(self, Self::Builtin(builtin) if builtin.name == name)
+    /// With `const`, which means nothing for an object.
+    pub fn constant(self) -> Self {
+        if self.is_const() || self.is_object() || self == Self::Error { self } else { Self::Const(Rc::new(self)) }
     }
 
     pub fn pointer(self) -> Self {
@@ -228,9 +127,18 @@ impl Type {
         self.item().and_then(Self::as_integer).is_some_and(|item| item.size == 1)
     }
 
-    /// What holds a value of it. That is an address for an object or an aggregate.
-    pub fn register(&self) -> Scalar {
-        self.as_number().map_or(Scalar::Pointer, Number::register)
+    pub fn is_character(&self) -> bool {
+        self.as_number().is_some_and(|number| number.flavor == Flavor::Character)
+    }
+
+    /// The signature of a function, or of what a pointer leads to.
+    pub fn signature(&self) -> Option<&Rc<Signature>> {
+        if let Self::Function(signature) = self.item().unwrap_or(self).plain() { Some(signature) } else { None }
+    }
+
+    /// For a buffer, the type of the object.
+    pub fn unbuffered(&self) -> &Self {
+        if let Self::Buffer(base, _) = self { base } else { self.plain() }
     }
 
     /// Whether the two differ by no more than typedefs.
@@ -241,7 +149,8 @@ impl Type {
             | (Self::Wide(left), Self::Wide(right))
             | (Self::Complex(left), Self::Complex(right)) => {
                 let is_measured = left.foreign.is_some() || right.foreign.is_some();
-                left.base == right.base || is_measured && left.is_like(*right)
+                let is_size = |it: &Number| matches!(it.base.as_str(), "ssize_t" | "Py_ssize_t");
+                left.base == right.base || is_measured && left.is_like(*right) || is_size(left) && is_size(right)
             }
             (Self::Pointer(left), Self::Pointer(right)) | (Self::Const(left), Self::Const(right)) => {
                 left.is_same(right)
@@ -256,6 +165,7 @@ impl Type {
             (Self::View(left), Self::View(right)) => {
                 left.item.is_same(&right.item) && **left == View { item: left.item.clone(), ..**right }
             }
+            (Self::Builtin(left), Self::Builtin(right)) => left.name == right.name,
             _ => self == other,
         }
     }

@@ -1,6 +1,6 @@
 //! C's integers and floats.
 
-use crate::cython::op::Scalar;
+use super::EnumId;
 use crate::tree::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +17,8 @@ pub enum Flavor {
     Truth,
     /// A string of one character.
     Character,
-    /// With the static variable that holds its Python class, if it has one.
-    Enum(Option<u32>),
+    /// With its declaration, if it has a name.
+    Enum(Option<EnumId>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct Number {
     pub base: Name,
     /// How C spells it, if a header defines it. Its size and sign are then those that the C compiler finds.
     pub foreign: Option<Name>,
+    /// The module that declares it as a typedef or an enum of its own.
+    pub module: Option<Name>,
     pub kind: Kind,
     pub size: u32,
     /// Of two operands, the one of higher rank gives the result's type.
@@ -68,7 +70,7 @@ impl Number {
             "Py_UCS4" | "Py_UNICODE" => Flavor::Character,
             _ => Flavor::Plain,
         };
-        Some(Self { name: name.into(), base: name.into(), foreign: None, kind, size, rank, flavor })
+        Some(Self { name: name.into(), base: name.into(), foreign: None, module: None, kind, size, rank, flavor })
     }
 
     pub fn of(name: &str) -> Self {
@@ -87,32 +89,13 @@ impl Number {
         self.kind == Kind::Unsigned
     }
 
-    /// An integer that is narrower than `int` is widened to one when it is loaded.
-    pub fn register(self) -> Scalar {
-        self.in_memory().max(Scalar::I32)
+    /// The parts of a power that may turn out to be complex. It becomes a `float` object unless it does.
+    pub fn soft() -> Self {
+        Self { name: "soft double".into(), ..Self::of("double") }
     }
 
-    pub fn in_memory(self) -> Scalar {
-        match (self.is_float(), self.size) {
-            (true, 4) => Scalar::F32,
-            (true, _) => Scalar::F64,
-            (_, 1) => Scalar::I8,
-            (_, 2) => Scalar::I16,
-            (_, 4) => Scalar::I32,
-            _ => Scalar::I64,
-        }
-    }
-
-    /// The plain type of C's that fills a register.
-    pub fn of_register(register: Scalar, is_signed: bool) -> Self {
-        Self::of(match (register, is_signed) {
-            (Scalar::F32, _) => "float",
-            (Scalar::F64, _) => "double",
-            (Scalar::I64, true) => "long",
-            (Scalar::I64, false) => "unsigned long",
-            (_, true) => "int",
-            (_, false) => "unsigned int",
-        })
+    pub fn is_soft(self) -> bool {
+        self.name == "soft double"
     }
 
     /// Whether the two hold the same values in the same bits.

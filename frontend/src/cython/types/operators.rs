@@ -4,9 +4,9 @@
 //! `i * 2` is a `long` to Cython, but C multiplies two `int`s, and wraps at 32 bits. The next operator sees both types.
 //! Only a variable, a temporary or a cast makes the value one of Cython's type.
 
-use super::promotion::{promoted, usual_conversion, widest};
-use super::{Flavor, Number};
-use crate::tree::BinaryOp;
+use super::promotion::{meeting_type, promoted, usual_conversion, widest};
+use super::{Flavor, Number, Type, literals};
+use crate::tree::{BinaryOp, Constant};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
@@ -40,6 +40,19 @@ pub struct Operation {
 }
 
 impl Operand {
+    /// Of a value of that type, which may be a plain literal.
+    pub fn of(ty: Number, literal: Option<&Constant>) -> Self {
+        let (c, constant) = match literal {
+            Some(Constant::Int(number)) if let Ok(number) = i128::try_from(number) => {
+                (literals::c_type(number, Default::default()), Some(number as f64))
+            }
+            Some(&Constant::Float(number)) => (ty, Some(number)),
+            Some(&Constant::Bool(truth)) => (ty, Some(truth.into())),
+            _ => (ty, None),
+        };
+        Self { ty, c, constant, is_integer_literal: matches!(literal, Some(Constant::Int(_))) }
+    }
+
     /// As it is after it has been in a temporary. A literal is never put in one.
     pub fn stored(self) -> Self {
         if self.is_integer_literal { self } else { Self { c: self.ty, ..self } }
@@ -118,6 +131,23 @@ fn division(op: BinaryOp, left: Operand, right: Operand, directives: Directives)
     let operands = if is_call { ty } else { usual_conversion(left, right) };
     let c = if ty.is_float() && op == BinaryOp::FloorDivide { Number::of("double") } else { operands };
     Operation { ty, operands, c, stores_operands }
+}
+
+/// The type of both operands and of the result, where one side is complex or has 16 bytes.
+pub fn wide_or_complex(op: BinaryOp, left: &Type, right: &Type, directives: Directives) -> Option<Type> {
+    let ty = meeting_type(left, right)?;
+    let (part, is_complex) = (ty.numeric_part()?, matches!(ty, Type::Complex(_)));
+    match op {
+        BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => Some(ty),
+        BinaryOp::Divide | BinaryOp::Power if is_complex => part.is_float().then_some(ty),
+        BinaryOp::FloorDivide | BinaryOp::Modulo if part.is_soft() => Some(Type::number("double")),
+        _ if is_complex || op == BinaryOp::MatrixMultiply => None,
+        BinaryOp::Divide if !directives.cdivision && !directives.has_classic_division => {
+            Some(Type::number("long double"))
+        }
+        BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Modulo | BinaryOp::Power => Some(ty),
+        _ => (!part.is_float()).then_some(ty),
+    }
 }
 
 /// Whether `//` and `%` of that Cython type round as Python's do, and not toward zero.

@@ -1,6 +1,6 @@
 //! The type in which two numbers meet. Cython and C each have a rule of their own.
 
-use super::{Flavor, Number};
+use super::{Flavor, Number, Type};
 
 /// Cython's rule. Rank comes before sign, so `unsigned long` and `Py_ssize_t` give `Py_ssize_t`. Of two that are
 /// alike it takes a typedef, or else the second.
@@ -22,7 +22,7 @@ pub fn promoted(number: Number) -> Number {
     match number.flavor {
         Flavor::Plain if number.size >= 4 => number,
         Flavor::Character => Number::of("unsigned int"),
-        _ if number.size > 4 => Number::of_register(number.register(), number.is_signed()),
+        _ if number.size > 4 => Number::of(if number.is_signed() { "long" } else { "unsigned long" }),
         _ => Number::of("int"),
     }
 }
@@ -32,4 +32,27 @@ pub fn usual_conversion(left: Number, right: Number) -> Number {
     let order = |it: Number| (it.is_float(), it.size, it.is_unsigned(), it.rank);
     let (left, right) = (promoted(left), promoted(right));
     if order(right) > order(left) { right } else { left }
+}
+
+/// For the parts of two complex numbers. The result is soft only if both are.
+pub fn widest_complex(left: Number, right: Number) -> Number {
+    let firm = |part: Number| if part.is_soft() { Number::of("double") } else { part };
+    if left == right { left } else { widest(firm(left), firm(right)) }
+}
+
+/// The type in which two numbers meet if one is complex or wide.
+pub fn meeting_type(left: &Type, right: &Type) -> Option<Type> {
+    let (first, second) = (left.numeric_part()?, right.numeric_part()?);
+    let part = match (left, right) {
+        (Type::Complex(_), Type::Complex(_)) => widest_complex(first, second),
+        (Type::Complex(_), _) => widest(second, first),
+        _ => widest(first, second),
+    };
+    let is_wide = left.is_wide() || right.is_wide();
+    let long_double = Number::of("long double");
+    Some(match (left, right) {
+        (Type::Complex(_), _) | (_, Type::Complex(_)) => Type::Complex(if is_wide { long_double } else { part }),
+        _ if is_wide => Type::Wide(if part.size == 16 { part } else { long_double }),
+        _ => return None,
+    })
 }

@@ -1,7 +1,7 @@
 //! Casts, `&`, `sizeof`, C's literals, and the typed parameters of a `def`.
 
 use super::types::is_c_word;
-use crate::cython::op::Op;
+use crate::cython::syntax::Form;
 use crate::cython::syntax::{ParameterSyntax, TypeKind, TypeSyntax};
 use crate::cython::types::literals::Suffix;
 use crate::lexer::TokenKind::*;
@@ -10,15 +10,15 @@ use crate::parser::{Parsed, Parser};
 use crate::tree::{Constant, Expr, ExprKind, Identifier, Intrinsic};
 
 impl Parser<'_> {
-    pub(super) fn c_node(&mut self, start: u32, op: Op, arguments: Vec<Expr>) -> Parsed<Expr> {
-        self.node(start, ExprKind::Intrinsic(Intrinsic::C(op), arguments))
+    pub(super) fn c_node(&mut self, start: u32, op: Form, arguments: Vec<Expr>) -> Parsed<Expr> {
+        self.node(start, ExprKind::Intrinsic(Intrinsic::Cython(op), arguments))
     }
 
     fn type_expression(&mut self, ty: TypeSyntax) -> Parsed<Expr> {
         let start = ty.span.start;
         let types = &mut self.dialect().syntax.types;
         types.push(ty);
-        let op = Op::TypeName(types.len() as u32 - 1);
+        let op = Form::TypeName(types.len() as u32 - 1);
         self.c_node(start, op, Vec::new())
     }
 
@@ -27,7 +27,7 @@ impl Parser<'_> {
         let start = self.start();
         if self.eat(Ampersand) {
             let operand = self.nested(Self::factor)?;
-            return self.c_node(start, Op::AddressOf, vec![operand]);
+            return self.c_node(start, Form::AddressOf, vec![operand]);
         }
         self.bump();
         self.dialect().cast_lengths = Some(Vec::new());
@@ -37,7 +37,7 @@ impl Parser<'_> {
         let is_checked = self.eat(Question);
         self.expect(Greater)?;
         let operand = self.nested(Self::factor)?;
-        self.c_node(start, Op::Cast { is_checked }, [vec![ty, operand], lengths].concat())
+        self.c_node(start, Form::Cast { is_checked }, [vec![ty, operand], lengths].concat())
     }
 
     /// What reads as an expression stays one, and the type checker sees whether it names a type.
@@ -84,7 +84,7 @@ impl Parser<'_> {
             if self.is_level_2() && !suffix.is_unsigned && suffix.longs == 1 {
                 return Ok(Some(value));
             }
-            return self.c_node(start, Op::Suffixed(suffix), vec![value]).map(Some);
+            return self.c_node(start, Form::Suffixed(suffix), vec![value]).map(Some);
         }
         if self.eat(Backquote) {
             let callee = Identifier { id: self.ids.fresh(), span: token.span, name: "repr".into() };
@@ -138,7 +138,7 @@ impl Parser<'_> {
         let ty = self
             .type_expression(TypeSyntax { span: self.span_from(start), kind: TypeKind::Named(vec!["char".into()]) })?;
         let value = self.node(start, ExprKind::Constant(Constant::Int(code.into())))?;
-        self.c_node(start, Op::Cast { is_checked: false }, vec![ty, value])
+        self.c_node(start, Form::Cast { is_checked: false }, vec![ty, value])
     }
 
     /// The name of a parameter of a `def`, which may have a type.

@@ -1,6 +1,6 @@
 //! Python 2's forms of `print`, `exec`, `raise` and `except`, each of which becomes its equal in Python 3.
 
-use crate::cython::op::Op;
+use crate::cython::syntax::Form;
 use crate::lexer::TokenKind::*;
 use crate::parser::cursor::fail;
 use crate::parser::{Parsed, Parser};
@@ -69,7 +69,7 @@ impl Parser<'_> {
         let start = class.span.start;
         let value = self.after(Comma, Self::expression)?;
         let traceback = self.after(Comma, Self::expression)?;
-        self.c_node(start, Op::ExceptionOfParts, [Some(class), value, traceback].into_iter().flatten().collect())
+        self.c_node(start, Form::ExceptionOfParts, [Some(class), value, traceback].into_iter().flatten().collect())
     }
 
     /// After the class of a handler: whether a target follows that may be any, and that stays bound.

@@ -1,7 +1,7 @@
 //! The choice of Cython's statements, and those that declare nothing: `include`, `cimport` and `for ... from`.
 
 use crate::cython::files::Request;
-use crate::cython::op::Op;
+use crate::cython::syntax::Form;
 use crate::cython::syntax::{ClassKind, Declaration, Modifiers};
 use crate::lexer::TokenKind::*;
 use crate::parser::cursor::fail;
@@ -144,7 +144,7 @@ impl Parser<'_> {
         if ascends(before) != ascends(after) {
             return fail(self.span_from(start), "the two relations must point the same way");
         }
-        Ok((target, self.c_node(start, Op::ForFrom(before, after), parts)?))
+        Ok((target, self.c_node(start, Form::ForFrom(before, after), parts)?))
     }
 
     fn relation(&mut self) -> Parsed<CompareOp> {

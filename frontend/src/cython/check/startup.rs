@@ -1,0 +1,153 @@
+//! A module's body, and what must run before it.
+
+use pyrolith_runtime_api::RuntimeFunction;
+
+use super::{BodyChecker, Value};
+use crate::cython::declare::{Entry, Home, OWN_MODULE, Origin, Publication};
+use crate::cython::gil;
+use crate::cython::typed::Op;
+use crate::cython::types::Type;
+use crate::source::Span;
+use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt};
+
+impl BodyChecker<'_, '_> {
+    /// Adds all to `out`, and gives the headers for C code.
+    pub(super) fn module(&mut self, out: &mut Vec<Stmt>, body: Vec<Stmt>) -> Vec<(&'static str, String)> {
+        let mut checked = self.block(body);
+        gil::check(self.cx, &mut checked, true);
+        let wrappers = self.publish_extern_functions();
+        let (headers, publications) = self.write_headers();
+        self.span = Span::default();
+        let (classes, enums, numpy) = (self.make_classes(), self.make_enums(), self.start_numpy());
+        let (early, late): (Vec<_>, Vec<_>) =
+            publications.into_iter().partition(|it| !matches!(it, Publication::Class(..)));
+        let [early, late] = [early, late].map(|all| all.into_iter().map(|it| self.publish(it)).collect::<Vec<_>>());
+        let (exports, defaults) = (self.exports(), self.check_wanted_functions());
+        out.append(&mut self.found.c_functions);
+        out.push(
+            self.effect(Op::BeginModule { encoding: self.text_directive("c_string_encoding").unwrap_or_default() }, []),
+        );
+        // What others may need comes before what is needed from others, so that two modules can cimport each other.
+        out.extend(
+            [
+                early,
+                exports,
+                classes,
+                vec![self.effect(Op::ImportAll, [])],
+                enums,
+                late,
+                numpy,
+                defaults,
+                wrappers,
+                checked,
+            ]
+            .into_iter()
+            .flatten(),
+        );
+        out.extend(self.doctests());
+        out.push(self.effect(Op::Runtime(RuntimeFunction::CModuleEnd), []));
+        headers
+    }
+
+    fn publish(&mut self, publication: Publication) -> Stmt {
+        let (c_name, value) = match publication {
+            Publication::Function(c_name, id) => (c_name, self.function_address(id)),
+            Publication::Class(c_name, id) => (c_name, self.type_object(&Type::Class(id))),
+            Publication::None(c_name) => {
+                let address = self.extern_address(c_name, Type::Null);
+                let none = self.runtime(RuntimeFunction::CFilledPlace, Type::Void, [address]);
+                return self.cx.evaluate(none);
+            }
+        };
+        let conversion = if value.ty().is_object() {
+            crate::cython::typed::Conversion::ObjectAddress
+        } else {
+            crate::cython::typed::Conversion::Assume
+        };
+        let effect = self.write_extern(c_name, &Type::Null, self.conversion(conversion, value, &Type::Null));
+        self.cx.evaluate(effect)
+    }
+
+    /// Makes the Python class of each `cpdef enum`, and the globals for its members.
+    fn make_enums(&mut self) -> Vec<Stmt> {
+        let published: Vec<_> =
+            self.declared.enums.iter().filter(|(_, it)| it.is_published).map(|(id, it)| (id, it.clone())).collect();
+        let mut out = Vec::new();
+        for (id, declared) in published {
+            let mut pairs = Vec::new();
+            for (name, entry) in declared.members {
+                let meaning = self.at(declared.span, |this| this.meaning_of_entry(name, entry));
+                let number = self.load_as(meaning, &Type::number("long"));
+                let number = self.boxed(Value::of(number));
+                pairs.push(self.node(ExprKind::Tuple(vec![self.string(&name), number])));
+            }
+            let name = if declared.class.is_some() { self.string(&id.name) } else { self.none() };
+            let module = self.string(&self.declared.modules[declared.module].name);
+            let made = self.runtime(
+                RuntimeFunction::CEnumNew,
+                Type::Object,
+                [name, module, self.node(ExprKind::Tuple(pairs)), self.c_int(declared.module == OWN_MODULE)],
+            );
+            out.push(
+                self.cx.evaluate(
+                    declared.class.map_or(made.clone(), |class| self.assignment_to(self.variable(class), made)),
+                ),
+            );
+        }
+        out
+    }
+
+    fn exports(&mut self) -> Vec<Stmt> {
+        let mut exported: Vec<([String; 2], Expr)> = Vec::new();
+        let module = self.declared.modules[OWN_MODULE].clone();
+        for &name in &module.exported {
+            match module.entries.get(&name) {
+                Some(Entry::Function(functions)) => {
+                    for &id in functions.iter() {
+                        if matches!(self.declared.functions[id].origin, Origin::Own) {
+                            exported.push((self.declared.function_export(id), self.function_address(id)));
+                        }
+                    }
+                }
+                Some(Entry::Variable(ty, home)) => {
+                    let address = match *home {
+                        Home::Memory(id) => self.typed(Op::AddressOf, Type::Null, [self.variable(id)]),
+                        Home::Extern { c_name, .. } => self.extern_address(c_name, Type::Void),
+                        _ => continue,
+                    };
+                    exported.push(([name.to_string(), self.declared.variable_export(ty)], address));
+                }
+                _ => {}
+            }
+        }
+        let export = |([key, spelled], address): ([String; 2], Expr)| {
+            self.effect(Op::Runtime(RuntimeFunction::CExportAddress), [self.text(&key), self.text(&spelled), address])
+        };
+        exported.into_iter().map(export).collect()
+    }
+
+    /// NumPy's functions go through a table that must be fetched first. A mention of `_import_array` says that the
+    /// module sees to that itself.
+    fn start_numpy(&mut self) -> Vec<Stmt> {
+        let numpy = self.declared.modules.iter().find(|it| it.name == "numpy" && it.file.is_some());
+        let function = |name: &str| {
+            if let Entry::Function(it) = numpy?.entries.get(&Name::from(name))? { Some(it[0]) } else { None }
+        };
+        let is_used = |id| self.declared.functions[id].is_used;
+        let start =
+            function("import_array").filter(|&it| !is_used(it) && !function("_import_array").is_some_and(is_used));
+        let call = start.map(|start| self.call_function(&[start], None, Vec::new()).expr);
+        call.map(|call| self.cx.evaluate(call)).into_iter().collect()
+    }
+
+    fn doctests(&mut self) -> Option<Stmt> {
+        if self.optional_directive("autotestdict") == Some(false)
+            || self.declared.modules[OWN_MODULE].bound.contains(&"__test__".into())
+        {
+            return None;
+        }
+        let entries = std::mem::take(&mut self.found.doctests).into_iter();
+        let items = entries.map(|(key, text)| DictItem { key: Some(self.string(&key)), value: self.constant(text) });
+        Some(self.cx.assign_name(self.span, "__test__", self.node(ExprKind::Dict(items.collect()))))
+    }
+}

@@ -1,0 +1,203 @@
+//! Declares structs, unions, enums and typedefs.
+
+use std::rc::Rc;
+
+use super::layout::LARGEST;
+use super::{Declarer, Entries, Entry, Enum, Field, Home, OWN_MODULE, Site, Storage, Struct};
+use crate::cython::syntax;
+use crate::cython::types::{Flavor, Kind, Number, StructId, Type};
+use crate::tree::{Expr, Identifier, Name};
+
+const MUTEX: &str = "cython.pymutex";
+
+impl super::Declarations {
+    pub fn holds_mutex(&self, ty: &Type) -> bool {
+        match ty.plain() {
+            Type::Array(item, _) => self.holds_mutex(item),
+            &Type::Struct(id) => id.name == MUTEX || self.structs[id].fields.iter().any(|it| self.holds_mutex(&it.ty)),
+            _ => false,
+        }
+    }
+}
+
+impl Type {
+    pub fn is_mutex(&self) -> bool {
+        matches!(self.plain(), Self::Struct(id) if id.name == MUTEX)
+    }
+}
+
+impl Declarer<'_, '_> {
+    /// A struct of one word that starts as zero and cannot be copied.
+    pub(super) fn mutex_type(&mut self) -> Type {
+        let structs = &mut self.declared.structs;
+        let mutex = Struct {
+            module: usize::MAX,
+            is_complete: true,
+            size: 8,
+            alignment: 8,
+            is_measured: true,
+            ..Struct::default()
+        };
+        Type::Struct(structs.find(|name, _| name == MUTEX).unwrap_or_else(|| structs.push(MUTEX.into(), mutex)))
+    }
+
+    pub(super) fn name_struct(&mut self, name: Identifier, is_union: bool, site: Site) -> StructId {
+        let is_typedef = self.syntax.typedefs.contains(&name.id);
+        if let Some(&Entry::Type(Type::Struct(id))) = self.entries().get(&name.name) {
+            if self.declared.structs[id].is_union != is_union {
+                self.report(format!("'{}' is declared both as a struct and as a union", name.name));
+            } else if self.declared.structs[id].is_typedef != is_typedef && !site.is_extern {
+                self.report(format!("'{}' is declared both with 'cdef' and with 'ctypedef'", name.name));
+            }
+            return id;
+        }
+        let foreign = site.is_extern.then(|| self.tagged_c_name(name, if is_union { "union" } else { "struct" }));
+        let declared = Struct { module: self.module, foreign, is_union, is_typedef, ..Struct::default() };
+        let id = self.declared.structs.push(name.name, declared);
+        self.define(name, Entry::Type(Type::Struct(id)));
+        id
+    }
+
+    pub(super) fn complete_struct(&mut self, id: StructId, members: &[syntax::Variable], is_packed: bool) {
+        let Struct { is_union, foreign, is_complete, .. } = self.declared.structs[id];
+        if is_complete && foreign.is_none() {
+            return self.report(format!("'{}' is defined twice", id.name));
+        }
+        if is_packed && foreign.is_some() {
+            return self.report("an extern struct cannot be declared as packed");
+        }
+        let (mut fields, mut size, mut alignment) = (Vec::<Field>::new(), 0_u32, 1);
+        for member in members {
+            let name = member.name.name;
+            self.span = member.name.span;
+            let ty = self.resolve(&member.ty);
+            let ty = self.storable(ty);
+            if ty.is_object() && foreign.is_none() {
+                self.report("a member of a struct or a union cannot be a Python object");
+            } else if fields.iter().any(|field| field.name == name) {
+                self.report(format!("'{name}' is declared twice"));
+            }
+            // A header's struct is measured when it is used, so only a guess is needed here.
+            let (own_size, own_alignment) = match (&ty, foreign) {
+                (Type::Number(number) | Type::Wide(number), Some(_)) => (number.size, number.size),
+                (_, Some(_)) => (8, 8),
+                _ => (self.size_of(&ty), if is_packed { 1 } else { self.declared.alignment_of(&ty) }),
+            };
+            let offset = if is_union { 0 } else { size.next_multiple_of(own_alignment) };
+            size = size.max(offset + own_size).min(LARGEST as u32);
+            alignment = alignment.max(own_alignment);
+            fields.push(Field {
+                name,
+                c_name: member.c_name.unwrap_or(name),
+                ty,
+                offset,
+                is_measured: foreign.is_none(),
+            });
+        }
+        let declared = &mut self.declared.structs[id];
+        (declared.fields, declared.size, declared.alignment) = (fields, size.next_multiple_of(alignment), alignment);
+        (declared.is_complete, declared.is_measured) = (true, foreign.is_none());
+    }
+
+    fn c_name(&self, name: Identifier) -> Name {
+        self.syntax.c_names.get(&name.id).copied().unwrap_or(name.name)
+    }
+
+    fn tagged_c_name(&self, name: Identifier, tag: &str) -> Name {
+        if self.syntax.typedefs.contains(&name.id) {
+            self.c_name(name)
+        } else {
+            format!("{tag} {}", self.c_name(name)).into()
+        }
+    }
+
+    pub(super) fn declare_typedef(&mut self, declared: &syntax::Variable, site: Site) {
+        let (name, c_name) = (declared.name.name, declared.c_name.unwrap_or(declared.name.name));
+        let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
+        let ty = self.resolve(&declared.ty);
+        let aliased = match *ty.plain() {
+            Type::Number(number) if site.is_extern && c_name == "_Bool" => {
+                Type::Number(Number { name, flavor: number.flavor, base: c_name, ..Number::of("unsigned char") })
+            }
+            Type::Number(number) | Type::Wide(number) if site.is_extern && number.flavor != Flavor::Truth => {
+                Type::of_number(self.extern_number(Number { name, module, ..number }, c_name))
+            }
+            Type::Number(number) | Type::Wide(number) => Type::of_number(Number { name, module, ..number }),
+            Type::Array(..) if site.is_extern => {
+                // Its length may be a guess, so it stands for a struct that has no members.
+                let whole = Struct {
+                    module: usize::MAX,
+                    foreign: Some(c_name),
+                    is_complete: true,
+                    size: 8,
+                    ..Struct::default()
+                };
+                Type::Array(Rc::new(Type::Struct(self.declared.structs.push(name, whole))), 1)
+            }
+            ref other => other.clone(),
+        };
+        self.define(declared.name, Entry::Type(if ty.is_const() { aliased.constant() } else { aliased }));
+    }
+
+    fn new_enum(&mut self, name: Option<Identifier>, has_class: bool) -> crate::cython::types::EnumId {
+        let (definition, name) = (name.map(|it| it.id), name.map(|it| it.name).unwrap_or_default());
+        let class = has_class.then(|| self.new_variable(name, Type::Object, Storage::Static));
+        let (module, span, is_typedef) =
+            (self.module, self.span, definition.is_some_and(|id| self.syntax.typedefs.contains(&id)));
+        self.declared.enums.push(
+            name,
+            Enum { module, span, members: Entries::default(), class, is_published: false, is_typedef, definition },
+        )
+    }
+
+    pub(super) fn name_enum(&mut self, name: Identifier, is_cpdef: bool, site: Site) -> Number {
+        let known = match self.entries().get(&name.name).cloned() {
+            Some(Entry::Type(ty)) => {
+                self.declared.enum_of(&ty).filter(|&id| self.declared.enums[id].definition == Some(name.id))
+            }
+            _ => None,
+        };
+        let id = known.unwrap_or_else(|| self.new_enum(Some(name), is_cpdef));
+        let mut number =
+            Number { name: name.name, base: name.name, flavor: Flavor::Enum(Some(id)), ..Number::of("int") };
+        if site.is_extern {
+            number = Number { kind: Kind::Signed, ..self.extern_number(number, self.tagged_c_name(name, "enum")) };
+        } else {
+            number.module = Some(self.declared.modules[self.module].name);
+        }
+        self.define(name, Entry::Type(Type::Number(number)));
+        number
+    }
+
+    pub(super) fn declare_enum(
+        &mut self,
+        name: Option<Identifier>,
+        is_cpdef: bool,
+        is_public: bool,
+        members: &[(Identifier, Option<Expr>)],
+        site: Site,
+    ) {
+        let nameless = Number { flavor: Flavor::Enum(None), ..Number::of("int") };
+        let ty = Type::Number(name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site)));
+        let id = self.declared.enum_of(&ty).unwrap_or_else(|| self.new_enum(None, false));
+        self.declared.enums[id].is_published = is_cpdef || is_public && self.module == OWN_MODULE;
+        let mut next = 0;
+        for (member, value) in members {
+            self.span = member.span;
+            let entry = if site.is_extern {
+                let home = Home::Extern { c_name: self.c_name(*member), is_enumerator: true };
+                Entry::Variable(if name.is_some() { ty.clone() } else { Type::number("long") }, home)
+            } else {
+                let given = value.as_ref().map(|value| self.constant_integer(value));
+                if given == Some(None) {
+                    self.report("the value of an enum's member must be a constant integer");
+                }
+                let value = given.flatten().unwrap_or(next);
+                next = value.wrapping_add(1);
+                Entry::Constant(value, if i32::try_from(value).is_ok() { ty.clone() } else { Type::number("long") })
+            };
+            self.define(*member, entry.clone());
+            self.declared.enums[id].members.insert(member.name, entry);
+        }
+    }
+}

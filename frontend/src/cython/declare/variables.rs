@@ -1,0 +1,119 @@
+//! Declares variables, and decides where each one lives.
+
+use super::{Declarer, Entry, Home, OWN_MODULE, Site, Storage, Variable};
+use crate::cython::expressions::is_named;
+use crate::cython::syntax::{self, Modifiers, TypeKind};
+use crate::cython::types::{Type, VariableId};
+use crate::tree::Name;
+
+impl Declarer<'_, '_> {
+    pub(super) fn declare_variable(&mut self, declared: &syntax::Variable, modifiers: Modifiers, site: Site) {
+        let name = declared.name.name;
+        if let TypeKind::Function(signature) = &declared.ty.kind {
+            return self.declare_prototype(declared, signature, modifiers, site);
+        }
+        let ty = self.resolve(&declared.ty);
+        let is_hint = matches!(declared.ty.kind, TypeKind::Hint(_));
+        let says_object = matches!(&declared.ty.kind, TypeKind::Hint(hint) if is_named(hint, "object"))
+            && self.directive("annotation_typing");
+        if is_hint && (ty == Type::Object && !says_object || self.entries().contains_key(&name)) {
+            return;
+        }
+        if modifiers.is_cpdef {
+            return self.report("a variable cannot be declared with 'cpdef'");
+        }
+        let ty = self.storable(ty);
+        let Some(scope) = self.scopes.last() else { return self.declare_global(declared, ty, modifiers, site) };
+        if modifiers.is_public || modifiers.is_readonly || modifiers.is_api || site.is_extern {
+            return self.report("a local variable cannot be public, readonly, api or extern");
+        }
+        if is_hint
+            && (scope.parameters.contains(&name)
+                || scope.usage.globals.contains(&name)
+                || scope.usage.nonlocals.contains(&name))
+        {
+            return;
+        }
+        if scope.entries.contains_key(&name) || scope.parameters.contains(&name) {
+            return self.report(format!("'{name}' is declared twice"));
+        }
+        if !is_hint && ty.is_object() && !matches!(ty, Type::View(_)) {
+            self.scope().nones.push(name);
+        }
+        self.bind_local(name, ty);
+    }
+
+    fn declare_global(&mut self, declared: &syntax::Variable, ty: Type, modifiers: Modifiers, site: Site) {
+        let name = declared.name.name;
+        if matches!(ty, Type::Buffer(..)) {
+            return self.report("only a function's variable can be a buffer");
+        }
+        let home = match self.entries().get(&name).cloned() {
+            // The shim defines a public one, for C code to link with.
+            _ if site.is_extern || modifiers.is_public && self.module == OWN_MODULE => {
+                Home::Extern { c_name: declared.c_name.unwrap_or(name), is_enumerator: false }
+            }
+            Some(Entry::Variable(_, home @ Home::Memory(id)))
+                if self.declared.variables[id].storage == Storage::Static =>
+            {
+                home
+            }
+            Some(Entry::Variable(_, home)) if self.offers.iter().any(|it| it.name == name) => home,
+            _ if self.module != OWN_MODULE => {
+                Home::Memory(self.new_variable(name, ty.clone(), Storage::Imported(self.module)))
+            }
+            _ => Home::Memory(self.new_variable(name, ty.clone(), Storage::Static)),
+        };
+        self.offer(declared.name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
+        if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
+            self.declared.modules[self.module].exported.push(name);
+        }
+        self.define(declared.name, Entry::Variable(ty, home));
+    }
+
+    /// A variable that no scope has yet.
+    pub fn new_variable(&mut self, name: Name, ty: Type, storage: Storage) -> VariableId {
+        if !matches!(storage, Storage::Imported(_)) {
+            self.size_of(&ty);
+        }
+        self.declared
+            .variables
+            .push(name, Variable { ty, storage, parameter: None, is_addressed: false, span: self.span })
+    }
+
+    /// The Python variable that holds the heap of the innermost scope.
+    pub fn heap_name(&mut self) -> Name {
+        let fresh = format!(".memory{}", self.cx.fresh_id().0);
+        *self.scope().heap.get_or_insert(fresh.into())
+    }
+
+    /// Adds a variable to the innermost scope.
+    pub fn bind_local(&mut self, name: Name, ty: Type) {
+        let home = match ty {
+            Type::View(_) => Home::Memory(self.new_local(name, name, &ty)),
+            Type::Buffer(..) => Home::Buffer(self.new_local(name, format!(".buffer_of_{name}").into(), &ty)),
+            _ if ty.is_object() => Home::Python,
+            _ => Home::Memory(self.new_local(name, name, &ty)),
+        };
+        self.entries().insert(name, Entry::Variable(ty, home));
+    }
+
+    fn new_local(&mut self, written: Name, name: Name, ty: &Type) -> VariableId {
+        let is_captured = self.scope().usage.captured.contains(&written);
+        let storage = if is_captured { Storage::Captured(self.heap_name()) } else { Storage::Local };
+        let id = self.new_variable(name, ty.clone(), storage);
+        let parameter = self.scope().parameters.iter().position(|&it| it == written).map(|it| it as u32);
+        let is_addressed = self.scope().usage.addressed.contains(&written);
+        self.declared.variables[id] = Variable { ty: ty.clone(), storage, parameter, is_addressed, span: self.span };
+        id
+    }
+
+    /// The type, or else an error if nothing can hold it.
+    pub fn storable(&mut self, ty: Type) -> Type {
+        match ty.plain() {
+            Type::Void | Type::Function(_) => self.bad_type(format!("a variable cannot have the type '{ty}'")),
+            _ if ty.is_fused() => self.bad_type("this fused type cannot be specialised here"),
+            _ => ty,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The types of C functions, and how their arguments travel.
+
+use super::Type;
+use crate::tree::Name;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    pub result: Type,
+    pub parameters: Vec<Parameter>,
+    /// How many of the last parameters have defaults. They travel in a struct, after their count.
+    pub optional_count: usize,
+    pub is_variadic: bool,
+    pub failure: Failure,
+    pub is_nogil: bool,
+    /// A `cpdef` function takes a flag that turns off the search for a Python override.
+    pub is_cpdef: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Type,
+    /// The caller makes sure that the argument is not `None`.
+    pub refuses_none: bool,
+}
+
+impl Parameter {
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self { name, ty, refuses_none: false }
+    }
+}
+
+/// A number or an address that is known at compile time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Immediate {
+    Int(i64),
+    /// The bits of a double, so that a NaN equals itself.
+    Float(u64),
+}
+
+/// How a caller learns of an exception, unless the result is an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Failure {
+    Never,
+    Check,
+    /// The value may also be an ordinary result if it is ambiguous.
+    Value {
+        value: Immediate,
+        is_ambiguous: bool,
+    },
+}
+
+impl Failure {
+    pub const MINUS_ONE: Self = Self::Value { value: Immediate::Int(-1), is_ambiguous: false };
+}
+
+impl Signature {
+    /// Of a function that needs the GIL and has only nameless, required parameters.
+    pub fn plain(result: Type, parameters: impl IntoIterator<Item = Type>, failure: Failure) -> Self {
+        let parameters = parameters.into_iter().map(|ty| Parameter::new(Name::default(), ty)).collect();
+        Self { result, parameters, optional_count: 0, is_variadic: false, failure, is_nogil: false, is_cpdef: false }
+    }
+
+    pub fn required(&self) -> &[Parameter] {
+        &self.parameters[..self.parameters.len() - self.optional_count]
+    }
+
+    pub fn optional(&self) -> &[Parameter] {
+        &self.parameters[self.required().len()..]
+    }
+
+    /// What a call passes. An aggregate goes by its address, and is returned through an address that comes first.
+    pub fn passed_types(&self) -> Vec<Type> {
+        let mut types: Vec<Type> = self.result.is_aggregate().then_some(Type::Null).into_iter().collect();
+        types.extend(self.required().iter().map(|parameter| parameter.ty.clone()));
+        types.extend(self.is_cpdef.then(|| Type::number("int")));
+        types.extend((self.optional_count > 0).then_some(Type::Null));
+        types
+    }
+
+    /// What comes back in a register.
+    pub fn returned_type(&self) -> Option<&Type> {
+        Some(&self.result).filter(|ty| **ty != Type::Void && !ty.is_aggregate())
+    }
+
+    /// Whether a function with this signature can be called as one with the other. `skip` leaves out `self`.
+    pub fn serves_as(&self, other: &Self, skip: usize) -> bool {
+        let fails_alike = match (self.failure, other.failure) {
+            (Failure::Never, Failure::Value { is_ambiguous, .. }) => is_ambiguous,
+            (Failure::Value { value, is_ambiguous }, Failure::Value { value: expected, is_ambiguous: may_be }) => {
+                value == expected && (may_be || !is_ambiguous)
+            }
+            (own, expected) => own == expected || expected == Failure::Check,
+        };
+        let mut pairs = self.parameters.iter().zip(&other.parameters).skip(skip);
+        self.required().len() == other.required().len()
+            && self.optional_count >= other.optional_count
+            && pairs.all(|(own, expected)| own.ty.plain().is_same(expected.ty.plain()))
+            && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
+            && self.is_variadic == other.is_variadic
+            && (self.is_nogil || !other.is_nogil)
+            && (fails_alike || self.result.is_object())
+    }
+}

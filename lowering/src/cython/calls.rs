@@ -1,0 +1,159 @@
+//! Calls C functions.
+
+use pyrolith_frontend::cython::declare::Origin;
+use pyrolith_frontend::cython::typed::{Call, Target};
+use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Number, Signature, Type as CType};
+use pyrolith_frontend::tree::Expr;
+use pyrolith_ir::{self as ir, Condition, Extern, Name, Op, Operand, PythonOp, Type};
+
+use super::TypedBody;
+use super::functions::{Definition, symbol_of};
+use super::machine::{ZERO, int, register};
+
+fn letter(ty: &CType) -> char {
+    match register(ty) {
+        Type::Ptr => 'p',
+        Type::I64 => 'l',
+        Type::F32 => 'f',
+        Type::F64 => 'd',
+        _ => 'i',
+    }
+}
+
+impl<'a> TypedBody<'_, '_, 'a> {
+    pub(super) fn declare_extern(&mut self, symbol: Name, is_shim: bool, signature: &Signature) -> Name {
+        let signature = ir::Signature {
+            parameters: signature.passed_types().iter().map(register).collect(),
+            result: signature.returned_type().map(register),
+        };
+        self.unit.module.externs.entry(symbol).or_insert(Extern { signature: Some(signature), is_hidden: is_shim });
+        symbol
+    }
+
+    /// An address that can be called as the function's signature says.
+    pub(super) fn function_address(&mut self, id: FunctionId) -> Operand {
+        let function = &self.declared.functions[id];
+        match (&function.origin, function.class.zip(function.slot)) {
+            (Origin::Imported, Some((class, slot))) => {
+                let table = self.class_table(class);
+                self.read(Type::Ptr, table, 8 * slot)
+            }
+            (Origin::Imported, None) => self.imported_function(id),
+            _ if !function.gives_status() => Operand::Address(symbol_of(id), 0),
+            _ => self.unit.c.void_functions.get(&id).copied().unwrap_or_else(|| {
+                let thunk = self.thunk(&id.name, Definition::forwarding(&function.signature), |this, passed| {
+                    this.call_own(id, &passed)
+                });
+                *self.unit.c.void_functions.entry(id).or_insert(thunk)
+            }),
+        }
+    }
+
+    pub(super) fn call_own(&mut self, id: FunctionId, arguments: &[Operand]) -> Operand {
+        self.emit_call(Op::Call(symbol_of(id)), arguments, self.own_result(id))
+    }
+
+    fn call_at(&mut self, address: Operand, signature: &Signature, arguments: &[Operand]) -> Operand {
+        let letters: String = signature.passed_types().iter().map(letter).collect();
+        let op = if letters.is_empty() { Op::CallIndirect } else { Op::CallTyped(letters.into()) };
+        self.emit_call(op, &[&[address], arguments].concat(), signature.returned_type().map(register))
+    }
+
+    fn pack_optional(&mut self, signature: &Signature, arguments: &[Operand]) -> Operand {
+        if arguments.is_empty() {
+            return ZERO;
+        }
+        let (offsets, size) = self.declared.optional_layout(signature);
+        let options = self.room(size);
+        self.write(Type::I32, options, 0, int(arguments.len() as i64));
+        for ((&argument, offset), parameter) in arguments.iter().zip(offsets).zip(signature.optional()) {
+            let place = self.offset(options, int(offset));
+            self.store_at(place, if parameter.ty.is_object() { &CType::Null } else { &parameter.ty }, argument);
+        }
+        options
+    }
+
+    pub(super) fn call(
+        &mut self,
+        Call { target, signature, positions, has_receiver }: &'a Call,
+        mut operands: &'a [Expr],
+    ) -> Operand {
+        let pointer = (*target == Target::Pointer)
+            .then(|| self.operand(operands.split_off_first().expect("the address comes first")));
+        let mut passed = vec![ZERO; positions.len()];
+        for (&position, operand) in positions.iter().zip(operands) {
+            passed[position] = match operand.ty() {
+                CType::View(_) => self.record(operand),
+                _ if *has_receiver && position == 0 => self.borrow(operand),
+                _ => self.argument(operand),
+            };
+        }
+        // A body in Cython has no way to reach what is passed for `...`.
+        passed.truncate(signature.parameters.len());
+        let (optional, instance) = (passed.split_off(signature.required().len()), passed.first().copied());
+        passed.extend(signature.is_cpdef.then(|| int(matches!(target, Target::Function { skips_dispatch: true, .. }))));
+        passed.extend((signature.optional_count > 0).then(|| self.pack_optional(signature, &optional)));
+        let room = signature.result.is_aggregate().then(|| self.room_for(&signature.result));
+        passed.splice(..0, room);
+        let mut gives_status = false;
+        let result = match *target {
+            Target::Function { id, .. } if !matches!(self.declared.functions[id].origin, Origin::Imported) => {
+                gives_status = self.declared.functions[id].gives_status();
+                self.call_own(id, &passed)
+            }
+            Target::Extern { symbol, is_shim } => {
+                let symbol = self.declare_extern(symbol, is_shim, signature);
+                self.emit_call(Op::Call(symbol), &passed, signature.returned_type().map(register))
+            }
+            _ => {
+                let address = match *target {
+                    Target::Function { id, .. } => self.function_address(id),
+                    Target::Virtual(id) => self.virtual_address(instance.expect("a method has a receiver"), id),
+                    _ => pointer.expect("it was evaluated"),
+                };
+                self.call_at(address, signature, &passed)
+            }
+        };
+        self.after_call();
+        if gives_status {
+            let has_failed = self.is_negative(Type::I32, result);
+            self.fail_if(has_failed);
+            return ZERO;
+        }
+        let result = self.checked_result(signature, result);
+        room.unwrap_or(result)
+    }
+
+    fn checked_result(&mut self, signature: &Signature, result: Operand) -> Operand {
+        let ty = register(&signature.result);
+        if signature.result.is_object() {
+            let has_failed = self.is_zero(ty, result);
+            self.fail_if(has_failed);
+            return self.value(PythonOp::Adopt, &[result]);
+        }
+        // C leaves the upper bits of a narrow result undefined.
+        let result = match signature.result.as_integer() {
+            Some(number) if number.size < 4 => self.cast_number(
+                result,
+                Number::of("int"),
+                Number { flavor: pyrolith_frontend::cython::types::Flavor::Plain, ..number },
+            ),
+            _ => result,
+        };
+        match signature.failure {
+            Failure::Never => {}
+            Failure::Check => self.fail_if_raising(),
+            Failure::Value { value, is_ambiguous } => {
+                let mark = self.immediate(value, ty);
+                let is_nan = matches!(value, Immediate::Float(bits) if f64::from_bits(bits).is_nan());
+                let is_mark = if is_nan {
+                    self.compare(Condition::NotEqual, ty, result, result)
+                } else {
+                    self.compare(Condition::Equal, ty, result, mark)
+                };
+                if is_ambiguous { self.when(is_mark, Self::fail_if_raising) } else { self.fail_if(is_mark) }
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,137 @@
+//! The types of `cdef class`es, and their tables of methods.
+
+use pyrolith_frontend::cython::declare::Class;
+use pyrolith_frontend::cython::types::{ClassId, FunctionId, Signature, Type as CType};
+use pyrolith_frontend::tree::Constant;
+use pyrolith_ir::{self as ir, Operand, Type};
+use pyrolith_runtime_api::RuntimeFunction;
+
+use super::TypedBody;
+use super::functions::Definition;
+use super::machine::{ZERO, int};
+
+/// At least the size of a `PylClass`. The runtime asserts it.
+const RECORD_SIZE: u32 = 256;
+
+/// What `pyl_c_class_new` takes: the class, as plain data.
+fn description(name: String, class: &Class, inherited_slots: usize) -> Constant {
+    let has_python = |name: &str| class.binds(name) && class.hook(name).is_none();
+    let options = &class.options;
+    let bits = [
+        class.is_final,
+        options.has_no_gc,
+        options.has_no_gc_clear,
+        options.is_internal,
+        has_python("__richcmp__"),
+        has_python("__cinit__"),
+        options.is_sequence,
+        options.is_mapping,
+    ];
+    let number = |number: Option<u32>| Constant::Int(number.map_or(-1, i64::from).into());
+    let fields = class.attributes.iter().map(|it| &it.field);
+    let special = |name: &str| number(fields.clone().find(|it| it.name == name).map(|it| it.offset));
+    let objects = fields.clone().filter(|it| it.ty.is_object() && it.name != "__weakref__");
+    let cannot_cycle = |ty: &CType| ty.is_python_string() || ty.is_any_of(&["int", "float", "bool"]);
+    Constant::Tuple(vec![
+        Constant::string(name.as_str().into()),
+        number(Some((0..).zip(bits).map(|(bit, is_set)| u32::from(is_set) << bit).sum())),
+        number(Some(class.size)),
+        number(class.table_offset),
+        number(Some(class.slots.len() as u32)),
+        special("__weakref__"),
+        special("__dict__"),
+        Constant::Bool(objects.clone().any(|it| !cannot_cycle(&it.ty))),
+        Constant::Tuple(objects.map(|it| number(Some(it.offset))).collect()),
+        number(Some(inherited_slots as u32)),
+        number(Some(options.freelist)),
+    ])
+}
+
+impl TypedBody<'_, '_, '_> {
+    /// The address of a class's `PylClass`.
+    pub(super) fn class_record(&mut self, class: ClassId) -> Operand {
+        self.unit.c.used_classes.insert(class);
+        self.static_memory(format!("class{}", class.index()), RECORD_SIZE)
+    }
+
+    pub(super) fn class_table(&mut self, class: ClassId) -> Operand {
+        let record = self.class_record(class);
+        self.read_field(Type::Ptr, record, "PylClass.table")
+    }
+
+    /// The address of what lies `offset` bytes into the part of an instance that its class lays out.
+    pub(super) fn within_instance(&mut self, mut instance: Operand, class: ClassId, offset: u32) -> Operand {
+        let class = &self.declared.classes[class];
+        if let Some(root) = class.root.filter(|_| class.foreign.is_none()) {
+            let record = self.class_record(root);
+            let start = self.read_field(Type::I64, record, "PylClass.size");
+            instance = self.offset(instance, start);
+        }
+        self.offset(instance, int(offset))
+    }
+
+    pub(super) fn virtual_address(&mut self, instance: Operand, method: FunctionId) -> Operand {
+        let function = &self.declared.functions[method];
+        let (class, slot) = function.class.zip(function.slot).expect("it is virtual");
+        let place =
+            self.within_instance(instance, class, self.declared.classes[class].table_offset.unwrap_or_default());
+        let table = self.read(Type::Ptr, place, 0);
+        self.read(Type::Ptr, table, 8 * slot)
+    }
+
+    /// A slot of the type, which gives the runtime's function the class before its own parameters.
+    fn slot(&mut self, class: ClassId, function: RuntimeFunction) -> Operand {
+        let ir::Signature { parameters, result } = function.into();
+        let definition =
+            Definition { parameters: parameters[1..].into(), result, is_nogil: true, ..Definition::default() };
+        self.thunk(function.symbol(), definition, |this, mut passed| {
+            passed.insert(0, this.class_record(class));
+            this.raw_runtime(function, &passed)
+        })
+    }
+
+    /// The address of what calls a method as one that has the signature `inherited`.
+    fn adapted(&mut self, id: FunctionId, inherited: &Signature) -> Operand {
+        let own = &self.declared.functions[id].signature;
+        if (own.is_cpdef, own.optional_count > 0) == (inherited.is_cpdef, inherited.optional_count > 0) {
+            return self.function_address(id);
+        }
+        self.thunk(&id.name, Definition::forwarding(inherited), |this, mut passed| {
+            let options = (inherited.optional_count > 0).then(|| passed.pop()).flatten();
+            passed.extend((own.is_cpdef && !inherited.is_cpdef).then_some(ZERO));
+            passed.extend((own.optional_count > 0).then(|| options.unwrap_or(ZERO)));
+            this.call_own(id, &passed)
+        })
+    }
+
+    pub(super) fn make_class(&mut self, id: ClassId) {
+        let class = &self.declared.classes[id];
+        class.root.into_iter().chain(class.base).for_each(|ancestor| self.import_class(ancestor));
+        let slots = [
+            Some(RuntimeFunction::CClassAllocate),
+            Some(RuntimeFunction::CClassDeallocate),
+            Some(RuntimeFunction::CClassTraverse),
+            Some(RuntimeFunction::CClassClear),
+            class.hook("__getbuffer__").map(|_| RuntimeFunction::CClassGetBuffer),
+            Some(RuntimeFunction::CClassCall),
+        ];
+        let mut functions: Vec<Operand> =
+            slots.map(|slot| slot.map_or(ZERO, |function| self.slot(id, function))).into();
+        let hooks = ["__getbuffer__", "__releasebuffer__", "__cinit__", "__dealloc__"].map(|name| class.hook(name));
+        functions.extend(hooks.map(|hook| hook.map_or(ZERO, |hook| self.function_address(hook))));
+        let array = self.room(8 * functions.len() as u32);
+        (0..).zip(functions).for_each(|(position, function)| self.write(Type::Ptr, array, 8 * position, function));
+        let inherited_slots = class.base.map_or(0, |base| self.declared.classes[base].slots.len());
+        let description = description(format!("{}.{}", self.unit.module.name, id.name), class, inherited_slots);
+        let [record, base, root] =
+            [Some(id), class.base, class.root].map(|it| it.map_or(ZERO, |it| self.class_record(it)));
+        let description = self.constant_address(&description);
+        self.runtime(RuntimeFunction::CClassNew, &[record, base, root, description, array]);
+        for (position, (signature, function)) in (0..).zip(&class.slots) {
+            if self.declared.functions[*function].class == Some(id) {
+                let (address, table) = (self.adapted(*function, signature), self.class_table(id));
+                self.write(Type::Ptr, table, 8 * position, address);
+            }
+        }
+    }
+}
