@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use pyrolith_backends as backends;
 use pyrolith_foreign::CCompiler;
+use pyrolith_frontend::source::Source;
 use pyrolith_frontend::{self as frontend, Checked};
 use pyrolith_ir::kernel::CpuLevel;
 use pyrolith_ir::{Layout, Module};
@@ -108,7 +109,9 @@ impl Compiler {
                 Format::Mlir => native(Backend::Llvm, backends::Format::Mlir)?,
                 Format::Clif => native(Backend::Cranelift, backends::Format::Intermediate)?,
                 Format::Asm => native(self.options.backend, backends::Format::Assembly)?,
-                Format::Obj if self.options.backend == Backend::C => self.object_through_c(pipeline, &checked)?,
+                Format::Obj if foreign::backend_for(&self.options, checked.analysis.cython.as_ref()) == Backend::C => {
+                    self.object_through_c(pipeline, &checked)?
+                }
                 Format::Obj => native(self.options.backend, backends::Format::Object)?,
             };
             Ok(Output { value, warnings })
@@ -167,7 +170,7 @@ impl Compiler {
     }
 
     pub(crate) fn objects(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<Vec<u8>>, Error> {
-        match self.options.backend {
+        match foreign::backend_for(&self.options, checked.analysis.cython.as_ref()) {
             Backend::C => Ok(vec![self.object_through_c(pipeline, checked)?]),
             backend => self.native(pipeline, checked, backend, backends::objects),
         }
@@ -226,6 +229,13 @@ impl Compiler {
         if backend == Backend::Llvm && self.options.use_mlir { &self.levels } else { &[] }
     }
 
+    /// With the files that it depends on, and what is known of the target.
+    pub(crate) fn decode(&self, unit: &Unit) -> Result<Source, Error> {
+        let mut source = pipeline::decode(unit, &self.options)?;
+        source.cython.iter_mut().for_each(|files| files.answers.is_char_unsigned = !self.target.is_char_signed());
+        Ok(source)
+    }
+
     pub(crate) fn with_pipeline<T: Send>(
         &self,
         unit: &Unit,
@@ -233,7 +243,7 @@ impl Compiler {
     ) -> Result<T, Error> {
         let (version, patch) = (self.interpreter()?.language(), self.interpreter()?.version[2]);
         guarded(&unit.path, || {
-            let mut source = pipeline::decode(unit, &self.options)?;
+            let mut source = self.decode(unit)?;
             let options = &foreign::options_for(&source, unit, &self.options)?;
             foreign::measure(self, unit, &mut source, version, options)?;
             work(&Pipeline { unit, source: &source, version, patch, options, levels: self.levels_for(options.backend) })

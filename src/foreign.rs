@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use pyrolith_backends::link::Libraries;
+use pyrolith_foreign::interface::GENERATED;
 use pyrolith_foreign::settings::{Key, Settings};
-use pyrolith_foreign::{CCompiler, Fault, Object, Session, Snippet, openmp};
+use pyrolith_foreign::{CCompiler, Fault, Object, Session, openmp};
 use pyrolith_frontend::PythonVersion;
-use pyrolith_frontend::cython::typed::{GENERATED, Program};
+use pyrolith_frontend::cython::typed::Program;
 use pyrolith_frontend::diagnostic::Diagnostic;
 use pyrolith_frontend::source::{Source, Span};
 
@@ -19,7 +20,7 @@ use crate::pipeline::Pipeline;
 use crate::{Backend, Compiler, Error, Options, Report, codegen};
 
 /// An answer can lead to new questions, as the size of a struct does to that of its member.
-const MOST_ROUNDS: usize = 8;
+const MOST_ROUNDS: usize = 32;
 
 /// What a module is linked with, beside its own code and the runtime.
 #[derive(Default)]
@@ -73,6 +74,11 @@ pub fn options_for(source: &Source, unit: &Unit, options: &Options) -> Result<Op
     Ok(options)
 }
 
+/// Only a C compiler can make a function that `setjmp` returns into twice, or that `alloca` extends.
+pub fn backend_for(options: &Options, program: Option<&Program>) -> Backend {
+    if program.is_some_and(|program| program.shim.uses_frame()) { Backend::C } else { options.backend }
+}
+
 /// Asks the C compiler for the sizes, offsets and constants that the source takes from headers.
 pub fn measure(
     compiler: &Compiler,
@@ -87,22 +93,17 @@ pub fn measure(
     for _ in 0..MOST_ROUNDS {
         let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
         let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
-        let known = &source.cython.as_ref().expect("it was tested").answers;
-        let open: Vec<&Snippet> = program.questions.iter().filter(|(_, it)| !known.contains_key(it)).collect();
+        let open = program.shim.open_questions();
         if open.is_empty() {
-            break;
+            return Ok(());
         }
         let foreign = Foreign::new(compiler, &pipeline)?;
         let questions: Vec<&str> = open.iter().map(|(_, question)| question.as_str()).collect();
-        let mut answers = Vec::new();
-        for ((offset, question), answer) in open.iter().zip(foreign.blamed(foreign.session(&program)?.ask(&questions))?)
-        {
-            let answer = answer.map_err(|message| Fault::Source(*offset, format!("the C compiler says: {message}")));
-            answers.push((question.clone(), foreign.blamed(answer)?));
-        }
-        source.cython.as_mut().expect("it was tested").answers.extend(answers);
+        let answers = foreign.blamed(foreign.session(&program)?.ask(&questions))?;
+        let known = &mut source.cython.as_mut().expect("it was tested").answers.values;
+        known.extend(open.into_iter().map(|(_, question)| question).zip(answers));
     }
-    Ok(())
+    Err(crate::pipeline::internal(&unit.path, "the questions about the headers do not end"))
 }
 
 impl<'a> Foreign<'a> {
@@ -127,8 +128,8 @@ impl<'a> Foreign<'a> {
             compiler: self.c_compiler()?,
             include_folders: &self.options.include_folders,
             opt_level: self.options.opt_level,
-            headers: &program.headers,
-            generated: program.own_headers.iter().map(|(ending, text)| (name(ending), text.as_str())).collect(),
+            headers: program.shim.headers(),
+            generated: program.shim.generated.iter().map(|(ending, text)| (name(ending), text.as_str())).collect(),
         })
     }
 
@@ -141,7 +142,7 @@ impl<'a> Foreign<'a> {
     /// The headers for `public` and `api` that are missing or old. One that no compiler made is never replaced.
     pub fn headers_to_write<'p>(&self, program: &'p Program) -> Result<Vec<(PathBuf, &'p str)>, Error> {
         let mut due = Vec::new();
-        for (ending, text) in &program.own_headers {
+        for (ending, text) in &program.shim.generated {
             let path = self.header_path(ending);
             match fs::read(&path) {
                 Ok(old) if old == text.as_bytes() => {}
@@ -172,19 +173,19 @@ impl<'a> Foreign<'a> {
     pub fn linked(&self, program: &Program) -> Result<Linked, Error> {
         self.blamed(self.settings.require_buildable(&self.unit.name, self.compiler.target.is_char_signed()))?;
         let mut objects = self.compile_sources(program)?;
-        let has_own_c = program.has_own_headers || !objects.is_empty();
+        let has_own_c = program.shim.has_own_headers() || !objects.is_empty();
         let mut files: Vec<PathBuf> = objects.iter().flat_map(|object| &object.files).cloned().collect();
-        if program.needs_foreign_c || program.has_own_headers {
-            let shim = self.blamed(self.session(program)?.compile(&program.shim))?;
+        if program.shim.has_functions() || program.shim.has_own_headers() {
+            let shim = self.blamed(self.session(program)?.compile(&program.shim.functions()))?;
             files.extend_from_slice(&shim.files);
-            objects.extend((self.options.backend != Backend::C).then_some(shim));
+            objects.extend((backend_for(self.options, Some(program)) != Backend::C).then_some(shim));
         }
-        if has_own_c && openmp::is_mentioned(&program.headers, &files) {
-            let session = Session { headers: &[], ..self.session(program)? };
+        if has_own_c && openmp::is_mentioned(&program.shim.headers(), &files) {
+            let session = Session { headers: Vec::new(), ..self.session(program)? };
             objects.push(self.blamed(session.compile(&[(0, openmp::TEAMS.into())]))?);
         }
         let objects = objects.into_iter().map(|object| object.bytes).collect();
-        Ok(Linked { objects, libraries: self.libraries(has_own_c, program.needs_foreign_c)? })
+        Ok(Linked { objects, libraries: self.libraries(has_own_c, program.shim.has_functions())? })
     }
 
     /// If the module holds any C, these are all that the C compiler would link.
@@ -206,7 +207,7 @@ impl<'a> Foreign<'a> {
     fn c_files(&self, program: &Program) -> (Vec<PathBuf>, bool) {
         let headers = || self.blamed(self.session(program)?.compile(&[]));
         let parts =
-            [program.has_own_headers.then(|| headers().map(|it| vec![it])), Some(self.compile_sources(program))];
+            [program.shim.has_own_headers().then(|| headers().map(|it| vec![it])), Some(self.compile_sources(program))];
         let is_whole = parts.iter().flatten().all(Result::is_ok);
         (parts.into_iter().flatten().flatten().flatten().flat_map(|object| object.files).collect(), is_whole)
     }
@@ -214,7 +215,7 @@ impl<'a> Foreign<'a> {
     /// For emitted C, whose headers may not be at hand.
     pub fn may_use_openmp(&self, program: &Program) -> bool {
         let (files, is_whole) = self.c_files(program);
-        !is_whole || openmp::is_mentioned(&program.headers, &files)
+        !is_whole || openmp::is_mentioned(&program.shim.headers(), &files)
     }
 
     /// The other files that the source needs. Where the C compiler cannot follow the headers, they are left out.

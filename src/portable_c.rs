@@ -16,16 +16,17 @@ impl Compiler {
     /// For the interpreter that was named, or else for each version that takes the source. If none does, the errors
     /// are those of the latest.
     pub(crate) fn portable_c(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
-        let mut source = pipeline::decode(unit, &self.options)?;
+        let mut source = self.decode(unit)?;
         let options = &foreign::options_for(&source, unit, &self.options)?;
         let is_named = options.python.is_some() || options.sysroot.is_some();
         let named = if is_named { Some(self.interpreter()?) } else { None };
-        // Without the headers the C holds what the declarations say, and asserts it.
+        // Headers that are at hand make the code simpler, and it then asserts what they said.
         if source.cython.is_some()
             && let Ok(interpreter) = self.interpreter()
         {
             let _ = foreign::measure(self, unit, &mut source, interpreter.language(), options);
         }
+        source.cython.iter_mut().for_each(|files| files.answers.is_portable = true);
         let source = &source;
         let (mut versions, mut report) = (Vec::new(), Report::default());
         for minor in SUPPORTED_MINORS.filter(|&minor| named.is_none_or(|it| it.version[1] == minor)) {

@@ -25,7 +25,7 @@ TURNS = [
 def exists(comment, minor):
     if version := re.match(r"# (Since|Before) 3\.(\d+)", comment):
         return (minor >= int(version[2])) == (version[1] == "Since")
-    return not comment.startswith(("# Removed", "# Not on Linux", "# In a library of its own", "# Refused"))
+    return not comment.startswith(("# Removed", "# Not on Linux", "# In a library of its own"))
 
 
 def declarations(path, minor):
@@ -167,7 +167,6 @@ def test_a_name_is_found(here, source):
         ("from cpython.list cimport PyList_Missing", "'cpython.list' declares no 'PyList_Missing'"),
         ("cimport cpython.missing", "cannot find the file 'cpython/missing.pxd'"),
         ("from cpython.number cimport PyNumber_Divide\nPyNumber_Divide(1, 2)", "PyNumber_Divide"),
-        ("from libc.setjmp cimport *\ncdef jmp_buf state\nsetjmp(state)", "a call of 'setjmp'"),
         ("from cpython.mem cimport *\nwith nogil: PyMem_RawFree(NULL)\nwith nogil: PyMem_Free(NULL)", "needs the GIL"),
     ],
 )

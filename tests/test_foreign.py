@@ -1,17 +1,36 @@
 """Cython source beside C: headers, C files, `# distutils:` settings and linking."""
 
 import json
+import re
+import shutil
 import sys
 import sysconfig
 
 import pytest
-from harness import BACKENDS, evaluate, pyrolith, run, write
+from harness import BACKENDS, ROOT, evaluate, pyrolith, run, write
 
 
-def build_emitted(*flags):
-    """Compiles `m.pyx` as a build tool would, where only the C compiler gets the flags."""
-    pyrolith("emit", "m.pyx", "--format", "c", "-o", "m.c", "-M")
-    run("cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), *flags, "m.c", "-o", "m.so")
+def build_emitted(*flags, name="m", found=()):
+    """Compiles a source as a build tool would, where only the C compiler gets the flags."""
+    pyrolith("emit", f"{name}.pyx", "--format", "c", "-o", f"{name}.c", "-M", *found)
+    run("cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), *flags, f"{name}.c", "-o", f"{name}.so")
+
+
+@pytest.mark.parametrize("way", [*BACKENDS, "emitted", "emitted with no header"])
+@pytest.mark.parametrize("name", ["approximate", "frames"])
+def test_every_case_passes(here, name, way):
+    """Cython 3.3 passes these too."""
+    shutil.copytree(ROOT / "tests/foreign", here, dirs_exist_ok=True)
+    shutil.copy(ROOT / "tests/cython/checks.pxi", here)
+    (here / "late").mkdir()
+    shutil.move("approximate.h", "late")
+    if way in BACKENDS:
+        pyrolith("build", f"{name}.pyx", "-I", "late", "--backend", way)
+    else:
+        build_emitted("-Ilate", name=name, found=["-I", "late"] if way == "emitted" else [])
+    cases = re.findall(r"^def (case_\w+)", (here / f"{name}.pyx").read_text(), re.MULTILINE)
+    lines = run(sys.executable, ROOT / "tests/support.py", name).stdout.splitlines()
+    assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -158,3 +177,50 @@ def test_own_c_sees_the_team_that_runs(here, is_emitted, flag, expected):
         pyrolith("build", "m.pyx", "-I", "late", "--backend", "cranelift")
     done = run(sys.executable, "-c", "import m; print(m.team()); m.fail()", status=1)
     assert done.stdout == expected + "\n" and "KeyError: 2" in done.stderr
+
+
+@pytest.mark.parametrize(("target", "expected"), [("x86_64", "-56"), ("aarch64", "200")])
+def test_plain_char_and_wchar_t_have_the_targets_sign(here, target, expected):
+    source = "from libc.stddef cimport wchar_t\nprint(<char>200, (<char *>b'\\xc8')[0] + 0, <wchar_t>-1 < 0)\n"
+    write(here, {"m.pyx": source})
+    pyrolith("emit", "m.pyx", "--format", "c", "-o", "m.c", "--target", f"{target}-linux-gnu", python=None)
+    run("cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), "m.c", "-o", "m.so")
+    assert evaluate("import m") == f"{expected} {expected} {target == 'x86_64'}"
+
+
+def test_a_macro_may_hide_setjmp(here):
+    source = """
+from libc.setjmp cimport jmp_buf, longjmp
+cdef extern from *:
+    "#define CATCH(place) setjmp(place)"
+    int CATCH(jmp_buf)
+cdef jmp_buf place
+def caught():
+    cdef int outcome = CATCH(place)
+    if not outcome:
+        longjmp(place, 3)
+    return outcome
+"""
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m; print(m.caught())") == "3"
+
+
+def test_modules_pass_aggregates_as_c_does(here):
+    declarations = (
+        "cdef struct pair:\n    int first\n    double second\ncdef api pair scaled(pair given, double complex by)\n"
+    )
+    definition = (
+        "cdef api pair scaled(pair given, double complex by):\n    return pair(given.first, given.second * by.imag)\n"
+    )
+    declarations += "cdef pair padded(pair given, object more=*, double last=*)\n"
+    definition += "cdef pair padded(pair given, more=(), double last=7):\n    return pair(len(more), last)\n"
+    client = '#include "a_api.h"\nstatic double use(void) { import_a(); return (scaled)((struct pair){1, 2}, 5 * 1.0i).second; }\n'
+    user = "cimport a\ncdef extern from 'client.h':\n    double use()\nprint(a.scaled(a.pair(1, 2), 3j), use())\n"
+    user += (
+        "cdef a.pair p\nprint(a.padded(p).second, a.padded(p, [1] * 2).first, a.padded(p, last=3, more='x').second)\n"
+    )
+    write(here, {"a.pxd": declarations, "a.pyx": definition, "client.h": client, "b.pyx": user})
+    for name in "ab":
+        pyrolith("build", f"{name}.pyx", "--backend", "cranelift")
+    assert evaluate("import b") == "{'first': 1, 'second': 6.0} 10.0\n7.0 2 3.0"

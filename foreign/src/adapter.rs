@@ -7,7 +7,7 @@ use crate::{CType, Passed, Passing};
 pub struct Adapter {
     pub parameters: Vec<Passed>,
     pub result: Option<Passed>,
-    /// The generated function then takes the address of a `va_list` last.
+    /// The generated function finds the further arguments with `PYL_VA_START`.
     pub is_variadic: bool,
 }
 
@@ -38,7 +38,6 @@ impl Adapter {
             Passing::Memory => (*passing, format!("PYL_PARAMETER_AT({ty}, {name})")),
             _ => (*passing, name.clone()),
         }));
-        arguments.extend(self.is_variadic.then(|| (Passing::Pointer, "&pyl_rest".into())));
         let in_register = passing.filter(|&it| it != Passing::Memory);
         let callee = CType::Function {
             result: in_register.map_or(CType::void(), Passing::register).into(),
@@ -49,11 +48,15 @@ impl Adapter {
 
         let mut lines = Vec::from_iter(self.result.as_ref().map(|it| it.ty.declare("pyl_result")));
         if let Some(last) = names.last().filter(|_| self.is_variadic) {
-            lines.extend(["va_list pyl_rest".into(), format!("va_start(pyl_rest, {last})")]);
+            lines.extend([
+                "va_list pyl_rest".into(),
+                format!("va_start(pyl_rest, {last})"),
+                "PYL_VA_ENTER(pyl_rest)".into(),
+            ]);
         }
         let store = in_register.map(|_| format!("pyl_result = ({})", self.result_type())).unwrap_or_default();
         lines.push(format!("{store}(({}){target})({})", callee.pointer(), arguments.join(", ")));
-        lines.extend(self.is_variadic.then(|| "va_end(pyl_rest)".into()));
+        lines.extend((self.is_variadic && !names.is_empty()).then(|| "PYL_VA_LEAVE(pyl_rest)".into()));
         lines.extend(passing.map(|_| "return pyl_result".into()));
         format!("{head} {{\n{}}}\n", lines.iter().map(|line| format!("    {line};\n")).collect::<String>())
     }

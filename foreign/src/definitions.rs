@@ -26,7 +26,20 @@ impl Definitions {
 
     /// `spelling` starts with `struct` or `union`.
     pub fn name_record(&mut self, spelling: &str, typedef: Option<&str>) {
-        self.names += &typedef.map_or_else(|| format!("{spelling};\n"), |name| format!("typedef {spelling} {name};\n"));
+        let line = typedef.map_or_else(|| format!("{spelling};\n"), |name| format!("typedef {spelling} {name};\n"));
+        if self.begin(&line) {
+            self.names += &line;
+        }
+    }
+
+    /// Gives the same spelling for the same members.
+    pub fn nameless_record(&mut self, members: &[(String, CType)]) -> String {
+        let (index, is_new) = self.begun.insert_full(format!("{members:?}"));
+        let spelling = format!("struct pyl_tuple{index}");
+        if is_new {
+            self.record(&spelling, members, false);
+        }
+        spelling
     }
 
     pub fn record(&mut self, spelling: &str, members: &[(String, CType)], is_packed: bool) {

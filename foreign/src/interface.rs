@@ -45,28 +45,29 @@ pub enum Item {
     Type,
 }
 
+fn plain_name(module: &str) -> String {
+    module.replace('.', "__").chars().map(|it| if it.is_alphanumeric() { it } else { '_' }).collect()
+}
+
+/// The variable in which the module must store the address of a public function or class when it starts.
+pub fn slot(module: &str, c_name: &str) -> String {
+    format!("pyl_public_{}_{c_name}", plain_name(module))
+}
+
 impl Interface {
-    fn plain_name(&self) -> String {
-        self.module.replace('.', "__").chars().map(|it| if it.is_alphanumeric() { it } else { '_' }).collect()
-    }
-
-    /// The variable in which the module must store the address of a public function or class when it starts.
-    pub fn slot(&self, c_name: &str) -> String {
-        format!("pyl_public_{}_{c_name}", self.plain_name())
-    }
-
     fn guarded(&self, part: &str, text: &str) -> String {
-        let guard = format!("PYL_{}_{part}", self.plain_name());
+        let guard = format!("PYL_{}_{part}", plain_name(&self.module));
         format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n")
     }
 
-    fn types(&self) -> String {
+    /// The shim needs these before it names one.
+    pub fn type_definitions(&self) -> String {
         self.guarded("TYPES", &self.types.text())
     }
 
     fn opening(&self) -> String {
         let includes = "#include <Python.h>\n#include <stddef.h>\n#include <stdint.h>\n";
-        format!("{GENERATED} Do not edit. */\n{includes}{}", self.types())
+        format!("{GENERATED} Do not edit. */\n{includes}{}", self.type_definitions())
     }
 
     fn public(&self) -> impl Iterator<Item = &Offer> {
@@ -76,7 +77,7 @@ impl Interface {
     /// What the module itself holds for `NAME.h`.
     pub fn definitions(&self) -> Option<String> {
         let define = |Offer { c_name, item, .. }: &Offer| {
-            let slot = self.slot(c_name);
+            let slot = slot(&self.module, c_name);
             match item {
                 Item::Function(adapter, _) => Some(format!("static void *{slot};\n{}", adapter.define(c_name, &slot))),
                 Item::Variable(ty, _) => Some(format!("{};\n", ty.declare(c_name))),
@@ -85,11 +86,6 @@ impl Interface {
             }
         };
         Some(self.public().filter_map(define).collect::<String>()).filter(|text| !text.is_empty())
-    }
-
-    /// What the shim needs before it names one of the types.
-    pub fn type_definitions(&self) -> String {
-        self.types()
     }
 
     /// Each header, with what follows the source's stem in its name.
@@ -103,7 +99,7 @@ impl Interface {
         let declare = |Offer { c_name, item, .. }: &Offer| match item {
             Item::Function(adapter, _) => format!("extern {};\n", adapter.c_type().declare(c_name)),
             Item::Variable(ty, _) => format!("extern {};\n", ty.declare(c_name)),
-            Item::Class => format!("extern PyTypeObject *{0};\n#define {c_name} (*{0})\n", self.slot(c_name)),
+            Item::Class => format!("extern PyTypeObject *{0};\n#define {c_name} (*{0})\n", slot(&self.module, c_name)),
             Item::Type => String::new(),
         };
         let mut text: String = self.public().map(declare).collect();
@@ -114,7 +110,7 @@ impl Interface {
     }
 
     fn api_header(&self) -> String {
-        let (plain, mut macros, mut fetches) = (self.plain_name(), String::new(), String::new());
+        let (plain, mut macros, mut fetches) = (plain_name(&self.module), String::new(), String::new());
         for Offer { name, c_name, item, .. } in self.offers.iter().filter(|offer| offer.is_api) {
             let (slot, name) = (format!("pyl_api_{plain}_{c_name}"), c_string(name));
             let from_capsule = |capsule| format!("pyl_api_fetch(module, {name}, {})", c_string(capsule));

@@ -9,12 +9,14 @@ use crate::{CType, Passed, Passing};
 /// Hides the functions that act on their caller's frame, so that a macro which calls one does not compile.
 const WITHOUT_FRAME: &str = "PYL_WITHOUT_FRAME ";
 
-/// Each [`Self::Operand`] and [`Self::At`] takes one parameter, from left to right.
+/// Each [`Self::Operand`], [`Self::Temporary`] and [`Self::At`] takes one parameter, from left to right.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
     /// A name or a literal, which a macro may paste, quote or need as a constant.
     Text(String),
     Operand(Passed),
+    /// The same in a variable of its own, for a macro that needs one.
+    Temporary(Passed),
     /// The variable of that type at an address.
     At(CType),
     Member(Box<Self>, String),
@@ -47,6 +49,7 @@ impl Expression {
                 format!("(*({}){})", ty.clone().pointer(), parameter(Passing::Pointer))
             }
             Self::Operand(Passed { ty, passing }) => format!("(({ty}){})", parameter(*passing)),
+            Self::Temporary(Passed { ty, passing }) => format!("(({ty}){{({ty}){}}})", parameter(*passing)),
             Self::Member(whole, name) => format!("{}.{name}", whole.spell(parameter)),
             Self::Arrow(pointer, name) => format!("{}->{name}", pointer.spell(parameter)),
             Self::Item(array, index) => format!("{}[{}]", array.spell(parameter), index.spell(parameter)),
@@ -63,11 +66,21 @@ impl Expression {
 
     /// For where it is not evaluated, as in `sizeof`.
     pub fn unevaluated(&self) -> String {
-        self.spell(&mut |passing| format!("(*({})0)", passing.register().pointer()))
+        // The operands differ, or a compiler would warn of `restrict` parameters.
+        let mut count = 0;
+        self.spell(&mut |passing| {
+            count += 1;
+            format!("(({})0)[{count}]", passing.register().pointer())
+        })
     }
 
     pub fn type_of(&self) -> CType {
         CType::named(format_args!("__typeof__({})", self.unevaluated()))
+    }
+
+    /// That of a number after C's promotions, which a bit field has too.
+    pub fn promoted_type(&self) -> CType {
+        CType::named(format_args!("__typeof__(({}) + 0)", self.unevaluated()))
     }
 
     /// A question that has an answer if this compiles, as a statement in a function of its own.

@@ -14,6 +14,9 @@
 /* A declaration may give a header's integer or pointer another type. */
 #pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
 #pragma GCC diagnostic ignored "-Wint-conversion"
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wint-to-pointer-cast"
 #pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
 
@@ -29,6 +32,19 @@
     PYL_INTEGER_FACTS(long long), PYL_INTEGER_FACTS(__int128), \
     PYL_NUMBER_FACTS(float, 'f'), PYL_NUMBER_FACTS(double, 'f'), PYL_NUMBER_FACTS(long double, 'f'), \
     default: PYL_IS_ARRAY(T) ? 'a' : __builtin_classify_type(*(__typeof__(T) *)0) == 5 ? 'p' : 'o')
+
+/* For an integer whose type generated code does not know. */
+#define PYL_IS_UNSIGNED(T) ((T)-1 > (T)0)
+#define PYL_INTEGER_OBJECT(value) (PYL_IS_UNSIGNED(__typeof__((value) + 0)) \
+    ? PyLong_FromUnsignedLongLong((unsigned long long)(value)) : PyLong_FromLongLong((long long)(value)))
+#define PYL_MARKED(T, mark, call) __extension__({ \
+    T pyl_value = (call); pyl_value == (T)(mark) ? (mark) : (long long)pyl_value; })
+
+/* The further arguments of the innermost variadic function that Cython source defines. */
+__attribute__((unused)) static __thread void *pyl_further_arguments;
+#define PYL_VA_ENTER(list) void *pyl_outer = pyl_further_arguments; pyl_further_arguments = &list
+#define PYL_VA_LEAVE(list) pyl_further_arguments = pyl_outer; va_end(list)
+#define PYL_VA_START(list, last) __builtin_va_copy(*(va_list *)&(list), *(va_list *)pyl_further_arguments)
 
 /* Where a parameter's value lies. One whose typedef hides an array, as `va_list` may, is a pointer to that. */
 #define PYL_PARAMETER_AT(T, name) (PYL_IS_ARRAY(T) ? *(void **)&name : (void *)&name)

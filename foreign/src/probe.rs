@@ -10,6 +10,8 @@ pub struct Answers {
     pub values: BTreeMap<String, Result<i64, String>>,
     /// The code is for another C compiler, so sizes, offsets and constants stay symbolic.
     pub is_portable: bool,
+    /// Of the target. It holds for `wchar_t` too.
+    pub is_char_unsigned: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

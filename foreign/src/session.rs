@@ -29,7 +29,7 @@ pub struct Session<'a> {
     pub include_folders: &'a [PathBuf],
     pub opt_level: u8,
     /// The `#include` lines and the verbatim C.
-    pub headers: &'a [Snippet],
+    pub headers: Vec<Snippet>,
     /// The names and texts of the module's own headers, which the user's may include before they are first written.
     pub generated: Vec<(OsString, &'a str)>,
 }
@@ -85,7 +85,7 @@ impl Session<'_> {
     }
 
     fn opening(&self) -> String {
-        OPENING.to_owned() + &marked(self.headers)
+        OPENING.to_owned() + &marked(&self.headers)
     }
 
     fn run_on_text(&self, text: &str, opt_level: u8) -> anyhow::Result<Object> {

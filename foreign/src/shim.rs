@@ -5,6 +5,9 @@ use indexmap::IndexMap;
 use crate::{Adapter, Answer, Answers, CType, Expression, Facts, Operation, Size, Snippet};
 
 const PREAMBLE: &str = include_str!("preamble.h");
+/// The macros that the runtime takes from CPython's `opcode.h`, in any version. A user's header may have other uses
+/// for these names.
+const OPCODES: &str = include_str!("opcodes.txt");
 
 /// Each piece of text stands with the offset in the source that a fault in it is blamed on.
 #[derive(Clone, Debug, Default)]
@@ -49,15 +52,20 @@ impl Shim {
         self.headers.entry(text).or_insert(offset);
     }
 
-    fn ask(&mut self, question: &str, offset: u32) -> Answer<i64> {
+    fn answer(&self, question: &str) -> Answer<i64> {
         match self.answers.values.get(question) {
             Some(Ok(value)) => Answer::Known(*value),
             Some(Err(reason)) => Answer::Refused(reason.clone()),
-            None => {
-                self.questions.entry(question.into()).or_insert(offset);
-                Answer::Unknown
-            }
+            None => Answer::Unknown,
         }
+    }
+
+    fn ask(&mut self, question: &str, offset: u32) -> Answer<i64> {
+        let answer = self.answer(question);
+        if answer == Answer::Unknown {
+            self.questions.entry(question.into()).or_insert(offset);
+        }
+        answer
     }
 
     /// The value of a constant expression. Emitted C asserts it.
@@ -87,6 +95,11 @@ impl Shim {
 
     pub fn facts(&mut self, ty: &CType, offset: u32) -> Answer<Facts> {
         self.value(&Facts::question(ty), offset).map(Facts::from_answer)
+    }
+
+    /// The same, but with no question asked if there is no answer yet.
+    pub fn known_facts(&self, ty: &CType) -> Answer<Facts> {
+        self.answer(&Facts::question(ty)).map(Facts::from_answer)
     }
 
     pub fn compiles(&mut self, expression: &Expression, may_use_frame: bool, offset: u32) -> Answer<()> {
@@ -153,8 +166,19 @@ impl Shim {
         }
         let assertions = snippets(&self.assertions).filter(|_| self.is_portable());
         let parts = self.headers().into_iter().chain(assertions).chain(self.functions());
-        parts.fold("#define PYL_SHIM __attribute__((unused)) static inline\n".into(), |all, (_, text)| {
-            all + &text + "\n"
+        let opcodes = OPCODES.split_whitespace().filter(|_| self.has_own_headers).map(|name| {
+            format!(
+                "#undef {name}
+"
+            )
+        });
+        let opening = opcodes.collect::<String>()
+            + "#define PYL_SHIM __attribute__((unused)) static inline
+";
+        parts.fold(opening, |all, (_, text)| {
+            all + &text
+                + "
+"
         })
     }
 }

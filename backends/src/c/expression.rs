@@ -58,7 +58,7 @@ impl Printer<'_> {
                 format!("(void *)&{}", self.symbols.element(symbol, index))
             }
             Operand::Address(symbol, _) => format!("(void *)&{}", self.symbols.name(symbol)),
-            Operand::Stack(array, index) => format!("(void *)&s{}[{index}]", array.as_u32()),
+            Operand::Stack(array, index) => format!("(void *)&ir_s{}[{index}]", array.as_u32()),
             Operand::Constant(_) | Operand::Known(_) | Operand::Slot(_) => {
                 unreachable!("`{operand}` is not a machine operand")
             }

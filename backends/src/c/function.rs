@@ -179,7 +179,7 @@ impl Printer<'_> {
         self.mark_line();
         self.lines.push(format!("{} {{", self.symbols.prototype(function, &declared)).into());
         for (id, &array) in &function.stack {
-            self.statement(format!("IR_UNUSED {};", array_declaration(array, &format!("s{}", id.as_u32()))));
+            self.statement(format!("IR_UNUSED {};", array_declaration(array, &format!("ir_s{}", id.as_u32()))));
         }
         let mut line = 0;
         for &block in &order[1..] {

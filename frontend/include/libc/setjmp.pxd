@@ -5,7 +5,5 @@ cdef extern from "<setjmp.h>" nogil:
         pass
     void longjmp(jmp_buf state, int value)
     void siglongjmp(sigjmp_buf state, int value)
-
-    # Refused where they are called
     int setjmp(jmp_buf state)
     int sigsetjmp(sigjmp_buf state, int savesigs)

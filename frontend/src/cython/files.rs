@@ -43,8 +43,8 @@ pub struct Files {
     is_pure: bool,
     /// The source's dotted name.
     pub(crate) module: String,
-    /// What the C compiler made of each of [`super::op::Program::questions`].
-    pub answers: BTreeMap<String, i64>,
+    /// What the C compiler has said of the headers.
+    pub answers: pyrolith_foreign::Answers,
     /// Names that are defined as if by `DEF`, with the text of their values.
     pub constants: Vec<(String, String)>,
     /// The target's processor, as `uname` calls it.

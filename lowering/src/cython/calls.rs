@@ -8,7 +8,7 @@ use pyrolith_ir::{self as ir, Condition, Extern, Name, Op, Operand, PythonOp, Ty
 
 use super::TypedBody;
 use super::functions::{Definition, symbol_of};
-use super::machine::{ZERO, int, register};
+use super::machine::{ZERO, int, register, sized};
 
 fn letter(ty: &CType) -> char {
     match register(ty) {
@@ -67,7 +67,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let options = self.room(size);
         self.write(Type::I32, options, 0, int(arguments.len() as i64));
         for ((&argument, offset), parameter) in arguments.iter().zip(offsets).zip(signature.optional()) {
-            let place = self.offset(options, int(offset));
+            let place = self.offset(options, sized(offset));
             self.store_at(place, if parameter.ty.is_object() { &CType::Null } else { &parameter.ty }, argument);
         }
         options

@@ -1,6 +1,8 @@
 //! The types of `cdef class`es, and their tables of methods.
 
+use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::declare::Class;
+use pyrolith_frontend::cython::declare::size_constant;
 use pyrolith_frontend::cython::types::{ClassId, FunctionId, Signature, Type as CType};
 use pyrolith_frontend::tree::Constant;
 use pyrolith_ir::{self as ir, Operand, Type};
@@ -8,7 +10,7 @@ use pyrolith_runtime_api::RuntimeFunction;
 
 use super::TypedBody;
 use super::functions::Definition;
-use super::machine::{ZERO, int};
+use super::machine::{ZERO, sized};
 
 /// At least the size of a `PylClass`. The runtime asserts it.
 const RECORD_SIZE: u32 = 256;
@@ -28,20 +30,21 @@ fn description(name: String, class: &Class, inherited_slots: usize) -> Constant 
         options.is_mapping,
     ];
     let number = |number: Option<u32>| Constant::Int(number.map_or(-1, i64::from).into());
+    let place = |offset: Option<Size>| offset.map_or(number(None), size_constant);
     let fields = class.attributes.iter().map(|it| &it.field);
-    let special = |name: &str| number(fields.clone().find(|it| it.name == name).map(|it| it.offset));
+    let special = |name: &str| place(fields.clone().find(|it| it.name == name).map(|it| it.offset));
     let objects = fields.clone().filter(|it| it.ty.is_object() && it.name != "__weakref__");
     let cannot_cycle = |ty: &CType| ty.is_python_string() || ty.is_any_of(&["int", "float", "bool"]);
     Constant::Tuple(vec![
         Constant::string(name.as_str().into()),
         number(Some((0..).zip(bits).map(|(bit, is_set)| u32::from(is_set) << bit).sum())),
-        number(Some(class.size)),
-        number(class.table_offset),
+        size_constant(class.size),
+        place(class.table_offset),
         number(Some(class.slots.len() as u32)),
         special("__weakref__"),
         special("__dict__"),
         Constant::Bool(objects.clone().any(|it| !cannot_cycle(&it.ty))),
-        Constant::Tuple(objects.map(|it| number(Some(it.offset))).collect()),
+        Constant::Tuple(objects.map(|it| size_constant(it.offset)).collect()),
         number(Some(inherited_slots as u32)),
         number(Some(options.freelist)),
     ])
@@ -60,14 +63,14 @@ impl TypedBody<'_, '_, '_> {
     }
 
     /// The address of what lies `offset` bytes into the part of an instance that its class lays out.
-    pub(super) fn within_instance(&mut self, mut instance: Operand, class: ClassId, offset: u32) -> Operand {
+    pub(super) fn within_instance(&mut self, mut instance: Operand, class: ClassId, offset: Size) -> Operand {
         let class = &self.declared.classes[class];
         if let Some(root) = class.root.filter(|_| class.foreign.is_none()) {
             let record = self.class_record(root);
             let start = self.read_field(Type::I64, record, "PylClass.size");
             instance = self.offset(instance, start);
         }
-        self.offset(instance, int(offset))
+        self.offset(instance, sized(offset))
     }
 
     pub(super) fn virtual_address(&mut self, instance: Operand, method: FunctionId) -> Operand {
@@ -125,7 +128,7 @@ impl TypedBody<'_, '_, '_> {
         let description = description(format!("{}.{}", self.unit.module.name, id.name), class, inherited_slots);
         let [record, base, root] =
             [Some(id), class.base, class.root].map(|it| it.map_or(ZERO, |it| self.class_record(it)));
-        let description = self.constant_address(&description);
+        let description = self.described(&description);
         self.runtime(RuntimeFunction::CClassNew, &[record, base, root, description, array]);
         for (position, (signature, function)) in (0..).zip(&class.slots) {
             if self.declared.functions[*function].class == Some(id) {

@@ -1,16 +1,26 @@
 //! Conversions between numbers, addresses and objects.
 
+use pyrolith_frontend::cython::declare::symbolic_size;
 use pyrolith_frontend::cython::typed::Conversion;
 use pyrolith_frontend::cython::types::{Flavor, Kind, Number, Type as CType};
+use pyrolith_frontend::tree::Constant;
 use pyrolith_frontend::tree::Expr;
 use pyrolith_ir::{Operand, PythonOp, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::TypedBody;
-use super::machine::{in_memory, int, number_register};
+use super::machine::{in_memory, int, number_register, sized};
 
 const NOT_REAL: &str = "Cannot convert 'complex' with non-zero imaginary component to 'double' (this most likely comes from \
                         the '**' operator; use 'cython.cpow(True)' to return 'nan' instead of a complex number).";
+
+fn has_symbols(constant: &Constant) -> bool {
+    if let Constant::Tuple(parts) = constant {
+        parts.iter().any(has_symbols)
+    } else {
+        symbolic_size(constant).is_some()
+    }
+}
 
 impl<'a> TypedBody<'_, '_, 'a> {
     pub(super) fn conversion(&mut self, conversion: &Conversion, value: &'a Expr, to: &CType) -> Operand {
@@ -154,7 +164,38 @@ impl<'a> TypedBody<'_, '_, 'a> {
     }
 
     pub(super) fn description(&mut self, ty: &CType) -> Operand {
-        self.constant_address(&self.declared.description(ty))
+        self.described(&self.declared.description(ty))
+    }
+
+    /// The address of a description. One with symbolic numbers is made when it is first needed, and then kept.
+    pub(super) fn described(&mut self, description: &Constant) -> Operand {
+        if !has_symbols(description) {
+            return self.constant_address(description);
+        }
+        let index = self.unit.c.descriptions.insert_full(format!("{description:?}")).0;
+        let place = self.static_memory(format!("description{index}"), 8);
+        let known = self.read(Type::Ptr, place, 0);
+        let is_missing = self.is_zero(Type::Ptr, known);
+        self.when(is_missing, |this| {
+            let made = this.made(description);
+            let address = this.value(PythonOp::Surrender, &[made]);
+            this.write(Type::Ptr, place, 0, address);
+        });
+        self.read(Type::Ptr, place, 0)
+    }
+
+    fn made(&mut self, constant: &Constant) -> Operand {
+        match (constant, symbolic_size(constant)) {
+            (_, Some(size)) => self.value(PythonOp::BoxInt, &[sized(size)]),
+            (Constant::Tuple(parts), _) if has_symbols(constant) => {
+                let parts: Vec<Operand> = parts.iter().map(|part| self.made(part)).collect();
+                self.value(PythonOp::MakeTuple, &parts)
+            }
+            _ => {
+                let address = self.constant_address(constant);
+                self.retain(address)
+            }
+        }
     }
 
     fn boxed(&mut self, value: &'a Expr) -> Operand {

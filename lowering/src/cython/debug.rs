@@ -46,7 +46,7 @@ fn shape(declared: &Declarations, ty: &CType, is_pointee: bool, budget: &mut usi
         ),
         CType::Pointer(item) if is_pointee && matches!(item.plain(), CType::Struct(_)) => Shape::Pointer(None),
         CType::Pointer(item) => Shape::Pointer(shape(declared, item, true, budget).map(Box::new)),
-        CType::Array(item, count) => Shape::Array(Box::new(shape(declared, item, is_pointee, budget)?), *count),
+        CType::Array(item, count) => Shape::Array(Box::new(shape(declared, item, is_pointee, budget)?), count.known()?),
         &CType::Struct(id) => {
             let own = &declared.structs[id];
             // Only the C compiler knows where a header puts the members.
@@ -54,10 +54,10 @@ fn shape(declared: &Declarations, ty: &CType, is_pointee: bool, budget: &mut usi
             *budget -= fields.len();
             record(
                 &id.name,
-                own.size,
+                own.size.known()?,
                 fields
                     .iter()
-                    .filter_map(|it| Some((it.name, it.offset, shape(declared, &it.ty, is_pointee, budget)?)))
+                    .filter_map(|it| Some((it.name, it.offset.known()?, shape(declared, &it.ty, is_pointee, budget)?)))
                     .collect(),
             )
         }

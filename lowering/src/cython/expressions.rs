@@ -6,7 +6,7 @@ use pyrolith_frontend::tree::{Expr, UnaryOp};
 use pyrolith_ir::{BinaryOp, Operand, PythonOp, Signature, Type};
 use pyrolith_runtime_api::{Kind, RuntimeFunction};
 
-use super::machine::{float, int, register};
+use super::machine::{float, int, register, sized};
 use super::{NOTHING, TypedBody};
 
 impl<'a> TypedBody<'_, '_, 'a> {
@@ -60,6 +60,11 @@ impl<'a> TypedBody<'_, '_, 'a> {
             }
             &Op::Int(bits) if bits != 0 && ty.is_address() => self.resize(int(bits), Type::I64, Type::Ptr, false),
             &Op::Int(bits) => int(bits),
+            &Op::Symbolic(size) => sized(size),
+            Op::Description(described) => {
+                let address = self.description(described);
+                self.retain(address)
+            }
             &Op::Float(number) => float(number),
             Op::Bytes(bytes) => self.bytes(bytes),
             Op::Aggregate { positions, lasts } => self.aggregate(ty, positions, operands, *lasts),
@@ -78,8 +83,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 let instance = self.borrow(&operands[0]);
                 self.virtual_address(instance, id)
             }
-            &Op::ExternFunction { symbol, is_shim } => {
-                Operand::Address(self.declare_extern(symbol, is_shim, ty.signature().expect("it is a function")), 0)
+            &Op::LibraryFunction(symbol) => {
+                Operand::Address(self.declare_extern(symbol, false, ty.signature().expect("it is a function")), 0)
             }
             &Op::Parameter(position) => self.parameter(position, ty, operands.first()),
             Op::SkipsDispatch => self.skips_dispatch(),
@@ -110,13 +115,18 @@ impl<'a> TypedBody<'_, '_, 'a> {
             }
             &Op::Advance { is_backward } => {
                 let [pointer, count] = [0, 1].map(|side| self.operand(&operands[side]));
-                let size = i64::from(self.item_size(ty));
-                self.element(pointer, count, int(if is_backward { -size } else { size }))
+                let size = sized(self.item_size(ty));
+                let size = match size.as_int() {
+                    _ if !is_backward => size,
+                    Some(size) => int(-size),
+                    None => self.long(BinaryOp::Subtract, int(0), size),
+                };
+                self.element(pointer, count, size)
             }
             Op::Distance => {
                 let [left, right] = [0, 1].map(|side| self.converted_number(&operands[side], ty));
                 let (bytes, size) = (self.long(BinaryOp::Subtract, left, right), self.item_size(operands[0].ty()));
-                self.long(BinaryOp::Divide, bytes, int(size.max(1)))
+                self.long(BinaryOp::Divide, bytes, sized(size.max(1)))
             }
             Op::Choose => self.choose(ty, operands),
             Op::Sequence => {

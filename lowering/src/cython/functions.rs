@@ -8,7 +8,7 @@ use pyrolith_ir::{Condition, EntityRef, Entry, Function, Name, Operand, PythonOp
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::TypedBody;
-use super::machine::{int, register, zero};
+use super::machine::{int, register, sized, zero};
 
 /// How a C function is entered and left.
 #[derive(Default)]
@@ -226,7 +226,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
         );
         let is_given = self.compare(Condition::Greater, Type::I32, count, int(index as i64));
         self.fork(ty, is_given, |this, is_given| {
-            let place = is_given.then(|| this.offset(options, int(this.declared.optional_layout(signature).0[index])));
+            let place =
+                is_given.then(|| this.offset(options, sized(this.declared.optional_layout(signature).0[index])));
             take(this, place)
         })
     }

@@ -6,7 +6,7 @@ use pyrolith_ir::{Operand, PythonOp, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::TypedBody;
-use super::machine::int;
+use super::machine::{int, sized};
 
 impl TypedBody<'_, '_, '_> {
     /// Static variables last for the process, so a second import only copies the first one's globals.
@@ -57,11 +57,11 @@ impl TypedBody<'_, '_, '_> {
         let mut types = attributes.chain(class.slots.iter().map(|(signature, _)| CType::Function(signature.clone())));
         let is_cythons = class.foreign.is_none();
         let is_ours = is_cythons && types.any(|ty| has_own_convention(&ty));
-        let size = if is_cythons && class.root.is_none() { class.size } else { 0 };
+        let size = if is_cythons && class.root.is_none() { class.size } else { 0.into() };
         let ([module, name], record) = ([module, name].map(|it| self.bytes(it.as_bytes())), self.class_record(id));
         self.runtime(
             RuntimeFunction::CClassImport,
-            &[record, module, name, int(size), int(is_cythons && !class.slots.is_empty()), int(is_ours)],
+            &[record, module, name, sized(size), int(is_cythons && !class.slots.is_empty()), int(is_ours)],
         );
     }
 

@@ -1,5 +1,6 @@
 //! Emits machine operations and calls of the runtime.
 
+use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::types::{Number, Type as CType};
 use pyrolith_frontend::source::Span;
 use pyrolith_ir::{BinaryOp, Condition, Conversion, Data, Extern, Name, Op, Operand, PythonOp, Signature, Type};
@@ -11,6 +12,13 @@ pub const ZERO: Operand = Operand::Int(0);
 
 pub fn int(number: impl Into<i64>) -> Operand {
     Operand::Int(number.into())
+}
+
+pub fn sized(size: Size) -> Operand {
+    match size {
+        Size::Known(size) => int(size),
+        Size::Symbolic(expression) => Operand::Named(expression),
+    }
 }
 
 pub fn float(number: f64) -> Operand {

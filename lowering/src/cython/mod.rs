@@ -27,6 +27,7 @@ mod wide;
 use std::ops::{Deref, DerefMut};
 
 use indexmap::IndexSet;
+use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::declare::Declarations;
 use pyrolith_frontend::cython::typed::Op;
 use pyrolith_frontend::cython::types::{ClassId, FunctionId, VariableId};
@@ -45,13 +46,14 @@ const NOTHING: Operand = Operand::Int(0);
 pub struct Shared {
     texts: IndexSet<Vec<u8>>,
     /// By the Python variable that holds it: how much of each heap is in use.
-    heap_sizes: FxHashMap<Name, u32>,
-    heap_offsets: FxHashMap<VariableId, u32>,
+    heap_sizes: FxHashMap<Name, Size>,
+    heap_offsets: FxHashMap<VariableId, Size>,
     used_classes: FxHashSet<ClassId>,
     imported_functions: IndexSet<FunctionId>,
     imported_variables: IndexSet<VariableId>,
     /// For a function that gives a status: one that calls it and is really `void`.
     void_functions: FxHashMap<FunctionId, Operand>,
+    descriptions: IndexSet<String>,
     lasting_count: u32,
 }
 

@@ -13,7 +13,7 @@ use pyrolith_ir::{Condition, Operand, PythonOp, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::TypedBody;
-use super::machine::{ZERO, int};
+use super::machine::{ZERO, int, sized};
 use crate::tree::body::literal;
 
 /// More than a view object takes.
@@ -187,7 +187,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let length = self.axis_word(slice, view, axis, false);
         [
             length,
-            if is_dense { int(self.declared.size_of(&view.item)) } else { self.axis_word(slice, view, axis, true) },
+            if is_dense { sized(self.declared.size_of(&view.item)) } else { self.axis_word(slice, view, axis, true) },
         ]
     }
 

@@ -2,6 +2,7 @@
 //! the function that it stood in through a *context*: memory which that one fills, and which all the threads share.
 
 use indexmap::IndexMap;
+use pyrolith_foreign::Size;
 use pyrolith_frontend::analysis::Binding;
 use pyrolith_frontend::cython::typed::{Rules, Shared, Team};
 use pyrolith_frontend::cython::types::{Type as CType, VariableId};
@@ -13,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::TypedBody;
 use super::functions::Definition;
 use super::loops::{Count, Loop};
-use super::machine::{ZERO, int};
+use super::machine::{ZERO, int, sized};
 use crate::tree::regions::Jump;
 
 /// The outcomes of a team, other than running to its end.
@@ -45,10 +46,10 @@ pub struct Member {
     outer_variables: FxHashSet<VariableId>,
     team: Team,
     /// With the offset of each.
-    captures: IndexMap<Capture, u32>,
+    captures: IndexMap<Capture, Size>,
     words: FxHashMap<Capture, Operand>,
     names: FxHashMap<Name, Identifier>,
-    size: u32,
+    size: Size,
 }
 
 impl<'a> TypedBody<'_, '_, 'a> {
@@ -59,17 +60,18 @@ impl<'a> TypedBody<'_, '_, 'a> {
     /// The address of a part of the context.
     fn captured(&mut self, capture: Capture) -> Operand {
         let size = if let Capture::Copy(id) | Capture::Home(id) = capture {
-            self.variable_size(id).next_multiple_of(8)
+            self.variable_extent(id).size.aligned_to(16)
         } else {
-            8
+            16.into()
         };
         let member = self.member();
         let offset = *member.captures.entry(capture).or_insert_with(|| {
-            member.size += size;
-            member.size - size
+            let offset = member.size;
+            member.size = offset + size;
+            offset
         });
         let context = member.context;
-        self.offset(context, int(offset))
+        self.offset(context, sized(offset))
     }
 
     /// Runs `read` at the function's entry, unless it has been.
@@ -165,16 +167,16 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 captures,
                 words,
                 names,
-                size: 0,
+                size: 0.into(),
             });
             inner.c.function = function;
             inner.statements(body);
             member = inner.c.team.take();
         });
         let Member { captures, names, size, .. } = member.expect("it was set");
-        let context = self.room(size);
+        let context = self.room(super::memory::Extent { size, alignment: 16.into() });
         for (&capture, &offset) in &captures {
-            let place = self.offset(context, int(offset));
+            let place = self.offset(context, sized(offset));
             let word = match capture {
                 Capture::Copy(id) | Capture::Home(id) => {
                     let own = self.local(id);
@@ -193,7 +195,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         self.after_call();
         for (&capture, &offset) in &captures {
             if let Capture::Home(id) = capture {
-                let (home, own) = (self.offset(context, int(offset)), self.local(id));
+                let (home, own) = (self.offset(context, sized(offset)), self.local(id));
                 self.copy_variable(id, home, own);
             }
         }
@@ -203,7 +205,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let returns = if team.returns { self.compare(Condition::Equal, Type::I32, result, int(RETURNS)) } else { ZERO };
         self.when(returns, |this| {
             if let Some((&offset, ty)) = captures.get(&Capture::Result).zip(this.result_register()) {
-                let (value, own) = (this.read(ty, context, offset), this.c.result.expect("it has a result"));
+                let place = this.offset(context, sized(offset));
+                let (value, own) = (this.read(ty, place, 0), this.c.result.expect("it has a result"));
                 this.write(ty, own, 0, value);
             }
             this.leave_function();

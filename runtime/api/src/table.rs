@@ -474,7 +474,7 @@ runtime_functions! {
     CObjectToIndex pyl_c_object_to_index(object: Borrow) -> I64, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
     CObjectToCharacter pyl_c_object_to_character(object: Borrow) -> I64, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
     CObjectToDouble pyl_c_object_to_double(object: Borrow) -> Double, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
-    CObjectToChars pyl_c_object_to_chars(object: Borrow) -> TEXT, ANY;
+    CObjectToChars pyl_c_object_to_chars(object: Borrow) -> Pointer("char *"), ANY;
     CObjectToValue pyl_c_object_to_value(description: Borrow, object: Borrow, address: Pointer("char *")) -> Int, ANY;
     CUnsignedToObject pyl_c_unsigned_to_object(bits: I64) -> Owned, ANY;
     CCharacterToObject pyl_c_character_to_object(code: I64) -> Owned, ANY;

@@ -27,9 +27,9 @@ static const char *pyl_c_chars_of(PyObject *object, Py_ssize_t *length) {
     return PyBytes_Check(object) ? PyBytes_AS_STRING(object) : PyByteArray_AS_STRING(object);
 }
 
-PYL_API const char *pyl_c_object_to_chars(PyObject *object) {
+PYL_API char *pyl_c_object_to_chars(PyObject *object) {
     Py_ssize_t length;
-    return pyl_c_chars_of(object, &length);
+    return (char *)pyl_c_chars_of(object, &length);
 }
 
 PYL_API PyObject *pyl_c_chars_to_object(const char *start, Py_ssize_t length, int kind) {

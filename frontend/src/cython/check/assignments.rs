@@ -58,12 +58,20 @@ impl BodyChecker<'_, '_> {
             Meaning::Function(ref functions, _) if self.declared.is_cpdef(functions) && !is_name => {
                 return Place::Python(self.load(meaning).expr, Type::Object);
             }
+            Meaning::Open(ref open)
+                if let Open::Slice { base: Value { expr, ty: ty @ Type::Array(..) }, bounds: [None, None, None] } =
+                    &**open =>
+            {
+                let array = self.assumed(expr.clone(), &ty.clone().pointer());
+                return Place::Typed(self.item_at(array, self.long(0)));
+            }
             Meaning::Open(ref open) if let Open::Slice { base, bounds: bounds @ [_, _, None] } = &**open => {
                 let (base, mut bounds) = (base.clone(), bounds.clone());
                 let (mut steps, item) = (Steps::new(), base.ty.item().cloned().unwrap_or(Type::Error));
                 let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
                 if let Some(Ok(count)) = length.as_int().map(u32::try_from) {
-                    let array = self.assumed(self.after(steps, start), &Type::Array(item.into(), count).pointer());
+                    let array =
+                        self.assumed(self.after(steps, start), &Type::Array(item.into(), count.into()).pointer());
                     return Place::Typed(self.item_at(array, self.long(0)));
                 }
                 self.refuse("this assignment to a slice of C memory whose bounds are not constant");
@@ -143,7 +151,7 @@ impl BodyChecker<'_, '_> {
         let Meaning::Open(open) = self.target(target) else { return };
         let Open::Slice { base, mut bounds } = *open else { return };
         let item = base.ty.item().cloned().unwrap_or(Type::Error);
-        let given = if let Type::Array(_, count) = source.ty { Some(i64::from(count)) } else { None };
+        let given = if let Type::Array(_, count) = source.ty { count.known().map(i64::from) } else { None };
         let source = self.convert(source, &item.clone().pointer());
         let source = self.hold(&mut steps, source);
         let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
@@ -152,7 +160,7 @@ impl BodyChecker<'_, '_> {
         }
         let size = self.size_of(&item);
         let size =
-            self.arithmetic(BinaryOp::Multiply, Rules::default(), length.clone(), self.int(size, length.ty().clone()));
+            self.arithmetic(BinaryOp::Multiply, Rules::default(), length.clone(), self.size(size, length.ty().clone()));
         out.push(
             self.cx
                 .evaluate(self.after(steps, self.runtime(RuntimeFunction::CCopy, Type::Void, [start, source, size]))),
@@ -188,7 +196,7 @@ impl BodyChecker<'_, '_> {
                 base.ty
                     .item()
                     .filter(|_| length == Some(parts.len() as i64) && !base.ty.is_c_string())
-                    .map(|item| Type::Array(item.clone().into(), parts.len() as u32))
+                    .map(|item| Type::Array(item.clone().into(), (parts.len() as u32).into()))
             }
             (Meaning::Open(_), None) => {
                 Some(wanted[0].clone()).filter(|first| !first.is_object() && wanted.iter().all(|ty| ty == first))
@@ -250,7 +258,9 @@ impl BodyChecker<'_, '_> {
     fn unpack(&mut self, targets: Vec<Expr>, value: Value, out: &mut Vec<Stmt>) {
         let count = match &value.ty {
             Type::Tuple(members) => Some(members.len()),
-            Type::Array(_, count) if *count as usize == targets.len() && !value.ty.is_c_string() => Some(targets.len()),
+            Type::Array(_, count) if *count == (targets.len() as u32).into() && !value.ty.is_c_string() => {
+                Some(targets.len())
+            }
             _ => None,
         };
         let mut releases = Vec::new();
@@ -318,7 +328,6 @@ impl BodyChecker<'_, '_> {
             }
             Place::Buffer(name, _, buffer) => return self.bind_buffer(name, buffer, value, out),
             Place::Typed(place) => self.assignment_to(place, value),
-            Place::Extern(c_name, ty) => self.write_extern(c_name, ty.plain(), value),
         };
         out.push(self.cx.evaluate(effect));
     }

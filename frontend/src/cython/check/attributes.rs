@@ -121,6 +121,9 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn attribute_place(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
         let ty = self.attribute_type(attribute);
+        if self.declared.attribute(attribute).field.is_indirect {
+            return self.extern_attribute(instance, attribute);
+        }
         self.typed(Op::Attribute(attribute.0, attribute.1), ty, [instance])
     }
 

@@ -152,7 +152,7 @@ impl BodyChecker<'_, '_> {
             Type::Error => return value,
             Type::View(_) => self.view_length(value.expr),
             string if string.is_c_string() => self.string_length(value.expr, i64::MAX),
-            Type::Array(_, count) => self.int(*count, ty),
+            Type::Array(_, count) => self.size(*count, ty),
             Type::Tuple(items) => self.after(vec![value.expr], self.int(items.len() as i64, ty)),
             sized if sized.is_python_sequence() && !sized.is_builtin("str") => {
                 self.typed(Op::Size, ty, [self.required(value, "TypeError", "object of type 'NoneType' has no len()")])

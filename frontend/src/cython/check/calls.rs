@@ -195,6 +195,12 @@ impl BodyChecker<'_, '_> {
             return self.extern_call(id, c_name, given);
         }
         self.use_function(id);
+        let is_called_as_in_c = function.signature.is_variadic
+            || matches!(function.origin, Origin::Imported) && function.signature.needs_adapter();
+        if is_called_as_in_c && function.class.is_none() {
+            let address = self.address_for_c(id);
+            return self.adapted_call(address, &function.signature, given);
+        }
         let Some(receiver) = receiver else {
             if function.has_receiver()
                 && let Some((_, part)) = given.first_mut().filter(|(name, _)| name.is_none())
@@ -274,8 +280,8 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn pointer_call(&mut self, address: Expr, signature: &Rc<Signature>, given: Vec<Given>) -> Value {
-        if signature.is_variadic {
-            return self.unsupported("a call with '...' through a pointer");
+        if signature.needs_adapter() {
+            return self.adapted_call(address, signature, given);
         }
         let mut call = self.c_call(Target::Pointer, signature, None, given);
         if let ExprKind::Typed(node) = &mut call.expr.kind
@@ -302,7 +308,7 @@ impl BodyChecker<'_, '_> {
         bound.map_err(|message| self.report(message)).ok()
     }
 
-    fn c_call(
+    pub(super) fn c_call(
         &mut self,
         target: Target,
         signature: &Rc<Signature>,

@@ -153,6 +153,9 @@ impl BodyChecker<'_, '_> {
             _ if !has_object && !is_equality(op) => self.real(side),
             _ => side,
         });
+        if let Some(truth) = self.open_comparison(&left, op, &right) {
+            return truth;
+        }
         let left = self.beside_integer(left, &right);
         let right = self.beside_integer(right, &left);
         let is_typed = |value: &Value| matches!(value.ty, Type::Class(_) | Type::View(_));

@@ -82,6 +82,14 @@ impl BodyChecker<'_, '_> {
             {
                 self.assumed(value.expr, to)
             }
+            // Structs of one name are one type, but only a header's can be the same in C.
+            (&Type::Struct(from), &Type::Struct(id))
+                if from != id
+                    && from.name == id.name
+                    && [from, id].iter().all(|&it| self.declared.structs[it].foreign.is_none()) =>
+            {
+                self.mismatch(&value.ty, to)
+            }
             (from, _) if from.is_same(to) && *to != Type::Void => self.assumed(value.expr, to),
             (Type::Tuple(given), Type::Tuple(wanted)) if given.len() == wanted.len() => {
                 let mut steps = Steps::new();
@@ -113,12 +121,14 @@ impl BodyChecker<'_, '_> {
         let part = to.numeric_part();
         let number = match constant {
             Constant::Str { text, .. }
-                if let Some(size @ 2..) = to.item().and_then(Type::as_integer).map(|it| it.size as usize) =>
+                if let Some(size @ 2..) =
+                    to.item().and_then(Type::as_integer).filter(|it| !it.is_open).map(|it| it.size as usize) =>
             {
                 let codes = str::from_utf8(&text.0).ok()?.chars().map(u64::from).chain([0]);
                 let mut bytes: Vec<u8> = codes.flat_map(|code| code.to_le_bytes().into_iter().take(size)).collect();
                 if let Type::Array(_, count) = to {
-                    (bytes.len() <= size * (*count as usize + 1)).then(|| bytes.resize(size * *count as usize, 0))?;
+                    let count = count.known()? as usize;
+                    (bytes.len() <= size * (count + 1)).then(|| bytes.resize(size * count, 0))?;
                 }
                 return Some(self.typed(Op::Bytes(bytes), to.clone(), []));
             }
@@ -126,8 +136,15 @@ impl BodyChecker<'_, '_> {
                 if to.is_c_string() || to.item().is_some_and(|item| *item.plain() == Type::Void) =>
             {
                 let mut bytes = bytes.clone();
-                if let Type::Array(_, count) = to {
-                    (bytes.len() <= *count as usize).then(|| bytes.resize(*count as usize, 0))?;
+                if let Type::Array(item, count) = to {
+                    let Some(count) = count.known().map(|it| it as usize) else {
+                        let offset = self.span.start;
+                        self.shim.assume(&format!("{count} >= {}", bytes.len()), offset);
+                        let (positions, parts): (Vec<u32>, Vec<Expr>) =
+                            (0..).zip(bytes).map(|(at, byte)| (at, self.cast_number(self.long(byte), item))).unzip();
+                        return Some(self.typed(Op::Aggregate { positions, lasts: false }, to.clone(), parts));
+                    };
+                    (bytes.len() <= count).then(|| bytes.resize(count, 0))?;
                 }
                 return Some(self.typed(Op::Bytes(bytes), to.clone(), []));
             }

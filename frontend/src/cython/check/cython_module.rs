@@ -32,7 +32,7 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn size_value(&mut self, operand: &Expr) -> Value {
         let size = self.size_of_expression(operand);
-        Value::of(self.int(size, Type::number("size_t")))
+        Value::of(self.size(size, Type::number("size_t")))
     }
 
     pub(super) fn cython_call(&mut self, name: &str, mut arguments: Vec<Expr>, keywords: Vec<Keyword>) -> Meaning {

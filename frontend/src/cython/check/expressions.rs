@@ -199,8 +199,9 @@ impl BodyChecker<'_, '_> {
             Meaning::Place(ref place) if place.ty().is_object() => {
                 return self.error("a Python object has no address to take");
             }
-            Meaning::Place(Place::Extern(c_name, ty)) => return Value::of(self.extern_address(c_name, ty)),
-            Meaning::Place(ref place @ Place::Typed(ref expr)) => (expr.clone(), place.ty().clone()),
+            Meaning::Place(ref place @ Place::Typed(ref expr)) => {
+                (expr.clone(), self.declared_type(expr).unwrap_or_else(|| place.ty().clone()))
+            }
             _ => return self.error("only a C variable, item or member has an address"),
         };
         Value::of(self.typed(Op::AddressOf, ty.pointer(), [expr]))

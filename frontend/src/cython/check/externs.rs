@@ -1,17 +1,63 @@
-//! Uses of what `cdef extern` declares. Each becomes a call of the C library, or of a function of the shim.
+//! Calls of what `cdef extern` declares, and of other functions that have C's convention.
+//!
+//! The shim spells a call as Cython would. An argument has its own type there and not its parameter's, and a name or a
+//! literal stands as it is. So the C compiler converts by the real prototype, and a macro gets what it expects.
 
 use std::rc::Rc;
 
+use pyrolith_foreign::{Answer, Expression, Operation, Passed, Passing};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::calls::Given;
 use super::meanings::{Part, Place};
+use super::nodes::{Steps, unwrap};
 use super::operators::{as_computed, operand};
 use super::{BodyChecker, Meaning, Value};
-use crate::cython::declare::{ASSIGNING_MACROS, PLACE, Storage};
+use crate::cython::declare::{Origin, Reader};
 use crate::cython::typed::{Call, Conversion, Op, Target};
-use crate::cython::types::{Failure, FunctionId, Parameter, Signature, Type, promotion};
-use crate::tree::{Expr, Name};
+use crate::cython::types::assignability::number_fits;
+use crate::cython::types::{Failure, FunctionId, Immediate, Signature, Type, promotion};
+use crate::tree::{Constant, Expr, Name};
+
+/// The bundled macros that assign to their first argument.
+const ASSIGNING_MACROS: [&str; 3] = ["Py_CLEAR", "Py_SETREF", "Py_XSETREF"];
+/// These act on the frame of their caller. The C compiler finds the macros that hide one.
+const FRAME_FUNCTIONS: [&str; 5] = ["setjmp", "_setjmp", "sigsetjmp", "alloca", "__builtin_alloca"];
+
+/// A piece of C, and the values of its parameters.
+#[derive(Clone)]
+pub(super) struct Spelled {
+    pub expression: Expression,
+    pub operands: Vec<Expr>,
+}
+
+impl Spelled {
+    pub fn text(text: impl ToString) -> Self {
+        Self { expression: Expression::text(text), operands: Vec::new() }
+    }
+
+    pub fn map(self, change: impl FnOnce(Expression) -> Expression) -> Self {
+        Self { expression: change(self.expression), operands: self.operands }
+    }
+
+    pub fn join(mut self, other: Self, combine: impl FnOnce(Box<Expression>, Box<Expression>) -> Expression) -> Self {
+        self.operands.extend(other.operands);
+        Self { expression: combine(self.expression.into(), other.expression.into()), operands: self.operands }
+    }
+}
+
+struct Argument {
+    position: usize,
+    value: Spelled,
+    /// The same for a macro that assigns to it, or takes its address.
+    variable: Spelled,
+}
+
+fn call_of<'a>(callee: &Expression, arguments: impl Iterator<Item = (usize, &'a Spelled)>) -> Expression {
+    let mut arguments: Vec<_> = arguments.collect();
+    arguments.sort_by_key(|&(position, _)| position);
+    Expression::Call(callee.clone().into(), arguments.into_iter().map(|(_, it)| it.expression.clone()).collect())
+}
 
 impl BodyChecker<'_, '_> {
     /// What a variadic function gets for an argument.
@@ -20,152 +66,319 @@ impl BodyChecker<'_, '_> {
         let value = self.real(value);
         let ty = match &value.ty {
             Type::Number(number) if number.is_float() => Type::number("double"),
+            Type::Number(number) if number.is_open => return value,
             _ if let Some(number) = operand(&value) => Type::Number(promotion::promoted(number.c)),
-            ty if ty.is_builtin("bytes") || value.literal().is_some() && ty.is_python_string() => {
-                Type::number("char").pointer()
-            }
-            ty if ty.is_address() => return Value::of(self.assumed(value.expr, &Type::Void.pointer())),
-            Type::Error | Type::Wide(_) => return value,
+            ty if ty.is_any_of(&["bytes", "bytearray", "str"]) => Type::number("char").pointer(),
+            ty if ty.is_builtin("bool") => Type::number("bint"),
+            ty if ty.is_builtin("float") => Type::number("double"),
+            ty if !ty.is_object() && *ty != Type::Void => return self.settled(value),
             ty => return self.error(format!("a value of type '{ty}' cannot be passed for '...'")),
         };
         self.converted(value, &ty)
     }
 
-    /// Only a macro can have no named parameter, and it may assign to an argument or take its address.
-    fn macro_argument(&mut self, part: Part) -> (Expr, Name) {
-        let is_scalar = |ty: &Type| matches!(ty.plain(), Type::Number(_) | Type::Pointer(_));
-        let (steps, place) = match part {
-            (_, Meaning::Place(Place::Typed(place))) if is_scalar(place.ty()) => (Vec::new(), place),
-            (_, Meaning::Value(ref value)) if value.literal().is_some() => {
-                return (self.variadic_argument(part).expr, Name::default());
+    /// A checked value, for the shim.
+    pub(super) fn spelled(&mut self, value: Expr) -> Spelled {
+        let ty = value.ty().clone();
+        match value.op() {
+            Some((Op::Extern(place), operands)) if !ty.is_object() => {
+                Spelled { expression: place.expression.clone(), operands: operands.into() }
             }
-            _ => {
-                let Value { expr, ty } = self.variadic_argument(part);
-                if !is_scalar(&ty) {
-                    return (expr, Name::default());
+            Some((&Op::Int(number @ 0..=0x7fff_ffff), _)) if ty == Type::number("int") => Spelled::text(number),
+            Some((op, _)) if op.is_place() && matches!(ty, Type::Array(..)) => self.spelled_place(value),
+            // `void *` suits any function pointer, whose parts C need not know by their declared names.
+            Some((op, _)) if ty.signature().is_some() && !matches!(op, Op::Function(_)) => {
+                Spelled { expression: Expression::Operand(Passed::address()), operands: vec![value] }
+            }
+            _ => Spelled { expression: Expression::Operand(self.passed(&ty, Reader::Shim)), operands: vec![value] },
+        }
+    }
+
+    pub(super) fn spelled_place(&mut self, place: Expr) -> Spelled {
+        if let Some((&Op::Variable(id), _)) = place.op() {
+            self.declared.variables[id].is_addressed = true;
+        }
+        let ty = if place.ty().signature().is_some() { Type::Null } else { place.ty().clone() };
+        Spelled {
+            expression: Expression::At(self.c_type(&ty, Reader::Shim)),
+            operands: vec![self.typed(Op::AddressOf, Type::Null, [place])],
+        }
+    }
+
+    /// Gives the value, and whether it is a place as it was written.
+    fn unconverted(&mut self, (span, meaning): Part, parameter: Option<&Type>) -> (Expr, bool) {
+        let is_written_place = matches!(meaning, Meaning::Place(Place::Typed(_)));
+        let given = self.natural_type(&meaning);
+        let expr = match parameter.map(Type::plain) {
+            None => self.variadic_argument((span, meaning)).expr,
+            Some(&Type::Number(wanted))
+                if !matches!(meaning, Meaning::Open(_))
+                    && !wanted.is_c_bool()
+                    && given
+                        .as_number()
+                        .is_some_and(|it| number_fits(it, wanted) && (!it.is_float() || wanted.is_float())) =>
+            {
+                let value = as_computed(self.part_value((span, meaning)));
+                let is_int = matches!(value.literal(), Some(Constant::Int(it)) if i32::try_from(it).is_ok());
+                if is_int { self.convert(value, &Type::number("int")) } else { self.settled(value).expr }
+            }
+            // The macros of `libc.math` take a float of any width.
+            Some(Type::Wide(wanted)) if wanted.is_float() && given.as_number().is_some_and(|it| it.is_float()) => {
+                let value = as_computed(self.part_value((span, meaning)));
+                self.settled(value).expr
+            }
+            Some(ty) => match self.part_as((span, meaning), ty) {
+                converted
+                    if ty.is_address()
+                        && matches!(converted.op(), Some((Op::Convert(Conversion::Assume), [inner])) if inner.ty().is_address()) =>
+                {
+                    unwrap(converted)
                 }
-                let id = self.new_variable(".argument".into(), ty, Storage::Local);
-                (vec![self.assignment_to(self.variable(id), expr)], self.variable(id))
-            }
+                converted => converted,
+            },
         };
-        let ty = place.ty().clone().pointer();
-        (self.after(steps, self.typed(Op::AddressOf, ty, [place])), PLACE.into())
+        let is_place = is_written_place
+            && expr.op().is_some_and(|(op, _)| op.is_place() && !matches!(op, Op::Extern(_)))
+            && !expr.ty().is_object();
+        (expr, is_place)
     }
 
-    fn extern_argument(&mut self, id: FunctionId, c_name: Name, position: usize, part: Part) -> (Expr, Parameter) {
-        let signature = self.declared.functions[id].signature.clone();
-        let (expr, name) = match signature.parameters.get(position) {
-            Some(_) if self.declared.takes_any_float(id) => {
-                let value = self.part_value(part);
-                let is_float = matches!(value.ty, Type::Number(it) | Type::Wide(it) if it.is_float());
-                let ty = if is_float { value.ty.clone() } else { Type::number("double") };
-                (self.convert(value, &ty), Name::default())
+    fn argument(&mut self, position: usize, part: Part, parameter: Option<&Type>) -> Argument {
+        let (expr, is_place) = self.unconverted(part, parameter);
+        let value = match self.spelled(expr.clone()) {
+            // A macro may use the parameter's class for what it is declared to be.
+            Spelled { operands, .. } if let Some(ty) = parameter.filter(|ty| ty.is_object()) => {
+                Spelled { expression: Expression::Operand(self.passed(ty, Reader::Shim)), operands }
             }
-            Some(_) if position == 0 && ASSIGNING_MACROS.contains(&c_name.as_str()) => {
-                (self.address_of_meaning(part.1).expr, Name::default())
-            }
-            Some(parameter) => return (self.part_as(part, &parameter.ty), parameter.clone()),
-            None if signature.parameters.is_empty() => self.macro_argument(part),
-            None => (self.variadic_argument(part).expr, Name::default()),
+            value => value,
         };
-        let ty = expr.ty().clone();
-        (expr, Parameter::new(name, ty))
+        let variable = match &value.expression {
+            _ if is_place => self.spelled_place(expr),
+            Expression::Operand(passed) if passed.passing != Passing::Memory => {
+                Spelled { expression: Expression::Temporary(passed.clone()), ..value.clone() }
+            }
+            _ => value.clone(),
+        };
+        Argument { position, value, variable }
     }
 
-    pub(super) fn extern_call(&mut self, id: FunctionId, c_name: Name, given: Vec<Given>) -> Value {
+    pub(super) fn extern_call(&mut self, id: FunctionId, c_name: Name, mut given: Vec<Given>) -> Value {
         let function = self.declared.functions[id].clone();
-        let Some(positions) = self.bound_positions(&function.signature, 0, &given) else { return self.invalid() };
         self.use_function(id);
-        let (mut operands, mut parameters) = (Vec::new(), Vec::new());
-        for (&position, (_, part)) in positions.iter().zip(given) {
-            let (expr, parameter) = self.extern_argument(id, c_name, position, part);
-            operands.push(expr);
-            parameters.push((position, parameter));
+        if let Some(call) = self.call_without_shim(id, c_name, &mut given) {
+            return call;
         }
-        let result = function.signature.result.clone();
-        // These are single instructions, and a bundled file may name a function of the runtime.
-        let op = match (id.name.as_str(), RuntimeFunction::from_symbol(&c_name)) {
-            (_, Some(named)) if self.declared.modules[function.module].is_bundled => Some(Op::Runtime(named)),
-            ("sqrt" | "sqrtf", _) if self.declared.is_of_plain_library(id) => Some(Op::SquareRoot),
-            ("fabs" | "fabsf", _) if self.declared.is_of_plain_library(id) => Some(Op::Absolute { is_checked: false }),
-            _ => None,
-        };
-        if let Some(op) = op {
-            return Value::of(self.typed(op, result, operands));
-        }
-        parameters.sort_by_key(|(position, _)| *position);
-        let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
-        let signature = Signature { parameters, optional_count: 0, ..(*function.signature).clone() };
-        self.note_use(&Type::Function(function.signature.clone()));
-        let (symbol, is_shim) = self.extern_symbol(id, c_name, &signature);
-        self.call_node(
-            Call {
-                target: Target::Extern { symbol, is_shim },
-                signature: Rc::new(signature),
-                positions,
-                has_receiver: false,
-            },
-            operands,
-        )
-    }
-
-    /// A call of a function of the shim that evaluates C text.
-    fn shim_call(&mut self, text: &str, result: Type, arguments: Vec<Expr>) -> Expr {
-        let signature = Signature {
-            is_nogil: true,
-            ..Signature::plain(result, arguments.iter().map(|it| it.ty().clone()), Failure::Never)
-        };
-        let target = Target::Extern { symbol: self.shim_function(&signature, text), is_shim: true };
-        self.call_node(
-            Call {
-                target,
-                signature: Rc::new(signature),
-                positions: (0..arguments.len()).collect(),
-                has_receiver: false,
-            },
-            arguments,
-        )
-        .expr
-    }
-
-    pub(super) fn read_extern(&mut self, c_name: Name, ty: &Type) -> Value {
-        let ty = ty.plain();
-        self.note_use(ty);
-        // The bundled declarations give the values of constants in place of their names.
-        if let Some(number) = ty.as_number()
-            && c_name.starts_with(|it: char| it.is_ascii_digit() || it == '-')
-        {
-            let literal = match number.is_float() {
-                true => c_name
-                    .parse()
-                    .ok()
-                    .map(|value| self.cast_number(self.typed(Op::Float(value), Type::number("double"), []), ty)),
-                false => c_name.parse::<i128>().ok().map(|value| self.int(number.wrap(value as i64), ty.clone())),
-            };
-            if let Some(expr) = literal {
-                return Value::of(expr);
+        let Some(positions) = self.bound_positions(&function.signature, 0, &given) else { return self.invalid() };
+        let parameter = |position: usize| function.signature.parameters.get(position).map(|it| &it.ty);
+        let arguments: Vec<Argument> =
+            positions.into_iter().zip(given).map(|(at, (_, part))| self.argument(at, part, parameter(at))).collect();
+        let mut callee = Expression::text(c_name);
+        if c_name == "va_start" {
+            if !self
+                .open_c_function()
+                .map(|it| &self.declared.functions[it])
+                .is_some_and(|it| it.signature.is_variadic && it.class.is_none())
+            {
+                return self.error("'va_start' belongs in a function that takes '...' and is no method");
             }
+            callee = Expression::text("PYL_VA_START");
         }
-        if !ty.is_object() && !matches!(ty, Type::Array(..)) {
-            return Value::of(self.shim_call(&c_name, ty.clone(), Vec::new()));
-        }
-        let address = self.shim_call(&c_name, Type::Null, Vec::new());
-        Value::of(self.conversion(if ty.is_object() { Conversion::ObjectAt } else { Conversion::Assume }, address, ty))
+        let by_value = call_of(&callee, arguments.iter().map(|it| (it.position, &it.value)));
+        let by_variable = call_of(&callee, arguments.iter().map(|it| (it.position, &it.variable)));
+        let (is_exact, offset) = (self.declared.is_exact(function.module), self.span.start);
+        let mut uses_frame = FRAME_FUNCTIONS.contains(&c_name.as_str());
+        let trial =
+            if is_exact || uses_frame { Answer::Known(()) } else { self.shim.compiles(&by_value, false, offset) };
+        let takes_variables = match trial {
+            Answer::Known(()) => is_exact && ASSIGNING_MACROS.contains(&c_name.as_str()),
+            Answer::Unknown => self.shim.is_portable(),
+            Answer::Refused(_) => {
+                let [without, with] =
+                    [false, true].map(|may_use_frame| self.shim.compiles(&by_variable, may_use_frame, offset));
+                uses_frame = matches!((without, with), (Answer::Refused(_), Answer::Known(())));
+                true
+            }
+        };
+        let (expression, declared) = (if takes_variables { by_variable } else { by_value }, &function.signature.result);
+        // Cython tests a result that may mean failure in a variable of the declared type.
+        let is_as_declared = is_exact || function.signature.failure != Failure::Never;
+        let result = if is_as_declared { declared.clone() } else { self.real_type(declared, &expression.type_of()) };
+        let parts = arguments
+            .into_iter()
+            .map(|it| (it.position, if takes_variables { it.variable } else { it.value }.operands))
+            .collect();
+        let call =
+            self.call_in_shim(expression, uses_frame, parts, &Signature { result, ..(*function.signature).clone() });
+        self.as_declared(call, declared)
     }
 
-    pub(super) fn extern_address(&mut self, c_name: Name, ty: Type) -> Expr {
-        let address = self.shim_call(&format!("&{c_name}"), Type::Null, Vec::new());
-        self.assumed(address, &ty.pointer())
+    /// The C library's functions are called directly. Some are single instructions, and a bundled file may name a
+    /// function of the runtime.
+    fn call_without_shim(&mut self, id: FunctionId, c_name: Name, given: &mut Vec<Given>) -> Option<Value> {
+        let function = self.declared.functions[id].clone();
+        let is_plain = self.declared.is_of_plain_library(id)
+            && !self.declared.takes_any_float(id)
+            && !function.signature.needs_adapter();
+        let op = match (id.name.as_str(), RuntimeFunction::from_symbol(&c_name)) {
+            (_, Some(named)) if self.declared.is_exact(function.module) => Some(Op::Runtime(named)),
+            ("sqrt" | "sqrtf", _) if is_plain => Some(Op::SquareRoot),
+            ("fabs" | "fabsf", _) if is_plain => Some(Op::Absolute { is_checked: false }),
+            // That one is in a static library, which only the C compiler knows of.
+            _ if is_plain && c_name != "atexit" => None,
+            _ => return None,
+        };
+        let call = self.c_call(
+            Target::Extern { symbol: c_name, is_shim: false },
+            &function.signature,
+            None,
+            std::mem::take(given),
+        );
+        Some(match (op, call.expr.op()) {
+            (Some(op), Some((Op::Call(_), operands))) => Value::of(self.typed(op, call.ty.clone(), operands)),
+            _ => call,
+        })
     }
 
-    pub(super) fn write_extern(&mut self, c_name: Name, ty: &Type, value: Expr) -> Expr {
-        if ty.is_object() || ty.is_aggregate() {
-            let address = self.extern_address(c_name, ty.clone());
-            let place = self.item_at(address, self.long(0));
-            self.size_of(ty);
-            return self.assignment_to(place, value);
+    /// A call through a pointer whose function has C's convention.
+    pub(super) fn adapted_call(&mut self, address: Expr, signature: &Rc<Signature>, given: Vec<Given>) -> Value {
+        let Some(positions) = self.bound_positions(signature, 0, &given) else { return self.invalid() };
+        let (mut steps, mut parts) = (Steps::new(), Vec::new());
+        let address = self.hold(&mut steps, address);
+        for (position, (_, part)) in positions.into_iter().zip(given) {
+            let value = match signature.parameters.get(position) {
+                Some(parameter) => self.part_as(part, &parameter.ty),
+                None => self.variadic_argument(part).expr,
+            };
+            parts.push((position, self.hold(&mut steps, value)));
         }
-        let argument = self.shim_argument("a0", ty);
-        self.shim_call(&format!("{c_name} = {argument}"), Type::Void, vec![value])
+        parts.sort_by_key(|&(position, _)| position);
+        let mut values: Vec<Expr> = parts.into_iter().map(|(_, value)| value).collect();
+        let optional = (signature.optional_count > 0).then(|| values.split_off(signature.required().len()));
+        values.extend(signature.is_cpdef.then(|| self.c_int(0)));
+        values.extend(optional.map(|optional| self.optional_arguments(optional)));
+        let callee = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
+        let arguments: Vec<Spelled> = values.into_iter().map(|value| self.spelled(value)).collect();
+        let expression = call_of(&callee, arguments.iter().enumerate());
+        let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
+        let call = self.call_in_shim(expression, false, vec![(0, operands)], signature);
+        Value::of(self.after(steps, call))
+    }
+
+    /// The address of the struct that holds their count, and then them.
+    fn optional_arguments(&mut self, values: Vec<Expr>) -> Expr {
+        if values.is_empty() {
+            return self.null();
+        }
+        let held = |value: Expr| match value.ty().as_number() {
+            Some(number) => self.cast_number(value, &Type::Number(number.closed())),
+            None if value.ty().is_object() => self.conversion(Conversion::ObjectAddress, value, &Type::Null),
+            None => value,
+        };
+        let parts: Vec<Expr> =
+            [self.c_int(values.len() as u32)].into_iter().chain(values.into_iter().map(held)).collect();
+        let ty = Type::Tuple(parts.iter().map(|part| part.ty().clone()).collect());
+        self.size_of(&ty);
+        let whole = self.typed(Op::Aggregate { positions: (0..parts.len() as u32).collect(), lasts: false }, ty, parts);
+        self.conversion(Conversion::Assume, whole, &Type::Null)
+    }
+
+    /// `parts` are in the order in which they are evaluated, each with its place in the expression. `like` gives the
+    /// result and how the call fails.
+    fn call_in_shim(
+        &mut self,
+        mut expression: Expression,
+        uses_frame: bool,
+        parts: Vec<(usize, Vec<Expr>)>,
+        like: &Signature,
+    ) -> Expr {
+        let mut positions = Vec::new();
+        for (place, operands) in &parts {
+            let first: usize = parts.iter().filter(|(other, _)| other < place).map(|(_, before)| before.len()).sum();
+            positions.extend(first..first + operands.len());
+        }
+        let operands: Vec<Expr> = parts.into_iter().flat_map(|(_, operands)| operands).collect();
+        let mut types = vec![Type::Void; operands.len()];
+        positions.iter().zip(&operands).for_each(|(&at, operand)| types[at] = operand.ty().clone());
+        let mut returned = like.result.clone();
+        // The value that means failure must come back as it was written, whatever the type makes of it.
+        if let (true, Failure::Value { value: Immediate::Int(mark), .. }) = (returned.is_open(), like.failure) {
+            let arguments = vec![
+                Expression::text(self.c_type(&returned, Reader::Shim)),
+                Expression::text(format!("{mark}LL")),
+                expression,
+            ];
+            (expression, returned) =
+                (Expression::Call(Expression::text("PYL_MARKED").into(), arguments), Type::number("long"));
+        }
+        self.note_use(&returned);
+        let result = match &returned {
+            Type::Void => None,
+            ty if ty.is_address() || ty.is_object() => Some(Passed::address()),
+            ty => Some(self.passed(ty, Reader::Shim)),
+        };
+        let offset = self.span.start;
+        let symbol = self.shim.function(&Operation { expression, result, uses_frame }, offset).into();
+        let signature =
+            Rc::new(Signature { is_nogil: like.is_nogil, ..Signature::plain(returned, types, like.failure) });
+        let call = self
+            .call_node(
+                Call { target: Target::Extern { symbol, is_shim: true }, signature, positions, has_receiver: false },
+                operands,
+            )
+            .expr;
+        if like.result.is_open() { self.cast_number(call, &like.result) } else { call }
+    }
+
+    /// Evaluates C that cannot fail and needs no GIL.
+    pub(super) fn in_shim(&mut self, Spelled { expression, operands }: Spelled, result: Type) -> Expr {
+        self.call_in_shim(
+            expression,
+            false,
+            vec![(0, operands)],
+            &Signature { is_nogil: true, ..Signature::plain(result, [], Failure::Never) },
+        )
+    }
+
+    /// A number that C has in a type of its own, with the one that Cython gives it.
+    pub(super) fn as_declared(&self, value: Expr, declared: &Type) -> Value {
+        match declared.as_number() {
+            Some(number) if value.ty() != declared.plain() => self.nominal(value, number, false),
+            _ => Value::of(value),
+        }
+    }
+
+    /// The address that C can call.
+    pub(super) fn address_for_c(&mut self, id: FunctionId) -> Expr {
+        let function = self.declared.functions[id].clone();
+        let (ty, offset) = (Type::Function(function.signature.clone()), self.span.start);
+        let own = self.typed(Op::Function(id), ty.clone(), []);
+        let address = match function.origin {
+            Origin::Extern(symbol)
+                if self.declared.is_of_plain_library(id)
+                    && !self.declared.takes_any_float(id)
+                    && !function.signature.needs_adapter()
+                    && symbol != "atexit" =>
+            {
+                return self.typed(Op::LibraryFunction(symbol), ty, []);
+            }
+            Origin::Extern(c_name) => return self.extern_node(Spelled::text(c_name), ty.clone(), ty),
+            Origin::Imported if function.class.is_none() => return own,
+            _ if !function.signature.needs_adapter() => return own,
+            _ => {
+                let adapter = self.adapter(&function.signature, Reader::Shim);
+                let target =
+                    Target::Extern { symbol: self.shim.adapter(&adapter, id.index(), offset).into(), is_shim: true };
+                let signature =
+                    Rc::new(Signature { is_nogil: true, ..Signature::plain(Type::Null, [Type::Null], Failure::Never) });
+                self.call_node(Call { target, signature, positions: vec![0], has_receiver: false }, vec![own]).expr
+            }
+        };
+        self.assumed(address, &ty)
+    }
+
+    pub(super) fn named_macro(&mut self, id: FunctionId) -> Option<Expr> {
+        let function = &self.declared.functions[id];
+        let Origin::Extern(c_name) = function.origin else { return None };
+        (!self.declared.is_exact(function.module)).then(|| self.in_shim(Spelled::text(c_name), Type::Void))
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::calls::Given;
 use super::{BodyChecker, Meaning, Value};
-use crate::cython::declare::{Origin, Scope, ScopeKind};
+use crate::cython::declare::{Scope, ScopeKind};
 use crate::cython::typed::Op;
 use crate::cython::types::assignability::pointer_fits;
 use crate::cython::types::substitution::signature_key;
@@ -22,24 +22,16 @@ pub(super) fn parameter_names(parameters: &[Parameter]) -> Vec<Name> {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn function_address(&mut self, id: FunctionId) -> Expr {
-        let function = self.declared.functions[id].clone();
         self.use_function(id);
-        let op = match function.origin {
-            Origin::Extern(_) if function.signature.is_variadic => {
-                return self.unsupported("the address of a function that takes '...'").expr;
-            }
-            Origin::Extern(c_name) => {
-                let (symbol, is_shim) = self.extern_symbol(id, c_name, &function.signature);
-                Op::ExternFunction { symbol, is_shim }
-            }
-            _ => Op::Function(id),
-        };
-        self.typed(op, Type::Function(function.signature), [])
+        self.address_for_c(id)
     }
 
     /// That of a function, or of the method that an instance has. It still takes the instance first.
     pub(super) fn method_address(&mut self, id: FunctionId, receiver: Option<Value>) -> Expr {
         match receiver.filter(|it| !self.declared.functions[id].is_static && self.is_virtual(id, &it.ty)) {
+            Some(_) if self.declared.functions[id].signature.needs_adapter() => {
+                self.unsupported("the address of a virtual method that takes or gives an aggregate").expr
+            }
             Some(receiver) => {
                 let instance = self.instance(receiver, id.name);
                 self.typed(

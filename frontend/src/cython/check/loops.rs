@@ -1,5 +1,7 @@
 //! `for` loops. Those over ranges, arrays and memoryviews count in C.
 
+use pyrolith_foreign::Size;
+
 use super::meanings::{Open, Place};
 use super::nodes::Steps;
 use super::operators::operand;
@@ -229,7 +231,7 @@ impl BodyChecker<'_, '_> {
         let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
         let (end, size) = (self.advance(start.clone(), length, false), self.size_of(&item));
         let step = bounds[2].take().map_or(self.long(1), |step| self.cast_number(step, &Type::number("long")));
-        let step = self.arithmetic(BinaryOp::Multiply, Rules::default(), step, self.long(size));
+        let step = self.arithmetic(BinaryOp::Multiply, Rules::default(), step, self.size(size, Type::number("long")));
         let bounds = [start, end, step].map(|it| self.boxed(Value::of(self.cast_number(it, &Type::number("long")))));
         let range = self.call_of(self.type_object(&Type::python("range")), bounds);
         Iterable::Addresses(self.after(steps, range), item.pointer())
@@ -249,7 +251,7 @@ impl BodyChecker<'_, '_> {
             && *wanted != Type::Error
             && !types.is_empty()
             && (wanted.is_address() || !types.iter().any(Type::is_object));
-        is_c.then(|| Type::Array(wanted.clone().into(), items.len() as u32))
+        is_c.then(|| Type::Array(wanted.clone().into(), (items.len() as u32).into()))
     }
 
     fn object_iterable(&mut self, value: Value, wanted: &Type) -> Iterable {
@@ -284,7 +286,7 @@ impl BodyChecker<'_, '_> {
             base.ty.is_c_string() && bounds.as_ref().is_some_and(|it| it[2].is_none()) && wanted.as_integer().is_none();
         let item =
             if is_bytes { Type::number("unsigned char") } else { base.ty.item().cloned().unwrap_or(Type::Error) };
-        let length = if let Type::Array(_, count) = base.ty { Some(i64::from(count)) } else { None };
+        let length = if let Type::Array(_, count) = base.ty { Some(count) } else { None };
         let pointer = self.remembered(self.assumed(base.expr, &item.pointer()), out);
         let [lower, upper, step] = bounds.unwrap_or_default();
         let step = step.unwrap_or_else(|| self.long(1));
@@ -293,9 +295,19 @@ impl BodyChecker<'_, '_> {
                 (self.error("the step of a slice of C memory must be a constant other than 0").expr, self.long(0))
             }
             (Some(..0), Some(lower), upper, _) => (lower, upper.unwrap_or_else(|| self.long(-1))),
-            (Some(..0), None, upper, Some(length)) => (self.long(length - 1), upper.unwrap_or_else(|| self.long(-1))),
+            (Some(..0), None, upper, Some(length)) => (
+                self.size(
+                    length
+                        .known()
+                        .map_or(Size::symbolic(format_args!("{length} - 1")), |it| it.saturating_sub(1).into()),
+                    Type::number("long"),
+                ),
+                upper.unwrap_or_else(|| self.long(-1)),
+            ),
             (Some(1..), lower, Some(upper), _) => (lower.unwrap_or_else(|| self.long(0)), upper),
-            (Some(1..), lower, None, Some(length)) => (lower.unwrap_or_else(|| self.long(0)), self.long(length)),
+            (Some(1..), lower, None, Some(length)) => {
+                (lower.unwrap_or_else(|| self.long(0)), self.size(length, Type::number("long")))
+            }
             _ => (self.error("a loop over a pointer needs a slice with an end").expr, self.long(0)),
         };
         Count { bounds: [start, stop, step], is_unsigned: false, is_reversed: false, items: Items::Memory(pointer) }

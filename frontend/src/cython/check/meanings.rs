@@ -89,15 +89,13 @@ pub(super) enum Place {
     Boxed(Name, Type),
     /// A Python variable, and the hidden one that has its buffer.
     Buffer(Name, Type, VariableId),
-    /// By its name in C.
-    Extern(Name, Type),
 }
 
 impl Place {
     pub fn ty(&self) -> &Type {
         match self {
             Self::Typed(place) => place.typed().map_or(&Type::Error, |node| &node.ty),
-            Self::Python(_, ty) | Self::Boxed(_, ty) | Self::Buffer(_, ty, _) | Self::Extern(_, ty) => ty,
+            Self::Python(_, ty) | Self::Boxed(_, ty) | Self::Buffer(_, ty, _) => ty,
         }
     }
 }
@@ -126,10 +124,15 @@ impl BodyChecker<'_, '_> {
             Entry::Variable(ty, Home::Lent(position)) => {
                 return Value::of(self.typed(Op::Parameter(position), ty, [])).into();
             }
-            Entry::Variable(ty, Home::Extern { c_name, is_enumerator: true }) => {
-                return self.read_extern(c_name, &ty).into();
+            Entry::Variable(ty, Home::Extern { c_name, is_enumerator: true, is_exact }) => {
+                return self.extern_enumerator(c_name, ty, is_exact).into();
             }
-            Entry::Variable(ty, Home::Extern { c_name, .. }) => Place::Extern(c_name, ty),
+            Entry::Variable(ty, Home::Extern { c_name, is_exact, .. }) => {
+                match self.extern_variable(c_name, ty, is_exact) {
+                    place if matches!(place.op(), Some((Op::Extern(_), _))) => Place::Typed(place),
+                    value => return Value::of(value).into(),
+                }
+            }
             Entry::Variable(_, Home::Memory(id)) => Place::Typed(self.variable(id)),
             Entry::Variable(ty, Home::Python) => Place::Python(self.name(&name), ty),
             Entry::Variable(ty, Home::Boxed) => Place::Boxed(name, ty),
@@ -225,7 +228,6 @@ impl BodyChecker<'_, '_> {
             Place::Boxed(name, ty) => {
                 Value { expr: self.convert(Value::object(self.name(&name)), &ty), ty: ty.plain().clone() }
             }
-            Place::Extern(c_name, ty) => self.read_extern(c_name, &ty),
         }
     }
 

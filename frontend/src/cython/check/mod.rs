@@ -23,6 +23,7 @@ mod dataclasses;
 mod displays;
 mod docstrings;
 mod expressions;
+mod extern_places;
 mod externs;
 mod function_values;
 mod functions;
@@ -32,6 +33,7 @@ mod meanings;
 mod methods;
 mod nodes;
 mod objects;
+mod open_numbers;
 mod operators;
 mod parallel;
 mod startup;
@@ -56,8 +58,9 @@ use crate::tree::{Constant, Name, NodeId, Stmt};
 pub(super) fn module(declarer: Declarer, head: &mut Vec<Stmt>, body: Vec<Stmt>) -> Program {
     let mut checker =
         BodyChecker { declarer, body: Body { has_gil: true, ..Body::default() }, found: Found::default() };
-    let headers = checker.module(head, body);
-    checker.declarer.into_program(headers)
+    checker.module(head, body);
+    checker.resolve_externs(head);
+    checker.declarer.into_program()
 }
 
 /// It reaches names, types and directives through the declarer.

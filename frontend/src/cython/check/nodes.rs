@@ -1,5 +1,6 @@
 //! Builders of nodes, at the checker's position.
 
+use pyrolith_foreign::Size;
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{BodyChecker, Value};
@@ -52,6 +53,10 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn int(&self, number: impl Into<i64>, ty: Type) -> Expr {
         self.typed(Op::Int(number.into()), ty, [])
+    }
+
+    pub(super) fn size(&self, size: Size, ty: Type) -> Expr {
+        self.typed(size.known().map_or(Op::Symbolic(size), |known| Op::Int(known.into())), ty, [])
     }
 
     pub(super) fn c_int(&self, number: impl Into<i64>) -> Expr {

@@ -1,6 +1,7 @@
 //! Conversions to and from Python objects, and tests of their types.
 
 use num_bigint::BigInt;
+use pyrolith_foreign::Size;
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::nodes::{Steps, unwrap};
@@ -38,13 +39,24 @@ impl BodyChecker<'_, '_> {
             ty @ (Type::Function(_) | Type::Pointer(_)) if let Some(signature) = ty.signature() => {
                 self.wrap_function(value.expr, signature)
             }
+            ty if self.declared.is_describable(ty)
+                && let Some(mirror) = self.mirror(ty) =>
+            {
+                let copy = self.reflected(value.expr, &mirror);
+                self.boxed(Value::of(copy))
+            }
             ty if self.measure_description(ty) => self.conversion(Conversion::ToObject, value.expr, &Type::Object),
             ty => self.mismatch(ty, &Type::Object),
         }
     }
 
     pub(super) fn description(&mut self, ty: &Type) -> Option<Expr> {
-        self.measure_description(ty).then(|| self.constant(self.declared.description(ty)))
+        let description = self.measure_description(ty).then(|| self.declared.description(ty))?;
+        Some(if self.shim.is_portable() {
+            self.typed(Op::Description(ty.clone()), Type::Object, [])
+        } else {
+            self.constant(description)
+        })
     }
 
     fn boxed_number(&mut self, value: Expr, number: Number) -> Expr {
@@ -67,7 +79,7 @@ impl BodyChecker<'_, '_> {
     }
 
     fn boxed_string(&mut self, value: Value, ty: &Type) -> Expr {
-        let limit = if let Type::Array(_, count @ 2..) = value.ty { i64::from(count) } else { i64::MAX };
+        let limit = if let Type::Array(_, Size::Known(count @ 2..)) = value.ty { i64::from(count) } else { i64::MAX };
         let mut steps = Steps::new();
         let start = self.hold(&mut steps, value.expr);
         let object = self.boxed_chars(start.clone(), self.string_length(start, limit), ty);
@@ -225,6 +237,13 @@ impl BodyChecker<'_, '_> {
                         .expr;
                 }
                 self.conversion(Conversion::FromObject, expr, to)
+            }
+            _ if to.is_aggregate()
+                && self.declared.is_describable(to)
+                && let Some(mirror) = self.mirror(to) =>
+            {
+                let copy = self.unboxed(Value { expr, ty: from }, &mirror);
+                self.reflected(copy, to)
             }
             _ if to.as_number().is_some() || to.is_aggregate() && self.measure_description(to) => {
                 self.conversion(Conversion::FromObject, expr, to)

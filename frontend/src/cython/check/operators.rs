@@ -65,7 +65,7 @@ fn folded(op: BinaryOp, left: i64, right: i64, number: Number) -> Option<i64> {
 }
 
 impl BodyChecker<'_, '_> {
-    fn nominal(&self, expr: Expr, ty: Number, is_literal: bool) -> Value {
+    pub(super) fn nominal(&self, expr: Expr, ty: Number, is_literal: bool) -> Value {
         Value::of(self.typed(Op::Nominal { is_literal }, Type::Number(ty), [expr]))
     }
 
@@ -135,6 +135,9 @@ impl BodyChecker<'_, '_> {
             }
         };
         let Operation { ty, c, .. } = operators::unary(given);
+        if given.c.is_open {
+            return self.open_unary(op, value, ty);
+        }
         let number = self.convert(value, &Type::Number(c));
         let expr = match (op, number.as_int(), number.as_float()) {
             (UnaryOp::Plus, ..) => number,
@@ -351,6 +354,11 @@ impl BodyChecker<'_, '_> {
             operation = Operation { operands: operation.ty, c: operation.ty, ..operation };
         }
         let Operation { ty, operands: number, c, stores_operands } = operation;
+        let Rules { floors, checks_zero, .. } = self.rules(ty, directives);
+        if let Some(result) = self.open_binary([&left, &right], op, ty, !floors && !checks_zero) {
+            return result;
+        }
+        let number = number.closed();
         let [left, right] = [(left, first), (right, second)].map(|(side, given)| {
             let side = if stores_operands && !given.is_integer_literal { self.stored(side) } else { side };
             self.convert(side, &Type::Number(number))

@@ -2,6 +2,7 @@
 
 use pyrolith_runtime_api::RuntimeFunction;
 
+use super::externs::Spelled;
 use super::{BodyChecker, Value};
 use crate::cython::declare::{Entry, Home, OWN_MODULE, Origin, Publication};
 use crate::cython::gil;
@@ -11,12 +12,12 @@ use crate::source::Span;
 use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt};
 
 impl BodyChecker<'_, '_> {
-    /// Adds all to `out`, and gives the headers for C code.
-    pub(super) fn module(&mut self, out: &mut Vec<Stmt>, body: Vec<Stmt>) -> Vec<(&'static str, String)> {
+    /// Adds all to `out`.
+    pub(super) fn module(&mut self, out: &mut Vec<Stmt>, body: Vec<Stmt>) {
         let mut checked = self.block(body);
         gil::check(self.cx, &mut checked, true);
         let wrappers = self.publish_extern_functions();
-        let (headers, publications) = self.write_headers();
+        let publications = self.publications();
         self.span = Span::default();
         let (classes, enums, numpy) = (self.make_classes(), self.make_enums(), self.start_numpy());
         let (early, late): (Vec<_>, Vec<_>) =
@@ -46,15 +47,24 @@ impl BodyChecker<'_, '_> {
         );
         out.extend(self.doctests());
         out.push(self.effect(Op::Runtime(RuntimeFunction::CModuleEnd), []));
-        headers
+    }
+
+    fn extern_address(&self, c_name: Name) -> Expr {
+        self.typed(Op::AddressOf, Type::Null, [self.extern_node(Spelled::text(c_name), Type::Null, Type::Null)])
     }
 
     fn publish(&mut self, publication: Publication) -> Stmt {
         let (c_name, value) = match publication {
-            Publication::Function(c_name, id) => (c_name, self.function_address(id)),
+            Publication::Function(c_name, id) => {
+                self.use_function(id);
+                (
+                    c_name,
+                    self.typed(Op::Function(id), Type::Function(self.declared.functions[id].signature.clone()), []),
+                )
+            }
             Publication::Class(c_name, id) => (c_name, self.type_object(&Type::Class(id))),
             Publication::None(c_name) => {
-                let address = self.extern_address(c_name, Type::Null);
+                let address = self.extern_address(c_name);
                 let none = self.runtime(RuntimeFunction::CFilledPlace, Type::Void, [address]);
                 return self.cx.evaluate(none);
             }
@@ -64,7 +74,10 @@ impl BodyChecker<'_, '_> {
         } else {
             crate::cython::typed::Conversion::Assume
         };
-        let effect = self.write_extern(c_name, &Type::Null, self.conversion(conversion, value, &Type::Null));
+        let effect = self.assignment_to(
+            self.extern_node(Spelled::text(c_name), Type::Null, Type::Null),
+            self.conversion(conversion, value, &Type::Null),
+        );
         self.cx.evaluate(effect)
     }
 
@@ -112,7 +125,7 @@ impl BodyChecker<'_, '_> {
                 Some(Entry::Variable(ty, home)) => {
                     let address = match *home {
                         Home::Memory(id) => self.typed(Op::AddressOf, Type::Null, [self.variable(id)]),
-                        Home::Extern { c_name, .. } => self.extern_address(c_name, Type::Void),
+                        Home::Extern { c_name, .. } => self.extern_address(c_name),
                         _ => continue,
                     };
                     exported.push(([name.to_string(), self.declared.variable_export(ty)], address));

@@ -75,8 +75,10 @@ impl BodyChecker<'_, '_> {
                 return out.extend(self.taking_gil(|this| StmtKind::Expr(Box::new(this.object(*call)))));
             }
             StmtKind::Expr(value) => match self.part(*value) {
-                // Naming a C function does nothing.
-                (_, Meaning::Function(_, None)) => StmtKind::Pass,
+                // Naming a C function does nothing, unless the name is a header's macro.
+                (_, Meaning::Function(functions, None)) => {
+                    self.named_macro(functions[0]).map_or(StmtKind::Pass, |effect| StmtKind::Expr(Box::new(effect)))
+                }
                 part => {
                     let value = self.part_value(part);
                     let is_needed =

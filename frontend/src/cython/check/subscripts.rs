@@ -76,6 +76,9 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn item_at(&mut self, pointer: Expr, index: Expr) -> Expr {
+        if let Some(item) = self.extern_item(&pointer, &index) {
+            return item;
+        }
         let item = pointer.ty().item().cloned().unwrap_or(Type::Error);
         if index.as_int() != Some(0) {
             self.size_of(&item);
@@ -136,7 +139,7 @@ impl BodyChecker<'_, '_> {
         let upper = match (upper.take(), &base.ty) {
             (Some(upper), _) => upper,
             (None, ty) if ty.is_c_string() && step.is_none() => self.string_length(address.clone(), i64::MAX),
-            (None, Type::Array(_, count)) if known_step.is_some_and(|it| it > 0) => self.int(*count, index.clone()),
+            (None, Type::Array(_, count)) if known_step.is_some_and(|it| it > 0) => self.size(*count, index.clone()),
             (None, _) if known_step.is_some_and(|it| it < 0) && lower.is_some() => self.int(-1, index.clone()),
             _ => self.error("a slice of a pointer needs an end").expr,
         };
@@ -152,7 +155,7 @@ impl BodyChecker<'_, '_> {
         let [_, _, step] = bounds;
         let expr = match (wanted, length.as_int().and_then(|it| u32::try_from(it).ok())) {
             (Some(Type::Array(..)), Some(count)) if step.is_none() => {
-                self.assumed(start, &Type::Array(item.clone().into(), count))
+                self.assumed(start, &Type::Array(item.clone().into(), count.into()))
             }
             (Some(Type::Pointer(_)), _) if step.is_none() && !ty.is_c_string() => start,
             _ if ty.is_c_string() && step.is_none() => {

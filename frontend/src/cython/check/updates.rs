@@ -16,6 +16,14 @@ impl BodyChecker<'_, '_> {
         if matches!(place.op(), Some((Op::Variable(_) | Op::Int(_), _))) {
             return place;
         }
+        let mut place = place;
+        if let ExprKind::Typed(node) = &mut place.kind
+            && let Op::Extern(_) = node.op
+        {
+            node.operands =
+                std::mem::take(&mut node.operands).into_iter().map(|operand| self.hold(steps, operand)).collect();
+            return place;
+        }
         let ty = place.ty().clone().pointer();
         let address = self.hold(steps, self.typed(Op::AddressOf, ty, [place]));
         self.item_at(address, self.long(0))

@@ -49,7 +49,7 @@ impl BodyChecker<'_, '_> {
         let dimensions = if let Type::View(view) = view.ty() { view.dimensions } else { 1 };
         self.typed(
             Op::ViewAxes { is_strides, checks: self.checks() },
-            Type::Array(Rc::new(Type::number("Py_ssize_t")), dimensions),
+            Type::Array(Rc::new(Type::number("Py_ssize_t")), dimensions.into()),
             [view],
         )
     }
@@ -201,7 +201,7 @@ impl BodyChecker<'_, '_> {
             Type::Array(..) => {
                 let (mut item, mut shape) = (&value.ty, Vec::new());
                 while let Type::Array(inner, count) = item.plain() {
-                    shape.push(self.long(*count));
+                    shape.push(self.size(*count, Type::number("long")));
                     item = inner;
                 }
                 if shape.len() != view.dimensions as usize || !item.plain().is_same(&view.item) {

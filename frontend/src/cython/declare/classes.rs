@@ -1,6 +1,7 @@
 //! Declares `cdef class`es: their bases, their options, and the layout of their instances.
 
-use super::layout::LARGEST;
+use pyrolith_foreign::Size;
+
 use super::{ARRAY_MODULE, Attribute, Class, ClassOptions, Declarer, Entry, Field, Reading, Site, dataclasses};
 use crate::cython::expressions::text_of;
 use crate::cython::syntax::{self, ClassKind, Declaration, ExternClass, Modifiers, TypeKind};
@@ -36,7 +37,7 @@ impl Declarer<'_, '_> {
         ];
         let span = self.span;
         let attribute = |(name, c_name, ty): (&str, &str, _)| {
-            let field = Field { name: name.into(), c_name: c_name.into(), ty, offset: 0, is_measured: true };
+            let field = Field::new(name.into(), c_name.into(), ty, Some(0.into()));
             Attribute { field, span, is_readable: false, is_writable: false }
         };
         self.found_class(ARRAY_MODULE, "array".into(), |class| Class {
@@ -161,7 +162,7 @@ impl Declarer<'_, '_> {
         let class = &mut self.declared.classes[id];
         if !was_declared && class.table_offset.is_none() && class.foreign.is_none() && def.body.iter().any(is_method) {
             class.table_offset = Some(class.size);
-            class.size += 8;
+            class.size = class.size + 8;
         }
         for stmt in &def.body {
             self.span = stmt.span;
@@ -183,7 +184,7 @@ impl Declarer<'_, '_> {
         }
         self.declare_fields(id, def);
         let class = &mut self.declared.classes[id];
-        class.size = class.size.next_multiple_of(8);
+        class.size = class.size.aligned_to(8);
     }
 
     fn inherit(&mut self, id: ClassId, base: Option<ClassId>) {
@@ -191,7 +192,7 @@ impl Declarer<'_, '_> {
         let class = &mut self.declared.classes[id];
         class.base = base;
         match inherited {
-            None => class.size = HEADER,
+            None => class.size = HEADER.into(),
             Some(inherited) if inherited.foreign.is_some() => class.root = base,
             Some(it) => {
                 (class.root, class.size, class.table_offset, class.slots) =
@@ -245,15 +246,15 @@ impl Declarer<'_, '_> {
         if !fault.is_empty() {
             return self.report(format!("the attribute '{name}' {fault}"));
         }
-        let mut offset = 0;
-        if !is_foreign {
+        let offset = (!is_foreign).then(|| {
             let size = self.size_of(&ty);
-            offset = self.declared.classes[class].size.next_multiple_of(self.declared.alignment_of(&ty));
-            self.declared.classes[class].size = (offset + size).min(LARGEST as u32);
-        }
+            let offset = self.declared.classes[class].size.aligned_to(self.declared.alignment_of(&ty));
+            self.declared.classes[class].size = offset + size;
+            offset
+        });
         let (is_readable, is_writable) =
             (modifiers.is_public || modifiers.is_readonly, modifiers.is_public && !ty.is_const());
-        let field = Field { name, c_name: declared.c_name.unwrap_or(name), ty, offset, is_measured: !is_foreign };
+        let field = Field::new(name, declared.c_name.unwrap_or(name), ty, offset);
         self.declared.classes[class].attributes.push(Attribute { field, span: self.span, is_readable, is_writable });
     }
 
@@ -263,7 +264,8 @@ impl Declarer<'_, '_> {
         match self.declared.classes[class].foreign.map(|it| it.c_struct) {
             _ if field.is_measured => field.ty,
             Some(Some(spelling)) => {
-                let field = self.measured_field(spelling, field);
+                let is_exact = self.declared.classes[class].module.is_none_or(|it| self.declared.is_exact(it));
+                let field = self.measured_field(spelling, is_exact, field);
                 self.declared.classes[class].attributes[position as usize].field = field.clone();
                 field.ty
             }
@@ -271,15 +273,15 @@ impl Declarer<'_, '_> {
         }
     }
 
-    pub(super) fn instance_size(&mut self, class: ClassId) -> u32 {
+    pub(super) fn instance_size(&mut self, class: ClassId) -> Size {
         match self.declared.classes[class] {
             Class { foreign: Some(ExternClass { c_struct: Some(spelling), .. }), .. } => {
-                self.measure(format!("sizeof({spelling})"), HEADER.into()) as u32
+                self.measure(&format!("sizeof({spelling})"))
             }
             Class { foreign: None, root: None, size, .. } => size,
             _ => {
                 self.refuse("the size of a class with a builtin base");
-                HEADER
+                HEADER.into()
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The constant expressions that declarations hold: lengths of arrays, values of enums and of `except` clauses.
 
-use super::{Declarer, Entry, Home, Reading};
+use pyrolith_foreign::{Answer, Size};
+
+use super::{Declarer, Entry, Home, Reader, Reading};
 use crate::cython::expressions::{character_code, form, is_none};
 use crate::cython::syntax::Form;
 use crate::cython::types::{Immediate, Type};
@@ -23,9 +25,78 @@ fn integer(number: impl Into<i128>) -> Constant {
     Constant::Int(number.into().into())
 }
 
+/// For integers, and with C's rounding.
+pub(in crate::cython) fn c_operator(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide | BinaryOp::FloorDivide => "/",
+        BinaryOp::Modulo => "%",
+        BinaryOp::And => "&",
+        BinaryOp::Or => "|",
+        BinaryOp::Xor => "^",
+        BinaryOp::ShiftLeft => "<<",
+        BinaryOp::ShiftRight => ">>",
+        BinaryOp::Power | BinaryOp::MatrixMultiply => return None,
+    })
+}
+
 impl Declarer<'_, '_> {
     pub fn constant_integer(&mut self, expr: &Expr) -> Option<i64> {
         bits(&self.constant(expr)?)
+    }
+
+    /// Until the C compiler of a native build has answered, any value serves.
+    fn extern_constant(&mut self, expression: &str, offset: u32) -> Option<i64> {
+        match expression.parse().map_or_else(|_| self.shim.value(expression, offset), Answer::Known) {
+            Answer::Unknown if !self.shim.is_portable() => Some(1),
+            answer => answer.known(),
+        }
+    }
+
+    /// The C for a constant expression whose value rests on a header that is not at hand.
+    pub(super) fn symbolic_integer(&mut self, expr: &Expr) -> Option<String> {
+        (self.shim.is_portable() && self.constant_integer(expr).is_none()).then(|| self.constant_in_c(expr)).flatten()
+    }
+
+    fn constant_in_c(&mut self, expr: &Expr) -> Option<String> {
+        if let Some(value) = self.constant_integer(expr) {
+            return Some(format!("({value})"));
+        }
+        Some(match (&expr.kind, form(expr)) {
+            (ExprKind::Binary { left, op, right }, _) => {
+                format!("({} {} {})", self.constant_in_c(left)?, c_operator(*op)?, self.constant_in_c(right)?)
+            }
+            (ExprKind::Unary { op: op @ (UnaryOp::Minus | UnaryOp::Invert), operand }, _) => {
+                format!("({}{})", if *op == UnaryOp::Minus { '-' } else { '~' }, self.constant_in_c(operand)?)
+            }
+            (ExprKind::Call { callee, arguments, .. }, _)
+                if let (Some("sizeof"), [operand]) = (self.builtin_name(callee), &arguments[..]) =>
+            {
+                self.size_of_expression(operand).to_string()
+            }
+            (_, Some((Form::Cast { .. }, [ty, value]))) => {
+                let ty = self.type_of_expression(ty, Reading::C).filter(|ty| ty.as_integer().is_some())?;
+                format!("(({}){})", self.c_type(&ty, Reader::Shim), self.constant_in_c(value)?)
+            }
+            _ => match self.entry_of(expr)? {
+                Entry::Variable(ty, Home::Extern { c_name, .. }) if ty.as_integer().is_some() => format!("({c_name})"),
+                _ => return None,
+            },
+        })
+    }
+
+    /// How C spells a header's variable or a member of its struct, in which the declared type has no say.
+    fn extern_in_c(&mut self, expr: &Expr) -> Option<String> {
+        if let Some(Entry::Variable(_, Home::Extern { c_name, is_exact: false, .. })) = self.entry_of(expr) {
+            return Some(c_name.to_string());
+        }
+        let ExprKind::Attribute { object, name, .. } = &expr.kind else { return None };
+        let whole = crate::cython::infer::type_of(self, object);
+        let &Type::Struct(id) = whole.item().unwrap_or(&whole).plain() else { return None };
+        let record = &self.declared.structs[id];
+        Some(format!("(({} *)0)->{}", record.foreign?, record.fields.iter().find(|field| field.name == *name)?.c_name))
     }
 
     /// The value as a variable of the type holds it.
@@ -100,7 +171,7 @@ impl Declarer<'_, '_> {
                 return match self.entry_of(expr)? {
                     Entry::Constant(value, _) => Some(integer(value)),
                     Entry::Variable(ty, Home::Extern { c_name, .. }) if ty.as_integer().is_some() => {
-                        Some(integer(self.within(span, |this| this.measure(c_name.to_string(), 1))))
+                        self.extern_constant(&c_name, span.start).map(integer)
                     }
                     _ => None,
                 };
@@ -111,7 +182,10 @@ impl Declarer<'_, '_> {
 
     fn constant_call(&mut self, callee: &Expr, arguments: &[Expr]) -> Option<Constant> {
         match (self.builtin_name(callee).or_else(|| self.cython_name(callee))?, arguments) {
-            ("sizeof", [operand]) => Some(integer(self.size_of_expression(operand))),
+            ("sizeof", [operand]) => match self.size_of_expression(operand) {
+                Size::Known(size) => Some(integer(size)),
+                Size::Symbolic(text) => self.extern_constant(&text, operand.span.start).map(integer),
+            },
             ("cast", [ty, value]) => self.constant_cast(ty, value),
             ("ord", [text]) => character_code(&self.constant(text)?).map(integer),
             ("len", [Expr { kind: ExprKind::Constant(Constant::Bytes(bytes)), .. }]) => {
@@ -142,7 +216,7 @@ impl Declarer<'_, '_> {
     }
 
     /// `sizeof`, whose operand is a type, a member of one, or a value that is never evaluated.
-    pub fn size_of_expression(&mut self, operand: &Expr) -> u32 {
+    pub fn size_of_expression(&mut self, operand: &Expr) -> Size {
         let root = crate::cython::expressions::dotted(operand).and_then(|path| self.lookup(path[0]));
         let may_be_type = !matches!(root, Some(Entry::Variable(..)));
         let ty = if may_be_type && let Some(ty) = self.type_of_expression(operand, Reading::C) {
@@ -153,13 +227,15 @@ impl Declarer<'_, '_> {
                 self.type_of_expression(object, Reading::C).and_then(|ty| self.member(&ty, *name))
         {
             member.ty
+        } else if let Some(spelled) = self.extern_in_c(operand) {
+            return self.measure(&format!("sizeof({spelled})"));
         } else {
             Some(crate::cython::infer::type_of(self, operand)).filter(|ty| !ty.is_object()).unwrap_or(Type::Object)
         };
         match ty {
             Type::Void => {
                 self.report("'void' has no size");
-                1
+                1.into()
             }
             Type::Class(class) => self.instance_size(class),
             ty => self.size_of(&ty),

@@ -4,7 +4,7 @@ use super::Declarations;
 use crate::cython::types::{Flavor, FunctionId, Type};
 use crate::tree::Name;
 
-/// Whether Pyrolith passes or lays out a value of the type in a way of its own.
+/// Whether Pyrolith passes or lays out a class's member of the type in a way of its own.
 pub fn has_own_convention(ty: &Type) -> bool {
     let mut found = false;
     ty.walk(&mut |part| match part {
@@ -21,7 +21,9 @@ fn mangled(prefix: &str, module: Name, name: Name) -> String {
 }
 
 fn capsule_name(spelled: String, ty: &Type) -> String {
-    if has_own_convention(ty) { format!("pyrolith 3: {spelled}") } else { spelled }
+    let mut has_view = false;
+    ty.walk(&mut |part| has_view |= matches!(part, Type::View(_)));
+    if has_view { format!("pyrolith 3: {spelled}") } else { spelled }
 }
 
 impl Declarations {

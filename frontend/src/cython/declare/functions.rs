@@ -145,7 +145,11 @@ impl Declarer<'_, '_> {
             Some(ExceptionSyntax::Value { value: expr, is_ambiguous }) => match self.immediate(expr, result) {
                 Some(value) => Failure::Value { value, is_ambiguous: *is_ambiguous },
                 // Only the C compiler knows a header's float, so the caller always looks for an exception.
-                None if matches!(self.entry_of(expr), Some(Entry::Variable(_, Home::Extern { .. }))) => Failure::Check,
+                None if matches!(self.entry_of(expr), Some(Entry::Variable(_, Home::Extern { .. })))
+                    || self.symbolic_integer(expr).is_some() =>
+                {
+                    Failure::Check
+                }
                 None => {
                     self.cx.error(
                         expr.span,

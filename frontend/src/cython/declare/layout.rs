@@ -3,62 +3,80 @@
 //! What a header defines is measured when the source first needs it. [`Declarations`] only reads the outcome, so the
 //! checker measures all that lowering will ask for.
 
+use pyrolith_foreign::{Answer, CType, Size};
+
 use super::{Declarations, Declarer, Field, Struct};
-use crate::cython::types::{Flavor, Kind, Signature, Type};
+use crate::cython::types::{Flavor, Kind, Number, Signature, Type};
 use crate::tree::{Constant, Name};
 
-/// Past this size in bytes, a type is refused.
-pub(super) const LARGEST: u64 = 1 << 30;
+/// A number of a description. One that is symbolic stands there as the bytes of its C expression.
+pub fn size_constant(size: Size) -> Constant {
+    size.known().map_or_else(|| Constant::Bytes(size.to_string().into()), |size| Constant::Int(size.into()))
+}
+
+/// The reverse of [`size_constant`].
+pub fn symbolic_size(constant: &Constant) -> Option<Size> {
+    if let Constant::Bytes(text) = constant { Some(Size::symbolic(String::from_utf8_lossy(text))) } else { None }
+}
 
 impl Declarations {
-    pub fn size_of(&self, ty: &Type) -> u32 {
+    pub fn size_of(&self, ty: &Type) -> Size {
         match ty.plain() {
-            Type::Number(number) | Type::Wide(number) => number.size,
-            Type::Complex(part) => 2 * part.size,
-            Type::Array(item, count) => self.size_of(item).saturating_mul(*count).min(LARGEST as u32),
+            Type::Number(Number { is_open: true, foreign: Some(name), .. }) => {
+                Size::symbolic(format_args!("sizeof({name})"))
+            }
+            Type::Number(number) | Type::Wide(number) => number.size.into(),
+            Type::Complex(part) => (2 * part.size).into(),
+            Type::Array(item, count) => self.size_of(item) * *count,
             &Type::Struct(id) => {
                 let Struct { size, is_measured, foreign, .. } = self.structs[id];
                 assert!(is_measured || foreign.is_none(), "the size of '{}' was never asked for", id.name);
                 size
             }
             Type::Tuple(items) => self.lay_out(items, 0).1,
-            Type::Void => 1,
-            _ => 8,
+            Type::Void => 1.into(),
+            _ => 8.into(),
         }
     }
 
-    pub fn alignment_of(&self, ty: &Type) -> u32 {
+    pub fn alignment_of(&self, ty: &Type) -> Size {
         match ty.plain() {
-            Type::Number(number) | Type::Wide(number) | Type::Complex(number) => number.size,
+            Type::Number(Number { is_open: true, foreign: Some(name), .. }) => {
+                Size::symbolic(format_args!("_Alignof({name})"))
+            }
+            Type::Number(number) | Type::Wide(number) | Type::Complex(number) => number.size.into(),
             Type::Array(item, _) => self.alignment_of(item),
-            &Type::Struct(id) => self.structs[id].alignment.max(1),
-            Type::Tuple(items) => items.iter().map(|item| self.alignment_of(item)).max().unwrap_or(1),
-            _ => 8,
+            &Type::Struct(id) if self.structs[id].alignment == 0.into() => 1.into(),
+            &Type::Struct(id) => self.structs[id].alignment,
+            Type::Tuple(items) => {
+                items.iter().map(|item| self.alignment_of(item)).reduce(Size::max).unwrap_or(1.into())
+            }
+            _ => 8.into(),
         }
     }
 
     /// The offsets of members that follow `start` bytes, and the size of the whole.
-    fn lay_out(&self, members: &[Type], start: u32) -> (Vec<u32>, u32) {
-        let (mut end, mut strictest) = (start, 1);
+    fn lay_out(&self, members: &[Type], start: u32) -> (Vec<Size>, Size) {
+        let (mut end, mut strictest) = (Size::from(start), Size::from(1));
         let place = |member| {
             let alignment = self.alignment_of(member);
-            let offset = end.next_multiple_of(alignment);
-            strictest = strictest.max(alignment);
-            end = (offset + self.size_of(member)).min(LARGEST as u32);
+            let offset = end.aligned_to(alignment);
+            (end, strictest) = (offset + self.size_of(member), strictest.max(alignment));
             offset
         };
         let offsets = members.iter().map(place).collect();
-        (offsets, end.next_multiple_of(strictest))
+        (offsets, end.aligned_to(strictest))
     }
 
     /// The offsets of the optional arguments in their struct, which starts with their count, and its size.
-    pub fn optional_layout(&self, signature: &Signature) -> (Vec<u32>, u32) {
-        let types: Vec<Type> = signature.optional().iter().map(|parameter| parameter.ty.clone()).collect();
+    pub fn optional_layout(&self, signature: &Signature) -> (Vec<Size>, Size) {
+        let held = |ty: &Type| ty.as_number().map_or_else(|| ty.clone(), |number| Type::Number(number.closed()));
+        let types: Vec<Type> = signature.optional().iter().map(|parameter| held(&parameter.ty)).collect();
         self.lay_out(&types, 4)
     }
 
     /// The type and the offset of an item of an array, or of a member of any other aggregate.
-    pub fn part(&self, ty: &Type, position: u32) -> (Type, u32) {
+    pub fn part(&self, ty: &Type, position: u32) -> (Type, Size) {
         let index = position as usize;
         match ty.plain() {
             Type::Array(item, _) => ((**item).clone(), self.size_of(item) * position),
@@ -68,7 +86,7 @@ impl Declarations {
                 (field.ty.clone(), field.offset)
             }
             Type::Tuple(items) => (items[index].clone(), self.lay_out(items, 0).0[index]),
-            &Type::Complex(part) => (Type::of_number(part), part.size * position),
+            &Type::Complex(part) => (Type::of_number(part), (part.size * position).into()),
             other => unreachable!("'{other}' has no parts"),
         }
     }
@@ -108,7 +126,6 @@ impl Declarations {
 
     /// What the runtime needs to convert a value to or from an object: `(kind, size, name, parts...)`.
     pub fn description(&self, ty: &Type) -> Constant {
-        let number = |number: u32| Constant::Int(number.into());
         let text = |text: &str| Constant::string(text.into());
         let (kind, parts) = match ty.plain() {
             Type::Number(it) | Type::Wide(it) => {
@@ -123,11 +140,11 @@ impl Declarations {
             }
             Type::Complex(_) => (b'c', Vec::new()),
             Type::Pointer(_) => (b's', Vec::new()),
-            Type::Array(item, count) => (b'a', vec![self.description(item), number(*count)]),
+            Type::Array(item, count) => (b'a', vec![self.description(item), size_constant(*count)]),
             record @ (Type::Struct(_) | Type::Tuple(_)) => {
                 let member = |(position, name): (u32, Name)| {
                     let (ty, offset) = self.part(ty, position);
-                    Constant::Tuple(vec![self.description(&ty), number(offset), text(&name)])
+                    Constant::Tuple(vec![self.description(&ty), size_constant(offset), text(&name)])
                 };
                 let kind = if self.is_union(ty) {
                     b'U'
@@ -140,13 +157,17 @@ impl Declarations {
             }
             _ => (b'O', Vec::new()),
         };
-        let head = [number(kind.into()), number(self.size_of(ty)), text(&ty.to_string())];
+        let kind = match ty.as_number().filter(|it| it.is_open).and_then(|it| it.foreign) {
+            Some(name) => Size::symbolic(format_args!("PYL_IS_UNSIGNED({name}) ? 'u' : 'i'")),
+            None => u32::from(kind).into(),
+        };
+        let head = [size_constant(kind), size_constant(self.size_of(ty)), text(&ty.to_string())];
         Constant::Tuple(head.into_iter().chain(parts).collect())
     }
 }
 
 impl Declarer<'_, '_> {
-    pub fn size_of(&mut self, ty: &Type) -> u32 {
+    pub fn size_of(&mut self, ty: &Type) -> Size {
         self.measure_size(ty);
         self.declared.size_of(ty)
     }
@@ -157,15 +178,20 @@ impl Declarer<'_, '_> {
             Type::Tuple(items) => items.iter().for_each(|item| self.measure_size(item)),
             &Type::Struct(id) => match self.declared.structs[id] {
                 Struct { is_measured: true, .. } => {}
-                Struct { foreign: Some(spelling), size, .. } => {
-                    let size = self.measure(format!("sizeof({spelling})"), size.into()) as u32;
-                    let alignment = self.measure(format!("_Alignof({spelling})"), 8) as u32;
+                Struct { foreign: Some(spelling), .. } => {
+                    let [size, alignment] = ["sizeof", "_Alignof"].map(|it| self.measure(&format!("{it}({spelling})")));
                     let declared = &mut self.declared.structs[id];
                     (declared.size, declared.alignment, declared.is_measured) = (size, alignment, true);
                 }
                 _ => self.report(format!("the struct '{}' is incomplete", id.name)),
             },
             Type::Pointer(_) | Type::Function(_) => {}
+            &Type::Number(Number { flavor: Flavor::Enum(_), foreign: Some(spelling), size, .. }) => {
+                self.note_use(ty);
+                if !matches!(self.shim.known_facts(&CType::named(spelling)), Answer::Refused(_)) {
+                    self.shim.assume(&format!("sizeof({spelling}) == {size}"), self.span.start);
+                }
+            }
             _ => self.note_use(ty),
         }
     }
@@ -182,6 +208,11 @@ impl Declarer<'_, '_> {
         for position in 0..self.declared.member_names(ty).len() as u32 {
             let member = self.member_at(ty, position);
             self.measure_description(&member);
+            if !self.shim.is_portable()
+                && matches!(*ty.plain(), Type::Struct(id) if self.declared.structs[id].fields[position as usize].is_indirect)
+            {
+                self.refuse(&format!("this use of '{ty}', which has a bit field or lacks a declared member,"));
+            }
         }
         true
     }
@@ -190,7 +221,7 @@ impl Declarer<'_, '_> {
         let position = self.declared.member_names(ty).iter().position(|&own| own == name)? as u32;
         self.member_at(ty, position);
         let (ty, offset) = self.declared.part(ty, position);
-        Some((position, Field { name, c_name: name, ty, offset, is_measured: true }))
+        Some((position, Field::new(name, name, ty, Some(offset))))
     }
 
     /// The type that a member really has.
@@ -198,7 +229,8 @@ impl Declarer<'_, '_> {
         match *ty.plain() {
             Type::Struct(id) if let Some(spelling) = self.declared.structs[id].foreign => {
                 let field = self.declared.structs[id].fields[position as usize].clone();
-                self.declared.structs[id].fields[position as usize] = self.measured_field(spelling, field);
+                self.declared.structs[id].fields[position as usize] =
+                    self.measured_field(spelling, self.declared.is_exact(self.declared.structs[id].module), field);
             }
             _ => self.measure_size(ty),
         }

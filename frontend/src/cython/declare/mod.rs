@@ -3,6 +3,7 @@
 //! It takes the trees and the parser's [`Syntax`], and gives [`Declarations`]. The later stages keep the [`Declarer`],
 //! to look names up, to declare the variables of each function, and to resolve the types that stand in expressions.
 
+mod c_types;
 mod cimports;
 mod classes;
 mod constants;
@@ -23,9 +24,11 @@ mod variables;
 
 use std::rc::Rc;
 
+pub(super) use c_types::Reader;
+pub(super) use constants::c_operator;
 pub use exports::has_own_convention;
-pub(super) use externs::{ASSIGNING_MACROS, PLACE};
 pub(super) use headers::Publication;
+pub use layout::{size_constant, symbolic_size};
 pub(super) use modules::Site;
 pub(super) use resolve::Reading;
 pub(super) use scopes::{Scope, ScopeKind};
@@ -54,7 +57,8 @@ pub(super) struct Declarer<'c, 'a> {
     pub scopes: Vec<Scope>,
     pub specialization: Specialization,
     pub declared: Declarations,
-    pub shim: externs::Shim,
+    pub shim: pyrolith_foreign::Shim,
+    own_types: c_types::OwnTypes,
     offers: Vec<headers::Offer>,
 }
 
@@ -70,7 +74,8 @@ impl<'c, 'a> Declarer<'c, 'a> {
             scopes: Vec::new(),
             specialization: Vec::new(),
             declared: Declarations::default(),
-            shim: Default::default(),
+            shim: pyrolith_foreign::Shim::new(files.answers.clone()),
+            own_types: Default::default(),
             offers: Vec::new(),
         }
     }

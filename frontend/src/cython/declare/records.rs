@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::layout::LARGEST;
+use pyrolith_foreign::Size;
+
 use super::{Declarer, Entries, Entry, Enum, Field, Home, OWN_MODULE, Site, Storage, Struct};
 use crate::cython::syntax;
-use crate::cython::types::{Flavor, Kind, Number, StructId, Type};
+use crate::cython::types::{Flavor, Number, StructId, Type};
 use crate::tree::{Expr, Identifier, Name};
 
 const MUTEX: &str = "cython.pymutex";
@@ -33,8 +34,8 @@ impl Declarer<'_, '_> {
         let mutex = Struct {
             module: usize::MAX,
             is_complete: true,
-            size: 8,
-            alignment: 8,
+            size: 8.into(),
+            alignment: 8.into(),
             is_measured: true,
             ..Struct::default()
         };
@@ -59,14 +60,14 @@ impl Declarer<'_, '_> {
     }
 
     pub(super) fn complete_struct(&mut self, id: StructId, members: &[syntax::Variable], is_packed: bool) {
-        let Struct { is_union, foreign, is_complete, .. } = self.declared.structs[id];
+        let Struct { foreign, is_complete, .. } = self.declared.structs[id];
         if is_complete && foreign.is_none() {
             return self.report(format!("'{}' is defined twice", id.name));
         }
         if is_packed && foreign.is_some() {
             return self.report("an extern struct cannot be declared as packed");
         }
-        let (mut fields, mut size, mut alignment) = (Vec::<Field>::new(), 0_u32, 1);
+        let mut fields = Vec::<Field>::new();
         for member in members {
             let name = member.name.name;
             self.span = member.name.span;
@@ -77,26 +78,45 @@ impl Declarer<'_, '_> {
             } else if fields.iter().any(|field| field.name == name) {
                 self.report(format!("'{name}' is declared twice"));
             }
-            // A header's struct is measured when it is used, so only a guess is needed here.
-            let (own_size, own_alignment) = match (&ty, foreign) {
-                (Type::Number(number) | Type::Wide(number), Some(_)) => (number.size, number.size),
-                (_, Some(_)) => (8, 8),
-                _ => (self.size_of(&ty), if is_packed { 1 } else { self.declared.alignment_of(&ty) }),
-            };
-            let offset = if is_union { 0 } else { size.next_multiple_of(own_alignment) };
-            size = size.max(offset + own_size).min(LARGEST as u32);
-            alignment = alignment.max(own_alignment);
-            fields.push(Field {
-                name,
-                c_name: member.c_name.unwrap_or(name),
-                ty,
-                offset,
-                is_measured: foreign.is_none(),
-            });
+            // A header's struct is measured when it is used.
+            if foreign.is_none() {
+                self.size_of(&ty);
+            }
+            fields.push(Field::new(name, member.c_name.unwrap_or(name), ty, None));
         }
+        self.declared.structs[id].is_packed = is_packed;
+        self.set_fields(id, fields);
+    }
+
+    fn set_fields(&mut self, id: StructId, mut fields: Vec<Field>) {
+        let Struct { is_union, is_packed, foreign, .. } = self.declared.structs[id];
+        if foreign.is_none() {
+            let (mut size, mut strictest) = (Size::from(0), Size::from(1));
+            for field in &mut fields {
+                let alignment = if is_packed { 1.into() } else { self.declared.alignment_of(&field.ty) };
+                (field.offset, field.is_measured) =
+                    (if is_union { 0.into() } else { size.aligned_to(alignment) }, true);
+                let end = field.offset + self.declared.size_of(&field.ty);
+                (size, strictest) = (if is_union { size.max(end) } else { end }, strictest.max(alignment));
+            }
+            let declared = &mut self.declared.structs[id];
+            (declared.size, declared.alignment, declared.is_measured) = (size.aligned_to(strictest), strictest, true);
+        }
+        let aliases: Vec<StructId> =
+            self.declared.structs.iter().filter(|(_, it)| it.original == Some(id)).map(|(id, _)| id).collect();
+        aliases.into_iter().for_each(|alias| self.set_fields(alias, fields.clone()));
         let declared = &mut self.declared.structs[id];
-        (declared.fields, declared.size, declared.alignment) = (fields, size.next_multiple_of(alignment), alignment);
-        (declared.is_complete, declared.is_measured) = (true, foreign.is_none());
+        (declared.fields, declared.is_complete) = (fields, true);
+    }
+
+    /// A struct that no source declares.
+    pub fn own_struct(&mut self, name: Name, members: Vec<(Name, Type)>) -> Type {
+        for (_, ty) in &members {
+            self.size_of(ty);
+        }
+        let id = self.declared.structs.push(name, Struct { module: self.module, ..Struct::default() });
+        self.set_fields(id, members.into_iter().map(|(name, ty)| Field::new(name, name, ty, None)).collect());
+        Type::Struct(id)
     }
 
     fn c_name(&self, name: Identifier) -> Name {
@@ -120,23 +140,46 @@ impl Declarer<'_, '_> {
                 Type::Number(Number { name, flavor: number.flavor, base: c_name, ..Number::of("unsigned char") })
             }
             Type::Number(number) | Type::Wide(number) if site.is_extern && number.flavor != Flavor::Truth => {
-                Type::of_number(self.extern_number(Number { name, module, ..number }, c_name))
+                self.extern_number(Number { name, module, ..number }, c_name)
             }
             Type::Number(number) | Type::Wide(number) => Type::of_number(Number { name, module, ..number }),
-            Type::Array(..) if site.is_extern => {
-                // Its length may be a guess, so it stands for a struct that has no members.
-                let whole = Struct {
-                    module: usize::MAX,
-                    foreign: Some(c_name),
-                    is_complete: true,
-                    size: 8,
-                    ..Struct::default()
-                };
-                Type::Array(Rc::new(Type::Struct(self.declared.structs.push(name, whole))), 1)
+            Type::Array(ref item, _) if site.is_extern => self.extern_array(name, c_name, item),
+            Type::Struct(id) if site.is_extern && self.is_respelled(id) => {
+                Type::Struct(self.respelled(id, |it| it.foreign = Some(c_name)))
+            }
+            Type::Pointer(ref item)
+                if site.is_extern
+                    && let Type::Struct(id) = **item
+                    && self.is_respelled(id) =>
+            {
+                let pointee = format!("__typeof__(*({c_name})0)").into();
+                Type::Struct(self.respelled(id, |it| (it.foreign, it.pointer_name) = (Some(pointee), Some(c_name))))
+                    .pointer()
             }
             ref other => other.clone(),
         };
         self.define(declared.name, Entry::Type(if ty.is_const() { aliased.constant() } else { aliased }));
+    }
+
+    fn is_respelled(&self, id: StructId) -> bool {
+        self.declared.structs[id].foreign.is_some() && !self.is_bundled_here()
+    }
+
+    /// Its declared length may be a guess, so it has as many items as fill the real type.
+    fn extern_array(&mut self, name: Name, c_name: Name, item: &Type) -> Type {
+        let (item, spelling) = match *item {
+            _ if self.is_bundled_here() => {
+                return Type::Array(Rc::new(Type::Struct(self.opaque_struct(name, c_name))), 1.into());
+            }
+            Type::Struct(id) if self.is_respelled(id) => {
+                let spelling = format!("__typeof__((*({c_name} *)0)[0])");
+                (Type::Struct(self.respelled(id, |it| it.foreign = Some(spelling.as_str().into()))), spelling)
+            }
+            _ => (item.clone(), self.c_type(item, super::Reader::Shim).to_string()),
+        };
+        let length = format!("(sizeof({c_name}) + sizeof({spelling}) - 1) / sizeof({spelling})");
+        // The typedef need not exist unless it is used.
+        Type::Array(Rc::new(item), self.shim.size(&length, self.span.start).unwrap_or(1.into()))
     }
 
     fn new_enum(&mut self, name: Option<Identifier>, has_class: bool) -> crate::cython::types::EnumId {
@@ -161,12 +204,22 @@ impl Declarer<'_, '_> {
         let mut number =
             Number { name: name.name, base: name.name, flavor: Flavor::Enum(Some(id)), ..Number::of("int") };
         if site.is_extern {
-            number = Number { kind: Kind::Signed, ..self.extern_number(number, self.tagged_c_name(name, "enum")) };
+            number = self.extern_enum(number, self.tagged_c_name(name, "enum"));
         } else {
             number.module = Some(self.declared.modules[self.module].name);
         }
         self.define(name, Entry::Type(Type::Number(number)));
         number
+    }
+
+    /// The C for the value of an enum's member, if that rests on a header that is not at hand. `last` is that of the
+    /// member before it.
+    fn symbolic_member(&mut self, value: Option<&Expr>, last: &mut Option<String>) -> Option<String> {
+        *last = match value {
+            Some(value) => self.symbolic_integer(value),
+            None => last.as_ref().map(|last| format!("({last} + 1)")),
+        };
+        last.clone()
     }
 
     pub(super) fn declare_enum(
@@ -181,12 +234,18 @@ impl Declarer<'_, '_> {
         let ty = Type::Number(name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site)));
         let id = self.declared.enum_of(&ty).unwrap_or_else(|| self.new_enum(None, false));
         self.declared.enums[id].is_published = is_cpdef || is_public && self.module == OWN_MODULE;
-        let mut next = 0;
+        let (mut next, mut symbolic) = (0, None::<String>);
         for (member, value) in members {
             self.span = member.span;
             let entry = if site.is_extern {
-                let home = Home::Extern { c_name: self.c_name(*member), is_enumerator: true };
+                let home = Home::Extern {
+                    c_name: self.c_name(*member),
+                    is_enumerator: true,
+                    is_exact: self.is_bundled_here(),
+                };
                 Entry::Variable(if name.is_some() { ty.clone() } else { Type::number("long") }, home)
+            } else if let Some(text) = self.symbolic_member(value.as_ref(), &mut symbolic) {
+                Entry::Variable(ty.clone(), Home::Extern { c_name: text.into(), is_enumerator: true, is_exact: true })
             } else {
                 let given = value.as_ref().map(|value| self.constant_integer(value));
                 if given == Some(None) {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::layout::LARGEST;
+use pyrolith_foreign::Size;
+
 use super::{Declarer, Entry};
 use crate::cython::bundled::{BUILTIN_MODULE, BUILTIN_STRUCTS};
 use crate::cython::expressions::{bounds, dotted, form, index_items, is_none, text_of};
@@ -183,7 +184,7 @@ impl Declarer<'_, '_> {
             && may_be_c
             && let Some(ty) = c_type_named(name)
         {
-            return Some(ty);
+            return Some(self.with_target_sign(ty));
         }
         let global = || self.declared.modules[self.module].entries.get(&path[0]).cloned().filter(|_| is_keyword);
         let entry = self.entry_at_path(path).filter(|entry| !matches!(entry, Entry::Variable(..)) || !means_c);
@@ -221,7 +222,7 @@ impl Declarer<'_, '_> {
             "numeric" => &["int", "long", "float", "double", "float complex", "double complex"],
             "view.array" | "array" | "view.memoryview" => return Some(Type::Class(self.array_class())),
             "pymutex" | "pythread_type_lock" => return Some(self.mutex_type()),
-            _ => return shadow_type(name),
+            _ => return shadow_type(name).map(|ty| self.with_target_sign(ty)),
         };
         let (fused, members) =
             (&mut self.declared.fused, members.iter().filter_map(|name| c_type_named(name)).collect::<Vec<_>>());
@@ -361,11 +362,15 @@ impl Declarer<'_, '_> {
         let Some(length) = length else { return item.pointer() };
         let size =
             if let Type::Struct(id) = *item.plain() { self.declared.structs[id].size } else { self.size_of(&item) };
+        if let Some(length) = self.symbolic_integer(length) {
+            return Type::Array(Rc::new(item), Size::symbolic(length));
+        }
+        let size = size.known().unwrap_or(1);
         match self.constant_integer(length).map(u64::try_from) {
-            Some(Ok(count)) if count.saturating_mul(size.max(1).into()) < LARGEST => {
-                Type::Array(Rc::new(item), count as u32)
+            Some(Ok(count)) if count.saturating_mul(size.max(1).into()) < Size::LIMIT.into() => {
+                Type::Array(Rc::new(item), (count as u32).into())
             }
-            Some(Ok(_)) => self.bad_type(format!("this array is larger than the limit of {} MiB", LARGEST >> 20)),
+            Some(Ok(_)) => self.bad_type(format!("this array is larger than the limit of {} MiB", Size::LIMIT >> 20)),
             _ => self.within(length.span, |this| {
                 this.bad_type("the length of an array must be a constant that is not negative")
             }),

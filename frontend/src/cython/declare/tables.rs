@@ -3,11 +3,14 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use pyrolith_foreign::Size;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::cython::syntax::ExternClass;
 use crate::cython::types::substitution::Specialization;
-use crate::cython::types::{ClassId, EnumId, Failure, FunctionId, Signature, Table, Type, VariableId, spanning};
+use crate::cython::types::{
+    ClassId, EnumId, Failure, FunctionId, Signature, StructId, Table, Type, VariableId, spanning,
+};
 use crate::source::Span;
 use crate::tree::{FunctionDef, Name, NodeId};
 
@@ -85,6 +88,8 @@ pub enum Home {
     Extern {
         c_name: Name,
         is_enumerator: bool,
+        /// Its declared type is the real one.
+        is_exact: bool,
     },
 }
 
@@ -125,13 +130,18 @@ pub struct Struct {
     pub foreign: Option<Name>,
     /// Its name for other modules, if `foreign` has become the type of a member. A header need not have the name then.
     pub declared_name: Option<Name>,
+    /// How C spells a pointer to it, if a header has a typedef for that.
+    pub pointer_name: Option<Name>,
+    /// The struct whose members it has, if it is that one under another spelling.
+    pub original: Option<StructId>,
+    pub is_packed: bool,
     pub is_union: bool,
     pub is_typedef: bool,
     pub is_complete: bool,
     pub fields: Vec<Field>,
-    /// A header's are guesses until it is measured.
-    pub size: u32,
-    pub alignment: u32,
+    /// Of a header's struct, these two are zero until it is measured.
+    pub size: Size,
+    pub alignment: Size,
     pub is_measured: bool,
 }
 
@@ -140,9 +150,28 @@ pub struct Field {
     pub name: Name,
     pub c_name: Name,
     pub ty: Type,
-    pub offset: u32,
+    pub offset: Size,
     /// False while the offset and the type are only what the declaration of a header's struct suggests.
     pub is_measured: bool,
+    /// The type that it is declared with, if the header has another.
+    pub declared: Option<Type>,
+    /// Only the shim can reach it: it is a bit field, or the header is not at hand.
+    pub is_indirect: bool,
+}
+
+impl Field {
+    /// With no offset, it is a header's and is yet to be measured.
+    pub fn new(name: Name, c_name: Name, ty: Type, offset: Option<Size>) -> Self {
+        Self {
+            name,
+            c_name,
+            ty,
+            offset: offset.unwrap_or_default(),
+            is_measured: offset.is_some(),
+            declared: None,
+            is_indirect: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -227,8 +256,8 @@ pub struct Class {
     pub hooks: Vec<FunctionId>,
     /// A `__cinit__` with arguments that is a C function, and so can be called directly.
     pub constructor: Option<FunctionId>,
-    pub size: u32,
-    pub table_offset: Option<u32>,
+    pub size: Size,
+    pub table_offset: Option<Size>,
     /// Its attributes are known.
     pub is_declared: bool,
     /// The id of the name in its `class` statement in this module.

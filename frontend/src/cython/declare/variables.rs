@@ -50,9 +50,11 @@ impl Declarer<'_, '_> {
         }
         let home = match self.entries().get(&name).cloned() {
             // The shim defines a public one, for C code to link with.
-            _ if site.is_extern || modifiers.is_public && self.module == OWN_MODULE => {
-                Home::Extern { c_name: declared.c_name.unwrap_or(name), is_enumerator: false }
-            }
+            _ if site.is_extern || modifiers.is_public && self.module == OWN_MODULE => Home::Extern {
+                c_name: declared.c_name.unwrap_or(name),
+                is_enumerator: false,
+                is_exact: !site.is_extern || self.is_bundled_here(),
+            },
             Some(Entry::Variable(_, home @ Home::Memory(id)))
                 if self.declared.variables[id].storage == Storage::Static =>
             {

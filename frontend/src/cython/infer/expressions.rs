@@ -160,7 +160,7 @@ impl Typer<'_, '_, '_> {
         match base.item().unwrap_or(&base).unbuffered() {
             Type::Error => Type::Error,
             Type::View(_) if matches!(name.as_str(), "shape" | "strides") => {
-                Type::Array(Rc::new(Type::number("Py_ssize_t")), MOST_DIMENSIONS)
+                Type::Array(Rc::new(Type::number("Py_ssize_t")), MOST_DIMENSIONS.into())
             }
             Type::View(view) if name == "T" => Type::View(Rc::new(view.transposed())),
             record @ (Type::Struct(_) | Type::Complex(_)) => {

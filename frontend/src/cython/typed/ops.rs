@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use pyrolith_foreign::{Expression, Size};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use crate::cython::types::{ClassId, FunctionId, Selector, Signature, Type, VariableId};
@@ -13,6 +14,10 @@ pub enum Op {
     /// An integer or an address.
     Int(i64),
     Float(f64),
+    /// A number that only the C compiler knows.
+    Symbolic(Size),
+    /// What the runtime is told of a type whose layout only the C compiler knows.
+    Description(Type),
     /// Constant memory, followed by a zero byte: a C string, or any aggregate.
     Bytes(Vec<u8>),
     /// `(parts...)`: an array, a struct, a ctuple or a complex number. Each part is the item or the member at its
@@ -31,11 +36,8 @@ pub enum Op {
     Function(FunctionId),
     /// `(instance)`: the address of the method that its table has.
     VirtualFunction(FunctionId),
-    /// The address of a function of the C library or of the shim.
-    ExternFunction {
-        symbol: Name,
-        is_shim: bool,
-    },
+    /// The address of a function of the C library.
+    LibraryFunction(Name),
     /// `(default if it is optional)`: what the caller of this C function has passed.
     Parameter(u32),
     /// Whether the caller of this `cpdef` method has turned off the search for an override.
@@ -58,6 +60,8 @@ pub enum Op {
         is_strides: bool,
         checks: Checks,
     },
+    /// `(the operands of its expression...)`. The checker replaces each with calls of the shim.
+    Extern(Rc<ExternPlace>),
 
     /// `(place)`.
     AddressOf,
@@ -225,6 +229,13 @@ pub struct Checks {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+pub struct ExternPlace {
+    pub expression: Expression,
+    /// The node has the real type, where that is known.
+    pub declared: Type,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub target: Target,
     pub signature: Rc<Signature>,
@@ -276,6 +287,7 @@ impl Op {
             self,
             Self::Variable(_)
                 | Self::Item
+                | Self::Extern(_)
                 | Self::Member(_)
                 | Self::Attribute(..)
                 | Self::ViewItem(_)

@@ -43,6 +43,8 @@ impl fmt::Display for Typed {
             Op::Int(number) => number.to_string(),
             Op::Float(number) => format!("{number:?}"),
             Op::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
+            Op::Symbolic(size) => size.to_string(),
+            Op::Description(ty) => format!("Description {}", ty.source_text()),
             Op::Variable(id) => id.name.to_string(),
             Op::Convert(Conversion::Number) => "Convert".into(),
             Op::Convert(conversion) => variant(conversion),

@@ -2,6 +2,7 @@
 //!
 //! The submodules hold the language's rules, as plain functions over types.
 
+use pyrolith_foreign::Size;
 pub mod assignability;
 pub mod builtins;
 mod ids;
@@ -43,7 +44,7 @@ pub enum Type {
     Complex(Number),
     Null,
     Pointer(Rc<Type>),
-    Array(Rc<Type>, u32),
+    Array(Rc<Type>, Size),
     /// A struct or a union.
     Struct(StructId),
     Tuple(Rc<[Type]>),
@@ -107,6 +108,10 @@ impl Type {
         self.as_number().filter(|number| !number.is_float())
     }
 
+    pub fn is_open(&self) -> bool {
+        self.as_number().is_some_and(|number| number.is_open)
+    }
+
     pub fn is_truth(&self) -> bool {
         self.as_number().is_some_and(|number| number.flavor == Flavor::Truth)
     }
@@ -124,7 +129,9 @@ impl Type {
     }
 
     pub fn is_c_string(&self) -> bool {
-        self.item().and_then(Self::as_integer).is_some_and(|item| item.size == 1)
+        self.item()
+            .and_then(Self::as_integer)
+            .is_some_and(|item| item.size == 1 || item.is_open && item.base.ends_with("char"))
     }
 
     pub fn is_character(&self) -> bool {
@@ -166,6 +173,8 @@ impl Type {
                 left.item.is_same(&right.item) && **left == View { item: left.item.clone(), ..**right }
             }
             (Self::Builtin(left), Self::Builtin(right)) => left.name == right.name,
+            // As in Cython, the name decides. Two files may declare the same struct of a header.
+            (Self::Struct(left), Self::Struct(right)) => left.name == right.name,
             _ => self == other,
         }
     }

@@ -30,6 +30,8 @@ pub struct Number {
     pub foreign: Option<Name>,
     /// The module that declares it as a typedef or an enum of its own.
     pub module: Option<Name>,
+    /// Only the C compiler will know its real size and sign. It is held in 64 bits meanwhile.
+    pub is_open: bool,
     pub kind: Kind,
     pub size: u32,
     /// Of two operands, the one of higher rank gives the result's type.
@@ -70,11 +72,40 @@ impl Number {
             "Py_UCS4" | "Py_UNICODE" => Flavor::Character,
             _ => Flavor::Plain,
         };
-        Some(Self { name: name.into(), base: name.into(), foreign: None, module: None, kind, size, rank, flavor })
+        Some(Self {
+            name: name.into(),
+            base: name.into(),
+            foreign: None,
+            is_open: false,
+            module: None,
+            kind,
+            size,
+            rank,
+            flavor,
+        })
     }
 
     pub fn of(name: &str) -> Self {
         Self::named(name).expect("it is one of C's")
+    }
+
+    /// The plain type of C's that holds the same values.
+    pub fn like(other: Self) -> Self {
+        let plain = NUMBERS
+            .iter()
+            .filter_map(|it| Self::named(it.0))
+            .find(|it| it.flavor == Flavor::Plain && it.base != "char" && it.is_like(other));
+        plain.unwrap_or(Self { kind: other.kind, size: 16, base: "__int128".into(), ..Self::of("long long") })
+    }
+
+    /// Of the type that C spells so.
+    pub fn opened(self, spelling: Name) -> Self {
+        Self { foreign: Some(spelling), is_open: true, size: 8, ..self }
+    }
+
+    /// The type that holds it.
+    pub fn closed(self) -> Self {
+        if self.is_open { Self::like(self) } else { self }
     }
 
     pub fn is_float(self) -> bool {

@@ -69,6 +69,12 @@ impl Signature {
         &self.parameters[self.required().len()..]
     }
 
+    /// Whether C would call it in another way than generated code does. A pointer to it then leads to an adapter.
+    pub fn needs_adapter(&self) -> bool {
+        let differs = |ty: &Type| ty.is_aggregate() && ty.item().is_none() || ty.is_open();
+        self.is_variadic || differs(&self.result) || self.required().iter().any(|it| differs(&it.ty))
+    }
+
     /// What a call passes. An aggregate goes by its address, and is returned through an address that comes first.
     pub fn passed_types(&self) -> Vec<Type> {
         let mut types: Vec<Type> = self.result.is_aggregate().then_some(Type::Null).into_iter().collect();

@@ -9,6 +9,17 @@ use crate::parser::cursor::fail;
 use crate::parser::{Parsed, Parser};
 use crate::tree::{Expr, ExprKind, FunctionDef, Identifier, Parameter, Parameters, Stmt, StmtKind};
 
+/// In a `nogil` block, so is the function that a declared pointer leads to.
+fn inherit_nogil(kind: &mut TypeKind, modifiers: Modifiers) {
+    match kind {
+        TypeKind::Pointer(inner) | TypeKind::Array(inner, _) | TypeKind::Const(inner) => {
+            inherit_nogil(&mut inner.kind, modifiers)
+        }
+        TypeKind::Function(signature) => signature.clauses.is_nogil |= modifiers.is_nogil,
+        _ => {}
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn declare(&mut self, start: u32, declaration: Declaration, body: &mut Vec<Stmt>) {
         let stmt = self.statement_node(start, StmtKind::Pass);
@@ -151,7 +162,8 @@ impl Parser<'_> {
         } else {
             let base = self.base_type(true)?;
             let declarator = self.declarator(base)?;
-            let variable = self.named(declarator)?;
+            let mut variable = self.named(declarator)?;
+            inherit_nogil(&mut variable.ty.kind, modifiers);
             self.end_declaration()?;
             Declaration::Typedef(variable)
         };
@@ -353,6 +365,7 @@ impl Parser<'_> {
                 _ => return fail(decorator.span, "only functions and classes can have decorators"),
             }
         }
+        variables.iter_mut().for_each(|variable| inherit_nogil(&mut variable.ty.kind, modifiers));
         let names: Vec<_> = variables.iter().map(|variable| variable.name.id).collect();
         self.declare(start, Declaration::Variables(modifiers, variables), body);
         body.extend(assignments);

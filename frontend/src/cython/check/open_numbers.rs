@@ -1,0 +1,133 @@
+//! Numbers whose size and sign only the C compiler will know, because their header is not at hand.
+//!
+//! Such a number is held in 64 bits, extended as its real type says. The shim does all that depends on that type.
+
+use pyrolith_foreign::{Expression, Size};
+use pyrolith_runtime_api::RuntimeFunction;
+
+use super::externs::Spelled;
+use super::nodes::Steps;
+use super::operators::{operand, operands};
+use super::{BodyChecker, Value};
+use crate::cython::declare::{Reader, Storage, c_operator};
+use crate::cython::typed::{Conversion, Op};
+use crate::cython::types::{Number, Type};
+use crate::tree::{BinaryOp, CompareOp, Expr, UnaryOp};
+
+impl BodyChecker<'_, '_> {
+    fn spelled_operand(&mut self, value: Value) -> Spelled {
+        let c = operand(&value).map_or(value.ty.clone(), |it| Type::Number(it.c));
+        let value = self.convert(value, &c);
+        self.spelled(value)
+    }
+
+    /// Both sides, if one is open.
+    fn open_infix(&mut self, left: &Value, operator: &'static str, right: &Value) -> Option<Spelled> {
+        operands(left, right).filter(|(first, second)| first.c.is_open || second.c.is_open)?;
+        let (left, right) = (self.spelled_operand(left.clone()), self.spelled_operand(right.clone()));
+        Some(left.join(right, |left, right| Expression::Infix(left, operator, right)))
+    }
+
+    fn open_result(&mut self, spelled: Spelled, ty: Number) -> Value {
+        let computed = Type::Number(ty.opened(spelled.expression.type_of().to_string().into()));
+        let value = self.in_shim(spelled, computed);
+        self.nominal(value, ty, false)
+    }
+
+    /// `ty` is the type that Cython gives the result. With `is_c_division`, a quotient is C's and is not checked.
+    pub(super) fn open_binary(
+        &mut self,
+        [left, right]: [&Value; 2],
+        op: BinaryOp,
+        ty: Number,
+        is_c_division: bool,
+    ) -> Option<Value> {
+        let operator = c_operator(op).filter(|&it| match it {
+            "/" | "%" => {
+                is_c_division
+                    && (!ty.is_float()
+                        || op == BinaryOp::Divide && [left, right].iter().all(|side| side.ty.as_integer().is_none()))
+            }
+            _ => true,
+        })?;
+        let spelled = self.open_infix(left, operator, right)?;
+        if self.directive("overflowcheck") && !ty.is_float() && matches!(operator, "+" | "-" | "*" | "<<") {
+            return Some(
+                self.error("'overflowcheck' needs the real type of this number, so name its header's folder with -I"),
+            );
+        }
+        Some(self.open_result(spelled, ty))
+    }
+
+    pub(super) fn open_unary(&mut self, op: UnaryOp, value: Value, ty: Number) -> Value {
+        let operator = match op {
+            UnaryOp::Minus => "-",
+            UnaryOp::Invert => "~",
+            _ => "+",
+        };
+        let spelled = self.spelled_operand(value).map(|it| Expression::Prefix(operator, it.into()));
+        self.open_result(spelled, ty)
+    }
+
+    pub(super) fn open_comparison(&mut self, left: &Value, op: CompareOp, right: &Value) -> Option<Value> {
+        let operator = match op {
+            CompareOp::Equal | CompareOp::Is => "==",
+            CompareOp::NotEqual | CompareOp::IsNot => "!=",
+            CompareOp::Less => "<",
+            CompareOp::LessOrEqual => "<=",
+            CompareOp::Greater => ">",
+            CompareOp::GreaterOrEqual => ">=",
+            CompareOp::In | CompareOp::NotIn => return None,
+        };
+        let spelled = self.open_infix(left, operator, right)?;
+        Some(Value::of(self.in_shim(spelled, Type::number("bint"))))
+    }
+
+    /// A local variable that C never sees has all 64 bits to itself.
+    pub(super) fn is_open_in_memory(&self, place: &Expr) -> bool {
+        place.ty().is_open()
+            && match place.op() {
+                Some((&Op::Variable(id), _)) => {
+                    let variable = &self.declared.variables[id];
+                    variable.is_addressed || !matches!(variable.storage, Storage::Local | Storage::Captured(_))
+                }
+                other => other.is_some_and(|(op, _)| op.is_place()),
+            }
+    }
+
+    /// What stands for a conversion from or to an open number.
+    pub(super) fn resolved_open(&mut self, expr: &Expr) -> Option<Expr> {
+        let ty = expr.ty().clone();
+        Some(match expr.op()? {
+            (&Op::Int(number), _) if ty.is_open() && !(0..128).contains(&number) => {
+                let value = self.spelled(self.long(number));
+                self.in_shim(value, ty)
+            }
+            (Op::Convert(Conversion::Number) | Op::Nominal { .. }, [value])
+                if ty.is_open() && *value.ty() != ty
+                    || value.ty().is_open() && (ty.is_wide() || ty.as_number().is_some_and(Number::is_float)) =>
+            {
+                let value = self.spelled(value.clone());
+                self.in_shim(value, ty)
+            }
+            (Op::Convert(Conversion::ToObject), [value]) if value.ty().as_integer().is_some_and(|it| it.is_open) => {
+                let value = self.spelled(value.clone());
+                self.in_shim(
+                    value.map(|it| Expression::Call(Expression::text("PYL_INTEGER_OBJECT").into(), vec![it])),
+                    ty,
+                )
+            }
+            (Op::Convert(Conversion::FromObject), [object]) if ty.as_integer().is_some_and(|it| it.is_open) => {
+                let (mut steps, spelling) = (Steps::new(), self.c_type(&ty, Reader::Shim));
+                let [size, is_unsigned] = [format!("sizeof({spelling})"), format!("PYL_IS_UNSIGNED({spelling})")]
+                    .map(|it| self.typed(Op::Symbolic(Size::symbolic(it)), Type::number("int"), []));
+                let arguments = [self.hold(&mut steps, object.clone()), size, self.text(&ty.to_string())];
+                let [unsigned, signed] = [RuntimeFunction::CObjectToUnsigned, RuntimeFunction::CObjectToSigned]
+                    .map(|it| self.runtime(it, ty.clone(), arguments.clone()));
+                let is_unsigned = self.truth_of(Value::of(is_unsigned));
+                self.after(steps, self.typed(Op::Choose, ty, [is_unsigned, unsigned, signed]))
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,9 @@
+cdef extern from "approximate.h":
+    ctypedef struct point_t:
+        double y
+
+cdef inline double y_at(point_t *point):
+    return point.y
+
+cdef inline double y_of(point_t point):
+    return point.y
