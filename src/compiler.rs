@@ -245,6 +245,7 @@ impl Compiler {
         guarded(&unit.path, || {
             let mut source = self.decode(unit)?;
             let options = &foreign::options_for(&source, unit, &self.options)?;
+            foreign::choose_teams(self, unit, &mut source, version, options)?;
             foreign::measure(self, unit, &mut source, version, options)?;
             work(&Pipeline { unit, source: &source, version, patch, options, levels: self.levels_for(options.backend) })
         })

@@ -79,6 +79,26 @@ pub fn backend_for(options: &Options, program: Option<&Program>) -> Backend {
     if program.is_some_and(|program| program.shim.uses_frame()) { Backend::C } else { options.backend }
 }
 
+/// A module that has teams, and whose own C knows of OpenMP, gets OpenMP's teams if the C compiler has them.
+pub fn choose_teams(
+    compiler: &Compiler,
+    unit: &Unit,
+    source: &mut Source,
+    version: PythonVersion,
+    options: &Options,
+) -> Result<(), Error> {
+    let has_any = |words: &[&str]| words.iter().any(|word| source.all_text().contains(word));
+    if source.cython.is_none() || !has_any(&["prange", "cython.parallel"]) || !has_any(&["extern", "sources"]) {
+        return Ok(());
+    }
+    let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
+    let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
+    let foreign = Foreign::new(compiler, &pipeline)?;
+    let adds_openmp = foreign.may_use_openmp(&program) && foreign.can_link_openmp(&program).is_some();
+    source.cython.iter_mut().for_each(|files| files.answers.adds_openmp = adds_openmp);
+    Ok(())
+}
+
 /// Asks the C compiler for the sizes, offsets and constants that the source takes from headers.
 pub fn measure(
     compiler: &Compiler,
@@ -116,9 +136,24 @@ impl<'a> Foreign<'a> {
         result.map_err(|fault| error_of(self.unit, self.source, fault))
     }
 
+    fn adds_openmp(&self) -> bool {
+        self.source.cython.as_ref().is_some_and(|files| files.answers.adds_openmp)
+    }
+
+    fn can_link_openmp(&self, program: &Program) -> Option<()> {
+        let mut session = Session { headers: Vec::new(), ..self.session(program).ok()? };
+        session.compiler.last_arguments.push(openmp::FLAG.into());
+        let object = session.compile(&[(0, openmp::TEAMS.into())]).ok()?.bytes;
+        let driver = self.compiler.c_compiler().ok()?.linker_arguments(&[openmp::FLAG.into()]).ok()?;
+        let libraries =
+            Libraries { driver: Some(driver), sysroot: self.options.sysroot.clone(), ..Libraries::default() };
+        codegen::link(&[object], &libraries, self.options, self.compiler.target).ok().map(drop)
+    }
+
     /// As it runs on the user's C.
     pub fn c_compiler(&self) -> Result<CCompiler, Error> {
-        let compiler = self.compiler.c_compiler()?;
+        let mut compiler = self.compiler.c_compiler()?;
+        compiler.last_arguments.extend(self.adds_openmp().then(|| openmp::FLAG.into()));
         if self.source.cython.is_none() { Ok(compiler) } else { self.blamed(self.settings.configure(compiler)) }
     }
 
@@ -194,7 +229,8 @@ impl<'a> Foreign<'a> {
         let libraries = Libraries { exports, ..codegen::libraries(self.options) };
         let objects: Vec<String> =
             self.settings.values(Key::ExtraObjects).map(|name| locate(self.unit, name).display().to_string()).collect();
-        let arguments = self.settings.link_arguments(has_own_c);
+        let mut arguments = self.settings.link_arguments(has_own_c);
+        arguments.extend(self.adds_openmp().then(|| openmp::FLAG.into()));
         if !has_own_c && !has_shim && objects.is_empty() && arguments.is_empty() {
             return Ok(libraries);
         }
@@ -212,7 +248,7 @@ impl<'a> Foreign<'a> {
         (parts.into_iter().flatten().flatten().flatten().flat_map(|object| object.files).collect(), is_whole)
     }
 
-    /// For emitted C, whose headers may not be at hand.
+    /// A header that is not at hand may do so too.
     pub fn may_use_openmp(&self, program: &Program) -> bool {
         let (files, is_whole) = self.c_files(program);
         !is_whole || openmp::is_mentioned(&program.shim.headers(), &files)

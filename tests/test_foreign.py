@@ -168,11 +168,11 @@ TEAM_HEADER = """
 
 
 @pytest.mark.parametrize("is_emitted", [False, True])
-@pytest.mark.parametrize(("flag", "expected"), [("-O1", "(0, 0, 1, 1)"), ("-fopenmp", "(0, 3, 3, 3)")])
+@pytest.mark.parametrize(("flag", "expected"), [("-fno-openmp", "(0, 0, 1, 1)"), ("-O1", "(0, 3, 3, 3)")])
 def test_own_c_sees_the_team_that_runs(here, is_emitted, flag, expected):
     write(here, {"m.pyx": f"# distutils: extra_compile_args = {flag}{OWN_OPENMP}", "late/team.h": TEAM_HEADER})
     if is_emitted:
-        build_emitted("-Ilate", flag)
+        build_emitted("-Ilate", "-fopenmp", flag)
     else:
         pyrolith("build", "m.pyx", "-I", "late", "--backend", "cranelift")
     done = run(sys.executable, "-c", "import m; print(m.team()); m.fail()", status=1)
@@ -224,3 +224,61 @@ def test_modules_pass_aggregates_as_c_does(here):
     for name in "ab":
         pyrolith("build", f"{name}.pyx", "--backend", "cranelift")
     assert evaluate("import b") == "{'first': 1, 'second': 6.0} 10.0\n7.0 2 3.0"
+
+
+def test_capsules_have_cythons_names(here):
+    shutil.copytree(ROOT / "tests/foreign", here, dirs_exist_ok=True)
+    pyrolith("build", "signatures.pyx", "--backend", "cranelift")
+    names = evaluate("from signatures import __pyx_capi__ as all\nfor key in sorted(all): print(key, all[key])")
+    assert re.sub(r' <capsule object "(.*)" at .*', r": \1", names) + "\n" == (here / "signatures.txt").read_text()
+
+
+SCATTERED = """
+# distutils: sources = own.c
+cdef extern int counted
+cdef extern double scaled(double, int) except? -1
+cdef extern from "first.h":
+    packed struct tight:
+        char tag
+        int value
+    ctypedef tight row_t[1]
+    int value_of(row_t)
+cdef extern from *:
+    "static const int middle = LATE;"
+    int middle
+cdef extern from "first.h":
+    "#define LATE 5"
+cdef row_t row
+row[0].value = 4
+print(counted, scaled(1.5, 2), middle, sizeof(row_t), value_of(<row_t><void *>row))
+"""
+
+
+def test_declarations_reach_c_as_in_cython(here):
+    """One with no header gets a prototype, and verbatim C stands with its header."""
+    header = "struct __attribute__((packed)) tight { char tag; int value; };\ntypedef struct tight row_t[1];\n"
+    header += "static DL_EXPORT(int) __stdcall value_of(row_t row) { return row->value; }\n"
+    own = "int counted = 3;\ndouble scaled(double x, int by) { return x * by; }\n"
+    write(here, {"m.pyx": SCATTERED, "first.h": header, "own.c": own})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m") == "3 3.0 5 5 4"
+
+
+NUMPY_MATH = """
+cimport numpy.math as own
+import numpy
+def compared(double x, double y):
+    found = own.spacing(x), own.deg2rad(x), own.rad2degl(x), own.logaddexp(x, y), own.logaddexp2(x, y), own.EULER
+    names = numpy.spacing(x), numpy.deg2rad(x), numpy.rad2deg(x), numpy.logaddexp(x, y), numpy.logaddexp2(x, y)
+    numpy.testing.assert_allclose(found, [*names, numpy.euler_gamma], rtol=1e-15)
+for x in -2.5, 0.0, 700.0, -own.INFINITY:
+    for y in x, 3.0, own.NAN:
+        compared(x, y)
+print(own.signbit(own.NZERO) != 0)
+"""
+
+
+def test_numpy_math_agrees_with_numpy(here):
+    write(here, {"m.pyx": NUMPY_MATH})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m") == "True"

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use crate::Snippet;
 
+pub const FLAG: &str = "-fopenmp";
+
 /// Defines the functions through which the runtime then starts its teams.
 pub const TEAMS: &str = include_str!("openmp_teams.h");
 

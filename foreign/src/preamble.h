@@ -3,12 +3,20 @@
 #define CYTHON_INLINE inline
 #define CYTHON_UNUSED __attribute__((unused))
 #define CYTHON_UNUSED_VAR(name) (void)(name)
+#define CYTHON_MAYBE_UNUSED_VAR(name) (void)(name)
+#define CYTHON_NCP_UNUSED CYTHON_UNUSED
+#define CYTHON_FALLTHROUGH __attribute__((fallthrough))
 #define CYTHON_RESTRICT __restrict__
 #define CYTHON_COMPILING_IN_CPYTHON 1
 #define CYTHON_COMPILING_IN_CPYTHON_FREETHREADING 0
 #define CYTHON_COMPILING_IN_GRAAL 0
 #define CYTHON_COMPILING_IN_LIMITED_API 0
 #define CYTHON_COMPILING_IN_PYPY 0
+#define DL_EXPORT(type) type
+#define DL_IMPORT(type) type
+#define __cdecl
+#define __fastcall
+#define __stdcall
 #endif
 
 /* A declaration may give a header's integer or pointer another type. */

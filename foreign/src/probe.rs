@@ -12,6 +12,8 @@ pub struct Answers {
     pub is_portable: bool,
     /// Of the target. It holds for `wchar_t` too.
     pub is_char_unsigned: bool,
+    /// The user's C is compiled with OpenMP, though no setting asks for it.
+    pub adds_openmp: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,6 +15,8 @@ pub struct Shim {
     answers: Answers,
     /// The `#include` lines, the verbatim C, and what the module defines for them.
     headers: IndexMap<String, u32>,
+    /// By its `#include` line: the last verbatim C that follows a header.
+    last_parts: IndexMap<String, String>,
     /// Those that have no answer yet.
     questions: IndexMap<String, u32>,
     assertions: IndexMap<String, u32>,
@@ -50,6 +52,19 @@ impl Shim {
     pub fn include(&mut self, text: String, offset: u32, is_own: bool) {
         self.has_own_headers |= is_own;
         self.headers.entry(text).or_insert(offset);
+    }
+
+    /// Verbatim C stands right after its header and what has followed that so far, even if others have come since.
+    pub fn include_after(&mut self, header: Option<&str>, text: String, offset: u32, is_own: bool) {
+        let last = header.map(|header| self.last_parts.get(header).map_or(header, String::as_str));
+        match last.and_then(|last| self.headers.get_index_of(last)).filter(|_| !self.headers.contains_key(&text)) {
+            Some(index) => {
+                self.has_own_headers |= is_own;
+                self.headers.shift_insert(index + 1, text.clone(), offset);
+                self.last_parts.extend(header.map(|header| (header.into(), text)));
+            }
+            None => self.include(text, offset, is_own),
+        }
     }
 
     fn answer(&self, question: &str) -> Answer<i64> {

@@ -1,8 +1,8 @@
 cdef extern from "<string.h>" nogil:
-    ctypedef const char const_char
-    ctypedef const signed char const_schar
-    ctypedef const unsigned char const_uchar
-    ctypedef const void const_void
+    ctypedef const char const_char "const char"
+    ctypedef const signed char const_schar "const signed char"
+    ctypedef const unsigned char const_uchar "const unsigned char"
+    ctypedef const void const_void "const void"
 
     # Blocks of memory
     void *memcpy(void *pto, const void *pfrom, size_t size)

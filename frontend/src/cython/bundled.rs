@@ -15,6 +15,7 @@ const MODULES_OF_PACKAGES: &[(&str, &str)] = bundle!(
         "dlfcn" "fcntl" "ioctl" "mman" "resource" "select" "signal" "stat" "stdio" "stdlib" "strings" "time" "types"
         "uio" "unistd" "wait"
     ]
+    "numpy": ["math"]
     "cpython": [
         "_builtin" "array" "bool" "buffer" "bytearray" "bytes" "cellobject" "ceval" "codecs" "complex" "contextvars"
         "conversion" "datetime" "descr" "dict" "exc" "fileobject" "float" "frozendict" "function" "genobject"

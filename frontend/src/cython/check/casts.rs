@@ -65,6 +65,10 @@ impl BodyChecker<'_, '_> {
         let tested = |this: &Self, object| if is_checked { this.tested(object, ty, false) } else { object };
         let expr = match (&value.ty, ty) {
             (Type::Error, _) | (_, Type::Error) => return self.invalid(),
+            // Only a typedef can name an array here, and it stands for a pointer as it does in a parameter.
+            (from, Type::Array(item, _)) if from.is_address() => {
+                return Value::of(self.assumed(value.expr, &Type::Pointer(item.clone())));
+            }
             (_, Type::Function(_) | Type::Array(..)) => return self.error(format!("cannot cast to the type '{ty}'")),
             (_, Type::Void) => self.after(vec![value.expr], self.int(0, Type::Void)),
             (_, Type::View(_)) => self.convert(value, ty),

@@ -5,7 +5,7 @@
 
 use pyrolith_foreign::{Answer, CType, Facts, Size};
 
-use super::{Declarations, Declarer, Field, Struct};
+use super::{Declarations, Declarer, Entry, Field, Home, Origin, Reader, Struct};
 use crate::cython::typed::Program;
 use crate::cython::types::{Flavor, FunctionId, Kind, Number, StructId, Type};
 use crate::tree::Name;
@@ -14,6 +14,7 @@ use crate::tree::Name;
 const PLAIN_LIBRARIES: [&str; 3] = ["libc.math", "libc.stdlib", "libc.string"];
 /// The bundled typedefs that are not the same on every target.
 const VARYING_TYPES: [&str; 2] = ["blksize_t", "nlink_t"];
+const FRAME_HEADERS: &str = "#include <frameobject.h>\n#ifndef Py_BUILD_CORE\n#define Py_BUILD_CORE 1\n#endif\n#include <internal/pycore_frame.h>";
 
 impl Declarations {
     pub fn is_of_plain_library(&self, function: FunctionId) -> bool {
@@ -55,12 +56,28 @@ impl Declarer<'_, '_> {
         if header.is_some_and(|name| name.contains(['\n', '"'])) {
             return self.report("the name of a header cannot hold a quote or a line break");
         }
-        let header = header.filter(|name| name != "Python.h").map(|name| {
-            if name.starts_with('<') { format!("#include {name}") } else { format!("#include \"{name}\"") }
+        let (offset, is_own) = (self.span.start, !self.is_bundled_here());
+        let line = header.filter(|name| name != "Python.h").map(|name| match name.as_str() {
+            // Cython's own code shows the members of a frame to the whole module.
+            "frameobject.h" => FRAME_HEADERS.into(),
+            _ if name.starts_with('<') => format!("#include {name}"),
+            _ => format!("#include \"{name}\""),
         });
-        for text in header.into_iter().chain(verbatim.map(|it| it.to_string())) {
-            self.shim.include(text, self.span.start, !self.is_bundled_here());
-        }
+        line.iter().for_each(|line| self.shim.include(line.clone(), offset, is_own));
+        verbatim.iter().for_each(|text| self.shim.include_after(line.as_deref(), text.to_string(), offset, is_own));
+    }
+
+    /// No header declares what `cdef extern` names outside a block.
+    pub(super) fn declare_for_c(&mut self, name: Name) {
+        let (ty, c_name) = match self.entries().get(&name).cloned() {
+            Some(Entry::Variable(ty, Home::Extern { c_name, .. })) => (ty, c_name),
+            Some(Entry::Function(all)) if let Origin::Extern(c_name) = self.declared.functions[all[0]].origin => {
+                (Type::Function(self.declared.functions[all[0]].signature.clone()), c_name)
+            }
+            _ => return,
+        };
+        let declaration = format!("extern {};", self.c_type(&ty, Reader::Shim).declare(&c_name));
+        self.prototypes.push((self.span.start, declaration));
     }
 
     /// The value of a constant expression of C that is a size, an offset or a length.
@@ -234,6 +251,9 @@ impl Declarer<'_, '_> {
 
     pub fn into_program(mut self) -> Program {
         self.finish_interface();
+        for (offset, declaration) in self.prototypes {
+            self.shim.include(declaration, offset, true);
+        }
         Program { declared: self.declared, shim: self.shim }
     }
 }

@@ -88,7 +88,7 @@ impl Declarer<'_, '_> {
             Interface { module: self.files.module.clone(), types: std::mem::take(&mut self.own_types.public), offers };
         let (definitions, private) = (interface.definitions(), self.own_types.private.text());
         let (offset, is_own) = (self.offers.first().map_or(0, |offer| offer.span.start), definitions.is_some());
-        if is_own || self.shim.has_functions() {
+        if is_own || self.shim.has_functions() || !self.prototypes.is_empty() {
             self.shim.include(
                 interface.type_definitions() + &private + &definitions.unwrap_or_default(),
                 offset,

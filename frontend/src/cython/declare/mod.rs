@@ -59,6 +59,8 @@ pub(super) struct Declarer<'c, 'a> {
     pub declared: Declarations,
     pub shim: pyrolith_foreign::Shim,
     own_types: c_types::OwnTypes,
+    /// They follow the types that they name.
+    prototypes: Vec<pyrolith_foreign::Snippet>,
     offers: Vec<headers::Offer>,
 }
 
@@ -76,6 +78,7 @@ impl<'c, 'a> Declarer<'c, 'a> {
             declared: Declarations::default(),
             shim: pyrolith_foreign::Shim::new(files.answers.clone()),
             own_types: Default::default(),
+            prototypes: Vec::new(),
             offers: Vec::new(),
         }
     }

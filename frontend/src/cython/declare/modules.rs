@@ -147,10 +147,16 @@ impl Declarer<'_, '_> {
     fn declare(&mut self, declaration: &Declaration, site: Site) {
         match declaration {
             Declaration::Variables(modifiers, variables) => {
+                let lacks_header = modifiers.is_extern && !site.is_extern && self.scopes.is_empty();
                 let site = Site { is_extern: site.is_extern || modifiers.is_extern, ..site };
-                variables
-                    .iter()
-                    .for_each(|it| self.within(it.name.span, |this| this.declare_variable(it, *modifiers, site)));
+                for variable in variables {
+                    self.within(variable.name.span, |this| {
+                        this.declare_variable(variable, *modifiers, site);
+                        if lacks_header {
+                            this.declare_for_c(variable.name.name);
+                        }
+                    });
+                }
             }
             _ if !self.scopes.is_empty() => self.report("this declaration is allowed only at the top of a module"),
             Declaration::Typedef(variable) => self.declare_typedef(variable, site),

@@ -64,9 +64,6 @@ impl Declarer<'_, '_> {
         if is_complete && foreign.is_none() {
             return self.report(format!("'{}' is defined twice", id.name));
         }
-        if is_packed && foreign.is_some() {
-            return self.report("an extern struct cannot be declared as packed");
-        }
         let mut fields = Vec::<Field>::new();
         for member in members {
             let name = member.name.name;
@@ -145,7 +142,7 @@ impl Declarer<'_, '_> {
             Type::Number(number) | Type::Wide(number) => Type::of_number(Number { name, module, ..number }),
             Type::Array(ref item, _) if site.is_extern => self.extern_array(name, c_name, item),
             Type::Struct(id) if site.is_extern && self.is_respelled(id) => {
-                Type::Struct(self.respelled(id, |it| it.foreign = Some(c_name)))
+                Type::Struct(self.respelled(id, |it| (it.foreign, it.declared_name) = (Some(c_name), None)))
             }
             Type::Pointer(ref item)
                 if site.is_extern
@@ -158,7 +155,15 @@ impl Declarer<'_, '_> {
             }
             ref other => other.clone(),
         };
-        self.define(declared.name, Entry::Type(if ty.is_const() { aliased.constant() } else { aliased }));
+        let aliased = match aliased {
+            Type::Number(number) if ty.is_const() => {
+                Type::Number(Number { is_const_typedef: true, ..number }).constant()
+            }
+            aliased if ty.is_const() => aliased.constant(),
+            aliased => aliased,
+        };
+        let named = self.declared.name_typedef(aliased, module, c_name);
+        self.define(declared.name, Entry::Type(named));
     }
 
     fn is_respelled(&self, id: StructId) -> bool {

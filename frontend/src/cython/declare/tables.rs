@@ -37,6 +37,8 @@ pub struct Declarations {
     pub definitions: FxHashMap<NodeId, Rc<[FunctionId]>>,
     /// The extern functions that are declared with `cpdef`.
     pub published: Vec<FunctionId>,
+    /// The pointers, arrays, functions and consts that have a typedef, with its name in Cython's C.
+    pub(super) typedefs: Vec<(Type, Name)>,
 }
 
 pub type Entries = IndexMap<Name, Entry, FxBuildHasher>;

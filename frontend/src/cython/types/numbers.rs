@@ -32,6 +32,8 @@ pub struct Number {
     pub module: Option<Name>,
     /// Only the C compiler will know its real size and sign. It is held in 64 bits meanwhile.
     pub is_open: bool,
+    /// Its name is that of a typedef which holds the `const` around it.
+    pub is_const_typedef: bool,
     pub kind: Kind,
     pub size: u32,
     /// Of two operands, the one of higher rank gives the result's type.
@@ -77,6 +79,7 @@ impl Number {
             base: name.into(),
             foreign: None,
             is_open: false,
+            is_const_typedef: false,
             module: None,
             kind,
             size,

@@ -60,6 +60,7 @@ impl Type {
         match self {
             Self::Pointer(item) => item.spell(&format!("*{inner}"), base),
             Self::Array(item, count) => item.spell(&format!("{}[{count}]", grouped()), base),
+            Self::Const(item) if item.as_number().is_some_and(|it| it.is_const_typedef) => item.spell(inner, base),
             Self::Const(item) if item.is_address() => item.spell(format!("const {inner}").trim_end(), base),
             Self::Const(item) => format!("const {}", item.spell(inner, base)),
             Self::Function(signature) => {

@@ -15,7 +15,8 @@ impl Type {
             Rc::new(View { is_const: view.is_const || item.is_const(), item: item.plain().clone(), ..*view })
         };
         match self {
-            _ if chosen.is_empty() => self.clone(),
+            // A typedef is known by its very allocation.
+            _ if chosen.is_empty() || !self.is_fused() => self.clone(),
             Self::Fused(id) => chosen.iter().find(|(other, _)| other == id).map_or(self, |(_, ty)| ty).clone(),
             Self::Pointer(item) => Self::Pointer(inner(item)),
             Self::Const(item) => item.substitute(chosen).constant(),
