@@ -99,13 +99,39 @@ pub fn choose_teams(
     Ok(())
 }
 
-/// Asks the C compiler for the sizes, offsets and constants that the source takes from headers.
+/// For emitted C. What the headers that are at hand say makes its code simpler, and it then asserts that.
+pub fn measure_leniently(
+    compiler: &Compiler,
+    unit: &Unit,
+    source: &mut Source,
+    version: PythonVersion,
+    options: &Options,
+) {
+    if measure(compiler, unit, source, version, options).is_err() {
+        let _ = ask_in_rounds(compiler, unit, source, version, options, true);
+        // A missing header may be the reason for any refusal.
+        source.cython.iter_mut().for_each(|files| files.answers.values.retain(|_, answer| answer.is_ok()));
+    }
+}
+
+/// Asks the C compiler for the types, sizes, offsets and constants that the source takes from headers.
 pub fn measure(
     compiler: &Compiler,
     unit: &Unit,
     source: &mut Source,
     version: PythonVersion,
     options: &Options,
+) -> Result<(), Error> {
+    ask_in_rounds(compiler, unit, source, version, options, false)
+}
+
+fn ask_in_rounds(
+    compiler: &Compiler,
+    unit: &Unit,
+    source: &mut Source,
+    version: PythonVersion,
+    options: &Options,
+    skips_missing: bool,
 ) -> Result<(), Error> {
     if source.cython.is_none() || !source.all_text().contains("extern") {
         return Ok(());
@@ -119,7 +145,9 @@ pub fn measure(
         }
         let foreign = Foreign::new(compiler, &pipeline)?;
         let questions: Vec<&str> = open.iter().map(|(_, question)| question.as_str()).collect();
-        let answers = foreign.blamed(foreign.session(&program)?.ask(&questions))?;
+        let session = foreign.session(&program)?;
+        let answers =
+            foreign.blamed(if skips_missing { session.without_missing_headers() } else { session }.ask(&questions))?;
         let known = &mut source.cython.as_mut().expect("it was tested").answers.values;
         known.extend(open.into_iter().map(|(_, question)| question).zip(answers));
     }

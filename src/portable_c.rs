@@ -20,11 +20,10 @@ impl Compiler {
         let options = &foreign::options_for(&source, unit, &self.options)?;
         let is_named = options.python.is_some() || options.sysroot.is_some();
         let named = if is_named { Some(self.interpreter()?) } else { None };
-        // Headers that are at hand make the code simpler, and it then asserts what they said.
         if source.cython.is_some()
             && let Ok(interpreter) = self.interpreter()
         {
-            let _ = foreign::measure(self, unit, &mut source, interpreter.language(), options);
+            foreign::measure_leniently(self, unit, &mut source, interpreter.language(), options);
         }
         source.cython.iter_mut().for_each(|files| files.answers.is_portable = true);
         let source = &source;

@@ -282,3 +282,11 @@ def test_numpy_math_agrees_with_numpy(here):
     write(here, {"m.pyx": NUMPY_MATH})
     pyrolith("build", "m.pyx", "--backend", "cranelift")
     assert evaluate("import m") == "True"
+
+
+def test_the_headers_that_are_at_hand_are_read_though_another_is_not(here):
+    source = "cdef extern from 'late.h':\n    int late()\ncdef extern from 'near.h':\n    ctypedef double real_t\n"
+    files = {"near.h": "typedef float real_t;", "late/late.h": "#define late() 2"}
+    write(here, files | {"m.pyx": source + "cdef real_t x = 0.1\nprint(x == 0.1, late())\n"})
+    build_emitted("-Ilate")
+    assert evaluate("import m") == "False 2"

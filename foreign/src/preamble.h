@@ -45,6 +45,10 @@
 #define PYL_IS_UNSIGNED(T) ((T)-1 > (T)0)
 #define PYL_INTEGER_OBJECT(value) (PYL_IS_UNSIGNED(__typeof__((value) + 0)) \
     ? PyLong_FromUnsignedLongLong((unsigned long long)(value)) : PyLong_FromLongLong((long long)(value)))
+#define PYL_SUM_FITS(a, b) (intptr_t)!__builtin_add_overflow(a, b, &(__typeof__(+a)){0})
+#define PYL_DIFFERENCE_FITS(a, b) (intptr_t)!__builtin_sub_overflow(a, b, &(__typeof__(+a)){0})
+#define PYL_PRODUCT_FITS(a, b) (intptr_t)!__builtin_mul_overflow(a, b, &(__typeof__(+a)){0})
+#define PYL_SHIFT_FITS(a, b) (intptr_t)((uint64_t)(b) < 8 * sizeof(+a) && PYL_PRODUCT_FITS(a, (uint64_t)1 << (b)))
 #define PYL_MARKED(T, mark, call) __extension__({ \
     T pyl_value = (call); pyl_value == (T)(mark) ? (mark) : (long long)pyl_value; })
 

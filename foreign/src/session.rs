@@ -41,6 +41,15 @@ pub struct Object {
 }
 
 impl Session<'_> {
+    pub fn without_missing_headers(mut self) -> Self {
+        for (_, text) in &mut self.headers {
+            if let Some(name) = text.strip_prefix("#include ").filter(|name| !name.contains('\n')) {
+                *text = format!("#if __has_include({name})\n{text}\n#endif");
+            }
+        }
+        self
+    }
+
     pub fn compile(&self, snippets: &[Snippet]) -> Result<Object, Fault> {
         let text = self.opening() + &marked(snippets);
         self.run_on_text(&text, self.opt_level).map_err(|error| blame(error, None))

@@ -271,6 +271,30 @@ def case_typedefs_serve_as_any_number():
     same(total, 0)
 
 
+@cython.overflowcheck(True)
+def checked(hash_t first, hash_t second, hash_t third):
+    return first + first, second * second, third - third, third << third
+
+
+class Counter:
+    def bumped(self):
+        return other.__bumped(1) + __doubled(2)
+
+
+cdef int __doubled(int value):
+    return 2 * value
+
+
+def case_overflow_is_checked_in_the_real_type():
+    same(checked(63, 11, 4), (126, 121, 0, 64))
+    for arguments in (2**31, 1, 1), (1, 2**16, 1), (1, 1, 31):
+        raises(OverflowError, checked, *arguments)
+
+
+def case_a_class_reaches_private_names_of_c():
+    same(Counter().bumped(), 6)
+
+
 def case_results_and_arguments_have_their_real_types():
     cdef size_t size = 2**40
     cdef long long big = BIG

@@ -7,3 +7,6 @@ cdef inline double y_at(point_t *point):
 
 cdef inline double y_of(point_t point):
     return point.y
+
+cdef inline int __bumped(int value):
+    return value + 1

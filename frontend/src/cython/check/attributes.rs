@@ -30,7 +30,7 @@ impl BodyChecker<'_, '_> {
             span: name_span,
         };
         if let Some(module @ Entry::Module(_)) = self.entry_of(&object)
-            && self.member_entry(&module, name).is_none()
+            && [name, member.written].iter().all(|&name| self.member_entry(&module, name).is_none())
             && dotted(&object).is_some_and(|path| self.declared.modules[self.module].bound.contains(&path[0]))
         {
             return (Value::object(*object).into(), member);
@@ -49,7 +49,8 @@ impl BodyChecker<'_, '_> {
             Meaning::Cython(path) => return Meaning::Cython(format!("{path}.{name}").into()),
             &Meaning::Module(index) => {
                 let module = self.declared.modules[index].name;
-                return match self.member_entry(&Entry::Module(index), name) {
+                let entry = |name| self.member_entry(&Entry::Module(index), name);
+                return match entry(name).or_else(|| entry(member.written)) {
                     Some(entry) => self.meaning_of_entry(name, entry),
                     None => self.error(format!("'{module}' declares no '{name}'")).into(),
                 };

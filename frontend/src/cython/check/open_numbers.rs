@@ -50,13 +50,34 @@ impl BodyChecker<'_, '_> {
             }
             _ => true,
         })?;
-        let spelled = self.open_infix(left, operator, right)?;
         if self.directive("overflowcheck") && !ty.is_float() && matches!(operator, "+" | "-" | "*" | "<<") {
-            return Some(
-                self.error("'overflowcheck' needs the real type of this number, so name its header's folder with -I"),
-            );
+            return ty.is_open.then(|| self.checked_open_binary([left, right], operator, ty));
         }
+        let spelled = self.open_infix(left, operator, right)?;
         Some(self.open_result(spelled, ty))
+    }
+
+    /// As in Cython, both sides are first converted to the type of the result.
+    fn checked_open_binary(&mut self, sides: [&Value; 2], operator: &'static str, ty: Number) -> Value {
+        let mut steps = Steps::new();
+        let [left, right] = sides.map(|side| {
+            let value = self.convert(side.clone(), &Type::Number(ty));
+            let held = self.hold(&mut steps, value);
+            self.spelled(held)
+        });
+        let test = match operator {
+            "+" => "PYL_SUM_FITS",
+            "-" => "PYL_DIFFERENCE_FITS",
+            "*" => "PYL_PRODUCT_FITS",
+            _ => "PYL_SHIFT_FITS",
+        };
+        let fits = left
+            .clone()
+            .join(right.clone(), |left, right| Expression::Call(Expression::text(test).into(), vec![*left, *right]));
+        let fits = Value::of(self.in_shim(fits, Type::Void.pointer()));
+        steps.push(self.required(fits, "OverflowError", "value too large"));
+        let result = self.open_result(left.join(right, |left, right| Expression::Infix(left, operator, right)), ty);
+        self.value_after(steps, result)
     }
 
     pub(super) fn open_unary(&mut self, op: UnaryOp, value: Value, ty: Number) -> Value {

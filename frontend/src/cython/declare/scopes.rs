@@ -86,9 +86,10 @@ impl Declarer<'_, '_> {
 
     pub fn builtin_name(&self, expr: &Expr) -> Option<&'static str> {
         let ExprKind::Name(name) = expr.kind else { return None };
-        match self.lookup(name.name) {
+        match self.lookup_use(&name).map(|(_, entry)| entry) {
             Some(Entry::Builtin(own)) => Some(own.as_str()),
-            _ => self.is_builtin_name(name.name).then(|| name.name.as_str()),
+            Some(_) => None,
+            None => self.is_builtin_name(name.name).then(|| name.name.as_str()),
         }
     }
 
