@@ -299,6 +299,32 @@ def test_a_pxd_has_directives_of_its_own(here):
     assert evaluate("import m") == "-1 2 -1"
 
 
+UFUNCS = """
+cimport cython
+import numpy
+@cython.ufunc
+cdef (cython.floating, int) split(cython.floating x) noexcept nogil:
+    "Parts."
+    return x - <int>x, <int>x
+@cython.ufunc
+cdef tag(object name, long n):
+    return name * (10 // n)
+print([part.tolist() for part in split(numpy.array([1.5, 2.25])[::-1])], split.types, split.__doc__[-6:])
+print(tag(numpy.array(["a", "b"], object), [5, 10]).tolist())
+try:
+    tag(None, [1, 0][::-1])
+except ZeroDivisionError:
+    print("raised")
+"""
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("numpy"), reason="needs NumPy")
+def test_a_c_function_becomes_a_ufunc(here):
+    write(here, {"m.pyx": UFUNCS})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert evaluate("import m") == "[[0.25, 0.5], [2, 1]] ['f->fi', 'd->di'] Parts.\n['aa', 'b']\nraised"
+
+
 @pytest.mark.skipif(not importlib.util.find_spec("greenlet"), reason="needs greenlet")
 def test_a_greenlet_may_pause_in_a_profiled_c_function(here):
     source = (

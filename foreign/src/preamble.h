@@ -12,6 +12,7 @@
 #define CYTHON_COMPILING_IN_GRAAL 0
 #define CYTHON_COMPILING_IN_LIMITED_API 0
 #define CYTHON_COMPILING_IN_PYPY 0
+#define __PYX_LIMITED_VERSION_HEX PY_VERSION_HEX
 #define DL_EXPORT(type) type
 #define DL_IMPORT(type) type
 #define __cdecl

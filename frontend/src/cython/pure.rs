@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::declare::dataclasses;
+use crate::cython::expressions::text_of;
 use crate::cython::files::Request;
 use crate::cython::syntax::{
     ClassKind, Clauses, Declaration, ExceptionSyntax, FunctionSyntax, Modifiers, ParameterSyntax, TypeKind, TypeSyntax,
@@ -28,6 +29,7 @@ const MARKS: &[&str] = &[
     "no_gc_clear",
     "total_ordering",
     "trashcan",
+    "ufunc",
 ];
 
 pub fn normalize(cx: &mut Context, body: &mut Vec<Stmt>) {
@@ -58,7 +60,7 @@ fn normalize_file(cx: &mut Context, body: &mut Vec<Stmt>, file: usize, declared:
 enum Within {
     Module,
     Function,
-    Class { is_extension: bool },
+    Class { is_extension: bool, is_dataclass: bool },
 }
 
 struct Pure {
@@ -139,7 +141,7 @@ impl Pure {
                     cx.error(decorator.span, "a function is either 'cfunc' or 'ccall'")
                 }
                 ("cfunc" | "ccall", 0)
-                    if matches!(self.within, Within::Function | Within::Class { is_extension: false }) =>
+                    if matches!(self.within, Within::Function | Within::Class { is_extension: false, .. }) =>
                 {
                     cx.error(
                         decorator.span,
@@ -174,6 +176,10 @@ impl Pure {
                     format!("Pyrolith does not compile this use of the decorator 'cython.{name}'"),
                 ),
             }
+        }
+        let is_ufunc = cx.cython.marks.get(&def.name.id).is_some_and(|marks| marks.iter().any(|it| it.0 == "ufunc"));
+        if is_ufunc && kind.is_none() && native.is_none() {
+            cx.error(def.name.span, "only a C function can be a ufunc");
         }
         if let Some(is_cpdef) = kind.filter(|_| native.is_none()) {
             let result = result.unwrap_or(TypeSyntax { span: def.name.span, kind: TypeKind::Implicit });
@@ -293,7 +299,7 @@ impl Rewriter for Pure {
             StmtKind::ClassDef(def) => {
                 let is_extension = cx.cython.classes.contains_key(&def.name.id)
                     || def.decorators.iter().any(|it| self.special(it).is_some_and(|(name, ..)| name == "cclass"));
-                let first = def.decorators.first().map_or(def.name.span, |it| it.span);
+                let first_line = def.decorators.first().map_or(span, |first| first.span);
                 for decorator in std::mem::take(&mut def.decorators) {
                     let callee = if let ExprKind::Call { callee, .. } = &decorator.kind { callee } else { &decorator };
                     let is_dataclass = super::expressions::is_named(callee, "dataclass");
@@ -312,10 +318,12 @@ impl Rewriter for Pure {
                         }
                         Some((name, arguments, _)) if MARKS.contains(&name.as_str()) => {
                             let marks = cx.cython.marks.entry(def.name.id).or_default();
-                            let is_repeated = marks.iter().any(|(other, _)| *other == name);
+                            let earlier =
+                                marks.iter().find(|(other, _)| *other == name).map(|it| it.1.first().and_then(text_of));
+                            let differs = earlier.is_some_and(|earlier| earlier != arguments.first().and_then(text_of));
                             marks.push((name.as_str().into(), arguments));
-                            if is_repeated {
-                                cx.error(first, format!("the decorator 'cython.{name}' is given twice"));
+                            if differs {
+                                cx.error(first_line, format!("the decorator 'cython.{name}' is given two values"));
                             }
                         }
                         Some((name, ..)) => cx.error(
@@ -325,7 +333,9 @@ impl Rewriter for Pure {
                     }
                 }
                 let kind = cx.cython.classes.get(&def.name.id).copied();
-                self.within = Within::Class { is_extension: kind.is_some() };
+                let marks = cx.cython.marks.get(&def.name.id);
+                let is_dataclass = marks.is_some_and(|marks| marks.iter().any(|it| it.0 == dataclasses::MARK));
+                self.within = Within::Class { is_extension: kind.is_some(), is_dataclass };
                 self.class = if kind == Some(ClassKind::Property) { self.class } else { def.name.name };
             }
             // `with cython.cfunc:` stands for that decorator on each definition.
@@ -358,10 +368,11 @@ impl Rewriter for Pure {
             }
             StmtKind::AnnAssign { target, annotation, value, simple: true }
                 if let ExprKind::Name(name) = target.kind
-                    && matches!(self.within, Within::Function | Within::Class { is_extension: true }) =>
+                    && matches!(self.within, Within::Function | Within::Class { is_extension: true, .. }) =>
             {
                 let is_shared = matches!(&annotation.kind, ExprKind::Subscript { object, .. } if super::expressions::is_named(object, "ClassVar"));
-                if is_shared {
+                // Outside a dataclass, a name that has a value is an attribute of the class.
+                if is_shared || value.is_some() && matches!(self.within, Within::Class { is_dataclass: false, .. }) {
                     return Edit::Keep;
                 }
                 let ty = TypeSyntax { span: annotation.span, kind: TypeKind::Hint(annotation.clone()) };

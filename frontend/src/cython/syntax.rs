@@ -115,6 +115,8 @@ pub struct SignatureSyntax {
 pub struct CParameter {
     pub name: Option<Identifier>,
     pub ty: TypeSyntax,
+    /// One that stands beside a C type, and so declares nothing.
+    pub annotation: Option<Expr>,
     /// `...` stands for the `*` or `?` of a `.pxd`.
     pub default: Option<Expr>,
     pub accepts_none: Option<bool>,

@@ -35,6 +35,8 @@ pub(in crate::cython) struct Usage {
     pub addressed: FxHashSet<Name>,
     /// One of its items is assigned to.
     pub item_stores: FxHashSet<Name>,
+    /// It mentions `__class__`.
+    pub names_class: bool,
     pub yields: Option<crate::source::Span>,
     /// A `return` has a value.
     pub gives_value: bool,
@@ -223,6 +225,7 @@ impl Visitor<'_> for Usage {
     }
 
     fn identifier(&mut self, _: &mut Context, identifier: &Identifier, access: Access) {
+        self.names_class |= identifier.name == "__class__";
         // As in Cython, what a nested function does with a variable has no say in its type.
         if self.in_arithmetic && self.depth <= self.comprehension_targets {
             self.overflowing.insert(identifier.name);

@@ -94,6 +94,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 let item = self.read(Type::Ptr, place, 0);
                 self.runtime(RuntimeFunction::CObjectOrNone, &[item])
             }
+            Op::Attribute(..) if matches!(ty, CType::View(_)) => self.view_attribute(expr),
             Op::Variable(_) | Op::Item | Op::Member(_) | Op::Attribute(..) | Op::ViewItem(_) | Op::ViewAxes { .. } => {
                 let place = self.place(expr);
                 self.load_from(place, ty)
@@ -159,6 +160,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         match *op {
             Op::Assign => {
                 let (value, place) = (self.operand(&operands[0]), self.writable_place(&operands[1]));
+                self.note_assignment(&operands[1], place);
                 self.store_at(place, operands[1].ty(), value);
             }
             Op::Hold(temp) => {

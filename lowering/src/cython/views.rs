@@ -12,7 +12,29 @@ use super::slices::{Parts, Slice, Use, view_of};
 
 const NONE_INDEXED: &str = "Cannot index None memoryview slice";
 
+/// Where the word lies that tells a memoryview attribute which was given `None` from one that was given nothing.
+const IS_ASSIGNED_AT: u32 = 8;
+
 impl<'a> TypedBody<'_, '_, 'a> {
+    /// The value of a C attribute that is a memoryview.
+    pub(super) fn view_attribute(&mut self, attribute: &'a Expr) -> Operand {
+        let place = self.place(attribute);
+        if self.unit.analysis.directives.is_on("initializedcheck", Some(attribute.span.start)) {
+            let (object, mark) = (self.read(Type::Ptr, place, 0), self.read(Type::I64, place, IS_ASSIGNED_AT));
+            let (is_none, is_unmarked) = (self.is_none(object), self.is_zero(Type::I64, mark));
+            let is_unset = self.both(is_none, is_unmarked);
+            self.raise_if(is_unset, "AttributeError", "Memoryview is not initialized");
+        }
+        self.load_from(place, attribute.ty())
+    }
+
+    /// Follows the evaluation of any place that is about to be assigned to.
+    pub(super) fn note_assignment(&mut self, place: &Expr, address: Operand) {
+        if matches!((place.op(), place.ty()), (Some((Op::Attribute(..), _)), CType::View(_))) {
+            self.write(Type::I64, address, IS_ASSIGNED_AT, int(1));
+        }
+    }
+
     /// A memoryview whose geometry is about to be read. A variable that is `None` counts as empty, unless it is checked.
     fn inspected(&mut self, view: &'a Expr, checks: Checks, [class, message]: [&str; 2]) -> Slice {
         let (slice, ty) = (self.slice(view, Use::Look { checks_bound: checks.initialized }), view_of(view.ty()));

@@ -505,15 +505,27 @@ runtime_functions! {
     /// Puts None where there is a null pointer.
     CFilledPlace pyl_c_filled_place(place: OBJECTS) -> OBJECTS, QUIET;
     CExceptionOfParts pyl_c_exception_of_parts(class: Borrow, value: Borrow, traceback: Borrow) -> Owned, ANY;
-    /// Gives the class, or None if there is no name. `members` holds pairs.
-    CEnumNew pyl_c_enum_new(name: Borrow, module_name: Borrow, members: Borrow, binds_globals: Int) -> Owned, ANY;
+    /// Gives the class. With no name it gives None, and the members are the globals that it binds. `members` holds pairs.
+    CEnumNew pyl_c_enum_new(
+        name: Borrow, module_name: Borrow, docstring: Borrow, members: Borrow, binds_globals: Int,
+    ) -> Owned, ANY;
     CEnumMember pyl_c_enum_member(class: Borrow, number: Borrow) -> Owned, ANY;
-    /// For 'u', what turns a function into a builtin; for 'i', what lets its coroutines be iterated.
+    /// For 'u', what turns a function into a builtin; for 'i', what lets its coroutines be iterated; for 's', what
+    /// moves the signature at the start of its docstring to `__text_signature__`.
     CDecorator pyl_c_decorator(kind: Int) -> Owned, ANY;
     /// A method that calls `function` with its first two arguments swapped.
     CSwapped pyl_c_swapped(function: Borrow) -> Owned, ANY;
     /// Each entry is (signature, function, matchers), with a matcher for each of the parameters in `choosers`.
     CFusedNew pyl_c_fused_new(entries: Borrow, choosers: Borrow) -> Owned, ANY;
+    /// The same as a class method.
+    CFusedForClass pyl_c_fused_for_class(fused: Borrow) -> Owned, ANY;
+    /// Gives the function that stands for a C function its name and its docstring.
+    CNameWrapper pyl_c_name_wrapper(function: Borrow, docstring: Borrow) -> Owned, ANY;
+    /// A context manager whose `__enter__` only gives `entered`.
+    CEnteredManager pyl_c_entered_manager(exit: Borrow, entered: Borrow) -> Owned, ANY;
+    /// Each loop is (address of `int step(void **items)`, whether that runs without the GIL, descriptions of the inputs
+    /// and the outputs).
+    CUfuncNew pyl_c_ufunc_new(name: TEXT, docstring: Borrow, input_count: Int, loops: Borrow) -> Owned, ANY;
 
     // Classes.
 
@@ -536,13 +548,13 @@ runtime_functions! {
     ) -> Owned, ANY;
     /// An instance of a class that has no base, whose `__cinit__` the caller is about to run.
     CClassInstance pyl_c_class_instance(record: CLASS) -> Owned, ANY;
-    CClassExpose pyl_c_class_expose(record: CLASS, name: TEXT, get: ADDRESS, set: ADDRESS) -> Int, ANY;
+    CClassExpose pyl_c_class_expose(record: CLASS, name: TEXT, get: ADDRESS, set: ADDRESS, docstring: TEXT) -> Int, ANY;
     /// `attributes` has (name, whether it is an object) for each value that `get(self)` gives in a tuple, and that
     /// `set(self, values)` takes in an array. With no functions pickling raises, and `attributes` is the message.
     CClassPickle pyl_c_class_pickle(record: CLASS, attributes: Borrow, get: ADDRESS, set: ADDRESS) -> Int, ANY;
-    /// What a `class` statement calls as its metaclass, to move its namespace into the type. The decorators change the
-    /// type in place.
-    CClassFiller pyl_c_class_filler(record: CLASS, decorators: Borrow) -> Owned, ANY;
+    /// What a `class` statement calls as its metaclass, to move its namespace into the type. `is_ordered` stands for
+    /// `total_ordering`.
+    CClassFiller pyl_c_class_filler(record: CLASS, is_ordered: Int) -> Owned, ANY;
     CClassImport pyl_c_class_import(
         record: CLASS, module_name: TEXT, name: TEXT, size: Size, needs_table: Int, needs_pyrolith: Int,
     ) -> Int, ANY;

@@ -19,10 +19,8 @@ PYL_COLD int pyl_c_class_add_bases(PylClass *record, PyObject *bases) {
 PYL_COLD int pyl_c_class_finish(PylClass *record) {
     PyTypeObject *type = record->type;
     int status = pyl_c_class_set_slots(record) < 0 ? -1 : pyl_c_class_set_reduce(record);
-    type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
-    for (Py_ssize_t i = PyTuple_GET_SIZE(record->decorators); status == 0 && i--;)
-        status = pyl_status_of(PyObject_CallOneArg(PyTuple_GET_ITEM(record->decorators, i), (PyObject *)type));
-    type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    if (status == 0 && record->is_ordered)
+        status = pyl_c_class_complete_order(record);
     PyObject *initializer = PyDict_GetItemString(type->tp_dict, "__init__");
     int is_plain = initializer ? PyFunction_Check(initializer) : type->tp_init == PyBaseObject_Type.tp_init;
     if (is_plain && record->base == &PyBaseObject_Type &&
@@ -45,6 +43,17 @@ PYL_COLD int pyl_c_class_name_members(PyTypeObject *type, PyObject *members) {
     return status;
 }
 
+/* The method for a slot that every object has shows the slot's docstring, unless it has its own. */
+PYL_COLD int pyl_c_class_document_slot(PyObject *name, PyObject *member) {
+    PyObject *slot = PyFunction_Check(member) ? _PyType_Lookup(&PyBaseObject_Type, name) : NULL;
+    if (!slot || !Py_IS_TYPE(slot, &PyWrapperDescr_Type) || ((PyFunctionObject *)member)->func_doc != Py_None)
+        return 0;
+    PyObject *docstring = PyObject_GetAttrString(slot, "__doc__");
+    if (docstring)
+        Py_SETREF(((PyFunctionObject *)member)->func_doc, docstring);
+    return docstring ? 0 : -1;
+}
+
 /* Cython does not count the first parameter of such a method when it words an error. */
 PYL_COLD void pyl_c_class_note_method(PyObject *member) {
     if (Py_IS_TYPE(member, &PyClassMethod_Type))
@@ -65,7 +74,7 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
         return NULL;
     for (Py_ssize_t position = 0; PyDict_Next(members, &position, &key, &value);) {
         const char *text = PyUnicode_AsUTF8(key);
-        int status = text ? 0 : -1, is_dropped = 0;
+        int status = text ? pyl_c_class_document_slot(key, value) : -1, is_dropped = 0;
         for (size_t i = 0; text && i < Py_ARRAY_LENGTH(dropped); i++)
             is_dropped |= strcmp(text, dropped[i]) == 0 && !pyl_c_is_property(value);
         for (size_t i = 0; text && i < Py_ARRAY_LENGTH(aliases); i++) {
@@ -73,7 +82,14 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
                 text = aliases[i][1];
         }
         pyl_c_class_note_method(value);
-        if (!text || is_dropped) {
+        /* Every class body starts by taking the module's present name. */
+        if (text && strcmp(text, "__module__") == 0 &&
+            value == PyDict_GetItem(pyl_c_module_globals(), PYL_NAME(__name__)) &&
+            PyUnicode_CheckExact(PyDict_GetItem(record->type->tp_dict, key))) {
+            if (PyDict_SetItem(record->type->tp_dict, key, value) < 0)
+                return NULL;
+        }
+        if (status < 0 || is_dropped) {
         } else if (strcmp(text, "__classcell__") == 0) {
             status = PyCell_Set(value, (PyObject *)record->type);
         } else if (strcmp(text, "__classdictcell__") == 0) {
@@ -99,9 +115,9 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
     return pyl_c_class_finish(record) < 0 ? NULL : Py_NewRef(record->type);
 }
 
-PYL_API PyObject *pyl_c_class_filler(PylClass *record, PyObject *decorators) {
+PYL_API PyObject *pyl_c_class_filler(PylClass *record, int is_ordered) {
     static PyMethodDef definition = {"fill_class", pyl_c_class_fill, METH_VARARGS, NULL};
-    record->decorators = Py_NewRef(decorators);
+    record->is_ordered = is_ordered;
     PyObject *capsule = PyCapsule_New(record, NULL, NULL);
     PyObject *filler = capsule ? PyCFunction_New(&definition, capsule) : NULL;
     Py_XDECREF(capsule);

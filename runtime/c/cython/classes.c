@@ -34,7 +34,7 @@ PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value
     int is_reserved = is_title || !strcmp(name, "__dict__") || !strcmp(name, "__class__") ||
                       !strcmp(name, "__name__") || !strcmp(name, "__qualname__");
     if (value && is_title)
-        Py_SETREF(value, pyl_c_title_of(PyDict_GetItemString(type->tp_dict, name), value));
+        Py_SETREF(value, pyl_c_title_of(PyDict_GetItemString(type->tp_dict, name), value, name[2] == 'm'));
     int status = !value        ? -1
                  : is_reserved ? PyDict_SetItemString(type->tp_dict, name, value)
                                : PyObject_SetAttrString((PyObject *)type, name, value);
@@ -288,11 +288,11 @@ PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *
     return status;
 }
 
-PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set) {
+PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set, const char *docstring) {
     PyGetSetDef *definition = PyMem_RawMalloc(sizeof *definition);
     if (!definition)
         return PyErr_NoMemory(), -1;
-    *definition = (PyGetSetDef){name, (getter)get, (setter)set, NULL, NULL};
+    *definition = (PyGetSetDef){name, (getter)get, (setter)set, docstring, NULL};
     return pyl_c_class_set(record, name, PyDescr_NewGetSet(record->type, definition));
 }
 

@@ -37,7 +37,8 @@ PYL_COLD int pyl_c_enum_open(PyObject *type) {
     return -fails;
 }
 
-PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *members, int binds_globals) {
+PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *docstring, PyObject *members,
+                                 int binds_globals) {
     PyObject *type = Py_NewRef(Py_None), *globals = pyl_c_module_globals();
     if (name != Py_None) {
         PyObject *base = pyl_c_import("enum", "IntEnum"), *arguments = PyTuple_Pack(2, name, members);
@@ -46,16 +47,13 @@ PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject
         Py_XDECREF(base);
         Py_XDECREF(arguments);
         Py_XDECREF(keywords);
-        if (type && (pyl_c_enum_open(type) < 0 || (binds_globals && PyDict_SetItem(globals, name, type) < 0)))
+        if (type && (pyl_c_enum_open(type) < 0 ||
+                     (docstring != Py_None && PyObject_SetAttrString(type, "__doc__", docstring) < 0) ||
+                     (binds_globals && PyDict_SetItem(globals, name, type) < 0)))
             Py_CLEAR(type);
     }
-    for (Py_ssize_t i = 0; type && binds_globals && i < PyTuple_GET_SIZE(members); i++) {
-        PyObject *pair = PyTuple_GET_ITEM(members, i), *key = PyTuple_GET_ITEM(pair, 0);
-        PyObject *value = type == Py_None ? Py_NewRef(PyTuple_GET_ITEM(pair, 1)) : PyObject_GetItem(type, key);
-        if (!value || PyDict_SetItem(globals, key, value) < 0)
-            Py_CLEAR(type);
-        Py_XDECREF(value);
-    }
+    if (name == Py_None && binds_globals && PyDict_MergeFromSeq2(globals, members, 1) < 0)
+        Py_CLEAR(type);
     return type;
 }
 

@@ -1,4 +1,4 @@
-/* What the directives `binding` and `iterable_coroutine` make of a function. */
+/* What the directives `binding`, `embedsignature` and `iterable_coroutine` make of a function. */
 
 /* A builtin whose `self` is a module prints and pickles as a plain function, so each gets a module of its own. */
 typedef struct {
@@ -46,8 +46,34 @@ static PyObject *pyl_c_make_iterable(PyObject *Py_UNUSED(nothing), PyObject *fun
     return Py_NewRef(function);
 }
 
+/* A builtin takes its signature from the start of its docstring. A function must be given the two apart. */
+static PyObject *pyl_c_part_signature(PyObject *Py_UNUSED(nothing), PyObject *function) {
+    PyObject *whole = ((PyFunctionObject *)function)->func_doc;
+    const char *text = PyUnicode_Check(whole) ? PyUnicode_AsUTF8(whole) : "", *mark = ")\n--\n\n";
+    const char *start = text ? strchr(text, '(') : NULL, *end = start ? strstr(start, mark) : NULL;
+    if (!end)
+        return text ? Py_NewRef(function) : NULL;
+    const char *rest = end + strlen(mark);
+    PyObject *parts = Py_BuildValue("s#z", start, (Py_ssize_t)(end + 1 - start), *rest ? rest : NULL);
+    int fails = !parts || PyObject_SetAttrString(function, "__text_signature__", PyTuple_GET_ITEM(parts, 0)) < 0 ||
+                PyObject_SetAttrString(function, "__doc__", PyTuple_GET_ITEM(parts, 1)) < 0;
+    Py_XDECREF(parts);
+    return fails ? NULL : Py_NewRef(function);
+}
+
 PYL_API PyObject *pyl_c_decorator(int kind) {
     static PyMethodDef unbind = {"unbind", pyl_c_unbind, METH_O, NULL};
     static PyMethodDef iterable = {"make_iterable", pyl_c_make_iterable, METH_O, NULL};
-    return PyCFunction_New(kind == 'u' ? &unbind : &iterable, NULL);
+    static PyMethodDef part = {"part_signature", pyl_c_part_signature, METH_O, NULL};
+    return PyCFunction_New(kind == 'u' ? &unbind : kind == 'i' ? &iterable : &part, NULL);
+}
+
+PYL_API PyObject *pyl_c_name_wrapper(PyObject *callable, PyObject *docstring) {
+    PyFunctionObject *function = (PyFunctionObject *)callable;
+    PyObject *name = PyUnicode_InternFromString("wrap");
+    if (!name)
+        return NULL;
+    Py_SETREF(function->func_name, name);
+    Py_SETREF(function->func_doc, Py_NewRef(docstring));
+    return Py_NewRef(callable);
 }

@@ -7,6 +7,7 @@ typedef struct {
     vectorcallfunc call;
     PyObject *entries, *choosers, *dict;
     PyObject *receiver; /* NULL unless it is bound. */
+    int binds_class;
 } PylFused;
 
 /* The unbound type is a method descriptor, so that a call of a method makes no bound object. */
@@ -116,7 +117,9 @@ static PyObject *pyl_c_fused_make(PyTypeObject *type, PyObject *entries, PyObjec
     return (PyObject *)fused;
 }
 
-static PyObject *pyl_c_fused_bind(PylFused *fused, PyObject *instance, PyObject *Py_UNUSED(owner)) {
+static PyObject *pyl_c_fused_bind(PylFused *fused, PyObject *instance, PyObject *owner) {
+    if (fused->binds_class)
+        instance = owner ? owner : (PyObject *)Py_TYPE(instance);
     if (!instance || instance == Py_None || fused->receiver)
         return Py_NewRef(fused);
     return pyl_c_fused_make(pyl_c_bound_fused_type, fused->entries, fused->choosers, fused->dict, instance);
@@ -205,4 +208,12 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
     PyObject *fused = dict ? pyl_c_fused_make(pyl_c_unbound_fused_type, entries, choosers, dict, NULL) : NULL;
     Py_XDECREF(dict);
     return fused;
+}
+
+PYL_API PyObject *pyl_c_fused_for_class(PyObject *unbound) {
+    PylFused *fused = (PylFused *)unbound;
+    PyObject *method = pyl_c_fused_make(pyl_c_bound_fused_type, fused->entries, fused->choosers, fused->dict, NULL);
+    if (method)
+        ((PylFused *)method)->binds_class = 1;
+    return method;
 }

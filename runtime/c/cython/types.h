@@ -52,7 +52,8 @@ typedef struct PylClass {
     getbufferproc get_buffer;
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
-    PyObject *python_cinit, *python_init, *decorators;
+    PyObject *python_cinit, *python_init;
+    int is_ordered;
     vectorcallfunc call;
     struct PylPickling *pickling;
     PylFreeList spares;

@@ -30,6 +30,8 @@ PYL_API void pyl_raise_unbound(PylFrame *frame, int variable) {
     if (variable < code->co_nlocalsplus - code->co_nfreevars)
         pyl_raise_name_error(PyExc_UnboundLocalError,
                              "cannot access local variable '%s' where it is not associated with a value", name);
+    else if (is_cython && name == PYL_NAME(__class__)) /* There a bare `super()` is given this as its argument. */
+        PyErr_SetString(PyExc_RuntimeError, "super(): empty __class__ cell");
     else
         pyl_raise_name_error(
             PyExc_NameError,

@@ -93,6 +93,9 @@ impl BodyChecker<'_, '_> {
     }
 
     fn assign_part(&mut self, target: Expr, value: Part, out: &mut Vec<Stmt>) {
+        if let Some(property) = self.property_at(&target) {
+            return out.push(self.set_property(property, value));
+        }
         if let ExprKind::Subscript { object, index } = &target.kind
             && crate::cython::expressions::dotted(object).is_some()
         {

@@ -110,6 +110,12 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn globals(&self) -> Value {
+        // A function has no frame, so Python's own finds the globals of the nearest caller that has one.
+        if self.directive("old_style_globals") {
+            return Value::of(
+                self.assumed(self.call_of(self.imported("builtins", "globals"), []), &Type::python("dict")),
+            );
+        }
         Value::of(self.runtime(RuntimeFunction::CGlobals, Type::python("dict"), []))
     }
 

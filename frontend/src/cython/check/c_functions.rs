@@ -5,12 +5,14 @@ use pyrolith_runtime_api::RuntimeFunction;
 use super::function_values::parameter_names;
 use super::functions::Expectation;
 use super::{BodyChecker, Value};
+use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Entry, Function, Home, OWN_MODULE, Origin, Scope, ScopeKind, Storage};
 use crate::cython::expressions::is_named;
 use crate::cython::syntax::TypeKind;
 use crate::cython::typed::Op;
 use crate::cython::types::{ClassId, FunctionId, Parameter, Signature, Type};
 use crate::cython::usage::Usage;
+use crate::source::Span;
 use crate::transforms::symbols::starts_with_docstring;
 use crate::tree::{Expr, ExprKind, FunctionDef, Name, Stmt, StmtKind};
 
@@ -21,7 +23,14 @@ impl BodyChecker<'_, '_> {
             self.embed_signature(&mut def);
         }
         self.note_doctest(&def, "", !first.signature.is_cpdef);
-        let is_known = |it: &Expr| first.class.is_some() && (is_named(it, "staticmethod") || is_named(it, "property"));
+        // Where a `.pxd` makes a C method of a `def`, Cython passes over `classmethod`.
+        let is_augmented = !self.syntax.functions.contains_key(&def.name.id);
+        let is_known = |it: &Expr| {
+            first.class.is_some()
+                && (is_named(it, "staticmethod")
+                    || accessor_role(it).is_some()
+                    || is_augmented && is_named(it, "classmethod"))
+        };
         if let Some(decorator) = def.decorators.iter().find(|it| !is_known(it)) {
             self.error_at(decorator.span, "a C function cannot have this decorator");
         }
@@ -33,6 +42,9 @@ impl BodyChecker<'_, '_> {
             self.define_c_function(&def, id, &defaults);
             wrappers.extend(first.signature.is_cpdef.then(|| (specialization, self.wrapper(&def, id, defaults))));
             self.specialization = outer;
+        }
+        if self.has_mark(def.name.id, "ufunc") {
+            return out.push(self.define_ufunc(&def, functions));
         }
         let decorators = Vec::from_iter(first.is_static.then(|| self.imported("builtins", "staticmethod")));
         if self.declared.is_fused(functions[0]) && !wrappers.is_empty() {
@@ -72,6 +84,11 @@ impl BodyChecker<'_, '_> {
         let names: Vec<Name> = def.parameters.named().map(|it| it.name.name).collect();
         self.c_function_body(id, names.clone(), body.to_vec(), |this| {
             let mut entry = this.take_parameters(&function, &names, defaults);
+            // It stands outside its class, and so has no cell for this.
+            if let Some(class) = function.class.filter(|_| this.scope().usage.names_class) {
+                this.scopes.last_mut().expect("a function is open").usage.bound.insert("__class__".into());
+                entry.push(this.cx.assign_name(this.span, "__class__", this.type_object(&Type::Class(class))));
+            }
             if let Some(class) = function.class.filter(|_| {
                 function.has_receiver() && function.signature.is_cpdef && function.slot.is_some() && !function.is_final
             }) {
@@ -98,6 +115,13 @@ impl BodyChecker<'_, '_> {
         let scope = Scope { kind: ScopeKind::CFunction(id), parameters, ..Scope::default() };
         let mut checked = self.function_body(scope, !signature.is_nogil || takes_gil, body, enter);
         self.scopes = outer;
+        if matches!(signature.result, Type::View(_)) {
+            let message = "Memoryview return value is not initialized";
+            let end = Span { start: self.span.end, end: self.span.end };
+            checked.push(
+                self.at(end, |this| this.cx.evaluate(this.required(Value::of(this.null()), "TypeError", message))),
+            );
+        }
         checked.insert(0, self.effect(Op::Enter(id), []));
         let name = class.map_or(id.name.to_string(), |class| format!("{}.{}", class.name, id.name));
         self.found.c_functions.push(self.def_statement(self.plain_def(&name, &[], checked)));

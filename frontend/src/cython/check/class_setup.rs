@@ -1,5 +1,6 @@
 //! Makes each `cdef class` before the module's body runs, with the functions that let Python reach its attributes.
 
+use indexmap::IndexSet;
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::meanings::Place;
@@ -14,10 +15,15 @@ type AttributeId = (ClassId, u32);
 impl BodyChecker<'_, '_> {
     pub(super) fn make_classes(&mut self) -> Vec<Stmt> {
         let mut out = Vec::new();
-        for id in self.declared.class_order.clone() {
-            if self.declared.classes[id].is_own() {
-                self.at(self.declared.classes[id].span, |this| this.make_class(id, &mut out));
-            }
+        // They become globals in the order in which they were first named, each after its base.
+        let lineages = self
+            .declared
+            .classes
+            .iter()
+            .flat_map(|(id, _)| Vec::from_iter(self.declared.ancestors(id)).into_iter().rev());
+        let is_made = |id: &ClassId| self.declared.classes[*id].is_own() && self.declared.classes[*id].is_declared;
+        for id in lineages.filter(is_made).collect::<IndexSet<_>>() {
+            self.at(self.declared.classes[id].span, |this| this.make_class(id, &mut out));
         }
         out
     }
@@ -30,9 +36,10 @@ impl BodyChecker<'_, '_> {
             (0..).zip(&class.attributes).filter(|(_, it)| it.is_readable && it.field.name != "__dict__")
         {
             let [getter, setter] = self.at(attribute.span, |this| this.accessors((id, position)));
+            let docstring = self.attribute_docstring(id, attribute).map_or(self.null(), |text| self.text(&text));
             out.push(self.effect(
                 Op::Runtime(RuntimeFunction::CClassExpose),
-                [record.clone(), self.text(&attribute.field.name), getter, setter],
+                [record.clone(), self.text(&attribute.field.name), getter, setter, docstring],
             ));
         }
         if let Some([names, getter, setter]) = self.pickling(id) {
@@ -42,13 +49,7 @@ impl BodyChecker<'_, '_> {
 
     fn attribute_object(&mut self, instance: &Expr, attribute: AttributeId) -> Expr {
         let value = Value::of(self.attribute_place(instance.clone(), attribute));
-        let is_view = matches!(value.ty, Type::View(_));
-        let object = self.boxed(value);
-        if is_view {
-            self.required(Value::object(object), "AttributeError", "Memoryview is not initialized")
-        } else {
-            object
-        }
+        self.boxed(value)
     }
 
     fn store_attribute(&mut self, instance: &Expr, attribute: AttributeId, object: Expr, out: &mut Vec<Stmt>) {

@@ -4,16 +4,17 @@ use pyrolith_runtime_api::RuntimeFunction;
 
 use super::BodyChecker;
 use crate::cython::declare::{Scope, ScopeKind};
-use crate::cython::expressions::is_named;
+use crate::cython::expressions::{dotted, is_named, text_of};
 use crate::cython::syntax::{ClassKind, Declaration, TypeKind};
 use crate::cython::typed::Op;
 use crate::cython::types::{ClassId, Type};
 use crate::cython::usage::Usage;
+use crate::source::Span;
 use crate::transforms::symbols::starts_with_docstring;
-use crate::tree::{ClassDef, Constant, ExprKind, FunctionDef, Keyword, Stmt, StmtKind, UnaryOp};
+use crate::tree::{ClassDef, Constant, Expr, ExprKind, FunctionDef, Keyword, Stmt, StmtKind, UnaryOp};
 use crate::visit::{Context, Edit, Rewriter};
 
-/// Makes a method return the truth of each result, as the C slot for `__bool__` does.
+/// Makes a method return the truth of each result, as the C slots for `__bool__` and `__contains__` do.
 struct Truths;
 
 impl Rewriter for Truths {
@@ -44,15 +45,13 @@ impl BodyChecker<'_, '_> {
             }
             return;
         }
-        for decorator in def.decorators.iter().filter(|it| class.is_some() && !is_named(it, "total_ordering")) {
-            self.error_at(decorator.span, "a cdef class cannot have this decorator");
-        }
-        def.decorators = self.objects(def.decorators);
-        def.decorators
-            .extend(self.has_mark(def.name.id, "total_ordering").then(|| self.imported("functools", "total_ordering")));
+        let is_ordered = self.has_mark(def.name.id, "total_ordering");
         match class {
-            Some(class) => self.prepare_extension(class, &mut def),
-            None => self.prepare_python_class(&mut def),
+            Some(class) => {
+                let is_ordered = self.take_ordering(&mut def) || is_ordered;
+                self.prepare_extension(class, &mut def, is_ordered);
+            }
+            None => self.prepare_python_class(&mut def, is_ordered),
         }
         let mut usage = Usage::of(self.cx, &def.body);
         if let Some(class) = class {
@@ -83,7 +82,18 @@ impl BodyChecker<'_, '_> {
         self.rebind(name, true, out);
     }
 
-    fn prepare_python_class(&mut self, def: &mut ClassDef) {
+    /// Removes the decorators of a `cdef class`, and tells whether `functools.total_ordering` was among them.
+    fn take_ordering(&mut self, def: &mut ClassDef) -> bool {
+        let is_ordering =
+            |it: &Expr| dotted(it).is_some_and(|path| self.real_name(path[path.len() - 1]) == "total_ordering");
+        let (orderings, others): (Vec<Expr>, _) = def.decorators.drain(..).partition(is_ordering);
+        others.iter().for_each(|it| self.error_at(it.span, "a cdef class cannot have this decorator"));
+        !orderings.is_empty()
+    }
+
+    fn prepare_python_class(&mut self, def: &mut ClassDef, is_ordered: bool) {
+        def.decorators = self.objects(std::mem::take(&mut def.decorators));
+        def.decorators.extend(is_ordered.then(|| self.imported("functools", "total_ordering")));
         def.bases = self.objects(std::mem::take(&mut def.bases));
         def.keywords = std::mem::take(&mut def.keywords)
             .into_iter()
@@ -98,11 +108,8 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The statement's metaclass moves what it binds into the type that exists already.
-    fn prepare_extension(&mut self, class: ClassId, def: &mut ClassDef) {
-        let arguments = [
-            self.typed(Op::ClassRecord(class), Type::Null, []),
-            self.node(ExprKind::Tuple(std::mem::take(&mut def.decorators))),
-        ];
+    fn prepare_extension(&mut self, class: ClassId, def: &mut ClassDef, is_ordered: bool) {
+        let arguments = [self.typed(Op::ClassRecord(class), Type::Null, []), self.c_int(is_ordered)];
         def.keywords = vec![Keyword {
             span: self.span,
             name: Some("metaclass".into()),
@@ -130,15 +137,19 @@ impl BodyChecker<'_, '_> {
     /// reflected operator if the method serves for that too.
     fn adapt_special_method(&mut self, def: &mut FunctionDef) -> Option<Stmt> {
         let name = def.name.name;
+        // A slot of C gives zero if the body runs to its end. That has no place in the source.
+        let end = Span { start: self.span.end, end: self.span.end };
+        let last_resort = |zero, cx: &Context| cx.give_back(cx.constant(end, zero));
         // Cython's own types have only slots for these, and so no docstrings.
         if matches!(name.as_str(), "__bool__" | "__nonzero__" | "__richcmp__") && starts_with_docstring(&def.body) {
             def.body[0].kind = StmtKind::Pass;
         }
         match (name.as_str(), &mut def.parameters.positional[..]) {
             ("__new__", _) => self.report("a cdef class cannot define '__new__'; use '__cinit__'"),
-            ("__bool__" | "__nonzero__", _) => {
+            ("__len__" | "__hash__", _) => def.body.push(last_resort(Constant::Int(0.into()), self.cx)),
+            ("__bool__" | "__nonzero__" | "__contains__", _) => {
                 Truths.visit_body(self.cx, &mut def.body);
-                def.body.push(self.cx.give_back(self.constant(Constant::Bool(false))));
+                def.body.push(last_resort(Constant::Bool(false), self.cx));
             }
             ("__pow__" | "__rpow__" | "__ipow__", [_, _, modulus]) => {
                 _ = modulus.default.get_or_insert_with(|| self.none())
@@ -165,7 +176,10 @@ impl BodyChecker<'_, '_> {
                     self.at(stmt.span, |this| this.note_doctest(&def, &format!("{name}."), false));
                     let noted = self.found.doctests.len();
                     def.name.name = name;
-                    self.at(stmt.span, |this| this.define_function(*def, out));
+                    if let Some(docstring) = self.property_docstring(&def, text_of(&parts[3])).filter(|_| role == 0) {
+                        parts[3] = self.string(&docstring);
+                    }
+                    self.at(stmt.span, |this| this.define_python_function(*def, out));
                     self.found.doctests.truncate(noted);
                     let (temp, save) = self.cx.save(stmt.span, self.name(&name));
                     out.push(save);

@@ -78,7 +78,7 @@ impl BodyChecker<'_, '_> {
             }));
             field.is_none()
         });
-        let inherited = declared.base.map_or(0, |base| self.declared.classes[base].fields.len());
+        let inherited = self.declared.inherited_fields(class).len();
         let declares = |name: Name| {
             let mut declarations = def.body.iter().filter_map(|stmt| self.syntax.declarations.get(&stmt.id));
             declarations
@@ -87,14 +87,10 @@ impl BodyChecker<'_, '_> {
         let own =
             declared.fields.iter().enumerate().filter(|(index, field)| *index >= inherited || declares(field.name));
         let describe = |(_, field): (usize, &Field)| {
-            let ty = self
-                .declared
-                .find_attribute(class, field.name)
-                .map_or(&Type::Object, |it| &self.declared.attribute(it).field.ty);
-            let annotation = match ty.python_equivalent().unwrap_or(ty.clone()) {
-                _ if field.is_init_only => self.imported("dataclasses", "InitVar"),
-                python @ (Type::Object | Type::Builtin(_) | Type::Class(_)) => self.type_object(&python),
-                _ => self.string(&ty.source_text()),
+            let annotation = if field.is_init_only {
+                self.imported("dataclasses", "InitVar")
+            } else {
+                self.string(&field.type_text)
             };
             let flags = [field.is_keyword_only, field.is_private].map(|it| self.constant(Constant::Bool(it)));
             self.node(ExprKind::Tuple([vec![self.string(&field.name), annotation], flags.into()].concat()))
@@ -202,8 +198,11 @@ impl BodyChecker<'_, '_> {
                 (_, true) => (None, Some(of_class("default"))),
                 _ => (None, is_passed.then(|| self.name(&name))),
             };
-            def.body
-                .extend(value.map(|value| self.cx.assign(self.span, self.attribute_of(self.name(&own), &name), value)));
+            def.body.extend(
+                value
+                    .filter(|_| !field.is_init_only)
+                    .map(|value| self.cx.assign(self.span, self.attribute_of(self.name(&own), &name), value)),
+            );
             let parameters =
                 if field.is_keyword_only { &mut def.parameters.keyword_only } else { &mut def.parameters.positional };
             if is_passed

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::calls::Given;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Scope, ScopeKind};
@@ -110,9 +112,27 @@ impl BodyChecker<'_, '_> {
     pub(super) fn wrap_function(&mut self, address: Expr, signature: &Rc<Signature>) -> Expr {
         let (bits, ty) = (Type::number("size_t"), address.ty().clone());
         let held = self.boxed(Value::of(self.cast_number(address, &bits)));
-        self.closure_over(held, signature.required(), |this, held, given| {
+        let function = self.closure_over(held, signature.required(), |this, held, given| {
             let address = this.convert(Value::object(held), &bits);
             this.pointer_call(this.cast_number(address, &ty), signature, given)
-        })
+        });
+        self.runtime(
+            RuntimeFunction::CNameWrapper,
+            Type::Object,
+            [function, self.string(&wrapper_docstring(signature))],
+        )
     }
+}
+
+fn wrapper_docstring(signature: &Signature) -> String {
+    let shown = |before: &str, ty: &Type| match ty.plain() {
+        Type::Object => String::new(),
+        ty if ty.is_truth() => format!("{before}bool"),
+        ty if ty.source_text() == "double" => format!("{before}float"),
+        ty @ Type::Builtin(_) => format!("{before}{}", ty.base_name()),
+        ty => format!("{before}'{}'", ty.source_text()),
+    };
+    let parameters = parameter_names(signature.required()).into_iter().zip(signature.required());
+    let parameters: Vec<String> = parameters.map(|(name, it)| format!("{name}{}", shown(": ", &it.ty))).collect();
+    format!("wrap({}){}", parameters.join(", "), shown(" -> ", &signature.result))
 }

@@ -46,6 +46,10 @@ impl BodyChecker<'_, '_> {
             return self.report("a C function can be defined only at the top of a module or of a cdef class");
         }
         self.embed_signature(&mut def);
+        self.define_python_function(def, out);
+    }
+
+    pub(super) fn define_python_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
         self.note_doctest(&def, "", false);
         let (name, receiver) = (def.name.name, self.receiver_type(&def));
         let types: Vec<Type> = self.expectations(&def, receiver.as_ref()).into_iter().map(|it| it.ty).collect();
@@ -59,10 +63,14 @@ impl BodyChecker<'_, '_> {
         self.rebind(name, true, out);
     }
 
-    /// With the decorators that stand for `binding` and `iterable_coroutine`.
+    /// With the decorators that stand for `binding`, `embedsignature` and `iterable_coroutine`.
     pub(super) fn decorated_statement(&mut self, mut def: FunctionDef) -> Stmt {
         let is_unbound = self.scopes.is_empty() && !self.directive("binding");
-        for (applies, kind) in [(is_unbound, b'u'), (def.is_async && self.directive("iterable_coroutine"), b'i')] {
+        for (applies, kind) in [
+            (is_unbound, b'u'),
+            (!is_unbound && self.embeds_for_inspect(), b's'),
+            (def.is_async && self.directive("iterable_coroutine"), b'i'),
+        ] {
             def.decorators
                 .extend(applies.then(|| self.runtime(RuntimeFunction::CDecorator, Type::Object, [self.c_int(kind)])));
         }
@@ -70,14 +78,20 @@ impl BodyChecker<'_, '_> {
     }
 
     /// The type of the first parameter, if this is a method of the open `cdef class`.
-    fn receiver_type(&self, def: &FunctionDef) -> Option<Type> {
+    pub(super) fn receiver_type(&self, def: &FunctionDef) -> Option<Type> {
         let (class, name) = (self.open_class()?, def.name.name);
-        let is_unbound = def.decorators.iter().any(|it| is_named(it, "staticmethod") || is_named(it, "classmethod"))
+        let has = |decorator| def.decorators.iter().any(|it| is_named(it, decorator));
+        if def.parameters.positional_only.len() + def.parameters.positional.len() == 0 {
+            return None;
+        }
+        if has("classmethod") || matches!(name.as_str(), "__class_getitem__" | "__init_subclass__") {
+            return Some(Type::python("type"));
+        }
+        let is_unbound = has("staticmethod")
             || self.scopes.last()?.usage.unbound_methods.contains(&name)
-            || matches!(name.as_str(), "__class_getitem__" | "__init_subclass__" | "__new__")
+            || name == "__new__"
             || self.is_old_operator(name);
-        (!is_unbound && def.parameters.positional_only.len() + def.parameters.positional.len() > 0)
-            .then_some(Type::Class(class))
+        (!is_unbound).then_some(Type::Class(class))
     }
 
     /// In the order of the frame.
@@ -97,7 +111,8 @@ impl BodyChecker<'_, '_> {
     pub(super) fn specialized_function(&mut self, mut def: FunctionDef, receiver: Option<&Type>) -> FunctionDef {
         let expectations = self.expectations(&def, receiver);
         for (parameter, Expectation { ty, is_nullable, .. }) in def.parameters.in_frame_order_mut().zip(&expectations) {
-            let ty = if ty.numeric_part().is_some() { ty.plain() } else { &Type::Object };
+            let ty =
+                if ty.numeric_part().is_some() || matches!(ty, Type::View(_)) { ty.plain() } else { &Type::Object };
             parameter.default = parameter.default.take().map(|default| {
                 let expr = if *is_nullable { self.none() } else { self.value_as(default, ty) };
                 self.boxed(Value::of(expr))
@@ -118,7 +133,7 @@ impl BodyChecker<'_, '_> {
         let is_simple = parameters.in_frame_order().all(|it| it.default.is_none())
             && parameters.in_frame_order().count() == parameters.positional.len();
         if is_simple
-            && parameters.positional.len() == 1 + usize::from(self.open_class().is_some())
+            && parameters.positional.len() <= 1 + usize::from(self.open_class().is_some())
             && !self.directive("always_allow_keywords")
         {
             parameters.positional_only = std::mem::take(&mut parameters.positional);

@@ -5,7 +5,7 @@ use pyrolith_runtime_api::RuntimeFunction;
 use super::functions::is_fresh;
 use super::{BodyChecker, Value};
 use crate::cython::declare::{Entry, Reading};
-use crate::cython::expressions::{dotted, index_items};
+use crate::cython::expressions::{dotted, index_items, is_named};
 use crate::cython::types::Type;
 use crate::cython::types::substitution::{Specialization, fused_in, signature_key};
 use crate::tree::{CompareOp, Constant, Expr, ExprKind, FunctionDef, Stmt};
@@ -108,7 +108,7 @@ impl BodyChecker<'_, '_> {
         &mut self,
         versions: Vec<(Specialization, FunctionDef)>,
         types: &[Type],
-        decorators: Vec<Expr>,
+        mut decorators: Vec<Expr>,
         out: &mut Vec<Stmt>,
     ) {
         let name = versions[0].1.name.name;
@@ -134,6 +134,11 @@ impl BodyChecker<'_, '_> {
             Type::Object,
             [self.node(ExprKind::Tuple(entries)), self.constant(choosers)],
         );
+        // A plain bound method could not be indexed.
+        let made = match decorators.pop_if(|it| is_named(it, "classmethod")) {
+            Some(_) => self.runtime(RuntimeFunction::CFusedForClass, Type::Object, [made]),
+            None => made,
+        };
         let decorated = decorators.into_iter().rev().fold(made, |inner, decorator| self.call_of(decorator, [inner]));
         out.push(self.cx.assign_name(self.span, &name, decorated));
     }

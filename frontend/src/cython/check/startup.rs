@@ -81,7 +81,7 @@ impl BodyChecker<'_, '_> {
         self.cx.evaluate(effect)
     }
 
-    /// Makes the Python class of each `cpdef enum`, and the globals for its members.
+    /// Makes the Python class of each `cpdef enum`, or the globals for its members if it has none.
     fn make_enums(&mut self) -> Vec<Stmt> {
         let published: Vec<_> =
             self.declared.enums.iter().filter(|(_, it)| it.is_published).map(|(id, it)| (id, it.clone())).collect();
@@ -96,10 +96,12 @@ impl BodyChecker<'_, '_> {
             }
             let name = if declared.class.is_some() { self.string(&id.name) } else { self.none() };
             let module = self.string(&self.declared.modules[declared.module].name);
+            let docstring = declared.definition.and_then(|id| self.syntax.docstrings.get(&id));
+            let docstring = docstring.map_or(self.none(), |text| self.string(text));
             let made = self.runtime(
                 RuntimeFunction::CEnumNew,
                 Type::Object,
-                [name, module, self.node(ExprKind::Tuple(pairs)), self.c_int(declared.module == OWN_MODULE)],
+                [name, module, docstring, self.node(ExprKind::Tuple(pairs)), self.c_int(declared.module == OWN_MODULE)],
             );
             out.push(
                 self.cx.evaluate(

@@ -30,6 +30,9 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn augmented_assignment(&mut self, target: Expr, op: BinaryOp, value: Expr, out: &mut Vec<Stmt>) {
+        if let Some(property) = self.property_at(&target) {
+            return out.push(self.update_property(property, op, value));
+        }
         if let ExprKind::Subscript { object, index } = &target.kind
             && [object, index].iter().all(|it| matches!(it.kind, ExprKind::Name(_) | ExprKind::Constant(_)))
             && type_of(self, object).is_builtin("bytearray")

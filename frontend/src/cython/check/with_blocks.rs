@@ -1,6 +1,9 @@
 //! `with`, whose manager may be one of Cython's own.
 
-use super::BodyChecker;
+use pyrolith_runtime_api::RuntimeFunction;
+
+use super::nodes::Steps;
+use super::{BodyChecker, Value};
 use crate::cython::typed::Op;
 use crate::cython::types::Type;
 use crate::tree::{Expr, ExprKind, Stmt, StmtKind, WithItem};
@@ -37,10 +40,24 @@ impl BodyChecker<'_, '_> {
         if !self.body.has_gil {
             return self.report("a Python 'with' statement needs the GIL, which is not held here");
         }
-        let (manager, mut checked) = (self.boxed(manager), Vec::new());
+        let is_c_method = |name: &str| matches!(manager.ty, Type::Class(class) if self.declared.find_method(class, name.into()).is_some_and(|it| !self.declared.is_cpdef(&it.functions)));
+        let is_typed = !is_async && (is_c_method("__enter__") || is_c_method("__exit__"));
+        let (manager, mut checked) =
+            (if is_typed { self.entered_manager(manager) } else { self.boxed(manager) }, Vec::new());
         let target = target.map(|target| self.receiver_for(target, &Type::Object, &mut checked));
         checked.extend(self.suite(body));
         out.push(self.stmt(StmtKind::With { is_async, items: vec![WithItem { manager, target }], body: checked }));
+    }
+
+    /// Python cannot see C methods. So this enters the manager, and gives it one that has only the rest to do.
+    fn entered_manager(&mut self, manager: Value) -> Expr {
+        let mut steps = Steps::new();
+        let manager = self.hold_value(&mut steps, manager);
+        let manager = self.embed(manager);
+        let exit = self.object(self.attribute_of(manager.clone(), "__exit__"));
+        let entered = self.value(self.call_of(self.attribute_of(manager, "__enter__"), []));
+        let entered = self.void_as_none(entered);
+        self.after(steps, self.runtime(RuntimeFunction::CEnteredManager, Type::Object, [exit, entered]))
     }
 
     fn gil_statement(&mut self, is_held: bool, condition: Option<&Expr>, body: Vec<Stmt>, out: &mut Vec<Stmt>) {

@@ -38,7 +38,7 @@ impl Declarer<'_, '_> {
         let span = self.span;
         let attribute = |(name, c_name, ty): (&str, &str, _)| {
             let field = Field::new(name.into(), c_name.into(), ty, Some(0.into()));
-            Attribute { field, span, is_readable: false, is_writable: false }
+            Attribute { field, span, docstring: None, is_readable: false, is_writable: false }
         };
         self.found_class(ARRAY_MODULE, "array".into(), |class| Class {
             is_final: true,
@@ -127,6 +127,7 @@ impl Declarer<'_, '_> {
             is_sequence: old.is_sequence || kind == Some("sequence"),
             is_mapping: old.is_mapping || kind == Some("mapping"),
             freelist: freelist.unwrap_or(old.freelist),
+            ..old
         }
     }
 
@@ -149,7 +150,6 @@ impl Declarer<'_, '_> {
         }
         if !was_declared {
             self.inherit(id, base);
-            self.declared.class_order.push(id);
         } else if base.is_some_and(|base| self.declared.classes[id].base != Some(base)) {
             self.report("the base differs from the one that was declared");
         }
@@ -228,7 +228,14 @@ impl Declarer<'_, '_> {
             modifiers.is_public |= is_shown && !is_frozen;
             modifiers.is_readonly |= is_shown && is_frozen;
             let is_private = !modifiers.is_public && !modifiers.is_readonly;
-            self.declared.classes[class].fields.push(dataclasses::Field::new(name, is_init_only, is_private));
+            let type_text = match &declared.ty.kind {
+                TypeKind::Hint(hint) => crate::text::unparse::annotation(hint, &self.cx.written_names),
+                _ => ty.source_text(),
+            };
+            let field = dataclasses::Field::new(name, is_init_only, is_private);
+            self.declared.classes[class]
+                .fields
+                .push(dataclasses::Field { type_text: type_text.as_str().into(), ..field });
         }
         let is_foreign = self.declared.classes[class].foreign.is_some();
         let fault = match self.declared.find_attribute(class, name) {
@@ -247,7 +254,8 @@ impl Declarer<'_, '_> {
             return self.report(format!("the attribute '{name}' {fault}"));
         }
         let offset = (!is_foreign).then(|| {
-            let size = self.size_of(&ty);
+            // A memoryview is followed by a word that tells whether it has been assigned.
+            let size = self.size_of(&ty) + if matches!(ty, Type::View(_)) { 8 } else { 0 };
             let offset = self.declared.classes[class].size.aligned_to(self.declared.alignment_of(&ty));
             self.declared.classes[class].size = offset + size;
             offset
@@ -255,7 +263,13 @@ impl Declarer<'_, '_> {
         let (is_readable, is_writable) =
             (modifiers.is_public || modifiers.is_readonly, modifiers.is_public && !ty.is_const());
         let field = Field::new(name, declared.c_name.unwrap_or(name), ty, offset);
-        self.declared.classes[class].attributes.push(Attribute { field, span: self.span, is_readable, is_writable });
+        self.declared.classes[class].attributes.push(Attribute {
+            field,
+            span: self.span,
+            docstring: self.syntax.docstrings.get(&declared.name.id).copied(),
+            is_readable,
+            is_writable,
+        });
     }
 
     /// The type that an attribute really has.

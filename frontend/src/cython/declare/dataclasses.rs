@@ -1,6 +1,6 @@
 //! The fields of a `cdef class` that is a dataclass.
 
-use super::{Declarer, Entry};
+use super::{Declarations, Declarer, Entry};
 use crate::cython::expressions::is_named;
 use crate::cython::syntax::{TypeKind, TypeSyntax};
 use crate::cython::types::ClassId;
@@ -13,6 +13,8 @@ const FIELD_OPTIONS: &str = "compare default default_factory doc hash init kw_on
 pub struct Field {
     pub name: Name,
     pub is_init_only: bool,
+    /// Its annotation or else its C type, as it is written.
+    pub type_text: Name,
     /// Python code cannot see it.
     pub is_private: bool,
     /// What the class assigns to it: a default, or a call of `field`.
@@ -66,6 +68,14 @@ pub fn flag(keywords: &[Keyword], option: &str) -> Option<bool> {
     }
 }
 
+impl Declarations {
+    /// Those of the nearest base that has any.
+    pub fn inherited_fields(&self, class: ClassId) -> &[Field] {
+        let mut all = self.ancestors(class).skip(1).map(|base| &self.classes[base].fields[..]);
+        all.find(|fields| !fields.is_empty()).unwrap_or_default()
+    }
+}
+
 impl Declarer<'_, '_> {
     pub fn dataclass_options(&self, definition: NodeId) -> Option<&[Keyword]> {
         Some(if let ExprKind::Call { keywords, .. } = &self.mark(definition, MARK)?[0].kind { keywords } else { &[] })
@@ -80,10 +90,7 @@ impl Declarer<'_, '_> {
     pub fn declare_fields(&mut self, class: ClassId, def: &ClassDef) {
         let Some(options) = self.dataclass_options(def.name.id).map(<[_]>::to_vec) else { return };
         let mut own = std::mem::take(&mut self.declared.classes[class].fields);
-        let mut fields = self.declared.classes[class]
-            .base
-            .map(|base| self.declared.classes[base].fields.clone())
-            .unwrap_or_default();
+        let mut fields = self.declared.inherited_fields(class).to_vec();
         let divider = own.iter().position(|field| field.name.is_empty()).unwrap_or(own.len());
         for stmt in &def.body {
             if let StmtKind::Assign { targets, value } = &stmt.kind

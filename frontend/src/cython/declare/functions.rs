@@ -260,6 +260,7 @@ impl Declarer<'_, '_> {
     pub(super) fn signature_syntax(&self, def: &FunctionDef) -> Option<(SignatureSyntax, Modifiers)> {
         let declared = self.syntax.functions.get(&def.name.id)?;
         let parameters = def.parameters.named().map(|parameter| CParameter {
+            annotation: None,
             name: Some(parameter.name),
             ty: self.parameter_syntax(parameter),
             default: parameter.default.clone(),
@@ -333,6 +334,8 @@ impl Declarer<'_, '_> {
             self.declared.modules[self.module].exported.push(def.name.name);
         }
         match self.match_definition(def, own, earlier) {
+            // Its name is a Python global, which holds NumPy's object.
+            Some(_) if self.has_mark(def.name.id, "ufunc") => {}
             Some(functions) => self.define(def.name, Entry::Function(functions)),
             None if site.is_in_pxd => self.report("only a cdef inline function can be defined in a .pxd"),
             None => {}

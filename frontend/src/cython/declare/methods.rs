@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::functions::Context;
+use super::properties::accessor_role;
 use super::{Declarer, Function, Method, Origin, Reading, Site};
-use crate::cython::expressions::dotted;
 use crate::cython::syntax::{Modifiers, SignatureSyntax};
 use crate::cython::types::{ClassId, Failure, FunctionId, Parameter, Signature, Type};
 use crate::cython::usage::Usage;
@@ -16,7 +16,7 @@ const SLOT_METHODS: &str = "cinit init dealloc del getbuffer releasebuffer repr 
                             neg pos abs invert bool int float index await aiter anext";
 pub const OPERATORS: &str = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor";
 
-fn fills_slot(name: &str) -> bool {
+pub fn fills_slot(name: &str) -> bool {
     let Some(core) = name.strip_prefix("__").and_then(|name| name.strip_suffix("__")) else { return false };
     let is_operator = |name: &str| OPERATORS.split(' ').any(|it| it == name);
     SLOT_METHODS.split(' ').any(|it| it == core)
@@ -46,11 +46,16 @@ impl Declarer<'_, '_> {
         let context = Context { modifiers, receiver: (!modifiers.is_static).then_some(class), has_body: false };
         let functions = self.new_functions(name, signature, context, &self.origin_at(site, None));
         let functions = self.add_functions(name.name, functions);
-        self.add_method(class, Method { name: name.name, functions, is_property: false }, is_sealed);
+        self.add_method(class, Method { name: name.name, functions, is_property: false, setter: None }, is_sealed);
     }
 
     pub(super) fn declare_method(&mut self, class: ClassId, def: &FunctionDef, site: Site, is_sealed: bool) {
         let name = def.name.name;
+        if self.syntax.functions.contains_key(&def.name.id)
+            && let Some(decorator) = def.decorators.iter().find(|it| accessor_role(it).is_some())
+        {
+            return self.within(decorator.span, |this| this.declare_accessor(class, def, decorator, site));
+        }
         let earlier = self.declared.classes[class]
             .methods
             .iter()
@@ -70,12 +75,8 @@ impl Declarer<'_, '_> {
             return self.report("a special method must be declared with 'def'");
         }
         let is_new = earlier.is_none();
-        let property = def.decorators.iter().find(|it| dotted(it).is_some_and(|path| path == ["property"]));
-        if let Some(property) = property.filter(|_| !site.is_in_pxd && !site.is_extern) {
-            self.cx.error(property.span, "only a method of an extern class can be a C property");
-        }
         if let Some(functions) = self.match_definition(def, own, earlier).filter(|_| is_new) {
-            self.add_method(class, Method { name, functions, is_property: property.is_some() }, is_sealed);
+            self.add_method(class, Method { name, functions, is_property: false, setter: None }, is_sealed);
         }
     }
 
@@ -99,6 +100,13 @@ impl Declarer<'_, '_> {
             "__dealloc__" => (Type::Void, Failure::Never, 1),
             "__getbuffer__" => (Type::number("int"), Failure::MINUS_ONE, 3),
             "__releasebuffer__" => (Type::Void, Failure::Never, 2),
+            name if let Some(role) =
+                ["__getitem__", "__setitem__", "__delitem__"].iter().position(|it| *it == name) =>
+            {
+                let key = parameters.named().nth(1).map(|it| self.parameter_type(it).0);
+                let is_index = key.is_some_and(|ty| ty.as_integer().is_some());
+                return self.declared.classes[class].options.takes_index[role] = Some(is_index);
+            }
             _ => return,
         };
         if count != arity || parameters.positional_only.len() + parameters.positional.len() != arity {
@@ -159,7 +167,7 @@ impl Declarer<'_, '_> {
         slot
     }
 
-    fn add_method(&mut self, class: ClassId, method: Method, is_sealed: bool) {
+    pub(super) fn add_method(&mut self, class: ClassId, method: Method, is_sealed: bool) {
         let name = method.name;
         let inherited = self.declared.find_method(class, name).map(|method| method.functions.clone());
         let is_foreign = self.declared.classes[class].foreign.is_some();

@@ -63,7 +63,9 @@ impl Declarer<'_, '_> {
                 (StmtKind::Import { names, .. }, _) => {
                     self.note_aliases(names.iter().filter(|it| has_generic_types(it.name)))
                 }
-                (StmtKind::ImportFrom { module: Some(module), names, .. }, _) if has_generic_types(*module) => {
+                (StmtKind::ImportFrom { module: Some(module), names, .. }, _)
+                    if has_generic_types(*module) || *module == "functools" =>
+                {
                     self.note_aliases(names.iter())
                 }
                 (_, Some(Declaration::ForwardClass(name))) => self.name_class(*name),

@@ -166,7 +166,7 @@ impl Declarer<'_, '_> {
             .unwrap_or_else(|| self.within(expr.span, |this| this.bad_type("this is not a type")))
     }
 
-    fn real_name(&self, name: Name) -> Name {
+    pub fn real_name(&self, name: Name) -> Name {
         self.declared.modules[self.module].aliases.get(&name).copied().unwrap_or(name)
     }
 

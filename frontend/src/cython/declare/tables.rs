@@ -27,8 +27,6 @@ pub struct Declarations {
     pub structs: Table<'s', Struct>,
     pub enums: Table<'e', Enum>,
     pub classes: Table<'c', Class>,
-    /// The classes that have a body, each after its base.
-    pub class_order: Vec<ClassId>,
     pub functions: Table<'f', Function>,
     pub variables: Table<'v', Variable>,
     /// The members of each fused type.
@@ -52,7 +50,7 @@ pub struct Module {
     pub entries: Entries,
     /// The Python globals that it binds.
     pub bound: FxHashSet<Name>,
-    /// The real names of what it imports from `typing` and `dataclasses` under others.
+    /// The real names of what it imports from `typing`, `dataclasses` and `functools` under others.
     pub aliases: FxHashMap<Name, Name>,
     /// What its `.pxd` declares for other modules to use.
     pub exported: Vec<Name>,
@@ -280,6 +278,8 @@ pub struct ClassOptions {
     pub is_internal: bool,
     pub is_sequence: bool,
     pub is_mapping: bool,
+    /// For `__getitem__`, `__setitem__` and `__delitem__`: whether it takes a C integer, if the class has it.
+    pub takes_index: [Option<bool>; 3],
     pub freelist: u32,
 }
 
@@ -306,6 +306,7 @@ pub struct Attribute {
     /// One of `cython.view.array` has the runtime's name for the field as its name in C.
     pub field: Field,
     pub span: Span,
+    pub docstring: Option<Name>,
     pub is_readable: bool,
     pub is_writable: bool,
 }
@@ -314,7 +315,9 @@ pub struct Attribute {
 pub struct Method {
     pub name: Name,
     pub functions: Rc<[FunctionId]>,
+    /// Its functions are the getter of a C property.
     pub is_property: bool,
+    pub setter: Option<Rc<[FunctionId]>>,
 }
 
 impl Declarations {

@@ -415,7 +415,7 @@ impl Parser<'_> {
             }
             let typed = ParameterSyntax { ty: parameter.ty, accepts_none: parameter.accepts_none };
             self.dialect().syntax.parameters.insert(name.id, typed);
-            parameters.positional.push(Parameter { span: name.span, name, annotation: None, default });
+            parameters.positional.push(Parameter { span: name.span, name, annotation: parameter.annotation, default });
         }
         let name = variable.name;
         self.dialect().syntax.c_names.extend(variable.c_name.map(|c_name| (name.id, c_name)));

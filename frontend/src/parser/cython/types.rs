@@ -272,11 +272,9 @@ impl Parser<'_> {
         let base = self.base_type(true)?;
         let Declarator { name, mut ty, .. } = self.declarator(base)?;
         let accepts_none = self.none_clause()?;
-        if self.eat(Colon) {
-            let annotation = self.expression()?;
-            if matches!(ty.kind, TypeKind::Implicit) {
-                ty = TypeSyntax { span: annotation.span, kind: TypeKind::Hint(Box::new(annotation)) };
-            }
+        let mut annotation = self.after(Colon, Self::expression)?;
+        if let Some(hint) = annotation.take_if(|_| matches!(ty.kind, TypeKind::Implicit)) {
+            ty = TypeSyntax { span: hint.span, kind: TypeKind::Hint(Box::new(hint)) };
         }
         let default = self.after(Assign, |parser| {
             if !matches!(parser.kind(), Star | Question) {
@@ -285,7 +283,7 @@ impl Parser<'_> {
             let start = parser.bump().start;
             parser.node(start, ExprKind::Constant(Constant::Ellipsis))
         })?;
-        Ok(CParameter { name, ty, default, accepts_none })
+        Ok(CParameter { name, ty, annotation, default, accepts_none })
     }
 
     pub(super) fn none_clause(&mut self) -> Parsed<Option<bool>> {
