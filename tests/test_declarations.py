@@ -50,12 +50,12 @@ def declared_names(code):
 
 
 class Probe:
-    """Source that uses every declaration. Only its comparisons run; the rest is compiled and linked."""
+    """Source that uses every declaration of C. Only its comparisons run; the rest is compiled and linked."""
 
     def __init__(self, minor):
         self.cimports, self.prototypes, self.real, self.uses, self.comparisons = [], [], [], [], []
         self.variables = {}
-        for path in sorted(INCLUDE.rglob("*.pxd")):
+        for path in sorted(set(INCLUDE.rglob("*.pxd")) - set(INCLUDE.glob("libcpp/*"))):
             self.module = ".".join(path.relative_to(INCLUDE).with_suffix("").parts).removesuffix(".__init__")
             self.alias = self.module.replace(".", "_")
             self.cimports.append(f"cimport {self.module} as {self.alias}")

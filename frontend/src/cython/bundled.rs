@@ -11,6 +11,12 @@ const MODULES_OF_PACKAGES: &[(&str, &str)] = bundle!(
         "complex" "errno" "float" "limits" "locale" "math" "setjmp" "signal" "stdbool" "stddef" "stdint" "stdio"
         "stdlib" "string" "threads" "time"
     ]
+    "libcpp": [
+        "algorithm" "any" "atomic" "barrier" "bit" "cast" "cmath" "complex" "deque" "execution" "forward_list"
+        "functional" "iterator" "latch" "limits" "list" "map" "memory" "numbers" "numeric" "optional" "pair" "queue"
+        "random" "semaphore" "set" "span" "stack" "string" "string_view" "typeindex" "typeinfo" "unordered_map"
+        "unordered_set" "utility" "vector"
+    ]
     "posix": [
         "dlfcn" "fcntl" "ioctl" "mman" "resource" "select" "signal" "stat" "stdio" "stdlib" "strings" "time" "types"
         "uio" "unistd" "wait"
@@ -37,6 +43,7 @@ pub(super) fn text_of(module: &str) -> Option<&'static str> {
     match module {
         "libc" | "posix" => Some(""),
         "cpython" => Some(include_str!("../../include/cpython/__init__.pxd")),
+        "libcpp" => Some(include_str!("../../include/libcpp/__init__.pxd")),
         "openmp" => Some(include_str!("../../include/openmp.pxd")),
         _ => MODULES_OF_PACKAGES.iter().find(|it| it.0 == module).map(|it| it.1),
     }
