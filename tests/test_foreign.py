@@ -27,7 +27,9 @@ def test_every_case_passes(here, name, way):
     if way in BACKENDS:
         pyrolith("build", f"{name}.pyx", "-I", "late", "--backend", way)
     else:
-        build_emitted("-Ilate", name=name, found=["-I", "late"] if way == "emitted" else [])
+        build_emitted(
+            "-Ilate", "-Wformat", "-Werror=format-security", name=name, found=["-I", "late"] if way == "emitted" else []
+        )
     cases = re.findall(r"^def (case_\w+)", (here / f"{name}.pyx").read_text(), re.MULTILINE)
     lines = run(sys.executable, ROOT / "tests/support.py", name).stdout.splitlines()
     assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
@@ -119,6 +121,7 @@ def test_every_setting_reaches_the_c_compiler(here, backend):
         ("# distutils: libraries = nowhere", "nowhere"),
         ("cdef extern from 'nowhere.h':\n    pass", "m.pyx:1:1"),
         ("cdef extern from *:\n    int nowhere()\n\nnowhere()", "m.pyx:4:1"),
+        ("cdef extern from *:\n    '#define OPEN() if (1) {'\n    void OPEN()\nOPEN()", "'OPEN' is no whole statement"),
         ("cdef public int offered", "m.h was not generated"),
     ],
 )
@@ -243,6 +246,7 @@ cdef extern from "first.h":
         int value
     ctypedef tight row_t[1]
     int value_of(row_t)
+    ctypedef void *cells_t
 cdef extern from *:
     "static const int middle = LATE;"
     int middle
@@ -250,18 +254,19 @@ cdef extern from "first.h":
     "#define LATE 5"
 cdef row_t row
 row[0].value = 4
-print(counted, scaled(1.5, 2), middle, sizeof(row_t), value_of(<row_t><void *>row))
+print(counted, scaled(1.5, 2), middle, sizeof(row_t), sizeof(cells_t), value_of(<row_t><void *>row))
 """
 
 
 def test_declarations_reach_c_as_in_cython(here):
     """One with no header gets a prototype, and verbatim C stands with its header."""
     header = "struct __attribute__((packed)) tight { char tag; int value; };\ntypedef struct tight row_t[1];\n"
+    header += "typedef long cells_t[3];\n"
     header += "static DL_EXPORT(int) __stdcall value_of(row_t row) { return row->value; }\n"
     own = "int counted = 3;\ndouble scaled(double x, int by) { return x * by; }\n"
     write(here, {"m.pyx": SCATTERED, "first.h": header, "own.c": own})
     pyrolith("build", "m.pyx", "--backend", "cranelift")
-    assert evaluate("import m") == "3 3.0 5 5 4"
+    assert evaluate("import m") == "3 3.0 5 5 24 4"
 
 
 NUMPY_MATH = """

@@ -20,9 +20,10 @@
 #define __stdcall
 #endif
 
-/* A declaration may give a header's integer or pointer another type. */
+/* A declaration may give a header's integer or pointer another type, and the shim gets a literal as an argument. */
 #pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
 #pragma GCC diagnostic ignored "-Wint-conversion"
+#pragma GCC diagnostic ignored "-Wformat-security"
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtype-limits"

@@ -86,6 +86,10 @@ impl Session<'_> {
                 if let Some(answer @ Ok(_)) = answers.get_mut(index as usize) {
                     (*answer, has_progressed) = (Err(complaint.message.into()), true);
                 }
+                // Nor after a macro that leaves a brace open, or closes one.
+                if complaint.message.starts_with("expected ") {
+                    break;
+                }
             }
             if !has_progressed {
                 return Err(blame(error, None));

@@ -87,8 +87,7 @@ cdef extern from "approximate.h" nogil:
         int (*format)(char *, size_t, const char *, ...) noexcept nogil
     table_t c_table
     int moved_x(mover_t, int)
-    ctypedef struct va_list:
-        pass
+    ctypedef void *va_list
     void say(void (*)(const char *, va_list) noexcept nogil, const char *, ...)
     int vsnprintf(char *, size_t, const char *, va_list)
     void va_start(va_list, int)

@@ -195,6 +195,13 @@ impl BodyChecker<'_, '_> {
             Answer::Refused(_) => {
                 let [without, with] =
                     [false, true].map(|may_use_frame| self.shim.compiles(&by_variable, may_use_frame, offset));
+                if let Answer::Refused(reason) = with {
+                    let is_unbalanced = reason.starts_with("expected ");
+                    return self.error(match is_unbalanced {
+                        true => format!("'{c_name}' is no whole statement or expression of C, which says: {reason}"),
+                        false => format!("the C compiler says: {reason}"),
+                    });
+                }
                 uses_frame = matches!((without, with), (Answer::Refused(_), Answer::Known(())));
                 true
             }

@@ -126,6 +126,17 @@ impl Declarer<'_, '_> {
         }
     }
 
+    /// Whether a typedef that is declared as a pointer is really an array or a struct.
+    pub(super) fn hides_aggregate(&mut self, c_name: Name) -> bool {
+        let is_standard = matches!(c_name.as_str(), "va_list" | "jmp_buf" | "sigjmp_buf");
+        is_standard
+            || !self.is_bundled_here()
+                && matches!(
+                    self.shim.facts(&CType::named(c_name), self.span.start),
+                    Answer::Known(Facts::Array | Facts::Other)
+                )
+    }
+
     /// C lets it hold any `int`, and its name need not be a type at all.
     pub(super) fn extern_enum(&mut self, number: Number, c_name: Name) -> Number {
         let real =

@@ -140,6 +140,13 @@ impl Declarer<'_, '_> {
                 self.extern_number(Number { name, module, ..number }, c_name)
             }
             Type::Number(number) | Type::Wide(number) => Type::of_number(Number { name, module, ..number }),
+            Type::Pointer(ref item)
+                if site.is_extern
+                    && matches!(item.plain(), Type::Void | Type::Number(_))
+                    && self.hides_aggregate(c_name) =>
+            {
+                Type::Struct(self.opaque_struct(name, c_name))
+            }
             Type::Array(ref item, _) if site.is_extern => self.extern_array(name, c_name, item),
             Type::Struct(id) if site.is_extern && self.is_respelled(id) => {
                 Type::Struct(self.respelled(id, |it| (it.foreign, it.declared_name) = (Some(c_name), None)))
