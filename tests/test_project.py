@@ -68,7 +68,7 @@ def test_a_source_overrides_the_table_and_the_command_line_overrides_both(here):
         ("opt-level = 4", "'opt-level' of [tool.pyrolith] takes 0 to 3"),
         ("shared-library = 'yes'", "'shared-library' of [tool.pyrolith] takes true or false"),
         ("directives.boundcheck = false", "unknown directive 'boundcheck'; did you mean 'boundscheck'?"),
-        ("directives = { cpow = 3 }", "the directive 'cpow' takes True or False"),
+        ("directives = { cpow = 3 }", "the directive 'cpow' takes True, False or None"),
         ("debug = = true", "debug"),
     ],
 )

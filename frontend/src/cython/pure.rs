@@ -366,6 +366,15 @@ impl Rewriter for Pure {
                     cx.cython.declarations.insert(stmt.id, declared);
                 }
             }
+            // The call says what the variable is, and the annotation is for other tools.
+            StmtKind::AnnAssign { target, value: Some(value), .. }
+                if let ExprKind::Name(name) = target.kind
+                    && let Some((declared, value)) = self.assigned_declaration(cx, name, value) =>
+            {
+                cx.cython.initialized.insert(target.id);
+                let assignment = value.map(|value| cx.assign(span, (**target).clone(), value));
+                return Edit::Splice([declaration(cx, span, declared)].into_iter().chain(assignment).collect());
+            }
             StmtKind::AnnAssign { target, annotation, value, simple: true }
                 if let ExprKind::Name(name) = target.kind
                     && matches!(self.within, Within::Function | Within::Class { is_extension: true, .. }) =>

@@ -84,8 +84,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn try_statement(&mut self) -> Parsed<StmtKind> {
-        self.bump();
-        let body = self.block("'try' statement")?;
+        let start = self.bump().start;
+        let mut body = self.block("'try' statement")?;
+        // Cython allows an `else` with no handler, which just goes on with the body.
+        let has_lone_else = self.is_cython() && self.at(Else);
+        if has_lone_else {
+            body.extend(self.else_block()?);
+            if !self.at(Finally) {
+                let test = self.node(start, tree::ExprKind::Constant(tree::Constant::Bool(true)))?;
+                return Ok(StmtKind::If { branches: vec![tree::Branch { start, test, body }], orelse: Vec::new() });
+            }
+        }
         if !matches!(self.kind(), Except | Finally) {
             return self.fail_here("expected 'except' or 'finally' block");
         }

@@ -34,12 +34,35 @@ impl BodyChecker<'_, '_> {
     fn target(&mut self, target: Expr) -> Meaning {
         self.at(target.span, |this| match target.kind {
             ExprKind::Subscript { object, index } => this.subscript(*object, *index, true),
+            // A C property only reads.
+            ExprKind::Attribute { object, name, name_span } if this.has_c_property(&object, name) => {
+                let object = Box::new(this.object(*object));
+                Meaning::Place(Place::Python(this.node(ExprKind::Attribute { object, name, name_span }), Type::Object))
+            }
             // What is assigned to has its declared type, whatever was known of its value.
             ExprKind::Name(name) if this.lookup_use(&name).is_none_or(|(_, it)| matches!(it, Entry::Module(_))) => {
                 Meaning::Place(Place::Python(target, Type::Object))
             }
             _ => this.meaning(target),
         })
+    }
+
+    fn has_c_property(&mut self, object: &Expr, name: Name) -> bool {
+        let has_any = self
+            .declared
+            .classes
+            .iter()
+            .any(|(_, class)| class.methods.iter().any(|it| it.is_property && it.name == name));
+        has_any
+            && matches!(type_of(self, object), Type::Class(class) if self.declared.find_method(class, name).is_some_and(|it| it.is_property))
+    }
+
+    /// The start and the length of a slice that is assigned to. That of an array of characters reaches past any zero.
+    fn target_extent(&mut self, steps: &mut Steps, base: Value, mut bounds: [Option<Expr>; 3]) -> [Expr; 2] {
+        if let Type::Array(_, count) = base.ty {
+            bounds[1].get_or_insert_with(|| self.int(count, Type::number("Py_ssize_t")));
+        }
+        self.slice_extent(steps, base, &mut bounds)
     }
 
     pub(super) fn place(&mut self, target: Expr) -> Place {
@@ -66,15 +89,17 @@ impl BodyChecker<'_, '_> {
                 return Place::Typed(self.item_at(array, self.long(0)));
             }
             Meaning::Open(ref open) if let Open::Slice { base, bounds: bounds @ [_, _, None] } = &**open => {
-                let (base, mut bounds) = (base.clone(), bounds.clone());
+                let (base, bounds) = (base.clone(), bounds.clone());
                 let (mut steps, item) = (Steps::new(), base.ty.item().cloned().unwrap_or(Type::Error));
-                let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
+                let [start, length] = self.target_extent(&mut steps, base, bounds);
                 if let Some(Ok(count)) = length.as_int().map(u32::try_from) {
                     let array =
                         self.assumed(self.after(steps, start), &Type::Array(item.into(), count.into()).pointer());
                     return Place::Typed(self.item_at(array, self.long(0)));
                 }
-                self.refuse("this assignment to a slice of C memory whose bounds are not constant");
+                self.report(
+                    "a slice of C memory whose bounds are not constant takes only a display, an array or a pointer",
+                );
             }
             _ => self.report("this cannot be assigned to"),
         }
@@ -107,6 +132,14 @@ impl BodyChecker<'_, '_> {
                     if self.natural_type(&value.1).item().is_some() =>
                 {
                     return self.memory_copy(target, value, out);
+                }
+                (Type::Pointer(item) | Type::Array(item, _), Some([_, _, None]))
+                    if let Meaning::Open(open) = &value.1
+                        && let Open::Display { items, .. } = &**open =>
+                {
+                    let (span, ty) = (value.0, Type::Array(item.plain().clone().into(), items.len() as u32));
+                    let array = Value { expr: self.part_as(value, &ty), ty };
+                    return self.memory_copy(target, (span, array.into()), out);
                 }
                 _ => {}
             }
@@ -152,14 +185,29 @@ impl BodyChecker<'_, '_> {
     fn memory_copy(&mut self, target: Expr, source: Part, out: &mut Vec<Stmt>) {
         let (mut steps, source) = (Steps::new(), self.part_value(source));
         let Meaning::Open(open) = self.target(target) else { return };
-        let Open::Slice { base, mut bounds } = *open else { return };
+        let Open::Slice { base, bounds } = *open else { return };
         let item = base.ty.item().cloned().unwrap_or(Type::Error);
         let given = if let Type::Array(_, count) = source.ty { count.known().map(i64::from) } else { None };
         let source = self.convert(source, &item.clone().pointer());
-        let source = self.hold(&mut steps, source);
-        let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
-        if let Some((given, length)) = given.zip(length.as_int()).filter(|(given, length)| given != length) {
-            self.report(format!("{given} items cannot fill a slice of {length}"));
+        let mut source = self.hold(&mut steps, source);
+        let [start, length] = self.target_extent(&mut steps, base, bounds);
+        match (given, length.as_int()) {
+            (Some(given), Some(length)) if given != length => {
+                self.report(format!("{given} items cannot fill a slice of {length}"))
+            }
+            (Some(given), None) => {
+                let (ty, fits) = (
+                    source.ty().clone(),
+                    self.compare(CompareOp::Equal, length.clone(), self.int(given, length.ty().clone())),
+                );
+                let chosen = self.typed(Op::Choose, ty.clone(), [fits, source, self.int(0, ty)]);
+                source = self.required(
+                    Value::of(chosen),
+                    "ValueError",
+                    format!("Assignment to slice of wrong length, expected {given}"),
+                );
+            }
+            _ => {}
         }
         let size = self.size_of(&item);
         let size =

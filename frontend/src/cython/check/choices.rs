@@ -6,6 +6,7 @@ use super::operators::operands;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::typed::Op;
 use crate::cython::types::Type;
+use crate::cython::types::promotion::{promoted, widest};
 use crate::tree::{Constant, Expr, ExprKind, LogicalOp};
 
 impl BodyChecker<'_, '_> {
@@ -55,7 +56,13 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn logical_type(&self, values: &[Value]) -> Type {
         values[1..].iter().fold(values[0].ty.unbuffered().clone(), |ty, value| {
-            self.declared.spanning_type(&ty, value.ty.unbuffered())
+            let joint = self.declared.spanning_type(&ty, value.ty.unbuffered());
+            match ty.as_number().zip(value.ty.as_number()) {
+                Some((left, right)) if joint.is_object() && !self.body.has_gil => {
+                    Type::Number(promoted(widest(left, right)))
+                }
+                _ => joint,
+            }
         })
     }
 

@@ -29,6 +29,8 @@ pub(super) enum Items {
     Numbers(Number),
     /// An index into what this leads to. It can be cloned.
     Memory(Expr),
+    /// The same for a C string, each of whose characters becomes `bytes`.
+    Characters(Expr),
     /// An index into this memoryview, which is read again each time.
     View(Expr),
 }
@@ -44,6 +46,10 @@ pub(super) enum Iterable {
 /// Whether a variable of this type takes the address of each item of that memory, since it cannot take the item.
 pub(super) fn leads_to(variable: &Type, memory: &Type) -> bool {
     matches!((variable.item(), memory.item()), (Some(own), Some(item)) if own.plain().is_same(item.plain()) && !item.is_address())
+}
+
+fn takes_bytes(variable: &Type) -> bool {
+    *variable == Type::Object || variable.is_builtin("bytes")
 }
 
 impl BodyChecker<'_, '_> {
@@ -127,6 +133,10 @@ impl BodyChecker<'_, '_> {
                 self.advance(pointer, position, false)
             }
             Items::Memory(pointer) => self.item_at(pointer, position),
+            Items::Characters(string) => {
+                let start = self.advance(string, position, false);
+                self.boxed_chars(start, self.long(1), &Type::python("bytes"))
+            }
             Items::View(whole) => {
                 let Type::View(view) = whole.ty().clone() else { unreachable!("it is a memoryview") };
                 let index = vec![Value::of(self.cast_number(position, &Type::number("size_t")))];
@@ -184,6 +194,17 @@ impl BodyChecker<'_, '_> {
             {
                 let Open::Slice { base, bounds } = *open else { unreachable!("it was matched") };
                 return self.addresses(base, bounds);
+            }
+            ((span, Meaning::Open(open)), None)
+                if takes_bytes(wanted)
+                    && matches!(&*open, Open::Slice { base, bounds: [_, Some(_), None] } if base.ty.is_c_string()) =>
+            {
+                let bytes = self.part_as((span, Meaning::Open(open)), &Type::python("bytes"));
+                let view = self.call_of(self.type_object(&Type::python("memoryview")), [bytes]);
+                return Iterable::Object(
+                    self.call_of(self.attribute_of(view, "cast"), [self.string("c")]),
+                    Type::Object,
+                );
             }
             ((span, Meaning::Open(open)), Some(out))
                 if let Open::Display { items, .. } = &*open
@@ -310,7 +331,8 @@ impl BodyChecker<'_, '_> {
             }
             _ => (self.error("a loop over a pointer needs a slice with an end").expr, self.long(0)),
         };
-        Count { bounds: [start, stop, step], is_unsigned: false, is_reversed: false, items: Items::Memory(pointer) }
+        let items = if is_bytes && takes_bytes(wanted) { Items::Characters(pointer) } else { Items::Memory(pointer) };
+        Count { bounds: [start, stop, step], is_unsigned: false, is_reversed: false, items }
     }
 
     /// Gives the bounds as objects if the range is Python's.

@@ -174,7 +174,14 @@ impl BodyChecker<'_, '_> {
                 let arguments = [self.index_of(value), self.c_int(number.size)];
                 return self.runtime(RuntimeFunction::CByteToObject, Type::python(name), arguments);
             }
-            _ => return self.mismatch(&value.ty, &Type::python(name)),
+            _ if value.literal().is_some() || Type::python(name).is_python_string() => {
+                return self.mismatch(&value.ty, &Type::python(name));
+            }
+            // It fails when it runs. Some specialisations of fused functions hold such code, and are never called.
+            _ => {
+                let object = self.boxed(value);
+                return self.tested(object, &Type::python(name), true);
+            }
         };
         let value = self.converted(value, &through);
         self.boxed(value)

@@ -103,8 +103,10 @@ impl BodyChecker<'_, '_> {
             && index.ty.as_integer().is_some_and(|it| it.is_signed() || it.size < 8)
         {
             let ty = Type::number(if base.ty.is_builtin("str") { "Py_UCS4" } else { "unsigned char" });
+            let is_bytearray = base.ty.is_builtin("bytearray");
             let operands = [self.assumed(base.expr, &base.ty), self.index_of(index)];
-            return Value::of(self.typed(Op::StringItem, ty, operands)).into();
+            let item = self.typed(Op::StringItem, ty, operands);
+            return Value::of(if is_bytearray { self.cast_number(item, &Type::number("int")) } else { item }).into();
         }
         let known = match &base.ty {
             Type::Builtin(_) if is_target => None,

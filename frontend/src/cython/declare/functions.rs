@@ -345,12 +345,20 @@ impl Declarer<'_, '_> {
     /// Whether a definition fits its declaration. It may have more optional parameters, and leave out the clauses.
     fn fits_declaration(&self, def: &FunctionDef, own: &Signature, declared: &Function) -> bool {
         let (is_method, declared) = (declared.class.is_some(), &declared.signature);
-        let alike = Signature { failure: declared.failure, is_nogil: declared.is_nogil, ..own.clone() };
+        let mut alike = Signature { failure: declared.failure, is_nogil: declared.is_nogil, ..own.clone() };
+        // The two need not agree on whether the items of a memoryview are const.
+        for (own, declared) in alike.parameters.iter_mut().zip(&declared.parameters) {
+            if let (Type::View(own), Type::View(declared)) = (&mut own.ty, &declared.ty) {
+                Rc::make_mut(own).is_const = declared.is_const;
+            }
+        }
         let says_nothing = self.syntax.functions[&def.name.id].clauses.exception.is_none();
         alike.serves_as(declared, 0)
             && own.is_cpdef == declared.is_cpdef
             && (!is_method || (own.optional_count > 0) == (declared.optional_count > 0))
-            && (own.failure == declared.failure || says_nothing || own.serves_as(declared, 0))
+            && (own.failure == declared.failure
+                || says_nothing
+                || Signature { failure: own.failure, is_nogil: own.is_nogil, ..alike }.serves_as(declared, 0))
     }
 
     /// Ties a definition to the declaration that came before it, if any. A plain `def` takes that one's types.
