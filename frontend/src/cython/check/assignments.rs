@@ -60,7 +60,7 @@ impl BodyChecker<'_, '_> {
     /// The start and the length of a slice that is assigned to. That of an array of characters reaches past any zero.
     fn target_extent(&mut self, steps: &mut Steps, base: Value, mut bounds: [Option<Expr>; 3]) -> [Expr; 2] {
         if let Type::Array(_, count) = base.ty {
-            bounds[1].get_or_insert_with(|| self.int(count, Type::number("Py_ssize_t")));
+            bounds[1].get_or_insert_with(|| self.size(count, Type::number("Py_ssize_t")));
         }
         self.slice_extent(steps, base, &mut bounds)
     }
@@ -137,7 +137,7 @@ impl BodyChecker<'_, '_> {
                     if let Meaning::Open(open) = &value.1
                         && let Open::Display { items, .. } = &**open =>
                 {
-                    let (span, ty) = (value.0, Type::Array(item.plain().clone().into(), items.len() as u32));
+                    let (span, ty) = (value.0, Type::Array(item.plain().clone().into(), (items.len() as u32).into()));
                     let array = Value { expr: self.part_as(value, &ty), ty };
                     return self.memory_copy(target, (span, array.into()), out);
                 }

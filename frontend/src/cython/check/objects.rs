@@ -31,6 +31,7 @@ impl BodyChecker<'_, '_> {
         self.note_use(&value.ty);
         match &value.ty {
             Type::Error => self.none(),
+            Type::Void => self.after(vec![value.expr], self.none()),
             &Type::Number(number) => self.boxed_number(value.expr, number),
             ty if ty.is_c_string() => {
                 let ty = self.string_type();

@@ -4,7 +4,7 @@ use super::{Declarer, Entry, Module, Reading};
 use crate::cython::bundled::{BUILTIN_STRUCTS, END_OF_STAR};
 use crate::cython::files::{Request, member_of};
 use crate::cython::types::Type;
-use crate::tree::Name;
+use crate::tree::{Name, StmtKind};
 
 /// The builtin functions that Cython declares, which can therefore be cimported from any module.
 const BUILTIN_FUNCTIONS: &str = "abs ascii bin callable chr delattr dir divmod exec format getattr hasattr hash hex \
@@ -18,7 +18,13 @@ impl Declarer<'_, '_> {
             return Some(index);
         }
         let (name, is_bundled) = (self.files.module_of(file).into(), self.files.is_bundled(file));
-        self.declared.modules.push(Module { name, file: Some(file), is_bundled, ..Module::default() });
+        // Its imports never run, but its inline functions may use what they name.
+        let syntax = self.syntax.clone();
+        let imports = syntax.definition_files[&file]
+            .iter()
+            .filter_map(|it| if let StmtKind::Import { names, .. } = &it.kind { Some(names) } else { None });
+        let bound = imports.flatten().map(|alias| alias.target.name).collect();
+        self.declared.modules.push(Module { name, file: Some(file), is_bundled, bound, ..Module::default() });
         let index = self.declared.modules.len() - 1;
         let outer = (
             std::mem::replace(&mut self.module, index),
@@ -26,7 +32,7 @@ impl Declarer<'_, '_> {
             std::mem::take(&mut self.specialization),
             self.span,
         );
-        self.declare_module(&self.syntax.clone().definition_files[&file], &[]);
+        self.declare_module(&syntax.definition_files[&file], &[]);
         (self.module, self.scopes, self.specialization, self.span) = outer;
         self.declared.cimport_order.push(index);
         Some(index)
@@ -94,7 +100,7 @@ impl Declarer<'_, '_> {
         }
     }
 
-    fn builtin_entry(&mut self, name: Name) -> Option<Entry> {
+    pub(super) fn builtin_entry(&mut self, name: Name) -> Option<Entry> {
         if BUILTIN_FUNCTIONS.split(' ').any(|known| name == known) {
             return Some(Entry::Builtin(name));
         }

@@ -8,6 +8,7 @@ use super::{Declarer, Function, Method, Origin, Reading, Site};
 use crate::cython::syntax::{Modifiers, SignatureSyntax};
 use crate::cython::types::{ClassId, Failure, FunctionId, Parameter, Signature, Type};
 use crate::cython::usage::Usage;
+use crate::diagnostic::Diagnostic;
 use crate::tree::{FunctionDef, Identifier, Name};
 
 /// The special methods that fill a slot of the type, other than those of operators.
@@ -67,7 +68,8 @@ impl Declarer<'_, '_> {
         });
         if own.is_none() && earlier.is_none() {
             if self.declared.find_method(class, name).is_some_and(|it| self.declared.is_cpdef(&it.functions)) {
-                self.report(format!("a cpdef method such as '{name}' cannot be overridden with 'def' in a cdef class"));
+                let message = format!("this 'def' overrides the cpdef method '{name}' only for calls from Python");
+                self.cx.diagnostics.push(Diagnostic::warning(def.name.span, message));
             }
             return self.declare_hook(class, def);
         }
@@ -165,6 +167,25 @@ impl Declarer<'_, '_> {
         }
         self.declared.classes[class].slots.iter_mut().filter(|(_, it)| *it == old).for_each(|(_, it)| *it = id);
         slot
+    }
+
+    /// A class may declare an inherited method again, and leave it at that.
+    pub(super) fn drop_repeated_methods(&mut self) {
+        for class in self.declared.class_order.clone() {
+            let Some(base) = self.declared.classes[class].base else { continue };
+            for method in self.declared.classes[class].methods.clone() {
+                let function = &self.declared.functions[method.functions[0]];
+                let is_left = matches!(function.origin, Origin::Own) && !function.is_defined;
+                let Some(inherited) = self.declared.find_method(base, method.name).filter(|_| is_left).cloned() else { continue };
+                for (&own, &old) in method.functions.iter().zip(inherited.functions.iter()) {
+                    self.declared.functions[own].class = None;
+                    for class in self.declared.class_order.clone() {
+                        self.declared.classes[class].slots.iter_mut().filter(|it| it.1 == own).for_each(|it| it.1 = old);
+                    }
+                }
+                self.declared.classes[class].methods.retain(|it| it.name != method.name);
+            }
+        }
     }
 
     pub(super) fn add_method(&mut self, class: ClassId, method: Method, is_sealed: bool) {

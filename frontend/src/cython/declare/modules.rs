@@ -28,6 +28,7 @@ impl Declarer<'_, '_> {
         let syntax = self.syntax.clone();
         self.declare_module(own.map_or(&[], |file| &syntax.definition_files[&file]), body);
         self.require_classes_defined();
+        self.drop_repeated_methods();
     }
 
     pub(super) fn declare_module(&mut self, pxd: &[Stmt], body: &[Stmt]) {

@@ -191,6 +191,16 @@ impl Declarer<'_, '_> {
         match (entry.or_else(global), path) {
             (Some(Entry::Type(ty)), _) => Some(ty.substitute(&self.specialization)),
             (Some(Entry::Cython(path)), _) => self.cython_type(path.strip_prefix("cython.")?),
+            // The builtins lie around the scope of every module.
+            (None, [holder @ .., last])
+                if !holder.is_empty() && matches!(self.entry_at_path(holder), Some(Entry::Module(_))) =>
+            {
+                if let Entry::Type(ty) = self.builtin_entry(*last)? {
+                    Some(ty)
+                } else {
+                    None
+                }
+            }
             (_, [module, last]) if self.real_name(*module) == "typing" => typing_container(last),
             (None, [_])
                 if reading != Reading::Mixed

@@ -42,6 +42,12 @@ impl Scope {
     }
 }
 
+/// What was written in a class for the private name `_Class__name`.
+fn unmangled(name: Name) -> Option<Name> {
+    let rest = name.strip_prefix('_').filter(|rest| !rest.starts_with('_'))?;
+    Some(rest[rest.find("__")?..].into())
+}
+
 impl Declarer<'_, '_> {
     /// `None` for a Python variable of no known type.
     pub fn lookup(&self, name: Name) -> Option<Entry> {
@@ -120,13 +126,18 @@ impl Declarer<'_, '_> {
     }
 
     pub fn entry_at_path(&self, path: &[Name]) -> Option<Entry> {
-        path[1..].iter().try_fold(self.lookup(path[0])?, |entry, &name| self.member_entry(&entry, name))
+        let written = || unmangled(path[0]).filter(|_| self.is_builtin_name(path[0]));
+        let first = self.lookup(path[0]).or_else(|| self.lookup(written()?))?;
+        path[1..].iter().try_fold(first, |entry, &name| self.member_entry(&entry, name))
     }
 
     /// What a module or an enum has under a name.
     pub fn member_entry(&self, entry: &Entry, name: Name) -> Option<Entry> {
         match entry {
-            &Entry::Module(index) => self.declared.modules[index].entries.get(&name).cloned(),
+            &Entry::Module(index) => {
+                let entries = &self.declared.modules[index].entries;
+                entries.get(&name).or_else(|| entries.get(&unmangled(name)?)).cloned()
+            }
             Entry::Cython(path) => Some(Entry::Cython(format!("{path}.{name}").into())),
             Entry::Type(ty) => self.declared.enums[self.declared.enum_of(ty)?].members.get(&name).cloned(),
             _ => None,

@@ -255,13 +255,15 @@ impl Collector {
     fn declare(&mut self, cx: &mut Context, span: Span, identifier: &Identifier, declared: Usage) {
         let keyword = if declared == Usage::GLOBAL { "global" } else { "nonlocal" };
         let (usage, name) = (self.block().symbol(identifier.name).usage, cx.written_name(identifier));
+        // In Cython's syntax the statement may stand anywhere in its block.
+        let is_ordered = !cx.source.has_cython_syntax(0);
         let message = if usage.contains(Usage::PARAMETER) {
             format!("name '{name}' is parameter and {keyword}")
-        } else if usage.contains(Usage::READ) {
+        } else if usage.contains(Usage::READ) && is_ordered {
             format!("name '{name}' is used prior to {keyword} declaration")
         } else if usage.contains(Usage::ANNOTATED) {
             format!("annotated name '{name}' can't be {keyword}")
-        } else if usage.contains(Usage::ASSIGNED) {
+        } else if usage.contains(Usage::ASSIGNED) && is_ordered {
             format!("name '{name}' is assigned to before {keyword} declaration")
         } else {
             self.block().declarations.entry(identifier.name).or_insert(span);
