@@ -171,16 +171,25 @@ impl Declarer<'_, '_> {
 
     /// A class may declare an inherited method again, and leave it at that.
     pub(super) fn drop_repeated_methods(&mut self) {
-        for class in self.declared.class_order.clone() {
+        let mut classes: Vec<ClassId> =
+            self.declared.classes.iter().filter(|(_, it)| it.is_own()).map(|(id, _)| id).collect();
+        classes.sort_by_key(|&class| self.declared.ancestors(class).count());
+        for &class in &classes {
             let Some(base) = self.declared.classes[class].base else { continue };
             for method in self.declared.classes[class].methods.clone() {
                 let function = &self.declared.functions[method.functions[0]];
                 let is_left = matches!(function.origin, Origin::Own) && !function.is_defined;
-                let Some(inherited) = self.declared.find_method(base, method.name).filter(|_| is_left).cloned() else { continue };
+                let Some(inherited) = self.declared.find_method(base, method.name).filter(|_| is_left).cloned() else {
+                    continue;
+                };
                 for (&own, &old) in method.functions.iter().zip(inherited.functions.iter()) {
                     self.declared.functions[own].class = None;
-                    for class in self.declared.class_order.clone() {
-                        self.declared.classes[class].slots.iter_mut().filter(|it| it.1 == own).for_each(|it| it.1 = old);
+                    for &class in &classes {
+                        self.declared.classes[class]
+                            .slots
+                            .iter_mut()
+                            .filter(|it| it.1 == own)
+                            .for_each(|it| it.1 = old);
                     }
                 }
                 self.declared.classes[class].methods.retain(|it| it.name != method.name);
