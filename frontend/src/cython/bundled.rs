@@ -12,10 +12,11 @@ const MODULES_OF_PACKAGES: &[(&str, &str)] = bundle!(
         "stdlib" "string" "threads" "time"
     ]
     "libcpp": [
-        "algorithm" "any" "atomic" "barrier" "bit" "cast" "cmath" "complex" "deque" "execution" "forward_list"
-        "functional" "iterator" "latch" "limits" "list" "map" "memory" "numbers" "numeric" "optional" "pair" "queue"
-        "random" "semaphore" "set" "span" "stack" "string" "string_view" "typeindex" "typeinfo" "unordered_map"
-        "unordered_set" "utility" "vector"
+        "algorithm" "any" "atomic" "barrier" "bit" "cast" "cmath" "complex" "condition_variable" "deque" "exception"
+        "execution" "forward_list" "functional" "future" "iterator" "latch" "limits" "list" "map" "memory" "mutex"
+        "numbers" "numeric" "optional" "pair" "queue" "random" "semaphore" "set" "shared_mutex" "span" "stack"
+        "stop_token" "string" "string_view" "typeindex" "typeinfo" "unordered_map" "unordered_set" "utility"
+        "vector"
     ]
     "posix": [
         "dlfcn" "fcntl" "ioctl" "mman" "resource" "select" "signal" "stat" "stdio" "stdlib" "strings" "time" "types"
