@@ -91,7 +91,9 @@ impl CCompiler {
         let mut flags = Vec::new();
         for folder in folders {
             let folder = std::path::absolute(folder)?;
-            flags.extend([format!("-I{}", folder.display()), format!("-fmacro-prefix-map={}=.", folder.display())]);
+            flags.push(format!("-I{}", folder.display()));
+            // A compiler cache leaves the preprocessor's flags out of its key.
+            flags.extend(["-Xpreprocessor".into(), format!("-fmacro-prefix-map={}=.", folder.display())]);
         }
         Ok(flags)
     }

@@ -130,3 +130,8 @@ static inline void say(void (*sink)(const char *, va_list), const char *format, 
 static inline int call_summer(int (*summer)(int, ...)) {
     return summer(2, 10, 20);
 }
+typedef float sys_real_t;
+typedef sys_real_t wire_real_t;
+typedef struct {
+    int low, high;
+} range_t;

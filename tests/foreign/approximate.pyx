@@ -384,3 +384,36 @@ def case_casts_and_pointers_that_cython_allows():
     thing = b"four"
     PyBytes_AsStringAndSize(thing, &start, &size)
     same((size, <void *>(<PyObject>thing) == <void *>thing, release == &free), (4, True, True))
+
+
+cdef extern from "approximate.h":
+    cdef struct sys_real_t:
+        pass
+    ctypedef sys_real_t wire_real_t
+    ctypedef struct range_t:
+        int high
+    ctypedef struct range_t:
+        int low
+
+
+ctypedef struct own_range:
+    int low
+
+
+cdef extern from "approximate.h":
+    ctypedef struct own_range:
+        int high
+
+
+cdef int first_letter(const char *text) noexcept:
+    return text[0]
+
+
+def case_declarations_that_only_c_can_judge():
+    cdef float real = 2.5
+    cdef range_t theirs
+    cdef own_range ours
+    cdef int (*first)(char *) noexcept
+    first = first_letter
+    theirs.high, ours.low = 4, 3
+    same((<double>(<wire_real_t *>&real)[0], theirs.high, ours.low, first(b"a")), (2.5, 4, 3, 97))

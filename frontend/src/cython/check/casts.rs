@@ -60,8 +60,13 @@ impl BodyChecker<'_, '_> {
         self.cast_value(value, ty, is_checked)
     }
 
+    fn is_header_struct(&self, ty: &Type) -> bool {
+        matches!(*ty.plain(), Type::Struct(id) if self.declared.structs[id].foreign.is_some())
+    }
+
     fn cast_value(&mut self, value: Value, ty: &Type, is_checked: bool) -> Value {
         self.note_use(ty);
+        let is_scalar = |ty: &Type| ty.as_number().is_some() || matches!(ty, Type::Pointer(_));
         let tested = |this: &Self, object| if is_checked { this.tested(object, ty, false) } else { object };
         let expr = match (&value.ty, ty) {
             (Type::Error, _) | (_, Type::Error) => return self.invalid(),
@@ -114,6 +119,15 @@ impl BodyChecker<'_, '_> {
             {
                 let value = self.settled(value);
                 self.cast_number(value.expr, ty)
+            }
+            // What is declared as a header's struct may be a number or a pointer there.
+            (from, _)
+                if self.is_header_struct(from) && is_scalar(ty) || is_scalar(from) && self.is_header_struct(ty) =>
+            {
+                let value = self.settled(value);
+                let spelled = self.spelled(value.expr);
+                let cast = self.in_shim(spelled, ty.clone());
+                return self.as_declared(cast, ty);
             }
             _ => self.convert(value, ty),
         };

@@ -61,8 +61,9 @@ impl Declarer<'_, '_> {
 
     pub(super) fn complete_struct(&mut self, id: StructId, members: &[syntax::Variable], is_packed: bool) {
         let Struct { foreign, is_complete, .. } = self.declared.structs[id];
-        if is_complete && foreign.is_none() {
-            return self.report(format!("'{}' is defined twice", id.name));
+        // As in Cython, the first definition stands.
+        if is_complete {
+            return;
         }
         let mut fields = Vec::<Field>::new();
         for member in members {

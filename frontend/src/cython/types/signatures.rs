@@ -101,10 +101,19 @@ impl Signature {
         let mut pairs = self.parameters.iter().zip(&other.parameters).skip(skip);
         self.required().len() == other.required().len()
             && self.optional_count >= other.optional_count
-            && pairs.all(|(own, expected)| own.ty.plain().is_same(expected.ty.plain()))
+            && pairs.all(|(own, expected)| takes(own.ty.plain(), expected.ty.plain()))
             && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
             && self.is_variadic == other.is_variadic
             && (self.is_nogil || !other.is_nogil)
             && (fails_alike || self.result.is_object())
+    }
+}
+
+/// Whether a parameter of one type stands for one of the other. It may be `const` where the other is not.
+fn takes(own: &Type, expected: &Type) -> bool {
+    match (own, expected) {
+        (Type::Const(own), _) => takes(own, expected.plain()),
+        (Type::Pointer(own), Type::Pointer(expected)) => takes(own, expected),
+        _ => own.is_same(expected),
     }
 }
