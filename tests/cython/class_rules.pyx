@@ -1,6 +1,7 @@
 """Cython's rules for classes and for the objects that stand for functions."""
 from dataclasses import InitVar
 from functools import total_ordering as ordered
+from typing import Optional
 
 cimport cython
 
@@ -175,3 +176,57 @@ def case_docstrings():
     same((Brush.dip.__text_signature__, Brush.dip.__doc__), ("($self, depth=1)", "Wets it."))
     cdef object wrapped = half
     same(wrapped.__doc__, "wrap(n: 'long', rest: list) -> float")
+
+
+@cython.type_version_tag(False)
+cdef class Untagged:
+    pass
+
+
+def case_the_version_tag_follows_its_directive():
+    same([(<object>it).__flags__ >> 18 & 1 for it in (Brush, Untagged)], [1, 0])
+
+
+ctypedef bint flag
+ctypedef double ratio
+
+
+def described(a: Optional[flag], b: ratio | None):
+    return a, b, cython.typeof(a), cython.typeof(b)
+
+
+def case_an_optional_number_is_its_python_type():
+    same(described(None, None), (None, None, "bool object", "float object"))
+    same(described(True, 0.5)[:2], (True, 0.5))
+
+
+def as_tuple() -> tuple:
+    cdef int[2] both = [1, 2]
+    return both
+
+
+def as_list(value) -> list:
+    return value
+
+
+def as_number(value) -> cython.int:
+    return value
+
+
+def counting(last) -> list:
+    yield 1
+    return last
+
+
+def case_a_python_type_binds_the_result_of_a_def():
+    same((as_tuple(), as_list(None), as_number("one"), [*counting([])]), ((1, 2), None, "one", [1]))
+    raises(TypeError, as_list, ())
+    raises(TypeError, list, counting(2))
+
+
+def in_dicts(a: {"ctype": "long int"}, b: {"type": list}, c: {"unit": "m"}):
+    return cython.typeof(a), cython.typeof(b), cython.typeof(c)
+
+
+def case_an_annotation_may_be_a_dict():
+    same(in_dicts(1, [], 2), ("long", "list object", "Python object"))

@@ -12,6 +12,7 @@ enum {
     /* Its `__getitem__`, or its `__setitem__` and `__delitem__`, take a `Py_ssize_t`. */
     PYL_CLASS_GETS_BY_INDEX = 256,
     PYL_CLASS_SETS_BY_INDEX = 512,
+    PYL_CLASS_VERSION_TAG = 1024,
 };
 
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
@@ -105,10 +106,11 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
         if (wanted[i].pfunc)
             *slot++ = wanted[i];
     }
-    unsigned long flags =
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VERSION_TAG | (options & PYL_CLASS_FINAL ? 0 : Py_TPFLAGS_BASETYPE) |
-        (is_collected ? Py_TPFLAGS_HAVE_GC : 0) | (options & PYL_CLASS_SEQUENCE ? Py_TPFLAGS_SEQUENCE : 0) |
-        (options & PYL_CLASS_MAPPING ? Py_TPFLAGS_MAPPING : 0);
+    unsigned long flags = Py_TPFLAGS_DEFAULT | (options & PYL_CLASS_VERSION_TAG ? Py_TPFLAGS_HAVE_VERSION_TAG : 0) |
+                          (options & PYL_CLASS_FINAL ? 0 : Py_TPFLAGS_BASETYPE) |
+                          (is_collected ? Py_TPFLAGS_HAVE_GC : 0) |
+                          (options & PYL_CLASS_SEQUENCE ? Py_TPFLAGS_SEQUENCE : 0) |
+                          (options & PYL_CLASS_MAPPING ? Py_TPFLAGS_MAPPING : 0);
     PyType_Spec specification = {name, own_size ? (int)record->size : 0, 0, (unsigned)flags, slots};
     if (!(record->type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)record->base)))
         return -1;

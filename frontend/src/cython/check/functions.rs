@@ -3,6 +3,7 @@
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{Body, BodyChecker, Value};
+use crate::cython::declare::methods::fills_slot;
 use crate::cython::declare::{Entry, Home, Scope};
 use crate::cython::expressions::is_named;
 use crate::cython::typed::Op;
@@ -147,7 +148,10 @@ impl BodyChecker<'_, '_> {
             is_async: def.is_async,
             ..Scope::default()
         };
+        let is_typed = forward.is_none() && !(self.open_class().is_some() && fills_slot(&def.name.name));
+        let result = is_typed.then(|| self.annotated_result(&def)).flatten();
         let checked = self.function_body(scope, true, rest, |this| {
+            this.body.result = result;
             let mut entry = this.take_arguments(&parameters, expectations);
             entry.extend(forward.map(|forward| forward(this)).map(|result| this.cx.give_back(result)));
             entry

@@ -81,6 +81,8 @@ struct Body {
     gil_depth: u32,
     /// The parameters that have been tested, and are never assigned to.
     never_none: Vec<Name>,
+    /// What a `def` is annotated to return.
+    result: Option<Type>,
     inferred: FxHashSet<Name>,
     /// For a read of a variable, the target of the one assignment that reaches it, and the type that that has given.
     reaching: FxHashMap<NodeId, NodeId>,

@@ -147,7 +147,8 @@ impl BodyChecker<'_, '_> {
 
     fn return_statement(&mut self, value: Option<Expr>) -> StmtKind {
         let Some(function) = self.open_c_function().map(|id| self.declared.functions[id].clone()) else {
-            return StmtKind::Return(value.map(|value| Box::new(self.object(value))));
+            let ty = self.body.result.clone().unwrap_or(Type::Object);
+            return StmtKind::Return(value.map(|value| Box::new(self.value_as(value, &ty))));
         };
         let ty = &function.signature.result;
         match value {

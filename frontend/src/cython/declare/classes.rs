@@ -126,6 +126,7 @@ impl Declarer<'_, '_> {
             is_internal: old.is_internal || self.has_mark(id, "internal"),
             is_sequence: old.is_sequence || kind == Some("sequence"),
             is_mapping: old.is_mapping || kind == Some("mapping"),
+            has_version_tag: self.directive("type_version_tag"),
             freelist: freelist.unwrap_or(old.freelist),
             ..old
         }

@@ -313,6 +313,12 @@ impl Declarer<'_, '_> {
         }
     }
 
+    /// The Python type that the annotation of a `def` gives to its result. A C type there means nothing.
+    pub fn annotated_result(&mut self, def: &FunctionDef) -> Option<Type> {
+        let ty = self.resolve(&hint(def.returns.as_ref()?));
+        matches!(ty, Type::Builtin(_) | Type::Class(_)).then_some(ty)
+    }
+
     pub(super) fn declare_defined_function(&mut self, def: &FunctionDef, site: Site) {
         let earlier = match self.entries().get(&def.name.name).cloned() {
             Some(Entry::Function(functions)) if matches!(self.declared.functions[functions[0]].origin, Origin::Own) => {
@@ -418,8 +424,8 @@ fn hint(annotation: &Expr) -> TypeSyntax {
 }
 
 /// `x: float = None` is common, and asks for an object.
-fn optional_type(ty: Type) -> Type {
+pub(super) fn optional_type(ty: Type) -> Type {
     let has_equivalent =
-        ty.is_truth() || ty == Type::number("double") || matches!(ty, Type::Complex(_) | Type::Tuple(_));
+        ty.is_truth() || ty.is_same(&Type::number("double")) || matches!(ty, Type::Complex(_) | Type::Tuple(_));
     ty.python_equivalent().filter(|_| has_equivalent).unwrap_or(ty)
 }

@@ -220,7 +220,8 @@ impl Declarer<'_, '_> {
             _ if means_c && (is_exception_name(name) || OTHER_BUILTINS.contains(&name)) => {
                 Some(Type::Class(self.builtin_class(path[0])))
             }
-            _ => Type::builtin(if name == "long" { "int" } else { name }),
+            _ if name == "long" && (self.is_level_2 || reading != Reading::Annotation) => Type::builtin("int"),
+            _ => Type::builtin(name),
         }
     }
 
@@ -247,8 +248,19 @@ impl Declarer<'_, '_> {
         if !self.directive("annotation_typing") {
             return Type::Object;
         }
+        if let ExprKind::Dict(items) = &annotation.kind {
+            let value =
+                |key| items.iter().rfind(|it| it.key.as_ref().and_then(text_of) == Some(key)).map(|it| &it.value);
+            return match (value("ctype"), value("type")) {
+                (Some(ty), _) => self.type_of_expression(ty, Reading::C).unwrap_or(Type::Object),
+                (None, Some(ty)) => self.hinted_type(ty),
+                (None, None) => Type::Object,
+            };
+        }
         if let Some(inner) = optional_part(annotation) {
-            return match self.type_of_expression(inner, Reading::Annotation).unwrap_or(Type::Object) {
+            let ty = self.type_of_expression(inner, Reading::Annotation).unwrap_or(Type::Object);
+            let is_meant_as_c = matches!(self.entry_of(inner), Some(Entry::Cython(_)));
+            return match if is_meant_as_c { ty } else { super::functions::optional_type(ty) } {
                 ty if ty.is_object() || matches!(ty, Type::Error | Type::Fused(_)) => ty,
                 Type::Tuple(_) => Type::python("tuple"),
                 ty => self.bad_type(format!("only a Python type can be optional, and '{ty}' is none")),

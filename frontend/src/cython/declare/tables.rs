@@ -278,6 +278,7 @@ pub struct ClassOptions {
     pub is_internal: bool,
     pub is_sequence: bool,
     pub is_mapping: bool,
+    pub has_version_tag: bool,
     /// For `__getitem__`, `__setitem__` and `__delitem__`: whether it takes a C integer, if the class has it.
     pub takes_index: [Option<bool>; 3],
     pub freelist: u32,
