@@ -1,4 +1,5 @@
 """Cython's rules for classes and for the objects that stand for functions."""
+import weakref
 from dataclasses import InitVar
 from functools import total_ordering as ordered
 from typing import Optional
@@ -230,3 +231,21 @@ def in_dicts(a: {"ctype": "long int"}, b: {"type": list}, c: {"unit": "m"}):
 
 def case_an_annotation_may_be_a_dict():
     same(in_dicts(1, [], 2), ("long", "list object", "Python object"))
+
+
+def doubled(cython.numeric number):
+    return 2 * number
+
+
+def case_a_fused_function_has_the_attributes_of_a_function():
+    function = globals()["doubled"]
+    same([*function.__signatures__][:2], ["short", "int"])
+    same((function.__kwdefaults__, function.__closure__, function.__annotations__), (None, None, {}))
+    same(function.__code__.co_argcount, 1)
+    assert function.__globals__ is globals() and weakref.ref(function)() is function
+    same(function(1 << 20), 1 << 21)
+
+
+def case_the_methods_for_pickle_keep_cythons_names_too():
+    cdef object tagless = Untagged()
+    same(tagless.__reduce_cython__(), tagless.__reduce__())

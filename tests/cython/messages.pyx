@@ -99,3 +99,17 @@ def case_items_of_any_format():
 
 def case_builtins_is_the_module():
     assert globals()["__builtins__"] is builtins
+
+
+def case_a_memoryview_object_words_a_bad_index_as_cython_does():
+    cdef int cells[2][3]
+    cdef int[:, :] typed = cells
+    cdef object grid = typed
+    for index, kind, text in [
+        (2, IndexError, "Index out of bounds (axis 0)"),
+        ((0, 3), IndexError, "Out of bounds on buffer access (axis 1)"),
+        (1.5, TypeError, "Cannot index with type '<class 'float'>'"),
+        ((0, slice(None, None, 0)), ValueError, "Step may not be zero (axis 1)"),
+    ]:
+        same(str(raises(kind, grid.__getitem__, index)), text)
+    raises(NotImplementedError, grid.__delitem__, 0)

@@ -5,7 +5,7 @@
 typedef struct {
     PyObject ob_base;
     vectorcallfunc call;
-    PyObject *entries, *choosers, *dict;
+    PyObject *entries, *choosers, *dict, *weak_references;
     PyObject *receiver; /* NULL unless it is bound. */
     int binds_class;
 } PylFused;
@@ -147,6 +147,11 @@ static PyObject *pyl_c_fused_reduce(PyObject *fused, PyObject *Py_UNUSED(nothing
     return PyObject_GetAttrString(fused, "__qualname__");
 }
 
+/* An attribute of functions, as the first specialisation has it. */
+static PyObject *pyl_c_fused_attribute(PyObject *fused, void *name) {
+    return PyObject_GetAttrString(PyTuple_GET_ITEM(PyTuple_GET_ITEM(((PylFused *)fused)->entries, 0), 1), name);
+}
+
 static int pyl_c_fused_traverse(PylFused *fused, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(fused));
     Py_VISIT(fused->entries);
@@ -158,6 +163,8 @@ static int pyl_c_fused_traverse(PylFused *fused, visitproc visit, void *arg) {
 static void pyl_c_fused_dealloc(PylFused *fused) {
     PyTypeObject *type = Py_TYPE(fused);
     PyObject_GC_UnTrack(fused);
+    if (fused->weak_references)
+        PyObject_ClearWeakRefs((PyObject *)fused);
     Py_XDECREF(fused->entries);
     Py_XDECREF(fused->choosers);
     Py_XDECREF(fused->dict);
@@ -170,8 +177,17 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
     static PyMemberDef members[] = {
         {"__vectorcalloffset__", T_PYSSIZET, offsetof(PylFused, call), READONLY, NULL},
         {"__dictoffset__", T_PYSSIZET, offsetof(PylFused, dict), READONLY, NULL},
+        {"__weaklistoffset__", T_PYSSIZET, offsetof(PylFused, weak_references), READONLY, NULL},
         {"__dict__", T_OBJECT, offsetof(PylFused, dict), READONLY, NULL},
         {"__self__", T_OBJECT_EX, offsetof(PylFused, receiver), READONLY, NULL},
+        {0},
+    };
+    static PyGetSetDef attributes[] = {
+        {"__annotations__", pyl_c_fused_attribute, NULL, NULL, "__annotations__"},
+        {"__closure__", pyl_c_fused_attribute, NULL, NULL, "__closure__"},
+        {"__code__", pyl_c_fused_attribute, NULL, NULL, "__code__"},
+        {"__globals__", pyl_c_fused_attribute, NULL, NULL, "__globals__"},
+        {"__kwdefaults__", pyl_c_fused_attribute, NULL, NULL, "__kwdefaults__"},
         {0},
     };
     static PyMethodDef methods[] = {{"__reduce__", pyl_c_fused_reduce, METH_NOARGS, NULL}, {0}};
@@ -182,6 +198,7 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
         {Py_tp_traverse, (void *)pyl_c_fused_traverse},
         {Py_tp_dealloc, (void *)pyl_c_fused_dealloc},
         {Py_tp_members, members},
+        {Py_tp_getset, attributes},
         {Py_tp_methods, methods},
         {0, NULL},
     };

@@ -272,7 +272,7 @@ PYL_COLD int pyl_c_is_automatic(PyTypeObject *type, const char *name, const char
     return is_automatic;
 }
 
-/* Once the type's dict is filled. A method that would replace one of the user's keeps Cython's name for it. */
+/* Once the type's dict is filled. Each method has Cython's name, and pickle's too unless the user has taken that. */
 PYL_COLD int pyl_c_class_set_reduce(PylClass *record) {
     static PyMethodDef definitions[] = {{"__reduce_cython__", pyl_c_reduce, METH_O, NULL},
                                         {"__setstate_cython__", pyl_c_setstate, METH_VARARGS, NULL}};
@@ -282,7 +282,8 @@ PYL_COLD int pyl_c_class_set_reduce(PylClass *record) {
         const char *name = i ? "__setstate__" : "__reduce__";
         replaces = replaces && pyl_c_is_automatic(record->type, name, definitions[i].ml_name);
         PyObject *method = pyl_c_method_new(&definitions[i], PyCapsule_New(record->pickling, NULL, NULL));
-        if (pyl_c_class_set(record, replaces ? name : definitions[i].ml_name, method) < 0)
+        if (pyl_c_class_set(record, definitions[i].ml_name, method) < 0 ||
+            (replaces && pyl_c_class_set(record, name, Py_NewRef(method)) < 0))
             return -1;
     }
     return 0;

@@ -23,8 +23,15 @@ static int pyl_c_view_select(PylView *view, PyObject *index, PylGeometry *at) {
     int is_tuple = PyTuple_Check(index), axis = 0;
     PyObject **parts = is_tuple ? ((PyTupleObject *)index)->ob_item : &index;
     Py_ssize_t count = is_tuple ? PyTuple_GET_SIZE(index) : 1, spare = view->at.dimensions;
-    for (Py_ssize_t i = 0; i < count; i++)
-        spare -= parts[i] != Py_None && parts[i] != Py_Ellipsis;
+    Py_ssize_t numbers = 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (parts[i] == Py_None || parts[i] == Py_Ellipsis)
+            continue;
+        if (!PySlice_Check(parts[i]) && !PyIndex_Check(parts[i]))
+            return pyl_c_fail(PyExc_TypeError, "Cannot index with type '%S'", Py_TYPE(parts[i]));
+        numbers += !PySlice_Check(parts[i]);
+        spare--;
+    }
     if (spare < 0)
         return pyl_c_fail(PyExc_IndexError, "too many indices for a memoryview");
     *at = (PylGeometry){.data = view->at.data};
@@ -37,6 +44,9 @@ static int pyl_c_view_select(PylView *view, PyObject *index, PylGeometry *at) {
         } else if (parts[i] == Py_None) {
             status = pyl_c_add_axis(at, 1, 0, -1);
         } else if (PySlice_Check(parts[i])) {
+            PyObject *given = ((PySliceObject *)parts[i])->step;
+            if (PyLong_CheckExact(given) && PyObject_Not(given))
+                return pyl_c_fail(PyExc_ValueError, "Step may not be zero (axis %d)", axis);
             if (PySlice_Unpack(parts[i], &start, &stop, &step) < 0)
                 return -1;
             Py_ssize_t length = PySlice_AdjustIndices(view->at.shape[axis], &start, &stop, step);
@@ -47,8 +57,11 @@ static int pyl_c_view_select(PylView *view, PyObject *index, PylGeometry *at) {
             if ((start = pyl_c_object_to_index(parts[i])) == -1 && PyErr_Occurred())
                 return -1;
             start += start < 0 ? view->at.shape[axis] : 0;
-            if ((size_t)start >= (size_t)view->at.shape[axis])
+            if ((size_t)start >= (size_t)view->at.shape[axis]) {
+                if (numbers < view->at.dimensions)
+                    return pyl_c_fail(PyExc_IndexError, "Index out of bounds (axis %d)", axis);
                 return pyl_c_raise_index(axis), -1;
+            }
             if (view->at.suboffsets[axis] < 0)
                 pyl_c_advance(at, start * view->at.strides[axis]);
             else if (!at->dimensions)
@@ -154,9 +167,10 @@ static int pyl_c_view_assign(PylView *view, const PylGeometry *at, PyObject *val
 
 static int pyl_c_view_set(PylView *view, PyObject *index, PyObject *value) {
     PylGeometry at;
-    if (!value || view->is_readonly)
-        return pyl_c_fail(PyExc_TypeError,
-                          value ? "Cannot assign to read-only memoryview" : "cannot delete an item of a memoryview");
+    if (!value)
+        return pyl_c_fail(PyExc_NotImplementedError, "Subscript deletion not supported by %s", Py_TYPE(view)->tp_name);
+    if (view->is_readonly)
+        return pyl_c_fail(PyExc_TypeError, "Cannot assign to read-only memoryview");
     if (pyl_c_view_select(view, index, &at) < 0)
         return -1;
     return at.dimensions ? pyl_c_view_assign(view, &at, value)

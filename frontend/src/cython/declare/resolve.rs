@@ -230,7 +230,7 @@ impl Declarer<'_, '_> {
         let members: &[&str] = match name {
             "integral" => &["short", "int", "long"],
             "floating" => &["float", "double"],
-            "numeric" => &["int", "long", "float", "double", "float complex", "double complex"],
+            "numeric" => &["short", "int", "long", "float", "double", "float complex", "double complex"],
             "view.array" | "array" | "view.memoryview" => return Some(Type::Class(self.array_class())),
             "pymutex" | "pythread_type_lock" => return Some(self.mutex_type()),
             _ => return shadow_type(name).map(|ty| self.with_target_sign(ty)),
