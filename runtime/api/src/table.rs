@@ -404,6 +404,8 @@ runtime_functions! {
     ) -> Void, NOGIL;
     CCopy pyl_c_copy(target: ADDRESS, source: Pointer("const void *"), size: Size) -> Void, NOGIL;
     CZero pyl_c_zero(target: ADDRESS, size: Size) -> Void, NOGIL;
+    /// Of a str, a dict, a set or `None`.
+    CHasItems pyl_c_has_items(object: Borrow) -> Int, NOGIL;
     CStringLength pyl_c_string_length(string: TEXT, limit: Size) -> Size, NOGIL;
 
     /// Wide numbers, by address and with no need of the GIL. The kinds are 'g' and 'G' for `long double` and its

@@ -65,6 +65,12 @@ PYL_API int pyl_c_bytearray_set(PyObject *bytes, Py_ssize_t index, int code) {
     return 0;
 }
 
+PYL_API int pyl_c_has_items(PyObject *object) {
+    if (PyUnicode_Check(object))
+        return PyUnicode_GET_LENGTH(object) > 0;
+    return object != Py_None && (PyDict_Check(object) ? PyDict_GET_SIZE(object) : PySet_GET_SIZE(object)) > 0;
+}
+
 PYL_API Py_ssize_t pyl_c_length(PyObject *object) {
     return PyObject_Size(object);
 }

@@ -185,11 +185,17 @@ impl BodyChecker<'_, '_> {
     fn memory_copy(&mut self, target: Expr, source: Part, out: &mut Vec<Stmt>) {
         let (mut steps, source) = (Steps::new(), self.part_value(source));
         let Meaning::Open(open) = self.target(target) else { return };
-        let Open::Slice { base, bounds } = *open else { return };
+        let Open::Slice { base, mut bounds } = *open else { return };
         let item = base.ty.item().cloned().unwrap_or(Type::Error);
         let given = if let Type::Array(_, count) = source.ty { count.known().map(i64::from) } else { None };
         let source = self.convert(source, &item.clone().pointer());
         let mut source = self.hold(&mut steps, source);
+        // A pointer has room for all that it is given.
+        if let (Type::Pointer(_), Some(given), [lower, upper @ None, _]) = (&base.ty, given, &mut bounds) {
+            *lower = lower.take().map(|lower| self.hold(&mut steps, lower));
+            let [count, zero] = [given, 0].map(|it| self.int(it, Type::number("Py_ssize_t")));
+            *upper = Some(self.arithmetic(BinaryOp::Add, Rules::default(), lower.clone().unwrap_or(zero), count));
+        }
         let [start, length] = self.target_extent(&mut steps, base, bounds);
         match (given, length.as_int()) {
             (Some(given), Some(length)) if given != length => {

@@ -8,6 +8,7 @@ use crate::cython::declare::{Entry, Home, Reading, ScopeKind};
 use crate::cython::expressions::{character_code, dotted, has_star, index_items, items};
 use crate::cython::typed::Op;
 use crate::cython::types::builtins::function_result;
+use crate::cython::types::operators::Directives;
 use crate::cython::types::promotion::{promoted, usual_conversion, widest};
 use crate::cython::types::{Number, Type, operators};
 use crate::parser::builtin_of_constant;
@@ -72,7 +73,7 @@ impl BodyChecker<'_, '_> {
                 return self.is_instance(arguments.remove(0), &types);
             }
             ("len", 1) => return self.length(arguments.remove(0)),
-            ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow", 1..) => {
+            ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow" | "divmod", 1..) => {
                 let arguments = if matches!(name, "min" | "max") { candidates(arguments) } else { arguments };
                 let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
                 return self.numeric_builtin(name, values).unwrap_or_else(|values| {
@@ -213,6 +214,7 @@ impl BodyChecker<'_, '_> {
                 let object = self.boxed(values.remove(0));
                 Value::of(self.runtime(RuntimeFunction::COrdinal, long, [object]))
             }
+            ("divmod", 2, _) if are_c && !has_gil => self.quotient_and_remainder(values),
             // With the GIL it is Python's, which does not wrap.
             ("pow", 2, _) if are_c && !has_gil => {
                 let base = values.remove(0);
@@ -233,6 +235,18 @@ impl BodyChecker<'_, '_> {
             }
             _ => return Err(values),
         })
+    }
+
+    /// They round as Python's do, whatever the directives say.
+    fn quotient_and_remainder(&mut self, values: Vec<Value>) -> Value {
+        let (mut steps, directives) = (Steps::new(), Directives { cdivision: false, ..self.arithmetic_directives() });
+        let values: Vec<Value> = values.into_iter().map(|value| self.hold_operand(&mut steps, value)).collect();
+        let results = [BinaryOp::FloorDivide, BinaryOp::Modulo]
+            .map(|op| self.number_binary(values[0].clone(), op, values[1].clone(), directives));
+        let ty = Type::Tuple(results.iter().map(|it| it.ty.clone()).collect());
+        let parts = self.given_values(results);
+        let pair = self.aggregate(&ty, parts);
+        Value::of(self.after(steps, pair))
     }
 
     /// `min` or `max` of two. Each goes through a temporary, even a literal.

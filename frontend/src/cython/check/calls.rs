@@ -63,7 +63,10 @@ impl BodyChecker<'_, '_> {
         };
         Meaning::Value(match callee.ty.signature() {
             _ if callee.is_error() => callee,
-            Some(_) if is_unpacking => self.error("a C function cannot be called with '*' or '**'"),
+            Some(_) if is_unpacking => {
+                let callee = self.boxed(callee);
+                Value::object(self.python_call(callee, arguments, keywords))
+            }
             Some(signature) => {
                 let given = self.given(arguments, keywords);
                 self.pointer_call(callee.expr, signature, given)

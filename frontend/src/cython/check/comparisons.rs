@@ -1,8 +1,9 @@
 //! Comparisons, and tests of membership.
 
+use super::meanings::Open;
 use super::nodes::Steps;
 use super::operators::{operand, operands};
-use super::{BodyChecker, Value};
+use super::{BodyChecker, Meaning, Value};
 use crate::cython::expressions::{character_code, has_star};
 use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::assignability::pointer_fits;
@@ -46,6 +47,12 @@ impl BodyChecker<'_, '_> {
         {
             let found = self.is_among(left, members);
             return self.bint(if is_negated(*op) { self.not(found) } else { found });
+        }
+        if let [(op @ (CompareOp::In | CompareOp::NotIn), _)] = rest[..]
+            && matches!(left.ty, Type::Pointer(_))
+            && !left.ty.is_c_string()
+        {
+            return self.address_among(left, op, rest.remove(0).1);
         }
         let mut rest: Vec<(CompareOp, Value)> = rest.into_iter().map(|(op, right)| (op, self.value(right))).collect();
         if rest.len() == 1 {
@@ -107,6 +114,29 @@ impl BodyChecker<'_, '_> {
             .then_some(members)
     }
 
+    /// Seeks an address in an array of them, or in a slice. They are compared as integers.
+    fn address_among(&mut self, item: Value, op: CompareOp, container: Expr) -> Value {
+        let word = Type::number("size_t");
+        let (base, mut bounds) = match self.part(container) {
+            (_, Meaning::Open(ref open)) if let Open::Slice { base, bounds } = &**open => {
+                (base.clone(), bounds.clone())
+            }
+            part => (self.part_value(part), Default::default()),
+        };
+        if !base
+            .ty
+            .item()
+            .is_some_and(|own| matches!(own.plain(), Type::Pointer(_)) && pointer_fits(&item.ty, own.plain()))
+        {
+            return self.invalid_operands(&item.ty, &base.ty);
+        }
+        if let Type::Array(_, count) = base.ty {
+            bounds[1].get_or_insert_with(|| self.size(count, Type::number("Py_ssize_t")));
+        }
+        let words = self.memory_slice(Value::of(self.assumed(base.expr, &word.clone().pointer())), bounds, None);
+        self.python_link(Value::of(self.cast_number(item.expr, &word)), op, words)
+    }
+
     fn is_among(&mut self, item: Value, members: Vec<Expr>) -> Expr {
         let (mut steps, mut truths) = (Steps::new(), Vec::new());
         let item = self.hold_value(&mut steps, item);
@@ -146,6 +176,13 @@ impl BodyChecker<'_, '_> {
         if matches!(op, CompareOp::In | CompareOp::NotIn) {
             return self.membership(left, op, right);
         }
+        let is_view = |value: &Value| matches!(value.ty, Type::View(_));
+        let op = match op {
+            _ if !(is_view(&left) && right.is_none() || left.is_none() && is_view(&right)) => op,
+            CompareOp::Equal => CompareOp::Is,
+            CompareOp::NotEqual => CompareOp::IsNot,
+            other => other,
+        };
         // Beside an object, a number is compared as the object that it would become.
         let has_object = left.ty.is_object() || right.ty.is_object();
         let [left, right] = [left, right].map(|side| match side {

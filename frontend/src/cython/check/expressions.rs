@@ -269,6 +269,9 @@ impl BodyChecker<'_, '_> {
                 let size = self.typed(Op::Size, Type::number("Py_ssize_t"), [value.expr]);
                 self.typed(Op::All, bint.clone(), [is_there, self.conversion(Conversion::Truth, size, &bint)])
             }
+            ty if !self.body.has_gil && ty.is_any_of(&["str", "dict", "set", "frozenset"]) => {
+                self.runtime(pyrolith_runtime_api::RuntimeFunction::CHasItems, bint, [value.expr])
+            }
             Type::Tuple(_) => self.after(vec![value.expr], self.known(true)),
             ty if ty.is_object() || *ty == Type::Error => self.conversion(Conversion::Truth, value.expr, &bint),
             ty if ty.is_address() || ty.numeric_part().is_some() => {

@@ -448,7 +448,11 @@ impl BodyChecker<'_, '_> {
         };
         let (counter, has_started) = (self.hidden_variable(first, out), self.hidden_variable(self.known(false), out));
         let own = if let Place::Typed(own) = place { Some(own).filter(|_| declared.is_some()) } else { None };
-        let previous = own.clone().map_or(counter.clone(), |own| self.cast_number(own, &ty));
+        let previous = match own.clone() {
+            Some(own) => self.cast_number(own, &ty),
+            None if matches!(target.kind, ExprKind::Name(_)) => self.value_as(target.clone(), &ty),
+            None => counter.clone(),
+        };
         let next = self.typed(
             Op::Choose,
             ty,

@@ -32,6 +32,10 @@ impl BodyChecker<'_, '_> {
         match &value.ty {
             Type::Error => self.none(),
             Type::Void => self.after(vec![value.expr], self.none()),
+            Type::Complex(part) if !part.is_float() => {
+                let exact = self.cast_number(value.expr, &Type::Complex(Number::of("double")));
+                self.boxed(Value::of(exact))
+            }
             &Type::Number(number) => self.boxed_number(value.expr, number),
             ty if ty.is_c_string() => {
                 let ty = self.string_type();
@@ -228,6 +232,10 @@ impl BodyChecker<'_, '_> {
             Type::Number(_) if to.is_truth() => {
                 let truth = self.conversion(Conversion::Truth, expr, &Type::number("bint"));
                 self.cast_number(truth, to)
+            }
+            Type::Complex(part) if !part.is_float() => {
+                let exact = self.unboxed(Value::object(expr), &Type::Complex(Number::of("double")));
+                self.cast_number(exact, to)
             }
             Type::Number(_) if from.is_any_of(&["dict", "list", "set", "tuple"]) => self.mismatch(&from, to),
             Type::Number(number) if from.is_builtin("str") && !number.is_float() => {
