@@ -2,6 +2,10 @@
 #ifndef PYL_PYROLITH_H
 #define PYL_PYROLITH_H
 
+#ifdef Py_LIMITED_API
+#error "Pyrolith does not support the stable ABI, which Py_LIMITED_API asks for"
+#endif
+
 #ifndef Py_BUILD_CORE_MODULE
 #define Py_BUILD_CORE_MODULE 1
 #endif

@@ -135,6 +135,10 @@ typedef struct PylModule {
     PylGlobal *unwatched_globals;
     /* For Cython source: raises for a call whose arguments do not fit, in other words than Python has. */
     int (*refuse_call)(PyObject *function, Py_ssize_t count, PyObject *names);
+    PyObject *body; /* For Cython source: the function that has the globals and the builtins. */
+    /* That keeps the globals for ever, and at exit CPython clears them only if their module is still alive too. */
+    PyObject *object;
+    int has_ended;
     struct PylModule *next_incomplete; /* Of those with known names whose modules are not loaded yet. */
 } PylModule;
 

@@ -105,6 +105,12 @@ impl Files {
         owners.into_iter().filter(|&(_, owner)| owner != 0).collect()
     }
 
+    /// What a build depends on, beside the files' texts.
+    pub fn identity(&self) -> impl std::hash::Hash {
+        let others: Vec<_> = self.others.iter().map(|file| (file.start, &file.path, &file.module)).collect();
+        (others, self.links().collect::<Vec<_>>())
+    }
+
     /// Those that are not bundled.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.others.iter().map(|file| &*file.path).filter(|path| path.is_absolute())

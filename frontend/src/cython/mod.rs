@@ -22,6 +22,7 @@ mod renumber;
 pub mod syntax;
 pub mod typed;
 pub mod types;
+mod undocumented;
 mod usage;
 
 use crate::Options;
@@ -39,9 +40,16 @@ pub(crate) fn run(cx: &mut Context, body: &mut Vec<Stmt>) {
         |stmt: &&Stmt| matches!(stmt.kind, StmtKind::ImportFrom { module: Some(it), .. } if it == "__future__");
     let docstring = usize::from(starts_with_docstring(body));
     let rest = body.split_off(docstring + body[docstring..].iter().take_while(is_future).count());
+    let keeps_docstrings = cx.analysis.directives.is_on("docstrings", None);
+    if !keeps_docstrings {
+        cx.cython.docstrings.clear();
+    }
     let mut declarer = declare::Declarer::new(cx, files);
     declarer.declare_source(&rest);
     cx.analysis.cython = Some(check::module(declarer, body, rest));
+    if !keeps_docstrings {
+        undocumented::run(cx, body);
+    }
     renumber::run(cx, body);
 }
 

@@ -1,4 +1,5 @@
-//! Every directive, with its type, its default and what it can be applied to. All but `float_*` are Cython's.
+//! Every directive, with its type, its default and what it can be applied to. All but `float_*` are Cython's,
+//! though it has `clear_to_none` and `docstrings` only in its `Options`.
 
 use super::Extent;
 
@@ -49,7 +50,9 @@ pub const HONOURED: &[Directive] = &[
     directive("c_string_type", Kind::Choice(&["bytes", "bytearray", "str", "unicode"]), MODULE),
     directive("cdivision", OFF, ANYWHERE),
     directive("cdivision_warnings", OFF, ANYWHERE),
+    directive("clear_to_none", ON, MODULE),
     directive("cpow", Kind::OptionalBool, ANYWHERE),
+    directive("docstrings", ON, MODULE),
     directive("embedsignature", OFF, ANYWHERE),
     directive("embedsignature.format", Kind::Choice(&["c", "python", "clinic"]), ANYWHERE),
     directive("float_contract", OFF, DEFINITIONS),

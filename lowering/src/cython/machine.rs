@@ -245,7 +245,10 @@ impl TypedBody<'_, '_, '_> {
     /// A call whose failure, if it can fail, is the caller's to see.
     pub(super) fn raw_runtime(&mut self, function: RuntimeFunction, arguments: &[Operand]) -> Operand {
         let call = self.unit.module.runtime_call(function);
-        self.emit_call(call, arguments, Signature::from(function).result)
+        let takes_module = function.prototype().parameters.first() == Some(&Kind::Module);
+        let module = takes_module.then(|| self.data(crate::late::MODULE_RECORD.into(), crate::late::module_record));
+        let arguments: Vec<Operand> = module.into_iter().chain(arguments.iter().copied()).collect();
+        self.emit_call(call, &arguments, Signature::from(function).result)
     }
 
     /// Fails as the runtime's table says. A new reference becomes an owned value.

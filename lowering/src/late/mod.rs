@@ -10,7 +10,9 @@ mod tables;
 use pyrolith_ir::verifier::Level;
 use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
 
+pub(crate) use machine::symbols::MODULE as MODULE_RECORD;
 pub use tables::forwarder;
+pub(crate) use tables::module_record;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {

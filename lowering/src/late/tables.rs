@@ -14,12 +14,16 @@ const TABLES: &str = "tables";
 const INPUTS: &str = "inputs";
 const BODIES: &str = "bodies";
 
+pub(crate) fn module_record() -> Data {
+    Data::Zeroed(Array { element: Element::Named("PylModule".into()), count: 1 })
+}
+
 pub fn add_tables(unit: &mut Unit, bodies: Vec<Name>, slot_counts: &SecondaryMap<CodeId, u32>) {
     let tables = marshalled(unit, slot_counts);
     let size = Operand::Int(tables.len() as i64);
     let zeroed = |element, count: usize| Data::Zeroed(Array { element, count: count.max(1) as u32 });
     let data = [
-        (symbols::MODULE, zeroed(Element::Named("PylModule".into()), 1)),
+        (symbols::MODULE, module_record()),
         (NAME, Data::Bytes([unit.module.name.as_bytes(), b"\0"].concat())),
         (INPUTS, Data::Bytes(inputs(unit.module))),
         (TABLES, Data::Bytes(tables)),

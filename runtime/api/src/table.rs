@@ -341,12 +341,12 @@ runtime_functions! {
 
     /// Its C variables last for the process, so once its body has ended, a later import only gets a copy of
     /// the globals, which is what a result of 1 says.
-    CModuleBegin pyl_c_module_begin(encoding: TEXT) -> Int, ANY;
-    CModuleEnd pyl_c_module_end() -> Void, RUNS | LOOKS;
-    CGlobals pyl_c_globals() -> Owned, ANY;
-    CImport pyl_c_import(module_name: TEXT, name: TEXT) -> Owned, ANY;
-    CImportAddress pyl_c_import_address(module_name: TEXT, name: TEXT, signature: TEXT) -> ADDRESS, ANY;
-    CExportAddress pyl_c_export_address(name: TEXT, signature: TEXT, address: ADDRESS) -> Int, ANY;
+    CModuleBegin pyl_c_module_begin(module: Module, encoding: TEXT) -> Int, ANY;
+    CModuleEnd pyl_c_module_end(module: Module) -> Void, RUNS | LOOKS;
+    CGlobals pyl_c_globals(module: Module) -> Owned, ANY;
+    CImport pyl_c_import(module: Module, module_name: TEXT, name: TEXT) -> Owned, ANY;
+    CImportAddress pyl_c_import_address(module: Module, module_name: TEXT, name: TEXT, signature: TEXT) -> ADDRESS, ANY;
+    CExportAddress pyl_c_export_address(module: Module, name: TEXT, signature: TEXT, address: ADDRESS) -> Int, ANY;
 
     // The frames of functions, which lie on the C stack and are not linked.
 
@@ -509,7 +509,7 @@ runtime_functions! {
     CExceptionOfParts pyl_c_exception_of_parts(class: Borrow, value: Borrow, traceback: Borrow) -> Owned, ANY;
     /// Gives the class. With no name it gives None, and the members are the globals that it binds. `members` holds pairs.
     CEnumNew pyl_c_enum_new(
-        name: Borrow, module_name: Borrow, docstring: Borrow, members: Borrow, binds_globals: Int,
+        module: Module, name: Borrow, module_name: Borrow, docstring: Borrow, members: Borrow, binds_globals: Int,
     ) -> Owned, ANY;
     CEnumMember pyl_c_enum_member(class: Borrow, number: Borrow) -> Owned, ANY;
     /// For 'u', what turns a function into a builtin; for 'i', what lets its coroutines be iterated; for 's', what
@@ -536,7 +536,7 @@ runtime_functions! {
     /// be in a cycle, offsets of the objects, length of the base's table, length of the freelist). `functions` holds
     /// the six slots below, and then `__getbuffer__`, `__releasebuffer__`, `__cinit__` and `__dealloc__`.
     CClassNew pyl_c_class_new(
-        record: CLASS, base: CLASS, root: CLASS, description: Borrow, functions: Pointer("void **"),
+        module: Module, record: CLASS, base: CLASS, root: CLASS, description: Borrow, functions: Pointer("void **"),
     ) -> Int, ANY;
     CClassAllocate pyl_c_class_allocate(record: CLASS, class: TYPE, arguments: Borrow, keywords: Borrow) -> Owned, ANY;
     CClassDeallocate pyl_c_class_deallocate(record: CLASS, instance: Borrow) -> Void, RUNS | LOOKS;
@@ -558,7 +558,7 @@ runtime_functions! {
     /// `total_ordering`.
     CClassFiller pyl_c_class_filler(record: CLASS, is_ordered: Int) -> Owned, ANY;
     CClassImport pyl_c_class_import(
-        record: CLASS, module_name: TEXT, name: TEXT, size: Size, needs_table: Int, needs_pyrolith: Int,
+        module: Module, record: CLASS, module_name: TEXT, name: TEXT, size: Size, needs_table: Int, needs_pyrolith: Int,
     ) -> Int, ANY;
     /// A function of (class, fields, defaults by name, options), where each field is (name, type, is keyword-only). It
     /// gives `__dataclass_fields__`, `__dataclass_params__` and `__match_args__`.

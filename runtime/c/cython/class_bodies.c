@@ -83,8 +83,7 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
         }
         pyl_c_class_note_method(value);
         /* Every class body starts by taking the module's present name. */
-        if (text && strcmp(text, "__module__") == 0 &&
-            value == PyDict_GetItem(pyl_c_module_globals(), PYL_NAME(__name__)) &&
+        if (text && strcmp(text, "__module__") == 0 && value == PyDict_GetItem(record->globals, PYL_NAME(__name__)) &&
             PyUnicode_CheckExact(PyDict_GetItem(record->type->tp_dict, key))) {
             if (PyDict_SetItem(record->type->tp_dict, key, value) < 0)
                 return NULL;

@@ -13,6 +13,7 @@ enum {
     PYL_CLASS_GETS_BY_INDEX = 256,
     PYL_CLASS_SETS_BY_INDEX = 512,
     PYL_CLASS_VERSION_TAG = 1024,
+    PYL_CLASS_CLEARS_TO_NULL = 2048,
 };
 
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
@@ -45,7 +46,8 @@ PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value
     return status;
 }
 
-PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, PyObject *description, void **functions) {
+PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base, PylClass *root, PyObject *description,
+                            void **functions) {
     static PyGetSetDef dict_accessors[] = {{"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, NULL, NULL},
                                            {0}};
     Py_ssize_t start = root ? root->size : 0, own_size = pyl_c_number_at(description, 2), offsets[3];
@@ -62,6 +64,7 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
     PyObject *objects = PyTuple_GET_ITEM(description, 8);
     *record = (PylClass){
         .size = start + own_size,
+        .globals = pyl_c_module_globals(module),
         .base = base ? base->type : &PyBaseObject_Type,
         .options = (int)pyl_c_number_at(description, 1),
         .table_offset = offsets[0],
@@ -126,8 +129,7 @@ PYL_API int pyl_c_class_new(PylClass *record, PylClass *base, PylClass *root, Py
     }
     /* A module that this one imports may cimport the class before its statement has run. */
     PyObject *own_name = ((PyHeapTypeObject *)record->type)->ht_name;
-    return options & PYL_CLASS_INTERNAL ? 0
-                                        : PyDict_SetItem(pyl_c_module_globals(), own_name, (PyObject *)record->type);
+    return options & PYL_CLASS_INTERNAL ? 0 : PyDict_SetItem(record->globals, own_name, (PyObject *)record->type);
 }
 
 static int pyl_c_class_call_cinit(PylClass *record, PyObject *self, PyObject *arguments, PyObject *keywords) {
@@ -219,7 +221,7 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
         PyThreadState *thread = pyl_current_thread();
         PyObject *exception = pyl_take_exception(thread);
         /* A base's `__cinit__` may have failed before these were set. */
-        for (Py_ssize_t i = 0; i < record->object_count; i++)
+        for (Py_ssize_t i = 0; i < record->object_count && !(record->options & PYL_CLASS_CLEARS_TO_NULL); i++)
             pyl_c_filled_place(&PYL_C_AT(self, record->object_offsets[i]));
         Py_SET_REFCNT(self, 1);
         record->finalize(self);
@@ -275,7 +277,7 @@ PYL_API int pyl_c_class_clear(PylClass *record, PyObject *self) {
     for (Py_ssize_t i = 0; i < record->object_count; i++) {
         PyObject **place = &PYL_C_AT(self, record->object_offsets[i]);
         if (record->object_offsets[i] != record->dict_offset)
-            Py_XSETREF(*place, Py_NewRef(Py_None));
+            Py_XSETREF(*place, record->options & PYL_CLASS_CLEARS_TO_NULL ? NULL : Py_NewRef(Py_None));
     }
     return record->base->tp_clear ? record->base->tp_clear(self) : 0;
 }

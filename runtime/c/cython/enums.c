@@ -37,11 +37,11 @@ PYL_COLD int pyl_c_enum_open(PyObject *type) {
     return -fails;
 }
 
-PYL_API PyObject *pyl_c_enum_new(PyObject *name, PyObject *module_name, PyObject *docstring, PyObject *members,
-                                 int binds_globals) {
-    PyObject *type = Py_NewRef(Py_None), *globals = pyl_c_module_globals();
+PYL_API PyObject *pyl_c_enum_new(PylModule *module, PyObject *name, PyObject *module_name, PyObject *docstring,
+                                 PyObject *members, int binds_globals) {
+    PyObject *type = Py_NewRef(Py_None), *globals = pyl_c_module_globals(module);
     if (name != Py_None) {
-        PyObject *base = pyl_c_import("enum", "IntEnum"), *arguments = PyTuple_Pack(2, name, members);
+        PyObject *base = pyl_c_import_foreign("enum", "IntEnum"), *arguments = PyTuple_Pack(2, name, members);
         PyObject *keywords = Py_BuildValue("{sO}", "module", module_name);
         Py_SETREF(type, base && arguments && keywords ? PyObject_Call(base, arguments, keywords) : NULL);
         Py_XDECREF(base);

@@ -2,18 +2,11 @@
 
 _Static_assert(offsetof(PylFrame, localsplus) <= 16 * sizeof(void *), "a C function's frame has room for the header");
 
-typedef struct {
-    PyObject *function; /* The module's body, which has the globals and the builtins. */
-    /* That keeps the globals for ever, and at exit CPython clears them only if their module is still alive too. */
-    PyObject *object;
-    const char *encoding;
-    int has_ended;
-} PylCythonModule;
+/* The `c_string_encoding`. A module that has one never shares its runtime. */
+static const char *pyl_c_encoding;
 
-static PylCythonModule pyl_c_module;
-
-PYL_INLINE PyObject *pyl_c_module_globals(void) {
-    return ((PyFunctionObject *)pyl_c_module.function)->func_globals;
+PYL_INLINE PyObject *pyl_c_module_globals(PylModule *module) {
+    return ((PyFunctionObject *)module->body)->func_globals;
 }
 
 static int pyl_c_refuse_call(PyObject *callable, Py_ssize_t count, PyObject *names);
@@ -28,35 +21,34 @@ PYL_COLD int pyl_c_name_builtins(PylFrame *frame) {
     return status;
 }
 
-PYL_API int pyl_c_module_begin(const char *encoding) {
+PYL_API int pyl_c_module_begin(PylModule *module, const char *encoding) {
     PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
     PyASCIIObject sample = {.state = {.compact = 1, .ascii = 1}};
     if (*((unsigned char *)&sample + PYL_ASCII_STATE_AT) != PYL_COMPACT_ASCII)
         return PyErr_SetString(PyExc_ImportError, "this Python lays strings out in an unknown way"), -1;
     if (pyl_c_name_builtins(frame) < 0)
         return -1;
-    if (pyl_c_module.has_ended)
-        return PyDict_Merge(frame->f_globals, pyl_c_module_globals(), 0) < 0 ? -1 : 1;
+    if (module->has_ended)
+        return PyDict_Merge(frame->f_globals, pyl_c_module_globals(module), 0) < 0 ? -1 : 1;
     PyObject *name = PyDict_GetItem(frame->f_globals, PYL_NAME(__name__));
-    Py_XSETREF(pyl_c_module.object, name ? PyImport_GetModule(name) : NULL);
+    Py_XSETREF(module->object, name ? PyImport_GetModule(name) : NULL);
     if (PyErr_Occurred())
         return -1;
     pyl_serves_cython = 1;
-    pyl_c_module.function = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
-    pyl_c_module.encoding = encoding;
-    PylModule *module = pyl_any_entry(pyl_code_of(frame))->module;
+    module->body = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
+    pyl_c_encoding = encoding;
     module->refuse_call = pyl_c_refuse_call;
     /* A function that runs without the GIL must find this done. */
     pyl_globals_bind(module, frame);
     return 0;
 }
 
-PYL_API void pyl_c_module_end(void) {
-    pyl_c_module.has_ended = 1;
+PYL_API void pyl_c_module_end(PylModule *module) {
+    module->has_ended = 1;
 }
 
-PYL_API PyObject *pyl_c_globals(void) {
-    return Py_NewRef(pyl_c_module_globals());
+PYL_API PyObject *pyl_c_globals(PylModule *module) {
+    return Py_NewRef(pyl_c_module_globals(module));
 }
 
 PYL_API int pyl_c_gil_take(void) {
@@ -166,7 +158,7 @@ PYL_API void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyOb
     if (PYL_UNLIKELY(!module->codes[code]))
         pyl_c_frame_prepare(module, code, NULL);
     PyCodeObject *stub = (PyCodeObject *)module->codes[code];
-    PyFunctionObject *function = (PyFunctionObject *)(callee ? callee : pyl_c_module.function);
+    PyFunctionObject *function = (PyFunctionObject *)(callee ? callee : module->body);
     memset(frame, 0, offsetof(PylFrame, localsplus));
     frame->PYL_FRAME_FUNCTION = pyl_hold(function);
     frame->PYL_FRAME_CODE = pyl_hold(stub);
@@ -211,12 +203,12 @@ PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil) {
 }
 
 /* `unit` counts from the stub's first instruction. */
-PYL_COLD void pyl_c_add_traceback(PyCodeObject *stub, Py_ssize_t unit) {
+PYL_COLD void pyl_c_add_traceback(PyObject *globals, PyCodeObject *stub, Py_ssize_t unit) {
     PyThreadState *thread = pyl_current_thread();
     if (!PYL_IS_RAISING(thread))
         PyErr_SetString(PyExc_SystemError, "error return without exception set");
     PyObject *exception = pyl_take_exception(thread);
-    PyFrameObject *object = PyFrame_New(thread, stub, pyl_c_module_globals(), NULL);
+    PyFrameObject *object = PyFrame_New(thread, stub, globals, NULL);
     pyl_put_exception(thread, exception);
     if (object) {
         object->f_frame->PYL_FRAME_POSITION = pyl_instructions(stub) + unit;
@@ -226,14 +218,15 @@ PYL_COLD void pyl_c_add_traceback(PyCodeObject *stub, Py_ssize_t unit) {
 }
 
 PYL_API void pyl_c_frame_traceback(PylFrame *frame) {
-    pyl_c_add_traceback(pyl_code_of(frame), frame->PYL_FRAME_POSITION - pyl_instructions(pyl_code_of(frame)));
+    pyl_c_add_traceback(frame->f_globals, pyl_code_of(frame),
+                        frame->PYL_FRAME_POSITION - pyl_instructions(pyl_code_of(frame)));
 }
 
 PYL_API void pyl_c_traceback(PylModule *module, int code, char *position) {
     if (!module->codes[code])
         pyl_c_frame_prepare(module, code, NULL);
     Py_ssize_t index = (Py_ssize_t)(((uintptr_t)position - (uintptr_t)module) / sizeof(_Py_CODEUNIT));
-    pyl_c_add_traceback((PyCodeObject *)module->codes[code], PYL_FIRST_POSITION + index);
+    pyl_c_add_traceback(pyl_c_module_globals(module), (PyCodeObject *)module->codes[code], PYL_FIRST_POSITION + index);
 }
 
 PYL_API PyObject *pyl_c_locals(PylFrame *frame) {

@@ -1,7 +1,7 @@
 /* What Cython modules give to each other at import. */
 
-PYL_API int pyl_c_export_address(const char *name, const char *signature, void *address) {
-    PyObject *globals = pyl_c_module_globals(), *table = PyDict_GetItemString(globals, "__pyx_capi__");
+PYL_API int pyl_c_export_address(PylModule *module, const char *name, const char *signature, void *address) {
+    PyObject *globals = pyl_c_module_globals(module), *table = PyDict_GetItemString(globals, "__pyx_capi__");
     table = table ? Py_NewRef(table) : PyDict_New();
     PyObject *capsule = table ? PyCapsule_New(address, signature, NULL) : NULL;
     int has_failed = !capsule || PyDict_SetItemString(globals, "__pyx_capi__", table) < 0 ||
@@ -11,8 +11,9 @@ PYL_API int pyl_c_export_address(const char *name, const char *signature, void *
     return -has_failed;
 }
 
-PYL_API void *pyl_c_import_address(const char *module_name, const char *name, const char *signature) {
-    PyObject *table = pyl_c_import(module_name, "__pyx_capi__");
+PYL_API void *pyl_c_import_address(PylModule *module, const char *module_name, const char *name,
+                                   const char *signature) {
+    PyObject *table = pyl_c_import(module, module_name, "__pyx_capi__");
     if (!table && !pyl_swallow(PyExc_AttributeError))
         return NULL;
     PyObject *capsule = table && PyDict_Check(table) ? PyDict_GetItemString(table, name) : NULL;
@@ -28,11 +29,12 @@ PYL_API void *pyl_c_import_address(const char *module_name, const char *name, co
     return address;
 }
 
-PYL_API int pyl_c_class_import(PylClass *record, const char *module_name, const char *name, Py_ssize_t size,
-                               int needs_table, int needs_pyrolith) {
+PYL_API int pyl_c_class_import(PylModule *module, PylClass *record, const char *module_name, const char *name,
+                               Py_ssize_t size, int needs_table, int needs_pyrolith) {
     if (record->type)
         return 0;
-    PyObject *found = strcmp(module_name, "cython.view") ? pyl_c_import(module_name, name) : pyl_c_array_class();
+    PyObject *found =
+        strcmp(module_name, "cython.view") ? pyl_c_import(module, module_name, name) : pyl_c_array_class();
     if (!found)
         return -1;
     PyTypeObject *type = (PyTypeObject *)found;

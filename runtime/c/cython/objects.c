@@ -1,19 +1,21 @@
 /* Small operations of Cython's on Python objects. */
 
-PYL_API PyObject *pyl_c_import(const char *module_name, const char *name) {
-    PyObject *own_name = PyDict_GetItem(pyl_c_module_globals(), PYL_NAME(__name__));
+static PyObject *pyl_c_import_foreign(const char *module_name, const char *name) {
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *found = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return found;
+}
+
+PYL_API PyObject *pyl_c_import(PylModule *module, const char *module_name, const char *name) {
+    PyObject *own_name = PyDict_GetItem(pyl_c_module_globals(module), PYL_NAME(__name__));
     int is_own = own_name && PyUnicode_Check(own_name) && PyUnicode_CompareWithASCIIString(own_name, module_name) == 0;
     PyObject *found = NULL;
     if (is_own)
-        found = PyDict_GetItemString(pyl_c_module_globals(), name);
+        found = PyDict_GetItemString(pyl_c_module_globals(module), name);
     else if (strcmp(module_name, "builtins") == 0)
-        found = PyDict_GetItemString(((PyFunctionObject *)pyl_c_module.function)->func_builtins, name);
-    if (found)
-        return Py_NewRef(found);
-    PyObject *module = PyImport_ImportModule(module_name);
-    found = module ? PyObject_GetAttrString(module, name) : NULL;
-    Py_XDECREF(module);
-    return found;
+        found = PyDict_GetItemString(((PyFunctionObject *)module->body)->func_builtins, name);
+    return found ? Py_NewRef(found) : pyl_c_import_foreign(module_name, name);
 }
 
 PYL_API int pyl_c_is_instance(PyObject *object, PyTypeObject *type) {

@@ -36,7 +36,7 @@ PYL_OUTLINE long pyl_c_pickle_checksum(PylPickling *pickling, int kind) {
     PyObject *names = pyl_c_pickled_names(pickling, " ");
     PyObject *arguments = names ? Py_BuildValue("(N)", PyUnicode_AsUTF8String(names)) : NULL;
     PyObject *keywords = arguments ? Py_BuildValue("{sO}", "usedforsecurity", Py_False) : NULL;
-    PyObject *hash = keywords ? pyl_c_import("hashlib", (const char *[]){"sha256", "sha1", "md5"}[kind]) : NULL;
+    PyObject *hash = keywords ? pyl_c_import_foreign("hashlib", (const char *[]){"sha256", "sha1", "md5"}[kind]) : NULL;
     if (hash)
         Py_SETREF(hash, PyObject_Call(hash, arguments, keywords));
     PyObject *digest = hash ? PyObject_CallMethod(hash, "digest", NULL) : NULL;
@@ -56,7 +56,7 @@ static int pyl_c_pickle_check(PylPickling *pickling, long checksum) {
             return own < 0 ? -1 : 0;
     }
     PyObject *names = pyl_c_pickled_names(pickling, ", "),
-             *error = names ? pyl_c_import("pickle", "PickleError") : NULL;
+             *error = names ? pyl_c_import_foreign("pickle", "PickleError") : NULL;
     long *own = pickling->checksums;
     if (error)
         PyErr_Format(error, "Incompatible checksums (0x%x vs (0x%x, 0x%x, 0x%x) = (%U))", (int)checksum, (int)own[0],
@@ -193,7 +193,7 @@ PYL_COLD PyObject *pyl_c_reduce_with_base(PyObject *self, PyObject *make, PyObje
     }
     PyObject *value = PyObject_CallMethod(self, "__getnewargs__", NULL);
     PyObject *type = value ? PyTuple_Pack(1, Py_TYPE(self)) : NULL, *all = type ? PySequence_Concat(type, value) : NULL;
-    PyObject *result = all ? Py_BuildValue("NOO", pyl_c_import("copyreg", "__newobj__"), all, state) : NULL;
+    PyObject *result = all ? Py_BuildValue("NOO", pyl_c_import_foreign("copyreg", "__newobj__"), all, state) : NULL;
     Py_XDECREF(value);
     Py_XDECREF(type);
     Py_XDECREF(all);
@@ -220,9 +220,9 @@ static PyObject *pyl_c_reduce(PyObject *capsule, PyObject *self) {
 }
 
 /* A builtin pickles by its name only if its `self` is a module, so each gets a module of its own. */
-PYL_COLD int pyl_c_publish_unpickle(PylPickling *pickling) {
+PYL_COLD int pyl_c_publish_unpickle(PylPickling *pickling, PyObject *globals) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "pyrolith", .m_size = sizeof pickling};
-    PyObject *own = ((PyHeapTypeObject *)pickling->type)->ht_name, *globals = pyl_c_module_globals();
+    PyObject *own = ((PyHeapTypeObject *)pickling->type)->ht_name;
     PyObject *encoded = PyUnicode_AsEncodedString(own, PyUnicode_IS_ASCII(own) ? "ascii" : "punycode", NULL);
     PyObject *name = encoded ? PyBytes_FromFormat("__pyx_unpickle_%s", PyBytes_AS_STRING(encoded)) : NULL;
     PyObject *holder = name ? PyModule_Create(&definition) : NULL;
@@ -257,7 +257,7 @@ PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *attributes, void *get
                   Py_BuildValue("OOn", PyTuple_GET_ITEM(pair, 0), PyTuple_GET_ITEM(pair, 1), i)))
             return -1;
     }
-    return PyList_Sort(pickling->attributes) < 0 ? -1 : pyl_c_publish_unpickle(pickling);
+    return PyList_Sort(pickling->attributes) < 0 ? -1 : pyl_c_publish_unpickle(pickling, record->globals);
 }
 
 /* Whether the class has nothing of that name but what `object` has, or what was made for a base of its own. */

@@ -45,6 +45,7 @@ typedef struct PylClass {
     PyTypeObject *type;
     Py_ssize_t size; /* Of an instance, rounded up. */
     void **table;
+    PyObject *globals; /* Of its module. */
     PyTypeObject *base;
     int options;
     Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */

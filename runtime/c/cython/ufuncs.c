@@ -32,9 +32,9 @@ PYL_COLD int pyl_c_numpy_type_number(PyObject *description) {
 }
 
 PYL_COLD void **pyl_c_ufunc_table(void) {
-    PyObject *capsule = pyl_c_import("numpy._core._multiarray_umath", "_UFUNC_API");
+    PyObject *capsule = pyl_c_import_foreign("numpy._core._multiarray_umath", "_UFUNC_API");
     if (!capsule && pyl_swallow(PyExc_ModuleNotFoundError))
-        capsule = pyl_c_import("numpy.core._multiarray_umath", "_UFUNC_API");
+        capsule = pyl_c_import_foreign("numpy.core._multiarray_umath", "_UFUNC_API");
     void **table = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
     Py_XDECREF(capsule);
     return table;

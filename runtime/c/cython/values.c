@@ -15,7 +15,7 @@ PYL_API Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit) {
 }
 
 static const char *pyl_c_chars_of(PyObject *object, Py_ssize_t *length) {
-    const char *encoding = pyl_c_module.encoding;
+    const char *encoding = pyl_c_encoding;
     int is_ascii = strcmp(encoding, "ascii") == 0;
     if (PyUnicode_Check(object) && is_ascii && !PyUnicode_IS_ASCII(object))
         return (const char *)PyUnicode_AsASCIIString(object); /* It fails, and words the error. */
@@ -38,7 +38,7 @@ PYL_API PyObject *pyl_c_chars_to_object(const char *start, Py_ssize_t length, in
     start = start ? start : "";
     length = Py_MAX(length, 0);
     if (kind == 's')
-        return PyUnicode_Decode(start, length, pyl_c_module.encoding, NULL);
+        return PyUnicode_Decode(start, length, pyl_c_encoding, NULL);
     return kind == 'a' ? PyByteArray_FromStringAndSize(start, length) : PyBytes_FromStringAndSize(start, length);
 }
 
@@ -113,7 +113,7 @@ static PyObject *pyl_c_members_to_object(PyObject *description, const char *addr
 
 /* These two are for the item of a buffer whose description has only the format, as its name. */
 PYL_COLD PyObject *pyl_c_unpack_item(PyObject *description, const char *address) {
-    PyObject *unpack = pyl_c_import("struct", "unpack");
+    PyObject *unpack = pyl_c_import_foreign("struct", "unpack");
     PyObject *values =
         unpack ? PyObject_CallFunction(unpack, "sy#", PYL_C_NAME(description), address, PYL_C_SIZE(description)) : NULL;
     if (unpack && !values && pyl_swallow(PyExc_Exception))
@@ -125,7 +125,7 @@ PYL_COLD PyObject *pyl_c_unpack_item(PyObject *description, const char *address)
 }
 
 PYL_COLD int pyl_c_pack_item(PyObject *description, PyObject *object, char *address) {
-    PyObject *packer = pyl_c_import("struct", "Struct");
+    PyObject *packer = pyl_c_import_foreign("struct", "Struct");
     if (packer)
         Py_SETREF(packer, PyObject_CallOneArg(packer, PyTuple_GET_ITEM(description, 2)));
     /* The format "O" passes the items of a tuple, and any other object itself. */

@@ -179,7 +179,7 @@ static PyTypeObject *pyl_c_view_type(void) {
     if (type)
         return type;
     PyObject *made = PyType_FromSpec(&specification),
-             *sequence = made ? pyl_c_import("_collections_abc", "Sequence") : NULL;
+             *sequence = made ? pyl_c_import_foreign("_collections_abc", "Sequence") : NULL;
     if (sequence && pyl_status_of(PyObject_CallMethod(sequence, "register", "O", made)) == 0 && !type)
         type = (PyTypeObject *)Py_NewRef(made);
     Py_XDECREF(sequence);

@@ -72,7 +72,8 @@ impl BodyChecker<'_, '_> {
             "clinic" => Format::Clinic,
             _ => Format::C,
         };
-        (self.directive("embedsignature") && !(format == Format::Clinic && self.directive("binding"))).then_some(format)
+        let is_wanted = self.directive("embedsignature") && self.directive("docstrings");
+        (is_wanted && !(format == Format::Clinic && self.directive("binding"))).then_some(format)
     }
 
     pub(super) fn embeds_for_inspect(&self) -> bool {

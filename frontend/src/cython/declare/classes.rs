@@ -123,6 +123,7 @@ impl Declarer<'_, '_> {
         ClassOptions {
             has_no_gc: old.has_no_gc || self.has_mark(id, "no_gc"),
             has_no_gc_clear: old.has_no_gc_clear || self.has_mark(id, "no_gc_clear"),
+            clears_to_null: !self.cx.analysis.directives.is_on("clear_to_none", None),
             is_internal: old.is_internal || self.has_mark(id, "internal"),
             is_sequence: old.is_sequence || kind == Some("sequence"),
             is_mapping: old.is_mapping || kind == Some("mapping"),

@@ -275,6 +275,7 @@ pub struct Class {
 pub struct ClassOptions {
     pub has_no_gc: bool,
     pub has_no_gc_clear: bool,
+    pub clears_to_null: bool,
     pub is_internal: bool,
     pub is_sequence: bool,
     pub is_mapping: bool,
