@@ -18,7 +18,7 @@ const DEFAULT_MAX_MEBIBYTES: u64 = 1024;
 /// One write in this many, chosen by its key, checks the size bound.
 const WRITES_PER_TRIM: u128 = 64;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Interpreter,
     Runtime,
@@ -37,7 +37,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(Kind, u128);
 
 impl Key {

@@ -7,7 +7,7 @@ use pyrolith_backends::{self as backends, c, link};
 use pyrolith_foreign::CCompiler;
 use pyrolith_frontend::source::Source;
 use pyrolith_ir::Module;
-use pyrolith_runtime::{ID, SOURCES};
+use pyrolith_runtime::ID;
 
 use crate::Options;
 use crate::target::Target;
@@ -17,10 +17,10 @@ pub fn backend_options(options: &Options, target: Target) -> backends::Options {
     backends::Options { triple, opt_level: options.opt_level, debug: options.debug_info }
 }
 
-/// One file that holds the runtime too, and serves each of the releases.
-pub fn portable_c(versions: &[(c::Release, Module)], source: &Source) -> String {
+/// One file that serves each of the releases.
+pub fn portable_c(versions: &[(c::Release, Module)], source: &Source, runtime: c::Runtime) -> String {
     let versions: Vec<_> = versions.iter().map(|(release, module)| (*release, module)).collect();
-    let text = c::print_versions(&versions, source.text(), c::Runtime::Embedded(SOURCES));
+    let text = c::print_versions(&versions, source.text(), runtime);
     format!("#define PYL_RUNTIME_ID \"{ID}\"\n{text}")
 }
 

@@ -1,6 +1,5 @@
 //! The compiler as a whole: options in, files out.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -13,14 +12,15 @@ use pyrolith_ir::{Layout, Module};
 use pyrolith_optimizer::Remark;
 use pyrolith_runtime::Compiled;
 
-use crate::cache::{Cache, Key, Kind};
+use crate::cache::Cache;
 use crate::error::usage;
 use crate::foreign::{self, Foreign, Linked};
 use crate::interpreter::Interpreter;
+use crate::module_cache::Product;
 use crate::modules::{self, Unit};
 use crate::pipeline::{self, Pipeline, guarded};
 use crate::target::Target;
-use crate::{Backend, Error, Format, Options, Report, codegen, cython, files, outputs, runtime};
+use crate::{Backend, Error, Format, Options, Report, codegen, outputs, runtime};
 
 /// What a command made, and the warnings about the source.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub struct Compiler {
     pub(crate) options: Options,
     pub(crate) target: Target,
     levels: Vec<CpuLevel>,
-    cache: Cache,
+    pub(crate) cache: Cache,
     interpreter: OnceLock<Result<Interpreter, Error>>,
     runtime: OnceLock<Result<Compiled, Error>>,
 }
@@ -89,7 +89,7 @@ impl Compiler {
         check_pass(format, after)?;
         let unit = self.unit(source)?;
         if format == Format::C {
-            return guarded(source, || self.portable_c(&unit));
+            return self.portable_c(&unit);
         }
         self.with_pipeline(&unit, |pipeline| {
             let (checked, warnings) = pipeline.check(after.filter(|_| format == Format::Tree))?;
@@ -139,16 +139,12 @@ impl Compiler {
 
     /// Gives the bytes of the extension module.
     pub(crate) fn compile(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
-        let key = self.module_key(unit)?;
-        // An entry ends with whether the source had warnings, which are then found again.
-        if let Some(mut library) = key.and_then(|key| self.cache.get(key)) {
-            let warnings = match library.pop() {
-                Some(0) => Report::default(),
-                _ => self.with_pipeline(unit, |pipeline| Ok(pipeline.check(None)?.1))?,
-            };
-            return Ok(Output { value: library, warnings });
-        }
-        let output = self.with_pipeline(unit, |pipeline| {
+        let warn = || self.with_pipeline(unit, |pipeline| Ok(pipeline.check(None)?.1));
+        self.cached(unit, Product::Library, warn, || self.make_library(unit))
+    }
+
+    fn make_library(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
+        self.with_pipeline(unit, |pipeline| {
             let (checked, warnings) = pipeline.check(None)?;
             let mut linked = Linked { objects: Vec::new(), libraries: codegen::libraries(pipeline.options) };
             if let Some(program) = &checked.analysis.cython {
@@ -162,11 +158,7 @@ impl Compiler {
             pipeline::enter("link");
             let value = codegen::link(&objects, &linked.libraries, pipeline.options, self.target).map_err(usage)?;
             Ok(Output { value, warnings })
-        })?;
-        if let Some(key) = key {
-            self.cache.put(key, &[&output.value[..], &[u8::from(!output.warnings.is_empty())]].concat());
-        }
-        Ok(output)
+        })
     }
 
     pub(crate) fn objects(&self, pipeline: &Pipeline, checked: &Checked) -> Result<Vec<Vec<u8>>, Error> {
@@ -178,23 +170,6 @@ impl Compiler {
 
     pub(crate) fn unit(&self, source: &Path) -> Result<Unit, Error> {
         Unit::module(source, &self.options).map_err(usage)
-    }
-
-    /// `None` if the module is not to be cached.
-    fn module_key(&self, unit: &Unit) -> Result<Option<Key>, Error> {
-        // Libraries are found by the linker and headers by the C compiler, and both can change unseen.
-        if !self.options.cache_modules
-            || !self.options.libraries.is_empty()
-            || cython::may_depend_on_files(unit, &self.options)
-        {
-            return Ok(None);
-        }
-        let Some(compiler) = env::current_exe().ok().and_then(|program| files::identity(&program)) else {
-            return Ok(None);
-        };
-        let tools = (compiler, self.interpreter()?, self.c_compiler()?, &self.options);
-        let names = (&unit.name, &unit.file_name, self.options.debug_info.then_some(&unit.debug_path));
-        Ok(Some(Key::new(Kind::Module, (tools, names, &unit.bytes, &unit.profile))))
     }
 
     pub(crate) fn interpreter(&self) -> Result<&Interpreter, Error> {

@@ -22,6 +22,7 @@ mod files;
 mod foreign;
 mod inputs;
 mod interpreter;
+mod module_cache;
 mod modules;
 mod options;
 mod outputs;

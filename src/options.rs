@@ -101,6 +101,8 @@ pub struct Options {
     pub macros: Vec<String>,
     /// The dotted name of the module. The default comes from the packages that enclose the source.
     pub module_name: Option<String>,
+    /// For portable C: the dotted name of the module that holds the runtime, for itself and for the others.
+    pub shared_runtime: Option<String>,
     pub include_folders: Vec<PathBuf>,
     pub library_folders: Vec<PathBuf>,
     pub libraries: Vec<String>,
@@ -129,6 +131,7 @@ impl Default for Options {
             constants: Vec::new(),
             macros: Vec::new(),
             module_name: None,
+            shared_runtime: None,
             import_roots: Vec::new(),
             include_folders: Vec::new(),
             library_folders: Vec::new(),

@@ -1,34 +1,59 @@
 //! One C file that holds a module and its runtime, for another tool to compile.
 
-use pyrolith_backends::c::Release;
+use pyrolith_backends::c::{Release, Runtime};
 use pyrolith_foreign::openmp;
 use pyrolith_frontend::PythonVersion;
+use pyrolith_frontend::source::Source;
 use pyrolith_ir::Module;
+use pyrolith_runtime::SOURCES;
 use pyrolith_runtime_api::RuntimeFunction;
 
 use crate::foreign::{self, Foreign};
-use crate::interpreter::SUPPORTED_MINORS;
+use crate::interpreter::{Interpreter, SUPPORTED_MINORS};
+use crate::module_cache::Product;
 use crate::modules::Unit;
-use crate::pipeline::{self, Pipeline};
-use crate::{Compiler, Error, Output, Report, codegen};
+use crate::pipeline::{self, Pipeline, guarded};
+use crate::{Compiler, Error, Options, Output, Report, codegen};
 
 impl Compiler {
-    /// For the interpreter that was named, or else for each version that takes the source. If none does, the errors
-    /// are those of the latest.
     pub(crate) fn portable_c(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
+        let warn = || guarded(&unit.path, || self.portable_warnings(unit));
+        self.cached(unit, Product::PortableC, warn, || guarded(&unit.path, || self.make_portable_c(unit)))
+    }
+
+    /// With what the headers that are at hand say, and with the options that it adds.
+    fn portable_source(&self, unit: &Unit) -> Result<(Source, Options), Error> {
         let mut source = self.decode(unit)?;
-        let options = &foreign::options_for(&source, unit, &self.options)?;
-        let is_named = options.python.is_some() || options.sysroot.is_some();
-        let named = if is_named { Some(self.interpreter()?) } else { None };
+        let options = foreign::options_for(&source, unit, &self.options)?;
         if source.cython.is_some()
             && let Ok(interpreter) = self.interpreter()
         {
-            foreign::measure_leniently(self, unit, &mut source, interpreter.language(), options);
+            foreign::measure_leniently(self, unit, &mut source, interpreter.language(), &options);
         }
         source.cython.iter_mut().for_each(|files| files.answers.is_portable = true);
-        let source = &source;
+        Ok((source, options))
+    }
+
+    fn named_interpreter(&self) -> Result<Option<&Interpreter>, Error> {
+        (self.options.python.is_some() || self.options.sysroot.is_some()).then(|| self.interpreter()).transpose()
+    }
+
+    /// Those of the latest version that takes the source.
+    fn portable_warnings(&self, unit: &Unit) -> Result<Report, Error> {
+        let ((source, options), named) = (&self.portable_source(unit)?, self.named_interpreter()?);
+        let pipeline = |minor| Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options, levels: &[] };
+        let checked = minors(named).rev().find_map(|minor| pipeline(minor).check(None).ok());
+        Ok(checked.map(|(_, warnings)| warnings).unwrap_or_default())
+    }
+
+    /// For the interpreter that was named, or else for each version that takes the source. If none does, the errors
+    /// are those of the latest.
+    fn make_portable_c(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
+        let ((source, options), named) = (&self.portable_source(unit)?, self.named_interpreter()?);
         let (mut versions, mut report) = (Vec::new(), Report::default());
-        for minor in SUPPORTED_MINORS.filter(|&minor| named.is_none_or(|it| it.version[1] == minor)) {
+        // Each of these is a setting of the runtime as a whole: Python's polls, an encoding, and OpenMP's teams.
+        let mut needs_own_runtime = source.cython.is_none();
+        for minor in minors(named) {
             let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options, levels: &[] };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
@@ -53,7 +78,10 @@ impl Compiler {
                         foreign.write_headers(program)?;
                         if uses_teams(module) && foreign.may_use_openmp(program) {
                             module.foreign_c += openmp::TEAMS;
+                            needs_own_runtime = true;
                         }
+                        let encoding = checked.analysis.directives.value("c_string_encoding", None);
+                        needs_own_runtime |= !encoding.to_string().is_empty();
                     }
                     versions.extend(modules);
                     report = warnings;
@@ -66,9 +94,22 @@ impl Compiler {
         if versions.is_empty() {
             return Err(Error::Source(report));
         }
+        let runtime = match options.shared_runtime.as_deref() {
+            Some(holder) if holder == unit.name && needs_own_runtime => {
+                let needs = "Cython source that has neither a c_string_encoding nor OpenMP's teams";
+                return Err(Error::Usage(format!("'{holder}' holds the shared runtime, so it must be {needs}")));
+            }
+            Some(holder) if holder == unit.name => Runtime::Offered(SOURCES),
+            Some(holder) if !needs_own_runtime => Runtime::Borrowed(SOURCES, holder),
+            _ => Runtime::Embedded(SOURCES),
+        };
         pipeline::enter("C back end");
-        Ok(Output { value: codegen::portable_c(&versions, source).into_bytes(), warnings: report })
+        Ok(Output { value: codegen::portable_c(&versions, source, runtime).into_bytes(), warnings: report })
     }
+}
+
+fn minors(named: Option<&Interpreter>) -> impl DoubleEndedIterator<Item = u8> {
+    SUPPORTED_MINORS.filter(move |&minor| named.is_none_or(|it| it.version[1] == minor))
 }
 
 fn uses_teams(module: &Module) -> bool {

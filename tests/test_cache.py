@@ -77,3 +77,54 @@ def test_it_can_be_shown_and_cleared(here, cache):
     assert "1 modules" in run(PYROLITH, "cache").stdout
     assert "0 runtimes" in run(PYROLITH, "cache", "--clear").stdout
     assert module_count(cache) == 0
+
+
+NAMES_FILES = {
+    "m.pyx": (
+        "# distutils: sources = own.c\nfrom numbers_of_mine cimport FROM_PXD\ninclude 'part.pxi'\n"
+        "cdef extern from 'outer.h':\n    int FROM_HEADER\n    int own()\n"
+        "VALUES = FROM_PXD, FROM_INCLUDE, FROM_HEADER, own()\n"
+    ),
+    "own.c": "int own(void) { return 1; }\n",
+    "near/empty": "",
+    "far/numbers_of_mine.pxd": "cdef enum:\n    FROM_PXD = 1\n",
+    "far/part.pxi": "FROM_INCLUDE = 1\n",
+    "far/outer.h": "#include <inner.h>\nint own(void);\n",
+    "far/inner.h": "#define FROM_HEADER 1\n",
+}
+
+
+def test_a_module_that_names_other_files_is_keyed_on_what_each_search_finds(here, cache):
+    def values_after(files):
+        write(here, files)
+        pyrolith("build", "m.pyx", "-Inear", "-Ifar")
+        return evaluate("import m; print(*m.VALUES)")
+
+    assert values_after(NAMES_FILES) == "1 1 1 1"
+    (entry,) = cache.glob("modules/*")
+    written = entry.stat().st_ino
+    assert values_after(NAMES_FILES) == "1 1 1 1" and module_count(cache) == 1 and entry.stat().st_ino == written
+    assert values_after({"far/numbers_of_mine.pxd": "cdef enum:\n    FROM_PXD = 2\n"}) == "2 1 1 1"
+    assert values_after({"near/part.pxi": "FROM_INCLUDE = 2\n"}) == "2 2 1 1"
+    assert values_after({"far/inner.h": "#define FROM_HEADER 2\n"}) == "2 2 2 1"
+    assert values_after({"near/inner.h": "#define FROM_HEADER 3\n"}) == "2 2 3 1"
+    assert values_after({"own.c": "int own(void) { return 2; }\n"}) == "2 2 3 2"
+
+
+def test_portable_c_is_cached_with_its_warnings_and_its_headers(here, cache):
+    write(here, {"m.pyx": "cdef extern from 'absent.h':\n    int n\ncdef api int f():\n    return n\n    f()\n"})
+    first = pyrolith("emit", "m.pyx", "--format", "c")
+    (entry,) = cache.glob("modules/*")
+    written = entry.stat().st_ino
+    second = pyrolith("emit", "m.pyx", "--format", "c")
+    assert "m.pyx:5:" in first.stderr and (first.stdout, first.stderr) == (second.stdout, second.stderr)
+    assert entry.stat().st_ino == written
+    (here / "m_api.h").unlink()
+    pyrolith("emit", "m.pyx", "--format", "c")
+    assert (here / "m_api.h").exists()
+
+
+def test_a_module_that_links_a_library_is_not_cached(here, cache):
+    write(here, {"m.pyx": "# distutils: libraries = pthread\n"})
+    pyrolith("build", "m.pyx")
+    assert module_count(cache) == 0

@@ -43,6 +43,20 @@ impl std::error::Error for Rejection {}
 impl CCompiler {
     /// Compiles a file into a position-independent object. It runs in `folder`, which leaves no trace there.
     pub fn compile(&self, folder: &Path, file: &Path, flags: &[String]) -> Result<Vec<u8>> {
+        let (program, object) = (self.command.join(" "), self.run(folder, file, flags)?);
+        let made = object::File::parse(&*object);
+        let made = made.with_context(|| format!("the C compiler '{program}' wrote no ELF object file"))?;
+        let cpu = cpu_name(made.architecture());
+        ensure!(cpu == self.cpu, "the C compiler '{program}' makes code for {cpu}, but the target is {}", self.cpu);
+        Ok(object)
+    }
+
+    /// The text that would be compiled, with the definitions of its macros.
+    pub fn preprocess(&self, folder: &Path, file: &Path, flags: &[String]) -> Result<Vec<u8>> {
+        self.run(folder, file, &[flags, &["-E", "-dD", "-w"].map(String::from)].concat())
+    }
+
+    fn run(&self, folder: &Path, file: &Path, flags: &[String]) -> Result<Vec<u8>> {
         let program = self.command.join(" ");
         let output = Path::new(file.file_name().unwrap_or_default()).with_added_extension("o");
         let mut command = Command::new(&self.command[0]);
@@ -77,13 +91,7 @@ impl CCompiler {
             let summary = format!("the C compiler '{program}' failed on {} ({})", file.display(), done.status);
             return Err(Rejection { summary, said: String::from_utf8_lossy(&done.stderr).into() }.into());
         }
-        let object = fs::read(folder.join(output));
-        let object = object.with_context(|| format!("the C compiler '{program}' wrote no object file"))?;
-        let made = object::File::parse(&*object);
-        let made = made.with_context(|| format!("the C compiler '{program}' wrote no ELF object file"))?;
-        let cpu = cpu_name(made.architecture());
-        ensure!(cpu == self.cpu, "the C compiler '{program}' makes code for {cpu}, but the target is {}", self.cpu);
-        Ok(object)
+        fs::read(folder.join(output)).with_context(|| format!("the C compiler '{program}' wrote no object file"))
     }
 
     /// The flags that search these folders, whose place then leaves no trace in `__FILE__`.

@@ -34,6 +34,8 @@ pub struct Session<'a> {
     pub generated: Vec<(OsString, &'a str)>,
 }
 
+type Step = fn(&CCompiler, &Path, &Path, &[String]) -> anyhow::Result<Vec<u8>>;
+
 pub struct Object {
     pub bytes: Vec<u8>,
     /// The files that were read, but for the system's and the interpreter's.
@@ -58,7 +60,15 @@ impl Session<'_> {
     /// Compiles a C file of the user's, which the source names at `offset`.
     pub fn compile_file(&self, path: &Path, offset: u32) -> Result<Object, Fault> {
         let path = std::path::absolute(path)?;
-        self.run(&path, None, self.opt_level).map_err(|error| blame(error, Some(offset)))
+        self.run(CCompiler::compile, &path, None, self.opt_level).map_err(|error| blame(error, Some(offset)))
+    }
+
+    /// Gives text in place of an object: that of a C file of the user's, or else that of the headers.
+    pub fn preprocess(&self, path: Option<&Path>) -> anyhow::Result<Object> {
+        match path {
+            Some(path) => self.run(CCompiler::preprocess, &std::path::absolute(path)?, None, self.opt_level),
+            None => self.run(CCompiler::preprocess, "extern.c".as_ref(), Some(&self.opening()), self.opt_level),
+        }
     }
 
     /// The value of each constant expression, or else why the C compiler refuses it.
@@ -102,10 +112,10 @@ impl Session<'_> {
     }
 
     fn run_on_text(&self, text: &str, opt_level: u8) -> anyhow::Result<Object> {
-        self.run("extern.c".as_ref(), Some(text), opt_level)
+        self.run(CCompiler::compile, "extern.c".as_ref(), Some(text), opt_level)
     }
 
-    fn run(&self, file: &Path, text: Option<&str>, opt_level: u8) -> anyhow::Result<Object> {
+    fn run(&self, step: Step, file: &Path, text: Option<&str>, opt_level: u8) -> anyhow::Result<Object> {
         const RULE: &str = "extern.d";
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let generated = self.generated.iter().map(|(name, text)| (Path::new(name), *text));
@@ -115,7 +125,7 @@ impl Session<'_> {
         let mut flags = vec![format!("-O{opt_level}"), "-I.".into()];
         flags.extend(CCompiler::include_flags(self.include_folders)?);
         flags.extend(["-MMD", "-MF", RULE].map(String::from));
-        let bytes = self.compiler.compile(folder.path(), file, &flags)?;
+        let bytes = step(&self.compiler, folder.path(), file, &flags)?;
         let mut files = prerequisites(&fs::read_to_string(folder.path().join(RULE)).unwrap_or_default());
         files.retain(|it| it.is_absolute() && !self.compiler.include_folders.iter().any(|own| it.starts_with(own)));
         Ok(Object { bytes, files })

@@ -56,6 +56,9 @@ pub enum Command {
         /// Write FILE.dep, which tells Make or Ninja what was read
         #[arg(short = 'M', long, requires = "output")]
         depfile: bool,
+        /// For C: leave the runtime to the module of this dotted name, or be that module
+        #[arg(long, value_name = "MODULE")]
+        shared_runtime: Option<String>,
         #[command(flatten)]
         common: Common,
     },
@@ -278,6 +281,7 @@ impl Common {
             constants: self.constants.clone(),
             macros: self.macros.clone(),
             module_name: self.module_name.clone(),
+            shared_runtime: None,
             include_folders: [self.include_folders.clone(), base.include_folders].concat(),
             library_folders: [self.library_folders.clone(), base.library_folders].concat(),
             libraries: [self.libraries.clone(), base.libraries].concat(),

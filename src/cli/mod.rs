@@ -53,8 +53,11 @@ fn execute(command: Command) -> Result<u8, Error> {
         Command::Guard { log } => guardian::guard(&log).map(|()| 0).map_err(usage),
         Command::Check { sources, common } => batch::check(&sources, &common),
         Command::Files { sources, common } => batch::list_files(&sources, &common).map(|()| 0),
-        Command::Emit { source, format, after, output, depfile, common } => {
-            let compiler = Compiler::new(common.options()?)?;
+        Command::Emit { source, format, after, output, depfile, shared_runtime, common } => {
+            if shared_runtime.is_some() && format != Format::C {
+                return Err(Error::Usage("--shared-runtime applies only to --format c".into()));
+            }
+            let compiler = Compiler::new(crate::Options { shared_runtime, ..common.options()? })?;
             limit_threads(&common);
             emit(&compiler, &source, format, after.as_deref(), output.as_deref())?;
             output.filter(|_| depfile).map_or(Ok(()), |output| write_depfile(&compiler, &source, &output)).map(|()| 0)

@@ -5,6 +5,7 @@ mod expression;
 mod function;
 mod lines;
 mod runtime;
+mod shared_runtime;
 mod symbols;
 mod text;
 
@@ -24,6 +25,10 @@ pub enum Runtime<'a> {
     Linked,
     /// It holds the parts that it uses of these files, each a name and a text, of which `runtime.c` is the root.
     Embedded(&'a [(&'a str, &'a str)]),
+    /// It holds all of them, and offers them to other modules.
+    Offered(&'a [(&'a str, &'a str)]),
+    /// It holds only their declarations, and imports the named module, which offers the rest.
+    Borrowed(&'a [(&'a str, &'a str)], &'a str),
 }
 
 /// A release of Python 3, which stands for the later ones of its minor version too, up to the next that is named.
@@ -53,11 +58,18 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
     let title = text::comment(&format!("The module {}, compiled by Pyrolith from {}.", module.name, module.file_name));
     let runtime = match runtime {
         Runtime::Linked => "#include \"pyrolith.h\"\n".into(),
-        Runtime::Embedded(files) => {
-            format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts(files, code))
+        Runtime::Embedded(files) => embedded(files, code),
+        Runtime::Offered(files) => {
+            let offer = shared_runtime::offer(files);
+            embedded(files, &[&offer, code].concat()) + &offer
         }
+        Runtime::Borrowed(files, holder) => shared_runtime::borrow(files, holder, &[&module.foreign_c, code].concat()),
     };
     format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{}{code}", module.foreign_c)
+}
+
+fn embedded(files: &[(&str, &str)], user: &str) -> String {
+    format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts("runtime.c", files, user))
 }
 
 fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {

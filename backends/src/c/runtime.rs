@@ -5,8 +5,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const ROOT: &str = "runtime.c";
-
 /// In a macro, a word before this may become any name that starts with it.
 const PASTE: &str = "##";
 
@@ -20,9 +18,8 @@ struct Item<'a> {
 }
 
 /// `user` is the code that the runtime must serve.
-pub fn used_parts(files: &[(&str, &str)], user: &str) -> String {
-    let mut whole = String::new();
-    expand(ROOT, files, &mut FxHashSet::default(), &mut whole);
+pub fn used_parts(root: &str, files: &[(&str, &str)], user: &str) -> String {
+    let whole = whole(root, files);
     let items = items(&whole);
     let mut definitions = FxHashMap::<&str, Vec<&Item>>::default();
     let mut pending: Vec<&str> = Tokens::new(user).map(|(_, token)| token).filter(|token| is_word(token)).collect();
@@ -49,6 +46,19 @@ pub fn used_parts(files: &[(&str, &str)], user: &str) -> String {
     kept.iter()
         .flat_map(|(item, may_be_unused)| [item.lead, if *may_be_unused { UNUSED } else { "" }, item.text])
         .collect()
+}
+
+/// A file, with all that it includes of `files`.
+pub fn whole(root: &str, files: &[(&str, &str)]) -> String {
+    let mut text = String::new();
+    expand(root, files, &mut FxHashSet::default(), &mut text);
+    text
+}
+
+/// The functions and variables that a header declares for generated code.
+pub fn declared_in(header: &str) -> Vec<String> {
+    let is_public = |item: &Item| item.text.starts_with("PYL_API ") || item.text.starts_with("PYL_DATA ");
+    items(header).into_iter().filter(is_public).filter_map(|item| item.name.map(String::from)).collect()
 }
 
 const UNUSED: &str = "__attribute__((unused)) ";
