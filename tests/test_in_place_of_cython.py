@@ -53,7 +53,7 @@ def test_the_cythonize_command_builds_in_place(here, installed):
 
 
 def test_the_cython_command_as_build_tools_run_it(here, installed):
-    assert re.match(r"Cython version 3\.\d+\.\d+,", installed.run("python", "-m", "cython", "-V").stdout)
+    assert re.fullmatch(r"Cython version 3\.\d+\.\d+\n", installed.run("python", "-m", "cython", "-V").stdout)
     write(here, {"m.pyx": "from far cimport X\ncdef api int f(): return X\n", "inc/far.pxd": "cdef enum:\n    X\n"})
     installed.run(
         "cython", "-M", "--fast-fail", "-3", "-Iinc", "--gdb", "--module-name", "p.q", "m.pyx", "-o", "out/m.c"
@@ -74,18 +74,19 @@ def test_errors_and_warnings_of_the_cython_command(here, installed):
     assert [path.read_text() for path in here.glob("*.c")] == ["mine"]
 
 
-CYTHONIZE = "from Cython.Build import cythonize; from Cython.Compiler import Options; "
+CYTHONIZE = "from Cython.Build import cythonize; from Cython.Compiler import Options; from setuptools import *; "
 
 
 @pytest.mark.parametrize(
     ("command", "name"),
     [
-        (["cython", "--cplus", "m.pyx"], "--cplus"),
         (["cython", "m.pyx", "--embed"], "--embed"),
-        (["cythonize", "--no-docstrings", "m.pyx"], "--no-docstrings"),
-        (["python", "-c", CYTHONIZE + "cythonize('m.pyx', language='c++')"], "c++"),
+        (["cython", "--embed-positions", "m.pyx"], "--embed-positions"),
+        (["python", "-c", CYTHONIZE + "cythonize('m.pyx', language='objc')"], "objc"),
         (["python", "-c", CYTHONIZE + "cythonize('m.pyx', np_pythran=True)"], "np_pythran"),
-        (["python", "-c", CYTHONIZE + "Options.docstrings = False; cythonize('m.pyx')"], "docstrings"),
+        (["python", "-c", CYTHONIZE + "Options.pre_import = 'os'; cythonize('m.pyx')"], "pre_import"),
+        (["python", "-c", CYTHONIZE + "cythonize(Extension('m', ['m.pyx'], py_limited_api=True))"], "stable ABI"),
+        (["python", "-c", CYTHONIZE + "cythonize(Extension('m', ['m.pyx'], [], [('Py_LIMITED_API', 3)]))"], "ABI"),
         (["python", "-c", "import pyximport; pyximport.install(reload_support=True)"], "reload_support"),
     ],
 )
@@ -164,3 +165,131 @@ def test_pure_python_mode_runs_the_same_uncompiled(here, installed):
     assert installed.evaluate("import m") == expected + "False"
     installed.run("pyrolith", "build", "m.py")
     assert installed.evaluate("import m") == expected + "True"
+
+
+def build_in_place(here, installed, script, files):
+    write(here, {"setup.py": CYTHONIZE + script, **files})
+    installed.run("python", "setup.py", "build_ext", "--inplace")
+
+
+DOCUMENTED = """# cython: embedsignature=True
+"module"
+from cpython.ref cimport PyObject
+def f():
+    ">>> 1"
+    "second"
+cpdef g():
+    "g"
+class Plain:
+    "Plain"
+cleared = []
+cdef class Node:
+    "Node"
+    cdef public object other
+    "other"
+    def method(self):
+        "method"
+    property kept:
+        "kept"
+        def __get__(self): pass
+    def __dealloc__(self):
+        cleared.append(<PyObject *>self.other == NULL)
+"""
+
+
+def test_the_options_that_change_code(here, installed):
+    script = "Options.docstrings = Options.clear_to_none = False; setup(ext_modules=cythonize('m.pyx'))"
+    build_in_place(here, installed, script, {"m.pyx": DOCUMENTED})
+    trial = (
+        "import gc, m; from m import *; node = Node(); node.other = node; del node; gc.collect()\n"
+        "print({it.__doc__ for it in (m, f, g, Plain, Node, Node.other, Node.method)}, Node.kept.__doc__, cleared)\n"
+        "print(*m.__test__.values())"
+    )
+    assert installed.evaluate(trial) == "{None} kept [True]\n>>> 1"
+
+
+def test_the_defaults_of_directives_can_be_read_and_set(here, installed):
+    script = (
+        "defaults = Options.get_directive_defaults(); assert defaults['cdivision'] is False\n"
+        "defaults['cdivision'] = True; Options.default_options['language_level'] = 2\n"
+        "setup(ext_modules=cythonize('m.pyx'))"
+    )
+    build_in_place(here, installed, script, {"m.pyx": "def f(int a):\n    print a // 2\n"})
+    assert installed.evaluate("import m; m.f(-7)") == "-3"
+
+
+def test_patterns_with_braces_and_a_hook_that_makes_the_extensions(here, installed):
+    write(here, {f"{name}.pyx": "" for name in ("one", "two", "three")})
+    trial = (
+        "from Cython.Build.Dependencies import default_create_extension as create\n"
+        "hook = lambda template, given: create(template, given | {'libraries': [given['sources'][0]]})\n"
+        "modules = ['{one,tw{o,ice}}.pyx', Extension('two', ['two.pyx', 'x.c'])]\n"
+        "made = cythonize(modules, quiet=True, create_extension=hook)\n"
+        "print([(it.name, it.sources, it.libraries) for it in made])"
+    )
+    expected = "[('one', ['one.c'], ['one.pyx']), ('two', ['two.c', 'x.c'], ['two.pyx'])]"
+    assert installed.evaluate(CYTHONIZE + trial) == expected
+
+
+def test_compile_counts_errors(here, installed):
+    write(here, {"good.pyx": "cdef public int n\n", "bad.pyx": "cdef Missing x\n"})
+    trial = (
+        "from Cython.Compiler.Main import compile, parse_command_line\n"
+        "options, sources = parse_command_line(['-3', 'good.pyx', 'bad.pyx'])\n"
+        "good = compile('good.pyx', output_file='other.c')\n"
+        "print(compile(sources, options).num_errors, good.num_errors, good.c_file[-7:], good.h_file[-7:])"
+    )
+    assert installed.evaluate(trial) == "1 0 other.c other.h" and (here / "good.c").exists()
+
+
+def test_a_subclass_of_old_build_ext_asks_for_the_c(here, installed):
+    script = (
+        "from Cython.Distutils.old_build_ext import old_build_ext\n"
+        "class Own(old_build_ext):\n"
+        "    def build_extensions(self):\n"
+        "        [it] = self.extensions\n"
+        "        it.sources = self.cython_sources(it.sources, it)\n"
+        "        assert it.sources == ['m.c']\n"
+        "        self.build_extension(it)\n"
+        "setup(ext_modules=[Extension('m', ['m.pyx'])], cmdclass={'build_ext': Own})"
+    )
+    build_in_place(here, installed, script, {"m.pyx": "cdef int n = 7\nN = n\n"})
+    assert installed.evaluate("import m; print(m.N)") == "7"
+
+
+SHARER = """
+NAME = __name__
+cpdef enum Color:
+    red
+cdef class Box:
+    cdef public double size
+cdef int fail() except -1:
+    raise KeyError
+def use(double[:] items):
+    try:
+        fail()
+    except KeyError as error:
+        frame = error.__traceback__.tb_next.tb_frame
+    return globals()["NAME"], frame.f_globals["NAME"], Box.__module__, sum(it * 2 for it in items)
+"""
+
+
+def test_modules_share_a_runtime_and_keep_their_own_globals(here, installed):
+    encoded = "# cython: c_string_type=str, c_string_encoding=ascii\ndef echo(char *text): return text\n"
+    files = {"p/__init__.py": "", "p/a.pyx": SHARER, "p/b.pyx": SHARER, "p/encoded.pyx": encoded}
+    modules = "['p/*.pyx', Extension('p._shared', [])]"
+    script = f"setup(packages=[], ext_modules=cythonize({modules}, shared_utility_qualified_name='p._shared'))"
+    build_in_place(here, installed, script, files)
+    assert (here / "p/a.c").stat().st_size < (here / "p/_shared.c").stat().st_size / 2
+    trial = (
+        "import array, pickle; from p import a, encoded, b\n"
+        "for m in a, b: print(*m.use(array.array('d', [1, 2])), type(pickle.loads(pickle.dumps(m.Box()))) is m.Box)\n"
+        "print(encoded.echo('text'))"
+    )
+    assert installed.evaluate(trial) == "p.a p.a p.a 6.0 True\np.b p.b p.b 6.0 True\ntext"
+    installed.run("cython", "--generate-shared=one/_shared.c")
+    installed.run("cython", "generate-shared", "two/_shared.c")
+    assert (here / "one/_shared.c").read_text() == (here / "two/_shared.c").read_text()
+    next(here.glob("p/_shared.*.so")).unlink()
+    write(here, {"p/_shared.py": ""})
+    assert "rebuild them together" in installed.run("python", "-c", "import p.a", status=1).stderr

@@ -26,7 +26,9 @@ def new_parser(program: str, description: str) -> argparse.ArgumentParser:
         add(flag, dest="language_level", action="store_const", const=level, help=f"language level {level}")
     add("-X", "--directive", action="append", default=[], metavar="NAME=VALUE", help="set directives")
     add("-E", "--compile-time-env", action="append", default=[], metavar="NAME=VALUE", help="define names, as DEF does")
-    add("-a", "--annotate", action="store_true", help="also write an HTML page of what stayed slow")
+    add("-+", "--cplus", action="store_true", help="write C++")
+    add("-D", "--no-docstrings", action="store_true", help="leave docstrings out")
+    add("-a", "--annotate", "--annotate-fullc", action="store_true", help="also write an HTML page of what stayed slow")
     add("-M", "--depfile", action="store_true", help="also write OUTPUT.dep, for Make or Ninja")
     add("-f", "--force", action="store_true", help="compile even what has not changed")
     add("--lenient", "--fast-fail", "--cache", "--no-c-in-traceback", action="store_true", help="have no effect")
@@ -38,11 +40,10 @@ def parse(parser: argparse.ArgumentParser, words: Sequence[str] | None) -> tuple
     arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
         parser.error(f"Pyrolith does not support the option {unknown[0]}")
-    if not arguments.sources:
-        parser.error("name a source")
     return arguments, {
         "language_level": arguments.language_level,
-        "compiler_directives": pairs(arguments.directive),
+        "compiler_directives": pairs(arguments.directive) | ({"docstrings": False} if arguments.no_docstrings else {}),
+        "cplus": arguments.cplus,
         "compile_time_env": {name: literal(text) for name, text in pairs(arguments.compile_time_env).items()},
         "annotate": arguments.annotate,
         "depfile": arguments.depfile,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from setuptools import Distribution
 from setuptools.errors import CCompilerError
 
-from Cython._arguments import new_parser, parse
+from Cython._arguments import literal, new_parser, pairs, parse
 from Cython.Build.Dependencies import SUFFIXES, cythonize, matches, package_root
 from pyrolith import CompileError
 
@@ -20,9 +20,13 @@ def main(words: Sequence[str] | None = None) -> None:
     add("-i", "--inplace", action="store_true", help="build the modules, beside their sources")
     add("-x", "--exclude", action="append", default=[], metavar="PATTERN", help="leave these files out")
     add("-j", "--parallel", type=int, default=0, metavar="N", help="how many sources to translate at once")
+    add("-s", "--option", action="append", default=[], metavar="NAME=VALUE", help="set an option of cythonize()")
     add("-q", "--quiet", action="store_true", help="say less")
     add("-k", "--keep-going", action="store_true", help="go on after a source fails")
     arguments, options = parse(parser, words)
+    if not arguments.sources:
+        parser.error("name a source")
+    options.update({name: literal(text) if text else True for name, text in pairs(arguments.option).items()})
     options.update(quiet=arguments.quiet, force=arguments.force, exclude_failures=arguments.keep_going)
     sources = []
     for path in (path for pattern in arguments.sources for path in matches(pattern) or [pattern]):

@@ -1,63 +1,89 @@
-"""The `cython` command."""
+"""The `cython` command, and `compile`, which does the same for a build script."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Sequence
-from importlib.metadata import version as version_of
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from Cython import __version__
-from Cython._arguments import new_parser, parse
-from Cython._translate import Settings, translate
+from Cython._translate import Settings, survey, translate, write_shared_module
 from Cython.Compiler import Version as Version
+from Cython.Compiler.CmdLine import parse_command_line as parse_command_line
+from Cython.Compiler.Options import CompilationOptions as CompilationOptions
+from Cython.Compiler.Options import default_options as default_options
 from pyrolith import CompileError
 
 
-def setuptools_main(words: Sequence[str] | None = None) -> None:
-    parser = new_parser("cython", "Turns Cython or Python source into C, with Pyrolith.")
-    add = parser.add_argument
-    # Build tools read the number up to the comma.
-    add(
-        "-V",
-        "--version",
-        action="version",
-        version=f"Cython version {__version__}, by Pyrolith {version_of('pyrolith')}",
-    )
-    add("-o", "--output-file", type=Path, metavar="FILE", help="the C file, or a folder for it")
-    add(
-        "-I", "--include-dir", action="append", default=[], metavar="DIR", help="search here for .pxd files and headers"
-    )
-    add("-w", "--working", metavar="DIR", help="work in this folder")
-    add("--module-name", metavar="NAME", help="the module's dotted name")
-    add("--gdb", "--line-directives", action="store_true", help="write #line, so that debuggers show the source")
-    add("-Werror", "--warning-errors", action="store_true", help="take warnings for errors")
-    add(
-        "-t",
-        "--timestamps",
-        "-v",
-        "--verbose",
-        "-Wextra",
-        "--warning-extra",
-        action="store_true",
-        help="have no effect",
-    )
-    arguments, options = parse(parser, words)
-    if arguments.working:
-        os.chdir(arguments.working)
-    output = arguments.output_file
-    if len(arguments.sources) > 1 and (arguments.module_name or output and not output.is_dir()):
-        parser.error("--module-name and the name of an output file are for one source")
-    options.update(include_path=arguments.include_dir, gdb_debug=arguments.gdb, warning_errors=arguments.warning_errors)
-    named = [f"--module-name={arguments.module_name}"] if arguments.module_name else []
-    status = 0
-    for source in arguments.sources:
-        beside = Path(source).with_suffix(".c")
-        path = beside if output is None else output / beside.name if output.is_dir() else output
+@dataclass
+class CompilationResult:
+    """`status` is the exit status of the `cython` command."""
+
+    main_source_file: str
+    c_file: str | None = None
+    h_file: str | None = None
+    api_file: str | None = None
+    num_errors: int = 0
+    status: int = 0
+
+
+class CompilationResultSet(dict[str, CompilationResult]):
+    @property
+    def num_errors(self) -> int:
+        return sum(result.num_errors for result in self.values())
+
+
+def compile_single(source: str, options: CompilationOptions, full_module_name: str | None = None) -> CompilationResult:
+    """Errors in the source are printed and counted."""
+    settings = Settings.of(vars(options))
+    name = full_module_name or options.module_name
+    with contextlib.chdir(options.working_path or os.curdir):
+        result = CompilationResult(os.path.abspath(source))
         try:
-            translate(source, path, Settings.of(options), named)
-            # A build tool that asks for a file expects it to be new.
-            path.touch()
+            if not settings.cplus and not options.output_file:
+                settings = replace(settings, cplus=("language", ["c++"]) in survey(source, settings)[1])
+            beside = Path(source).with_suffix(settings.suffix)
+            output = Path(options.output_file or beside)
+            output = output / beside.name if output.is_dir() else output
+            translate(source, output, settings, [f"--module-name={name}"] if name else [])
         except CompileError as error:
             print(error, file=sys.stderr)
-            status = max(status, error.status)
-    sys.exit(status)
+            count = sum(it.kind == "error" for it in error.diagnostics)
+            return replace(result, num_errors=count or 1, status=error.status)
+        # A build tool that asks for a file expects it to be new.
+        output.touch()
+        headers = (output.absolute().with_name(output.stem + ending) for ending in (".h", "_api.h"))
+        result.h_file, result.api_file = (str(path) if path.is_file() else None for path in headers)
+        return replace(result, c_file=os.path.abspath(output))
+
+
+def compile_multiple(sources: Iterable[str], options: CompilationOptions) -> CompilationResultSet:
+    results = (compile_single(source, options) for source in sources)
+    return CompilationResultSet({result.main_source_file: result for result in results})
+
+
+def compile(
+    source: str | Iterable[str],
+    options: CompilationOptions | dict[str, Any] | None = None,
+    full_module_name: str | None = None,
+    **keywords: Any,
+) -> CompilationResult | CompilationResultSet:
+    options = CompilationOptions(options, **keywords)
+    if isinstance(source, str) and not options.timestamps:
+        return compile_single(source, options, full_module_name)
+    return compile_multiple([source] if isinstance(source, str) else source, options)
+
+
+def setuptools_main(words: Sequence[str] | None = None) -> None:
+    options, sources = parse_command_line(words)
+    try:
+        if options.shared_c_file_path:
+            output = Path(options.working_path, options.shared_c_file_path)
+            write_shared_module(options.module_name or output.stem, output, Settings.of(vars(options)))
+            output.touch()
+        results = compile_multiple(sources, options)
+    except (CompileError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    sys.exit(max((result.status for result in results.values()), default=0))
