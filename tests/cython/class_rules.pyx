@@ -219,8 +219,26 @@ def counting(last) -> list:
     return last
 
 
+def as_whole(double value) -> int:
+    return value
+
+
+cdef class Loose:
+    @property
+    def size(self) -> int:
+        return "large"
+
+    def __neg__(self) -> Loose:
+        return NotImplemented
+
+
+def case_special_methods_and_properties_may_return_anything():
+    same((Loose().size, -Loose()), ("large", NotImplemented))
+
+
 def case_a_python_type_binds_the_result_of_a_def():
     same((as_tuple(), as_list(None), as_number("one"), [*counting([])]), ((1, 2), None, "one", [1]))
+    same(as_whole(2.5), 2)
     raises(TypeError, as_list, ())
     raises(TypeError, list, counting(2))
 

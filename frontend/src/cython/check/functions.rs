@@ -4,6 +4,7 @@ use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{Body, BodyChecker, Value};
 use crate::cython::declare::methods::fills_slot;
+use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Entry, Home, Scope};
 use crate::cython::expressions::is_named;
 use crate::cython::typed::Op;
@@ -148,7 +149,8 @@ impl BodyChecker<'_, '_> {
             is_async: def.is_async,
             ..Scope::default()
         };
-        let is_typed = forward.is_none() && !(self.open_class().is_some() && fills_slot(&def.name.name));
+        let is_special = fills_slot(&def.name.name) || def.decorators.iter().any(|it| accessor_role(it).is_some());
+        let is_typed = forward.is_none() && !(is_special && self.open_class().is_some());
         let result = is_typed.then(|| self.annotated_result(&def)).flatten();
         let checked = self.function_body(scope, true, rest, |this| {
             this.body.result = result;

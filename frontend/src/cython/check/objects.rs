@@ -174,6 +174,10 @@ impl BodyChecker<'_, '_> {
             }
             "int" if !number.is_float() && number.flavor == Flavor::Plain => value.ty.clone(),
             "int" if !number.is_float() => Type::number("long"),
+            "int" => {
+                let object = self.boxed(value);
+                return self.exact_number(object, &Type::python("int"), false, Name::default());
+            }
             "str" if number.flavor == Flavor::Character => value.ty.clone(),
             "bytes" if !number.is_float() && value.literal().is_none() => {
                 let arguments = [self.index_of(value), self.c_int(number.size)];
