@@ -417,3 +417,5 @@ def case_declarations_that_only_c_can_judge():
     first = first_letter
     theirs.high, ours.low = 4, 3
     same((<double>(<wire_real_t *>&real)[0], theirs.high, ours.low, first(b"a")), (2.5, 4, 3, 97))
+    (<wire_real_t *>&real)[0] = <wire_real_t>(real * 3)
+    same(real, 7.5)
