@@ -462,7 +462,7 @@ PYL_API void pyl_dealloc(PyObject *object) {
 PYL_INLINE int pyl_spare_keep(PylFreeList *spares, PyObject *object) {
     if (spares->room <= 0 || PYL_COUNTS_REFERENCES)
         return 0;
-    memcpy(object, &spares->first, sizeof spares->first);
+    memcpy(object, &spares->first, sizeof(void *));
     spares->first = object;
     spares->room--;
     return 1;
@@ -473,7 +473,7 @@ PYL_INLINE PyObject *pyl_spare_take(PylFreeList *spares, PyTypeObject *type, siz
     PyObject *object = spares->first;
     if (!object)
         return type->tp_alloc(type, 0);
-    memcpy(&spares->first, object, sizeof spares->first);
+    memcpy(&spares->first, object, sizeof(void *));
     spares->room++;
     memset(object, 0, size);
     PyObject_Init(object, type);
