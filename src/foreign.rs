@@ -7,7 +7,7 @@ use anyhow::Context;
 use pyrolith_backends::link::Libraries;
 use pyrolith_foreign::interface::GENERATED;
 use pyrolith_foreign::settings::{Key, Settings};
-use pyrolith_foreign::{CCompiler, Fault, Object, Session, openmp};
+use pyrolith_foreign::{CCompiler, Fault, Object, Session, Shim, openmp};
 use pyrolith_frontend::PythonVersion;
 use pyrolith_frontend::cython::typed::Program;
 use pyrolith_frontend::diagnostic::Diagnostic;
@@ -176,7 +176,7 @@ impl<'a> Foreign<'a> {
     }
 
     fn can_link_openmp(&self, program: &Program) -> Option<()> {
-        let mut session = Session { headers: Vec::new(), ..self.session(program).ok()? };
+        let mut session = Session { headers: Vec::new(), is_cpp: false, ..self.session(program).ok()? };
         session.compiler.last_arguments.push(openmp::FLAG.into());
         let object = session.compile(&[(0, openmp::TEAMS.into())]).ok()?.bytes;
         let driver = self.compiler.c_compiler().ok()?.linker_arguments(&[openmp::FLAG.into()]).ok()?;
@@ -198,6 +198,7 @@ impl<'a> Foreign<'a> {
             compiler: self.c_compiler()?,
             include_folders: &self.options.include_folders,
             opt_level: self.options.opt_level,
+            is_cpp: program.shim.is_cpp(),
             headers: program.shim.headers(),
             generated: program.shim.generated.iter().map(|(ending, text)| (name(ending), text.as_str())).collect(),
         })
@@ -242,18 +243,20 @@ impl<'a> Foreign<'a> {
         if program.shim.has_functions() || program.shim.has_own_headers() {
             let shim = self.blamed(self.session(program)?.compile(&program.shim.functions()))?;
             files.extend_from_slice(&shim.files);
-            objects.extend((backend_for(self.options, Some(program)) != Backend::C).then_some(shim));
+            let is_embedded = backend_for(self.options, Some(program)) == Backend::C && !program.shim.is_cpp();
+            objects.extend((!is_embedded).then_some(shim));
         }
         if has_own_c && openmp::is_mentioned(&program.shim.headers(), &files) {
-            let session = Session { headers: Vec::new(), ..self.session(program)? };
+            let session = Session { headers: Vec::new(), is_cpp: false, ..self.session(program)? };
             objects.push(self.blamed(session.compile(&[(0, openmp::TEAMS.into())]))?);
         }
         let objects = objects.into_iter().map(|object| object.bytes).collect();
-        Ok(Linked { objects, libraries: self.libraries(has_own_c, program.shim.has_functions())? })
+        Ok(Linked { objects, libraries: self.libraries(has_own_c, &program.shim)? })
     }
 
     /// If the module holds any C, these are all that the C compiler would link.
-    fn libraries(&self, has_own_c: bool, has_shim: bool) -> Result<Libraries, Error> {
+    fn libraries(&self, has_own_c: bool, shim: &Shim) -> Result<Libraries, Error> {
+        let has_shim = shim.has_functions();
         let exports = self.settings.values(Key::ExportSymbols).map(String::from).collect();
         let libraries = Libraries { exports, ..codegen::libraries(self.options) };
         let objects: Vec<String> =
@@ -263,6 +266,7 @@ impl<'a> Foreign<'a> {
         if !has_own_c && !has_shim && objects.is_empty() && arguments.is_empty() {
             return Ok(libraries);
         }
+        arguments.extend((shim.is_cpp() || self.settings.has_cpp_sources()).then(|| "-lstdc++".into()));
         let names = libraries.names.iter().map(|name| format!("-l{name}")).collect();
         let driver = self.compiler.c_compiler()?.linker_arguments(&[objects, names, arguments].concat());
         Ok(Libraries { names: Vec::new(), driver: Some(driver.map_err(usage)?), ..libraries })

@@ -9,6 +9,8 @@ pub struct Adapter {
     pub result: Option<Passed>,
     /// The generated function finds the further arguments with `PYL_VA_START`.
     pub is_variadic: bool,
+    /// The result is an object of C++, which the generated function leaves on the heap.
+    pub adopts_result: bool,
 }
 
 impl Adapter {
@@ -35,7 +37,7 @@ impl Adapter {
         let mut arguments =
             Vec::from_iter((passing == Some(Passing::Memory)).then(|| (Passing::Pointer, "&pyl_result".into())));
         arguments.extend(self.parameters.iter().zip(&names).map(|(Passed { ty, passing }, name)| match passing {
-            Passing::Memory => (*passing, format!("PYL_PARAMETER_AT({ty}, {name})")),
+            Passing::Memory => (*passing, format!("PYL_PARAMETER_AT(__typeof__({ty}), {name})")),
             _ => (*passing, name.clone()),
         }));
         let in_register = passing.filter(|&it| it != Passing::Memory);
@@ -46,7 +48,11 @@ impl Adapter {
         };
         let arguments: Vec<String> = arguments.iter().map(|(it, text)| format!("({}){text}", it.register())).collect();
 
-        let mut lines = Vec::from_iter(self.result.as_ref().map(|it| it.ty.declare("pyl_result")));
+        let mut lines = Vec::from_iter(
+            self.result
+                .as_ref()
+                .map(|it| if self.adopts_result { "void *pyl_result".into() } else { it.ty.declare("pyl_result") }),
+        );
         if let Some(last) = names.last().filter(|_| self.is_variadic) {
             lines.extend([
                 "va_list pyl_rest".into(),
@@ -57,7 +63,10 @@ impl Adapter {
         let store = in_register.map(|_| format!("pyl_result = ({})", self.result_type())).unwrap_or_default();
         lines.push(format!("{store}(({}){target})({})", callee.pointer(), arguments.join(", ")));
         lines.extend((self.is_variadic && !names.is_empty()).then(|| "PYL_VA_LEAVE(pyl_rest)".into()));
-        lines.extend(passing.map(|_| "return pyl_result".into()));
+        lines.extend(passing.map(|_| match self.adopts_result {
+            true => format!("return pyl_cpp::adopt<{} >(&pyl_result)", self.result_type()),
+            false => "return pyl_result".into(),
+        }));
         format!("{head} {{\n{}}}\n", lines.iter().map(|line| format!("    {line};\n")).collect::<String>())
     }
 }

@@ -31,11 +31,22 @@ pub fn mark(file: &str, number: u32) -> String {
 
 pub fn complaints(said: &str) -> Vec<Complaint<'_>> {
     let (mut found, mut start, mut is_in_error) = (Vec::<Complaint>::new(), 0, false);
+    // GCC names what instantiated a template before the errors in it.
+    let mut instantiation = None;
     for line in said.split_inclusive('\n') {
+        if line.contains("required from here") {
+            instantiation = Some(line);
+        } else if line.contains(": In function") {
+            instantiation = None;
+        }
         // A line that starts with a space quotes the source.
         let says = |kind| line.split_once(kind).filter(|_| !line.starts_with(' ')).map(|(_, rest)| rest.trim_end());
         if let Some(message) = says("error: ") {
-            found.push(Complaint { message, lines: vec![line], before: &said[..start] });
+            found.push(Complaint {
+                message,
+                lines: [line].into_iter().chain(instantiation).collect(),
+                before: &said[..start],
+            });
             is_in_error = true;
         } else if says("warning: ").is_some() {
             is_in_error = false;

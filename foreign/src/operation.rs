@@ -26,6 +26,8 @@ pub enum Expression {
     Call(Box<Self>, Vec<Self>),
     Prefix(&'static str, Box<Self>),
     Infix(Box<Self>, &'static str, Box<Self>),
+    /// One after the other, for the forms of C++.
+    Pieces(Vec<Self>),
 }
 
 impl Expression {
@@ -57,6 +59,7 @@ impl Expression {
                 let callee = callee.spell(parameter);
                 format!("{callee}({})", arguments.iter().map(|it| it.spell(parameter)).collect::<Vec<_>>().join(", "))
             }
+            Self::Pieces(pieces) => pieces.iter().map(|it| it.spell(parameter)).collect(),
             Self::Prefix(operator, operand) => format!("({operator}{})", operand.spell(parameter)),
             Self::Infix(left, operator, right) => {
                 format!("({} {operator} {})", left.spell(parameter), right.spell(parameter))
@@ -96,11 +99,13 @@ pub struct Operation {
     pub result: Option<Passed>,
     /// It calls `setjmp` or `alloca`, so it must be expanded in the function that uses it.
     pub uses_frame: bool,
+    /// The statements that handle any exception of C++. They return, unless the operation has no result.
+    pub handler: Option<String>,
 }
 
 impl Operation {
     /// The definition of a function, or of a macro that stands for one.
-    pub(crate) fn define(&self, symbol: &str) -> String {
+    pub(crate) fn define(&self, symbol: &str, is_cpp: bool) -> String {
         let mut registers = Vec::new();
         let mut parameter = |passing: Passing| {
             registers.push(passing.register());
@@ -132,7 +137,13 @@ impl Operation {
         }
         let head = result.declare(&format!("{symbol}({})", parameter_list(declared)));
         let guard = if matches!(self.expression, Expression::Call(..)) { WITHOUT_FRAME } else { "" };
-        format!("PYL_SHIM {head} {{ {guard}{}{value}; }}", if result == CType::void() { "" } else { "return " })
+        let body = format!("{guard}{}{value};", if result == CType::void() { "" } else { "return " });
+        match &self.handler {
+            Some(handler) => format!("PYL_SHIM {head} noexcept {{ try {{ {body} }} catch (...) {{ {handler} }} }}"),
+            // No exception may unwind through generated code.
+            None if is_cpp => format!("PYL_SHIM {head} noexcept {{ {body} }}"),
+            None => format!("PYL_SHIM {head} {{ {body} }}"),
+        }
     }
 }
 
@@ -148,7 +159,7 @@ mod tests {
         let expression = Expression::Item(items.into(), index.into());
         let result = Some(Passed { ty: record(), passing: Passing::Memory });
         assert_eq!(
-            Operation { expression, result, uses_frame: false }.define("f"),
+            Operation { expression, result, uses_frame: false, handler: None }.define("f", false),
             "PYL_SHIM void f(void *pyl_a0, void *pyl_a1, int32_t pyl_a2) \
              { ((*(record *)pyl_a0) = (*(record *)pyl_a1).items[((short)pyl_a2)]); }"
         );

@@ -21,14 +21,16 @@
 #endif
 
 /* A declaration may give a header's integer or pointer another type, and the shim gets a literal as an argument. */
+#ifndef __cplusplus
 #pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
 #pragma GCC diagnostic ignored "-Wint-conversion"
+#pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
+#endif
 #pragma GCC diagnostic ignored "-Wformat-security"
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wint-to-pointer-cast"
-#pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
 
 /* clang-format off */
 #define PYL_IS_ARRAY(T) !__builtin_types_compatible_p(T, __typeof__(((void)0, *(__typeof__(T) *)0)))

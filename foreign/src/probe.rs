@@ -10,6 +10,8 @@ pub struct Answers {
     pub values: BTreeMap<String, Result<i64, String>>,
     /// The code is for another C compiler, so sizes, offsets and constants stay symbolic.
     pub is_portable: bool,
+    /// The headers and the shim are C++.
+    pub is_cpp: bool,
     /// Of the target. It holds for `wchar_t` too.
     pub is_char_unsigned: bool,
     /// The user's C is compiled with OpenMP, though no setting asks for it.

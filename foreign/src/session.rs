@@ -20,14 +20,21 @@ const ANSWERS: &str = ".pyl_answers";
 const OPENING: &str = "#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <stddef.h>
+#ifdef __cplusplus
+#define PYL_SHIM extern \"C\"
+#define PYL_CONSTANT constexpr
+#else
 #define PYL_SHIM
+#define PYL_CONSTANT const
 #pragma GCC diagnostic error \"-Wimplicit-function-declaration\"
+#endif
 ";
 
 pub struct Session<'a> {
     pub compiler: CCompiler,
     pub include_folders: &'a [PathBuf],
     pub opt_level: u8,
+    pub is_cpp: bool,
     /// The `#include` lines and the verbatim C.
     pub headers: Vec<Snippet>,
     /// The names and texts of the module's own headers, which the user's may include before they are first written.
@@ -80,7 +87,7 @@ impl Session<'_> {
                 // A function of its own keeps its faults from the others, and lets it hold statements.
                 text += &format!(
                     "{}void pyl_question{index}(void) {{ __attribute__((used, section(\"{ANSWERS}\"))) \
-                     static const long long pyl_answer[2] = {{{index}, (long long)({question})}}; }}\n",
+                     static PYL_CONSTANT long long pyl_answer[2] = {{{index}, (long long)({question})}}; }}\n",
                     mark(QUESTION, index)
                 );
             }
@@ -112,7 +119,8 @@ impl Session<'_> {
     }
 
     fn run_on_text(&self, text: &str, opt_level: u8) -> anyhow::Result<Object> {
-        self.run(CCompiler::compile, "extern.c".as_ref(), Some(text), opt_level)
+        let file = if self.is_cpp { "extern.cpp" } else { "extern.c" };
+        self.run(CCompiler::compile, file.as_ref(), Some(text), opt_level)
     }
 
     fn run(&self, step: Step, file: &Path, text: Option<&str>, opt_level: u8) -> anyhow::Result<Object> {
@@ -125,7 +133,7 @@ impl Session<'_> {
         let mut flags = vec![format!("-O{opt_level}"), "-I.".into()];
         flags.extend(CCompiler::include_flags(self.include_folders)?);
         flags.extend(["-MMD", "-MF", RULE].map(String::from));
-        let bytes = step(&self.compiler, folder.path(), file, &flags)?;
+        let bytes = step(&self.compiler.for_file(file, text.is_some()), folder.path(), file, &flags)?;
         let mut files = prerequisites(&fs::read_to_string(folder.path().join(RULE)).unwrap_or_default());
         files.retain(|it| it.is_absolute() && !self.compiler.include_folders.iter().any(|own| it.starts_with(own)));
         Ok(Object { bytes, files })
@@ -158,6 +166,9 @@ fn read_answers(object: &[u8], mut answers: Vec<Result<i64, String>>) -> Result<
 /// The first error, at the place in the source that it leads to, or else at `fallback`.
 fn blame(error: anyhow::Error, fallback: Option<u32>) -> Fault {
     let Some(Rejection { said, .. }) = error.downcast_ref() else { return Fault::Tools(error) };
+    if said.contains("cc1plus") && (said.contains("cannot execute") || said.contains("error trying to exec")) {
+        return Fault::Tools(anyhow::anyhow!("this module needs a C++ compiler; install one, such as g++"));
+    }
     let first = complaints(said).into_iter().next();
     let blamed = first.and_then(|it| Some((it.number_in(SOURCE).or(it.includer_in(SOURCE)).or(fallback)?, it.message)));
     match blamed {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, absolute};
 
+use crate::c_compiler::CPP_ENDINGS;
 use crate::{CCompiler, Fault};
 
 macro_rules! keys {
@@ -94,14 +95,26 @@ impl<'a> Settings<'a> {
                 }
             }
         }
-        settings.refuse(Key::Language, |name| name != "c", |_| "Pyrolith does not compile C++".into())?;
+        settings.refuse(
+            Key::Language,
+            |name| name != "c" && name != "c++",
+            |_| "the language is 'c' or 'c++'".into(),
+        )?;
         let is_true = |word: &str| !["false", "f", "no", "n", "off", "0"].contains(&word.to_lowercase().as_str());
         settings.refuse(Key::NpPythran, is_true, |_| "Pyrolith does not support Pythran".into())?;
         Ok(settings)
     }
 
+    pub fn is_cpp(&self) -> bool {
+        self.values(Key::Language).last() == Some("c++")
+    }
+
     fn last(&self, key: Key) -> Option<&Setting<'a>> {
         self.0.iter().rfind(|setting| setting.key == key)
+    }
+
+    pub fn has_cpp_sources(&self) -> bool {
+        self.values(Key::Sources).any(|name| name.rsplit_once('.').is_some_and(|(_, it)| CPP_ENDINGS.contains(&it)))
     }
 
     /// Each value, with the offset of its setting.
@@ -126,9 +139,12 @@ impl<'a> Settings<'a> {
             |name| name != module_name,
             |name| format!("this module is built as '{module_name}'; pass --module-name {name}"),
         )?;
-        let is_c =
-            |name: &str| Path::new(name).extension().is_some_and(|it| ["c", "s", "S"].map(Some).contains(&it.to_str()));
-        self.refuse(Key::Sources, |name| !is_c(name), |name| format!("'{name}' is neither C nor assembly"))?;
+        let is_c = |name: &str| {
+            Path::new(name)
+                .extension()
+                .is_some_and(|it| ["c", "s", "S"].iter().chain(&CPP_ENDINGS).any(|own| it == *own))
+        };
+        self.refuse(Key::Sources, |name| !is_c(name), |name| format!("'{name}' is not C, C++ or assembly"))?;
         let is_symbol = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         self.refuse(Key::ExportSymbols, |name| !is_symbol(name), |name| format!("'{name}' is not a name of C's"))?;
         let other_char = if is_char_signed {

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use crate::{Adapter, Answer, Answers, CType, Expression, Facts, Operation, Size, Snippet};
 
 const PREAMBLE: &str = include_str!("preamble.h");
+const CPP_PREAMBLE: &str = include_str!("preamble.hpp");
 /// The macros that the runtime takes from CPython's `opcode.h`, in any version. A user's header may have other uses
 /// for these names.
 const OPCODES: &str = include_str!("opcodes.txt");
@@ -46,6 +47,10 @@ impl Shim {
 
     pub fn is_portable(&self) -> bool {
         self.answers.is_portable
+    }
+
+    pub fn is_cpp(&self) -> bool {
+        self.answers.is_cpp
     }
 
     /// `is_own` says that it is the user's, and not bundled.
@@ -131,7 +136,7 @@ impl Shim {
     /// The symbol of the function that does the operation.
     pub fn function(&mut self, operation: &Operation, offset: u32) -> String {
         self.uses_frame |= operation.uses_frame;
-        self.define(operation.define(SYMBOL), offset)
+        self.define(operation.define(SYMBOL, self.is_cpp()), offset)
     }
 
     /// The symbol of a function that takes the address of a generated function, and gives that of its adapter. No
@@ -165,7 +170,8 @@ impl Shim {
     }
 
     pub fn headers(&self) -> Vec<Snippet> {
-        [(0, PREAMBLE.into())].into_iter().chain(snippets(&self.headers)).collect()
+        let preambles = [PREAMBLE].into_iter().chain(self.is_cpp().then_some(CPP_PREAMBLE));
+        preambles.map(|text| (0, text.into())).chain(snippets(&self.headers)).collect()
     }
 
     /// They follow the headers, and each starts with the macro `PYL_SHIM`.
@@ -174,8 +180,20 @@ impl Shim {
         functions.map(|(index, (offset, text))| (offset, text.replace(SYMBOL, &symbol(index)))).collect()
     }
 
+    /// What C code needs to call the functions, which are compiled apart.
+    fn prototypes(&self) -> String {
+        let prototype = |(_, text): Snippet| {
+            let head = text.rsplit_once("PYL_SHIM ")?.1.split_once(')')?.0.to_owned();
+            Some(format!("__attribute__((visibility(\"hidden\"))) {head});\n"))
+        };
+        self.functions().into_iter().filter_map(prototype).collect()
+    }
+
     /// All of it, for a C file that holds the module too.
     pub fn embedded(&self) -> String {
+        if self.is_cpp() && !self.is_portable() {
+            return self.prototypes();
+        }
         if self.headers.is_empty() && self.functions.is_empty() && self.assertions.is_empty() {
             return String::new();
         }

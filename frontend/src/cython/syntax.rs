@@ -1,5 +1,7 @@
 //! What Cython's syntax says beyond Python's. The tree keeps Python's shape, and these tables hang on its node ids.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::literals::Suffix;
@@ -40,6 +42,8 @@ pub struct Syntax {
     pub paths: FxHashMap<usize, FxHashMap<Name, String>>,
     /// The targets of the assignments that give declared variables their first values.
     pub initialized: FxHashSet<NodeId>,
+    /// The enums that keep their members to themselves, as C++ has them, by the id of the name.
+    pub scoped_enums: FxHashSet<NodeId>,
     /// `from __future__ import division`.
     pub has_true_division: bool,
 }
@@ -55,6 +59,8 @@ pub enum Form {
     Suffixed(Suffix),
     /// `(place)`.
     AddressOf,
+    /// `(type)`, as the callee of a call.
+    New,
     /// `(first bound, second bound, step if any)`, as the iterable of a `for`.
     ForFrom(CompareOp, CompareOp),
     /// `(class, value, traceback if any)`, after `raise`.
@@ -97,10 +103,37 @@ pub enum TypeKind {
     Array(Box<TypeSyntax>, Option<Box<Expr>>),
     Function(Box<SignatureSyntax>),
     Tuple(Vec<TypeSyntax>),
+    Reference(Box<TypeSyntax>, Binding),
+    /// A type that an instance of a template declares.
+    Nested(Box<TypeSyntax>, Name),
     /// With the step of each axis.
     View(Box<TypeSyntax>, Vec<Option<Expr>>),
     /// An array, a buffer or a container with item types, as the base decides. Each argument may have a keyword.
     Indexed(Box<TypeSyntax>, Vec<(Option<Name>, Expr)>),
+}
+
+/// How a parameter or a result of C++ has its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Value,
+    Lvalue,
+    Rvalue,
+}
+
+#[derive(Clone, Debug)]
+pub struct CppClassSyntax {
+    pub name: Identifier,
+    /// Those of a template.
+    pub parameters: Vec<TemplateParameter>,
+    pub bases: Vec<TypeSyntax>,
+    /// A forward declaration has none.
+    pub body: Option<Vec<Stmt>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TemplateParameter {
+    pub name: Name,
+    pub has_default: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -128,6 +161,8 @@ pub struct Clauses {
     pub exception: Option<ExceptionSyntax>,
     pub is_nogil: bool,
     pub takes_gil: bool,
+    /// The parameters of a function template, which stand before the others.
+    pub template: Vec<TemplateParameter>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +170,8 @@ pub enum ExceptionSyntax {
     Never,
     /// `except *`.
     Check,
+    /// `except +`, with its handler. `*` stands for one that also looks for an exception of Python's.
+    Cpp(Option<Name>),
     Value {
         value: Box<Expr>,
         is_ambiguous: bool,
@@ -196,6 +233,7 @@ pub enum Declaration {
     },
     Fused(Identifier, Vec<TypeSyntax>),
     ForwardClass(Identifier),
+    CppClass(Rc<CppClassSyntax>),
     Extern {
         header: Option<Name>,
         verbatim: Option<Name>,

@@ -9,6 +9,7 @@ mod calls;
 mod classes;
 mod complex;
 mod conversions;
+mod cpp;
 mod debug;
 mod expressions;
 mod functions;
@@ -29,7 +30,7 @@ use std::ops::{Deref, DerefMut};
 use indexmap::IndexSet;
 use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::declare::Declarations;
-use pyrolith_frontend::cython::typed::Op;
+use pyrolith_frontend::cython::typed::{Op, Owned};
 use pyrolith_frontend::cython::types::{ClassId, FunctionId, VariableId};
 use pyrolith_frontend::tree::{ExprKind, Identifier, Name, Stmt, StmtKind};
 use pyrolith_ir::{Block, Operand};
@@ -77,6 +78,7 @@ pub struct State {
     heap: Option<(Identifier, Gap)>,
     imports: Option<Gap>,
     team: Option<teams::Member>,
+    owned: std::rc::Rc<[Owned]>,
 }
 
 /// A place in a body that is filled when the rest has been lowered, and so has shown what is needed there.
@@ -124,6 +126,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             },
             StmtKind::Managed { manager, body, .. } => match manager.op() {
                 Some((&Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
+                Some((Op::Owning(objects), _)) => self.owning_block(objects, body),
                 Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
                 Some((Op::Team(team), [threads, outcome])) => {
                     self.placed(statement.span, |this| this.run_team(team, threads, outcome, body))

@@ -553,6 +553,7 @@ runtime_functions! {
     CClassExpose pyl_c_class_expose(record: CLASS, name: TEXT, get: ADDRESS, set: ADDRESS, docstring: TEXT) -> Int, ANY;
     /// `attributes` has (name, whether it is an object) for each value that `get(self)` gives in a tuple, and that
     /// `set(self, values)` takes in an array. With no functions pickling raises, and `attributes` is the message.
+    CClassMembers pyl_c_class_members(record: CLASS, construct: ADDRESS, destroy: ADDRESS) -> Int, ANY;
     CClassPickle pyl_c_class_pickle(record: CLASS, attributes: Borrow, get: ADDRESS, set: ADDRESS) -> Int, ANY;
     /// What a `class` statement calls as its metaclass, to move its namespace into the type. `is_ordered` stands for
     /// `total_ordering`.

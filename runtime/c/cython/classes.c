@@ -154,12 +154,34 @@ PYL_INLINE PyObject *pyl_c_class_take(PylClass *record, PyTypeObject *type) {
                                 : type->tp_alloc(type, 0);
 }
 
+PYL_API int pyl_c_class_members(PylClass *record, void *construct, void *destroy) {
+    record->construct_members = (void (*)(PyObject *))construct;
+    record->destroy_members = (void (*)(PyObject *))destroy;
+    return 0;
+}
+
+/* An instance that is being given up, and the last of its classes that has set its members. */
+typedef struct {
+    PyObject *instance;
+    PyTypeObject *type;
+} PylHalfMade;
+static PylHalfMade pyl_c_half_made;
+
+static void pyl_c_class_abandon(PylClass *record, PyObject *self) {
+    PylHalfMade outer = pyl_c_half_made;
+    pyl_c_half_made = (PylHalfMade){self, record->type};
+    Py_DECREF(self);
+    pyl_c_half_made = outer;
+}
+
 /* Sets the C members, and runs a `__cinit__` that takes no arguments. */
 PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
     if (record->table_offset)
         PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
+    if (record->construct_members)
+        record->construct_members(self);
     if (record->dict_offset) {
         Py_SETREF(PYL_C_AT(self, record->dict_offset), PyDict_New());
         if (!PYL_C_AT(self, record->dict_offset))
@@ -179,8 +201,10 @@ PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyO
     if (!self || (record->base != &PyBaseObject_Type && !PyObject_TypeCheck(self, record->type)))
         return self;
     if (pyl_c_class_prepare(record, self) < 0 ||
-        (record->options & PYL_CLASS_PYTHON_CINIT && pyl_c_class_call_cinit(record, self, arguments, keywords) < 0))
-        Py_CLEAR(self);
+        (record->options & PYL_CLASS_PYTHON_CINIT && pyl_c_class_call_cinit(record, self, arguments, keywords) < 0)) {
+        pyl_c_class_abandon(record, self);
+        return NULL;
+    }
     return self;
 }
 
@@ -217,14 +241,20 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
     PyTypeObject *type = Py_TYPE(self), *base = record->base;
     if (record->weak_offset && PYL_C_AT(self, record->weak_offset))
         PyObject_ClearWeakRefs(self);
-    if (record->finalize) {
+    if (record->finalize || record->destroy_members) {
         PyThreadState *thread = pyl_current_thread();
         PyObject *exception = pyl_take_exception(thread);
         /* A base's `__cinit__` may have failed before these were set. */
         for (Py_ssize_t i = 0; i < record->object_count && !(record->options & PYL_CLASS_CLEARS_TO_NULL); i++)
             pyl_c_filled_place(&PYL_C_AT(self, record->object_offsets[i]));
         Py_SET_REFCNT(self, 1);
-        record->finalize(self);
+        if (record->construct_members && self == pyl_c_half_made.instance &&
+            !PyType_IsSubtype(pyl_c_half_made.type, record->type))
+            record->construct_members(self);
+        if (record->finalize)
+            record->finalize(self);
+        if (record->destroy_members)
+            record->destroy_members(self);
         Py_SET_REFCNT(self, Py_REFCNT(self) - 1);
         pyl_put_exception(thread, exception);
     }

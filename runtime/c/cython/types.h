@@ -53,6 +53,7 @@ typedef struct PylClass {
     getbufferproc get_buffer;
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
+    void (*construct_members)(PyObject *), (*destroy_members)(PyObject *); /* Those that are objects of C++. */
     PyObject *python_cinit, *python_init;
     int is_ordered;
     vectorcallfunc call;

@@ -149,6 +149,13 @@ impl BodyChecker<'_, '_> {
             self.body.assigned.extend(known.map(|ty| (name.id, ty)));
         }
         let place = self.place(target);
+        let value = match &place {
+            Place::Typed(place) => match self.cpp_assignment(place, "=", value) {
+                Ok(effect) => return out.push(self.cx.evaluate(effect)),
+                Err(value) => value,
+            },
+            _ => value,
+        };
         let value = self.part_as(value, place.ty());
         self.store(place, value, out);
     }
@@ -284,8 +291,12 @@ impl BodyChecker<'_, '_> {
         if ty.is_aggregate() {
             self.size_of(&ty);
         }
-        let (temp, save) =
-            self.cx.save(self.span, if ty.is_aggregate() { self.typed(Op::Copy, ty.clone(), [expr]) } else { expr });
+        let copy = match ty.is_aggregate() {
+            true if self.is_managed(&ty) => self.cpp_copy(expr),
+            true => self.typed(Op::Copy, ty.clone(), [expr]),
+            false => expr,
+        };
+        let (temp, save) = self.cx.save(self.span, copy);
         out.push(save);
         releases.extend(ty.is_object().then(|| self.cx.evaluate(self.node(ExprKind::Take(temp)))));
         Value { expr: self.typed(Op::Held(temp), ty.clone(), []), ty }
@@ -377,6 +388,9 @@ impl BodyChecker<'_, '_> {
         if place.ty().is_aggregate() {
             self.size_of(place.ty());
         }
+        if let Place::Typed(place) = &place {
+            self.check_private(place);
+        }
         let effect = match place {
             Place::Python(target, _) => return out.push(self.cx.assign(self.span, target, value)),
             Place::Boxed(name, ty) => {
@@ -402,6 +416,7 @@ impl BodyChecker<'_, '_> {
                 out.push(self.stmt(StmtKind::Delete(vec![self.name(&name)])));
             }
             Place::Typed(place) => match place.op() {
+                _ if let Some(deletion) = self.deletion(&place) => out.push(deletion),
                 Some((&Op::Variable(id), _)) if self.declared.variables[id].is_slice() => {
                     // Reading it raises if it is unbound.
                     let unbind = [

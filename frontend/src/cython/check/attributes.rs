@@ -55,6 +55,9 @@ impl BodyChecker<'_, '_> {
                     None => self.error(format!("'{module}' declares no '{name}'")).into(),
                 };
             }
+            Meaning::Type(ty) if let Some(entry) = self.static_member(ty, member.written) => {
+                return self.meaning_of_entry(name, entry);
+            }
             Meaning::Type(ty) if let Some(entry) = self.member_entry(&Entry::Type(ty.clone()), name) => {
                 return self.meaning_of_entry(name, entry);
             }
@@ -70,6 +73,14 @@ impl BodyChecker<'_, '_> {
         let (is_place, is_const) =
             if let Meaning::Place(place) = &owner { (true, place.ty().is_const()) } else { (false, false) };
         let value = self.load(owner);
+        let value = match self.cpp_member(value, member.written) {
+            Ok(member) => return member,
+            Err(value) if self.declared.is_cpp_string(&value.ty) && name == "decode" => {
+                self.converted(value, &Type::python("bytes"))
+            }
+            Err(value) if self.declared.is_cpp_class(&value.ty) => Value::object(self.boxed(value)),
+            Err(value) => value,
+        };
         let value = if value.literal().is_some() { Value::object(value.expr) } else { value };
         let ty = value.ty.unbuffered().clone();
         let (record, is_const) = ty.item().map_or((&ty, is_const), |item| (item.plain(), item.is_const()));

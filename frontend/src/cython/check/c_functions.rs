@@ -122,6 +122,9 @@ impl BodyChecker<'_, '_> {
                 self.at(end, |this| this.cx.evaluate(this.required(Value::of(this.null()), "TypeError", message))),
             );
         }
+        if self.is_managed(&signature.result) {
+            checked.insert(0, self.effect(Op::ClearResult, []));
+        }
         checked.insert(0, self.effect(Op::Enter(id), []));
         let name = class.map_or(id.name.to_string(), |class| format!("{}.{}", class.name, id.name));
         self.found.c_functions.push(self.def_statement(self.plain_def(&name, &[], checked)));
@@ -130,9 +133,15 @@ impl BodyChecker<'_, '_> {
     /// A caller that lacks the GIL cannot keep an object alive, so a function that takes the GIL does that itself.
     fn take_parameters(&mut self, function: &Function, names: &[Name], defaults: &[Value]) -> Vec<Stmt> {
         let (required, mut out) = (function.signature.required().len(), Vec::new());
-        for (position, (&name, Parameter { ty, .. })) in names.iter().zip(&function.signature.parameters).enumerate() {
+        for (position, (&name, Parameter { ty, is_reference, .. })) in
+            names.iter().zip(&function.signature.parameters).enumerate()
+        {
             if self.scope().entries.contains_key(&name) {
                 self.report(format!("the parameter '{name}' is declared twice"));
+            }
+            if *is_reference {
+                out.push(self.take_reference(name, ty, position as u32));
+                continue;
             }
             let usage = &self.scope().usage;
             let may_change = usage.is_ever_assigned(name) || usage.captured.contains(&name);
@@ -149,6 +158,12 @@ impl BodyChecker<'_, '_> {
                 .checked_sub(required)
                 .map(|optional| defaults.get(optional).map_or_else(|| self.invalid().expr, |it| it.expr.clone()));
             let value = self.typed(Op::Parameter(position as u32), ty.unbuffered().clone(), Vec::from_iter(default));
+            // The caller has made an object of C++ for this call alone.
+            let value = if self.is_managed(ty) {
+                self.typed(Op::Expiring { is_rvalue: true }, ty.plain().clone(), [value])
+            } else {
+                value
+            };
             self.bind_local(name, ty.clone());
             let (place, mut stores) = (self.own_place(name), Vec::new());
             self.store(place, value, &mut stores);
@@ -185,6 +200,7 @@ impl BodyChecker<'_, '_> {
                 return vec![this.cx.evaluate(call), this.stmt(StmtKind::Return(None))];
             }
             let value = this.convert(Value::object(call), &result);
+            let value = if this.is_managed(&result) { this.returned_object(value) } else { value };
             vec![this.cx.give_back(value)]
         });
         Some(self.when(self.typed(Op::All, bint, is_open), self.with_gil_if_lacking(vec![self.when(found, body)])))

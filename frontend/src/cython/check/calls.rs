@@ -44,6 +44,20 @@ impl BodyChecker<'_, '_> {
                 let given = self.given(arguments, keywords);
                 return self.call_function(&functions, receiver, given).into();
             }
+            Meaning::Cpp(callee) if !is_unpacking => {
+                let given = self.given(arguments, keywords);
+                return self.call_cpp(callee, given);
+            }
+            Meaning::Type(ty) if !is_unpacking && self.declared.is_cpp_class(&ty) => {
+                let given = self.given(arguments, keywords);
+                return self.construct_cpp(&ty, given).into();
+            }
+            object
+                if !is_unpacking && keywords.is_empty() && self.declared.is_cpp_class(&self.natural_type(&object)) =>
+            {
+                let parts = [(self.span, object)].into_iter().chain(self.parts(arguments)).collect();
+                return self.cpp_operator("()", parts);
+            }
             Meaning::Type(ty @ Type::Struct(_)) if !is_unpacking => {
                 let given = self.given(arguments, keywords);
                 return Value::of(self.aggregate(&ty, given)).into();
@@ -334,7 +348,7 @@ impl BodyChecker<'_, '_> {
                         "cannot pass None into a C function argument that is declared 'not None'",
                     )
                 }
-                Some(parameter) => self.part_as(part, &parameter.ty),
+                Some(parameter) => self.passed_to_cython(part, parameter),
                 None => self.variadic_argument(part).expr,
             });
         }
@@ -346,6 +360,11 @@ impl BodyChecker<'_, '_> {
         for ty in signature.optional().iter().map(|it| &it.ty).chain([&result]).filter(|ty| **ty != Type::Void) {
             self.size_of(ty);
         }
-        Value::of(self.typed(Op::Call(Box::new(call)), result, operands))
+        if call.signature.optional().iter().any(|it| self.is_managed(&it.ty)) {
+            self.refuse("an optional parameter that is an object of C++");
+        }
+        let is_on_heap = !matches!(call.target, Target::Extern { .. }) && self.is_managed(&result);
+        let call = self.typed(Op::Call(Box::new(call)), result, operands);
+        Value::of(if is_on_heap { self.adopted(call) } else { call })
     }
 }

@@ -67,6 +67,10 @@ impl BodyChecker<'_, '_> {
     fn cast_value(&mut self, value: Value, ty: &Type, is_checked: bool) -> Value {
         self.note_use(ty);
         let is_scalar = |ty: &Type| ty.as_number().is_some() || matches!(ty, Type::Pointer(_));
+        let value = match self.cast_cpp(value, ty) {
+            Ok(cast) => return Value { expr: cast, ty: ty.plain().clone() },
+            Err(value) => value,
+        };
         let tested = |this: &Self, object| if is_checked { this.tested(object, ty, false) } else { object };
         let expr = match (&value.ty, ty) {
             (Type::Error, _) | (_, Type::Error) => return self.invalid(),

@@ -32,6 +32,7 @@ impl BodyChecker<'_, '_> {
         let (class, record) = (self.declared.classes[id].clone(), self.typed(Op::ClassRecord(id), Type::Null, []));
         class.slots.iter().for_each(|&(_, function)| self.use_function(function));
         out.push(self.effect(Op::MakeClass(id), []));
+        out.extend(self.member_lifetimes(id));
         for (position, attribute) in
             (0..).zip(&class.attributes).filter(|(_, it)| it.is_readable && it.field.name != "__dict__")
         {
@@ -111,9 +112,10 @@ impl BodyChecker<'_, '_> {
         let converts = |ty: &Type| {
             let mut has_pointer = matches!(ty, Type::View(_));
             ty.walk(&mut |part| {
-                has_pointer |= matches!(part, Type::Pointer(_)) || asked.is_none() && matches!(part, Type::Struct(_))
+                has_pointer |= matches!(part, Type::Pointer(_))
+                    || asked.is_none() && matches!(part, Type::Struct(_)) && !self.declared.is_cpp_class(part)
             });
-            !has_pointer && self.declared.is_describable(ty)
+            !has_pointer && self.declared.converts_with_cpp(ty)
         };
         let obstacle = match has_cinit {
             true => Some("no default __reduce__ due to non-trivial __cinit__"),

@@ -173,6 +173,9 @@ impl BodyChecker<'_, '_> {
         if left.is_error() || right.is_error() {
             return self.invalid();
         }
+        if let Some(result) = self.cpp_binary(crate::cython::declare::cpp::operator_of(Err(op)), &left, &right) {
+            return result;
+        }
         if matches!(op, CompareOp::In | CompareOp::NotIn) {
             return self.membership(left, op, right);
         }

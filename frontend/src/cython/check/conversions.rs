@@ -41,6 +41,10 @@ impl BodyChecker<'_, '_> {
             return self.boxed_as(value, to);
         }
         self.note_use(to);
+        let value = match self.converted_cpp(value, to) {
+            Ok(converted) => return converted,
+            Err(value) => value,
+        };
         if to.is_mutex() {
             return self.error("a mutex cannot be copied").expr;
         }

@@ -6,6 +6,7 @@ use super::meanings::Place;
 use super::nodes::Steps;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::Reading;
+use crate::cython::infer::type_of;
 use crate::cython::types::Type;
 use crate::cython::types::operators::Directives;
 use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Keyword, Name};
@@ -69,7 +70,12 @@ impl BodyChecker<'_, '_> {
                 self.bint(truth)
             }
             ("operator.dereference", 1) => {
-                return self.subscript(arguments.remove(0), self.constant(Constant::Int(0.into())), false);
+                let pointer = self.value(arguments.remove(0));
+                if self.has_cpp_operand(&[&pointer]) {
+                    return self.cpp_operator("*", vec![(self.span, pointer.into())]);
+                }
+                let pointer = self.embed(pointer);
+                return self.subscript(pointer, self.constant(Constant::Int(0.into())), false);
             }
             (
                 "operator.preincrement" | "operator.predecrement" | "operator.postincrement" | "operator.postdecrement",
@@ -96,6 +102,13 @@ impl BodyChecker<'_, '_> {
 
     /// C's `++` and `--`.
     fn step(&mut self, target: Expr, name: &str) -> Value {
+        if self.shim.is_cpp()
+            && let ty = type_of(self, &target)
+            && self.declared.is_cpp_class(&ty)
+        {
+            let object = self.value(target);
+            return self.cpp_step(object, name);
+        }
         let Place::Typed(place) = self.place(target) else { return self.error("only a C variable can be stepped") };
         let mut steps = Steps::new();
         let place = self.hold_place(&mut steps, place);

@@ -95,6 +95,9 @@ impl BodyChecker<'_, '_> {
             ExprKind::Named { target, value } => this.named(target, *value).into(),
             ExprKind::Comprehension(comprehension) => this.comprehension(*comprehension).into(),
             ExprKind::Intrinsic(Intrinsic::Cython(Form::TypeName(_)), _) => Meaning::Type(this.required_type(&expr)),
+            ExprKind::Intrinsic(Intrinsic::Cython(Form::New), class) => {
+                Meaning::Cpp(super::cpp::Callee::New(this.required_type(&class[0])))
+            }
             ExprKind::Intrinsic(Intrinsic::Cython(form), arguments) => this.cython_form(form, arguments).into(),
             kind => this.python_value(kind).into(),
         })
@@ -180,7 +183,7 @@ impl BodyChecker<'_, '_> {
                 parts.resize(3, self.none());
                 Value::of(self.runtime(RuntimeFunction::CExceptionOfParts, Type::Object, parts))
             }
-            Form::TypeName(_) | Form::ForFrom(..) => self.error("this cannot stand within an expression"),
+            Form::TypeName(_) | Form::ForFrom(..) | Form::New => self.error("this cannot stand within an expression"),
         }
     }
 
@@ -196,6 +199,10 @@ impl BodyChecker<'_, '_> {
                 return Value::of(self.assumed(address.clone(), &address.ty().clone().pointer()));
             }
             Meaning::Value(value) if value.is_error() => return value,
+            Meaning::Cpp(callee) => {
+                let function = self.callee_value(callee);
+                return Value::of(self.assumed(function.expr, &function.ty.pointer()));
+            }
             Meaning::Place(ref place) if place.ty().is_object() => {
                 return self.error("a Python object has no address to take");
             }
@@ -272,6 +279,7 @@ impl BodyChecker<'_, '_> {
             ty if !self.body.has_gil && ty.is_any_of(&["str", "dict", "set", "frozenset"]) => {
                 self.runtime(pyrolith_runtime_api::RuntimeFunction::CHasItems, bint, [value.expr])
             }
+            ty if self.declared.is_cpp_class(ty) => self.cpp_truth(value),
             Type::Tuple(_) => self.after(vec![value.expr], self.known(true)),
             ty if ty.is_object() || *ty == Type::Error => self.conversion(Conversion::Truth, value.expr, &bint),
             ty if ty.is_address() || ty.numeric_part().is_some() => {

@@ -202,6 +202,7 @@ impl BodyChecker<'_, '_> {
     fn resolved(&mut self, expr: &Expr) -> Option<Expr> {
         let ty = expr.ty().clone();
         Some(match expr.op()? {
+            _ if let Some(resolved) = self.resolved_cpp(expr) => resolved,
             (Op::AddressOf, [place]) if let Some((Op::Extern(_), _)) = place.op() => {
                 let place = self.place_in_shim(place)?;
                 self.in_shim(place.map(Expression::address), ty)

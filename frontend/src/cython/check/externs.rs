@@ -206,6 +206,9 @@ impl BodyChecker<'_, '_> {
                 true
             }
         };
+        if uses_frame && self.shim.is_cpp() {
+            return self.unsupported("'setjmp' or 'alloca' in a module of C++");
+        }
         let (expression, declared) = (if takes_variables { by_variable } else { by_value }, &function.signature.result);
         // Cython tests a result that may mean failure in a variable of the declared type.
         let is_as_declared = is_exact || function.signature.failure != Failure::Never;
@@ -253,7 +256,7 @@ impl BodyChecker<'_, '_> {
         let address = self.hold(&mut steps, address);
         for (position, (_, part)) in positions.into_iter().zip(given) {
             let value = match signature.parameters.get(position) {
-                Some(parameter) => self.part_as(part, &parameter.ty),
+                Some(parameter) => self.passed_to_cython(part, parameter),
                 None => self.variadic_argument(part).expr,
             };
             parts.push((position, self.hold(&mut steps, value)));
@@ -264,10 +267,17 @@ impl BodyChecker<'_, '_> {
         values.extend(signature.is_cpdef.then(|| self.c_int(0)));
         values.extend(optional.map(|optional| self.optional_arguments(optional)));
         let callee = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
-        let arguments: Vec<Spelled> = values.into_iter().map(|value| self.spelled(value)).collect();
+        let arguments: Vec<Spelled> = values
+            .into_iter()
+            .enumerate()
+            .map(|(at, value)| self.spelled_for_pointer(value, signature.required().get(at)))
+            .collect();
         let expression = call_of(&callee, arguments.iter().enumerate());
         let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
-        let call = self.call_in_shim(expression, false, vec![(0, operands)], signature);
+        let call = match self.declared.holds_cpp_class(&signature.result) {
+            true => self.object_from_call(Spelled { expression, operands }, signature),
+            false => self.call_in_shim(expression, false, vec![(0, operands)], signature),
+        };
         Value::of(self.after(steps, call))
     }
 
@@ -293,10 +303,22 @@ impl BodyChecker<'_, '_> {
     /// result and how the call fails.
     fn call_in_shim(
         &mut self,
+        expression: Expression,
+        uses_frame: bool,
+        parts: Vec<(usize, Vec<Expr>)>,
+        like: &Signature,
+    ) -> Expr {
+        self.call_with_handler(expression, uses_frame, parts, like, None)
+    }
+
+    /// The same, with the statements that handle an exception of C++.
+    pub(super) fn call_with_handler(
+        &mut self,
         mut expression: Expression,
         uses_frame: bool,
         parts: Vec<(usize, Vec<Expr>)>,
         like: &Signature,
+        handler: Option<String>,
     ) -> Expr {
         let mut positions = Vec::new();
         for (place, operands) in &parts {
@@ -324,7 +346,7 @@ impl BodyChecker<'_, '_> {
             ty => Some(self.passed(ty, Reader::Shim)),
         };
         let offset = self.span.start;
-        let symbol = self.shim.function(&Operation { expression, result, uses_frame }, offset).into();
+        let symbol = self.shim.function(&Operation { expression, result, uses_frame, handler }, offset).into();
         let signature =
             Rc::new(Signature { is_nogil: like.is_nogil, ..Signature::plain(returned, types, like.failure) });
         let call = self

@@ -240,12 +240,14 @@ impl BodyChecker<'_, '_> {
         let outer = std::mem::replace(&mut self.body, Body { has_gil, ..Body::default() });
         let usage = Usage::of(self.cx, &body);
         self.scopes.push(Scope { usage, ..scope });
+        let owned_outside = std::mem::take(&mut self.declared.cpp.owned);
         let mut checked = enter(self);
         self.declare_locals(&body);
         let infer::Inference { types, reaching } = infer::variables(self, &body, has_gil);
         (self.body.reaching, self.body.inferred) = (reaching, types.iter().map(|it| it.0).collect());
         types.into_iter().for_each(|(name, ty)| self.bind_local(name, ty));
         checked.extend(self.block(body));
+        let mut checked = self.owning(checked, owned_outside);
         // It runs on entry, so debuggers must not take it for the line at hand.
         let prologue = self.at(Span::default(), |this| this.prologue(&checked));
         checked.splice(..0, prologue);

@@ -81,6 +81,9 @@ impl BodyChecker<'_, '_> {
             self.assign(number.clone(), Value::of(counter), &mut first);
             (target, iter) = (item.clone(), inner.clone());
         }
+        if let Some(container) = self.cpp_container(&iter).filter(|_| !is_async) {
+            return self.cpp_loop(target, container, first, blocks, out);
+        }
         let wanted = if items(&target).is_some() { Type::Object } else { type_of(self, &target) };
         let iterable = if is_async {
             Iterable::Object(self.object(iter), Type::Object)
@@ -154,6 +157,9 @@ impl BodyChecker<'_, '_> {
 
     /// `wanted` is the type of the loop's variable. Only a statement can count, and gives what must run before it.
     pub(super) fn iterable(&mut self, iter: Expr, wanted: &Type, out: Option<&mut Vec<Stmt>>) -> Iterable {
+        if let Some(iterable) = self.cpp_iterable(&iter) {
+            return iterable;
+        }
         match (self.builtin_call(&iter), form(&iter)) {
             (_, Some((Form::ForFrom(before, after), parts))) => {
                 return Iterable::Object(self.range_of_relations([before, after], parts.to_vec()), Type::Object);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::BodyChecker;
+use super::cpp::Callee;
 use crate::cython::declare::{Entry, Home};
 use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::{FunctionId, Type, VariableId};
@@ -48,6 +49,7 @@ pub(super) enum Meaning {
     Cython(Name),
     /// The specialisations of a C function, and the object whose method it is.
     Function(Rc<[FunctionId]>, Option<Value>),
+    Cpp(Callee),
 }
 
 /// A meaning, and where it stands.
@@ -116,6 +118,14 @@ impl BodyChecker<'_, '_> {
     pub(super) fn meaning_of_entry(&mut self, name: Name, entry: Entry) -> Meaning {
         Meaning::Place(match entry {
             Entry::Function(functions) => return Meaning::Function(functions, None),
+            Entry::Overloads(all) => {
+                return Meaning::Cpp(Callee::Overloads { all, receiver: None, explicit: Vec::new() });
+            }
+            Entry::Variable(ty, Home::Referred(pointer)) => Place::Typed(self.referred_place(pointer, &ty)),
+            Entry::Variable(ty, Home::Kept(keeper)) => Place::Typed(self.kept_place(keeper, &ty)),
+            Entry::Variable(ty, Home::Extern { c_name, .. }) if self.declared.holds_cpp_class(&ty) => {
+                Place::Typed(self.extern_object(c_name, &ty))
+            }
             Entry::Type(ty) => return Meaning::Type(ty.substitute(&self.specialization)),
             Entry::Constant(number, ty) => return Value::of(self.int(number, ty)).into(),
             Entry::Module(index) => return Meaning::Module(index),
@@ -175,6 +185,7 @@ impl BodyChecker<'_, '_> {
             Meaning::Open(open) => self.close(*open, None),
             Meaning::Function(functions, receiver) => self.function_value(&functions, receiver),
             Meaning::Type(ty) => self.type_value(&ty),
+            Meaning::Cpp(callee) => self.callee_value(callee),
             Meaning::Module(index) => {
                 let name = self.declared.modules[index].name;
                 self.error(format!("'{name}' is cimported, and must be imported too to be used as a value"))
@@ -185,9 +196,11 @@ impl BodyChecker<'_, '_> {
 
     /// Gives a value that has the type, unless it is a literal or needs one more conversion.
     fn close(&mut self, open: Open, wanted: Option<&Type>) -> Value {
+        // A class of C++ is made from the Python object.
+        let aggregate = wanted.filter(|ty| !self.declared.is_cpp_class(ty)).or(wanted.map(|_| &Type::Object));
         match open {
-            Open::Display { is_list, items } => self.display(is_list, items, wanted),
-            Open::Members(members) => self.members(members, wanted),
+            Open::Display { is_list, items } => self.display(is_list, items, aggregate),
+            Open::Members(members) => self.members(members, aggregate),
             Open::Choice { truth, arms } => self.choice(truth, arms, wanted),
             Open::Logical { op, values } => {
                 self.logical(op, values, wanted.filter(|ty| matches!(ty, Type::Number(_) | Type::Object)))

@@ -18,6 +18,7 @@ mod classes;
 mod comparisons;
 mod comprehensions;
 mod conversions;
+mod cpp;
 mod cython_module;
 mod dataclasses;
 mod displays;
@@ -53,9 +54,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::meanings::{Meaning, Value};
 use super::declare::Declarer;
 use super::typed::Program;
-use super::types::{FunctionId, Type};
+use super::types::{FunctionId, Type, VariableId};
 use crate::source::Span;
-use crate::tree::{Constant, Name, NodeId, Stmt};
+use crate::tree::{Constant, Expr, Name, NodeId, Stmt};
 
 /// The module's declarations have been made. `head` is its docstring and its `__future__` imports.
 pub(super) fn module(declarer: Declarer, head: &mut Vec<Stmt>, body: Vec<Stmt>) -> Program {
@@ -88,6 +89,8 @@ struct Body {
     reaching: FxHashMap<NodeId, NodeId>,
     assigned: FxHashMap<NodeId, Type>,
     team: Option<parallel::OpenTeam>,
+    /// The objects of C++ that end with the open statements.
+    temporaries: Vec<VariableId>,
 }
 
 /// What checking the bodies adds to the module.
@@ -97,6 +100,8 @@ struct Found {
     c_functions: Vec<Stmt>,
     /// The inline functions of `.pxd` files that have been used, and are yet to be checked.
     wanted: Vec<FunctionId>,
+    /// The functions that box or unbox the items of C++ containers.
+    item_converters: Vec<((Type, bool), Expr)>,
     /// The entries of `__test__`.
     doctests: Vec<(String, Constant)>,
 }

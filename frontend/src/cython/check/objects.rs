@@ -36,6 +36,7 @@ impl BodyChecker<'_, '_> {
                 let exact = self.cast_number(value.expr, &Type::Complex(Number::of("double")));
                 self.boxed(Value::of(exact))
             }
+            ty if self.declared.is_cpp_class(ty) => self.boxed_cpp(value, &Type::Object),
             &Type::Number(number) => self.boxed_number(value.expr, number),
             ty if ty.is_c_string() => {
                 let ty = self.string_type();
@@ -118,6 +119,7 @@ impl BodyChecker<'_, '_> {
             (_, Type::View(view)) => self.view_of(value, view),
             _ if value.is_none() => value.expr,
             (_, Type::Object) => self.boxed(value),
+            _ if self.declared.is_cpp_class(&from) => self.boxed_cpp(value, to),
             // Through an extern class, C code could change the constant.
             (_, Type::Class(_)) if let Some(Constant::Complex { .. }) = value.literal() => {
                 let number = self.converted(value, &Type::Complex(Number::of("double")));

@@ -5,6 +5,7 @@
 use super::meanings::Open;
 use super::nodes::{Steps, unwrap};
 use super::{BodyChecker, Meaning, Value};
+use crate::cython::declare::cpp::{operator_of, prefix_of};
 use crate::cython::typed::{Op, Rules};
 use crate::cython::types::builtins::binary_result;
 use crate::cython::types::literals::{self, Suffix};
@@ -110,6 +111,9 @@ impl BodyChecker<'_, '_> {
             return self.bint(self.not(truth));
         }
         let value = self.value(inner);
+        if self.has_cpp_operand(&[&value]) {
+            return self.operator_value(prefix_of(op), vec![value]);
+        }
         let python = |expr| ExprKind::Unary { op, operand: Box::new(expr) };
         // Cython leaves `~0` to C, where it is an `int`, though `-1` is a `long`.
         let is_folded = value.literal().is_some() && (op != UnaryOp::Invert || value.ty != Type::number("long"));
@@ -222,6 +226,9 @@ impl BodyChecker<'_, '_> {
     pub(super) fn binary(&mut self, left: Value, op: BinaryOp, mut right: Value, is_in_place: bool) -> Value {
         if left.is_error() || right.is_error() {
             return self.invalid();
+        }
+        if let Some(result) = self.cpp_binary(operator_of(Ok(op)), &left, &right) {
+            return result;
         }
         let directives = self.arithmetic_directives();
         if matches!((&left.ty, right.literal()), (Type::Wide(_), Some(Constant::Int(_))))

@@ -14,7 +14,8 @@ use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt};
 impl BodyChecker<'_, '_> {
     /// Adds all to `out`.
     pub(super) fn module(&mut self, out: &mut Vec<Stmt>, body: Vec<Stmt>) {
-        let mut checked = self.block(body);
+        let checked = self.block(body);
+        let mut checked = self.owning(checked, Vec::new());
         gil::check(self.cx, &mut checked, true);
         let wrappers = self.publish_extern_functions();
         let publications = self.publications();
@@ -24,6 +25,7 @@ impl BodyChecker<'_, '_> {
             publications.into_iter().partition(|it| !matches!(it, Publication::Class(..)));
         let [early, late] = [early, late].map(|all| all.into_iter().map(|it| self.publish(it)).collect::<Vec<_>>());
         let (exports, defaults) = (self.exports(), self.check_wanted_functions());
+        let objects = self.static_constructions();
         out.append(&mut self.found.c_functions);
         out.push(
             self.effect(Op::BeginModule { encoding: self.text_directive("c_string_encoding").unwrap_or_default() }, []),
@@ -31,6 +33,7 @@ impl BodyChecker<'_, '_> {
         // What others may need comes before what is needed from others, so that two modules can cimport each other.
         out.extend(
             [
+                objects,
                 early,
                 exports,
                 classes,

@@ -17,7 +17,11 @@ impl BodyChecker<'_, '_> {
     pub(super) fn block(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let mut out = Vec::new();
         for stmt in body {
-            self.at(stmt.span, |this| this.statement(stmt, &mut out));
+            self.at(stmt.span, |this| {
+                let count = this.body.temporaries.len();
+                this.statement(stmt, &mut out);
+                this.end_temporaries(count, &mut out);
+            });
         }
         out
     }
@@ -163,6 +167,7 @@ impl BodyChecker<'_, '_> {
                 if points_into_temporary(&value) {
                     self.report("this C string would point into a temporary Python object");
                 }
+                let value = if self.is_managed(value.ty()) { self.returned_object(value) } else { value };
                 return StmtKind::Return(Some(Box::new(value)));
             }
         }

@@ -23,6 +23,7 @@ impl BodyChecker<'_, '_> {
                 }
                 return Meaning::Function([chosen.unwrap_or(functions[0])].into(), receiver);
             }
+            Meaning::Cpp(callee) => return self.with_template_arguments(callee, &index),
             Meaning::Cython(_) | Meaning::Type(_)
                 if let Some(ty) = whole
                     .as_ref()
@@ -39,6 +40,10 @@ impl BodyChecker<'_, '_> {
         let base = self.load(owner);
         match (&base.ty, index.kind) {
             (Type::Error, _) => base.into(),
+            (ty, kind) if self.declared.is_cpp_class(ty) && !matches!(kind, ExprKind::Slice { .. }) => {
+                let parts = vec![(self.span, base.into()), self.part(Expr { kind, ..index })];
+                self.cpp_operator("[]", parts)
+            }
             (Type::View(view), kind) => self.view_subscript(base.clone(), view, Expr { kind, ..index }, is_target),
             (Type::Pointer(_) | Type::Array(..), ExprKind::Slice { lower, upper, step }) => {
                 let bound = |bound: Option<Box<Expr>>| {

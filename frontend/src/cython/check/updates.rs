@@ -60,6 +60,11 @@ impl BodyChecker<'_, '_> {
             other => other,
         };
         let (ty, right) = (place.ty().plain().clone(), self.value(value));
+        if let (Place::Typed(place), Some(symbol)) = (&place, crate::cython::declare::cpp::operator_of(Ok(op)))
+            && let Ok(effect) = self.cpp_assignment(place, &format!("{symbol}="), (self.span, right.clone().into()))
+        {
+            return out.push(self.cx.evaluate(self.after(steps, effect)));
+        }
         // As in C, a number is read after the right side has run.
         let right = if ty.is_object() { right } else { self.hold_operand(&mut steps, right) };
         let left = match name {

@@ -1,9 +1,9 @@
 //! Cython's types as C spells them. The module's own are defined for C when they are first spelled.
 
-use pyrolith_foreign::{Adapter, CType, Definitions, Passed, Passing};
+use pyrolith_foreign::{Adapter, Answer, CType, Definitions, Passed, Passing};
 
 use super::{Declarer, Entry, OWN_MODULE};
-use crate::cython::types::{ClassId, EnumId, Flavor, Number, Signature, StructId, Type};
+use crate::cython::types::{ClassId, EnumId, Flavor, Number, Parameter, Signature, StructId, Type};
 use crate::tree::Name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +30,10 @@ fn plain_number(number: Number) -> CType {
         name if name != "bint" && Number::named(name).is_some() => name,
         _ => "int",
     })
+}
+
+fn bound(ty: CType, parameter: &Parameter) -> CType {
+    if parameter.is_reference { CType::named(ty.declare("&")) } else { ty }
 }
 
 fn passing(ty: &Type) -> Passing {
@@ -65,13 +69,19 @@ impl Declarer<'_, '_> {
     }
 
     pub fn adapter(&mut self, signature: &Signature, reader: Reader) -> Adapter {
+        let is_awkward = |it: &Parameter| it.is_reference || self.declared.holds_cpp_class(&it.ty);
+        let holds_cpp = signature.parameters.iter().any(is_awkward) || self.declared.holds_cpp_class(&signature.result);
+        if holds_cpp && reader == Reader::Client {
+            self.refuse("a public or api function that passes objects or references of C++");
+        }
         let hidden =
             [signature.is_cpdef.then(|| Type::number("int")), (signature.optional_count > 0).then_some(Type::Null)];
-        let types = signature.required().iter().map(|it| it.ty.clone()).chain(hidden.into_iter().flatten());
+        let types = signature.required().iter().map(Parameter::passed_type).chain(hidden.into_iter().flatten());
         Adapter {
             parameters: types.map(|ty| self.passed(&ty, reader)).collect(),
             result: (signature.result != Type::Void).then(|| self.passed(&signature.result, reader)),
             is_variadic: signature.is_variadic,
+            adopts_result: self.is_managed(&signature.result),
         }
     }
 
@@ -88,7 +98,8 @@ impl Declarer<'_, '_> {
             Type::Array(ref item, length) => CType::Array(self.spell_in_c(item, reader, true).into(), length),
             Type::Function(ref signature) => {
                 let mut spell = |ty: &Type| self.spell_in_c(ty, reader, false);
-                let mut parameters: Vec<CType> = signature.required().iter().map(|it| spell(&it.ty)).collect();
+                let mut parameters: Vec<CType> =
+                    signature.required().iter().map(|it| bound(spell(&it.ty), it)).collect();
                 parameters.extend(signature.is_cpdef.then(|| CType::named("int")));
                 parameters.extend((signature.optional_count > 0).then(|| CType::void().pointer()));
                 CType::Function {
@@ -96,6 +107,11 @@ impl Declarer<'_, '_> {
                     parameters,
                     is_variadic: signature.is_variadic,
                 }
+            }
+            Type::Number(Number { flavor: Flavor::Enum(_), foreign: Some(name), .. })
+                if self.shim.is_cpp() && !matches!(self.shim.known_facts(&CType::named(name)), Answer::Refused(_)) =>
+            {
+                CType::named(name)
             }
             // A header's enum may only group macros, and C converts any integer to it.
             Type::Number(number @ Number { flavor: Flavor::Enum(_), .. }) if reader == Reader::Shim => {

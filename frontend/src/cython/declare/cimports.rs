@@ -39,13 +39,10 @@ impl Declarer<'_, '_> {
     }
 
     fn missing_module(&mut self, name: &str) {
-        match name.split('.').next() {
-            Some("libcpp") => self.report("'libcpp' belongs to C++, which Pyrolith does not compile"),
-            _ => self.report(format!(
-                "cannot find the file '{}.pxd' to cimport",
-                name.trim_start_matches('.').replace('.', "/")
-            )),
-        }
+        self.report(format!(
+            "cannot find the file '{}.pxd' to cimport",
+            name.trim_start_matches('.').replace('.', "/")
+        ));
     }
 
     pub(super) fn cimport(&mut self, name: Name, alias: Option<Name>) {

@@ -230,6 +230,7 @@ impl Declarer<'_, '_> {
         let is_refused = matches!(facts, Answer::Refused(_));
         field.offset = if is_refused { Size::symbolic(offset) } else { self.measure(&offset) };
         let real = match (field.ty.plain().clone(), facts) {
+            (ty, _) if self.declared.is_cpp_class(&ty) => None,
             (Type::Struct(id), _) if !is_refused => {
                 let held = format!("__typeof__(((void)0, {member}))").into();
                 let is_renamed = self.declared.structs[id].foreign.is_some() && !is_exact;

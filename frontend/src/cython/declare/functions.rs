@@ -61,7 +61,7 @@ impl Declarer<'_, '_> {
     }
 
     /// Its name and its type, of which a lone word may be either.
-    fn c_parameter(&mut self, parameter: &CParameter, may_be_type: bool, is_extern: bool) -> Parameter {
+    pub(super) fn c_parameter(&mut self, parameter: &CParameter, may_be_type: bool, is_extern: bool) -> Parameter {
         let name = parameter.name.map_or(Name::default(), |name| name.name);
         if may_be_type
             && matches!(parameter.ty.kind, TypeKind::Implicit)
@@ -77,13 +77,17 @@ impl Declarer<'_, '_> {
             matches!(&parameter.ty.kind, TypeKind::Hint(hint) if super::resolve::optional_part(hint).is_none());
         let refuses_none =
             is_required && !defaults_to_none && matches!(ty, Type::Class(_) | Type::Builtin(_) | Type::View(_));
-        Parameter { name, ty: if defaults_to_none { optional_type(ty) } else { ty }, refuses_none }
+        let is_reference = matches!(parameter.ty.kind, TypeKind::Reference(..));
+        Parameter { name, ty: if defaults_to_none { optional_type(ty) } else { ty }, refuses_none, is_reference }
     }
 
     pub(super) fn declared_signature(&mut self, syntax: &SignatureSyntax, context: Context) -> Signature {
         let result = self.resolve(&syntax.result).unbuffered().clone();
         if matches!(result, Type::Array(..) | Type::Function(_)) {
             self.report(format!("a function cannot return a value of type '{result}'"));
+        }
+        if matches!(syntax.result.kind, TypeKind::Reference(..)) {
+            self.refuse("a function of Cython's, or a pointer to a function, that returns a reference");
         }
         let mut parameters = Vec::new();
         for (index, written) in syntax.parameters.iter().enumerate() {
@@ -105,6 +109,9 @@ impl Declarer<'_, '_> {
                     (Type::Function(_), _) => parameter.ty = parameter.ty.clone().pointer(),
                     _ => {}
                 }
+                if parameter.is_reference && (parameter.ty.is_object() || written.default.is_some()) {
+                    this.report("a reference cannot have a default, nor lead to a Python object");
+                }
                 if written.accepts_none.is_some() {
                     this.report("'not None' and 'or None' are allowed only in a 'def'");
                 }
@@ -121,13 +128,17 @@ impl Declarer<'_, '_> {
         Signature { result, parameters, optional_count, is_variadic: syntax.is_variadic, failure, is_nogil, is_cpdef }
     }
 
-    fn failure(&mut self, result: &Type, clause: Option<&ExceptionSyntax>, is_extern: bool) -> Failure {
+    pub fn failure(&mut self, result: &Type, clause: Option<&ExceptionSyntax>, is_extern: bool) -> Failure {
         let implied = match result.as_number() {
             Some(number) if number.is_float() => Some(Immediate::Float((-1f64).to_bits())),
             Some(number) if !matches!(number.flavor, Flavor::Enum(_)) => Some(Immediate::Int(number.wrap(-1))),
             _ => result.is_address().then_some(Immediate::Int(0)),
         };
         match clause {
+            Some(ExceptionSyntax::Cpp(_)) => {
+                self.refuse("'except +' on anything but an extern function");
+                Failure::Never
+            }
             Some(ExceptionSyntax::Check | ExceptionSyntax::Value { .. })
                 if result.is_object() && !matches!(result, Type::View(_)) =>
             {
@@ -232,6 +243,9 @@ impl Declarer<'_, '_> {
     ) {
         if !self.scopes.is_empty() {
             return self.report("a C function cannot be declared within a function");
+        }
+        if site.is_extern && self.declare_overload(declared, signature, modifiers) {
+            return;
         }
         let name = declared.name;
         let origin = if site.is_extern {

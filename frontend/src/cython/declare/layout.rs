@@ -109,6 +109,7 @@ impl Declarations {
     pub fn is_describable(&self, ty: &Type) -> bool {
         match ty.plain() {
             Type::Number(_) | Type::Wide(_) | Type::Complex(_) => true,
+            _ if self.is_cpp_class(ty) => false,
             Type::Pointer(_) => ty.is_c_string(),
             Type::Array(item, _) => self.is_describable(item),
             Type::Tuple(items) => items.iter().all(|item| self.is_describable(item)),

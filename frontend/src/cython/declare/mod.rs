@@ -7,6 +7,7 @@ mod c_types;
 mod cimports;
 mod classes;
 mod constants;
+pub mod cpp;
 pub(super) mod dataclasses;
 mod exports;
 mod externs;
@@ -24,6 +25,8 @@ mod text;
 mod variables;
 
 use std::rc::Rc;
+
+use pyrolith_foreign::settings::Settings;
 
 pub(super) use c_types::Reader;
 pub(super) use constants::c_operator;
@@ -59,6 +62,7 @@ pub(super) struct Declarer<'c, 'a> {
     pub specialization: Specialization,
     pub declared: Declarations,
     pub shim: pyrolith_foreign::Shim,
+    surroundings: cpp::Surroundings,
     own_types: c_types::OwnTypes,
     /// They follow the types that they name.
     prototypes: Vec<pyrolith_foreign::Snippet>,
@@ -67,6 +71,7 @@ pub(super) struct Declarer<'c, 'a> {
 
 impl<'c, 'a> Declarer<'c, 'a> {
     pub fn new(cx: &'c mut Context<'a>, files: &'a Files) -> Self {
+        let is_cpp = files.answers.is_cpp || Settings::parse(cx.source.cython_texts()).is_ok_and(|it| it.is_cpp());
         Self {
             files,
             syntax: Rc::new(std::mem::take(&mut cx.cython)),
@@ -77,7 +82,8 @@ impl<'c, 'a> Declarer<'c, 'a> {
             scopes: Vec::new(),
             specialization: Vec::new(),
             declared: Declarations::default(),
-            shim: pyrolith_foreign::Shim::new(files.answers.clone()),
+            shim: pyrolith_foreign::Shim::new(pyrolith_foreign::Answers { is_cpp, ..files.answers.clone() }),
+            surroundings: Default::default(),
             own_types: Default::default(),
             prototypes: Vec::new(),
             offers: Vec::new(),

@@ -69,6 +69,7 @@ impl Declarer<'_, '_> {
                 {
                     self.note_aliases(names.iter())
                 }
+                (_, Some(Declaration::CppClass(class))) => self.declare_cpp_class(class, site),
                 (_, Some(Declaration::ForwardClass(name))) => self.name_class(*name),
                 (_, Some(Declaration::Struct { name, is_union, .. })) => drop(self.name_struct(*name, *is_union, site)),
                 (_, Some(&Declaration::Enum { name: Some(name), is_cpdef, .. })) => {
@@ -182,7 +183,7 @@ impl Declarer<'_, '_> {
                 let id = self.declared.fused.push(name.name, types);
                 self.define(*name, Entry::Type(Type::Fused(id)));
             }
-            Declaration::ForwardClass(_) => {}
+            Declaration::ForwardClass(_) | Declaration::CppClass(_) => {}
             Declaration::Extern { header, verbatim, body } => {
                 self.include_header(*header, *verbatim);
                 self.declare_all(body, Site { is_extern: true, ..site });

@@ -117,12 +117,15 @@ impl Declarer<'_, '_> {
         Type::Struct(id)
     }
 
-    fn c_name(&self, name: Identifier) -> Name {
+    pub(super) fn c_name(&self, name: Identifier) -> Name {
         self.syntax.c_names.get(&name.id).copied().unwrap_or(name.name)
     }
 
     fn tagged_c_name(&self, name: Identifier, tag: &str) -> Name {
-        if self.syntax.typedefs.contains(&name.id) {
+        // In C++ the name may be that of a class, a typedef or a scoped enum.
+        if self.syntax.typedefs.contains(&name.id)
+            || self.shim.is_cpp() && (tag == "enum" || self.c_name(name).contains("::"))
+        {
             self.c_name(name)
         } else {
             format!("{tag} {}", self.c_name(name)).into()
@@ -134,8 +137,13 @@ impl Declarer<'_, '_> {
         let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
         let ty = self.resolve(&declared.ty);
         let aliased = match *ty.plain() {
-            Type::Number(number) if site.is_extern && c_name == "_Bool" => {
-                Type::Number(Number { name, flavor: number.flavor, base: c_name, ..Number::of("unsigned char") })
+            Type::Number(number) if site.is_extern && (c_name == "_Bool" || c_name == "bool" && self.shim.is_cpp()) => {
+                Type::Number(Number {
+                    name,
+                    flavor: number.flavor,
+                    base: "_Bool".into(),
+                    ..Number::of("unsigned char")
+                })
             }
             Type::Number(number) | Type::Wide(number) if site.is_extern && number.flavor != Flavor::Truth => {
                 self.extern_number(Number { name, module, ..number }, c_name)
@@ -149,6 +157,7 @@ impl Declarer<'_, '_> {
                 Type::Struct(self.opaque_struct(name, c_name))
             }
             Type::Array(ref item, _) if site.is_extern => self.extern_array(name, c_name, item),
+            ref other if self.declared.is_cpp_class(other.item().unwrap_or(other)) => other.clone(),
             Type::Struct(id) if site.is_extern && self.is_respelled(id) => {
                 Type::Struct(self.respelled(id, |it| (it.foreign, it.declared_name) = (Some(c_name), None)))
             }
@@ -247,12 +256,13 @@ impl Declarer<'_, '_> {
         let ty = Type::Number(name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site)));
         let id = self.declared.enum_of(&ty).unwrap_or_else(|| self.new_enum(None, false));
         self.declared.enums[id].is_published = is_cpdef || is_public && self.module == OWN_MODULE;
+        let scope = name.filter(|it| self.syntax.scoped_enums.contains(&it.id)).map(|it| self.c_name(it));
         let (mut next, mut symbolic) = (0, None::<String>);
         for (member, value) in members {
             self.span = member.span;
             let entry = if site.is_extern {
                 let home = Home::Extern {
-                    c_name: self.c_name(*member),
+                    c_name: scope.map_or(self.c_name(*member), |it| format!("{it}::{}", self.c_name(*member)).into()),
                     is_enumerator: true,
                     is_exact: self.is_bundled_here(),
                 };
@@ -268,7 +278,9 @@ impl Declarer<'_, '_> {
                 next = value.wrapping_add(1);
                 Entry::Constant(value, if i32::try_from(value).is_ok() { ty.clone() } else { Type::number("long") })
             };
-            self.define(*member, entry.clone());
+            if scope.is_none() {
+                self.define(*member, entry.clone());
+            }
             self.declared.enums[id].members.insert(member.name, entry);
         }
     }

@@ -105,7 +105,17 @@ impl Declarer<'_, '_> {
 
     fn resolve_kind(&mut self, kind: &TypeKind) -> Type {
         match kind {
+            _ if let Some(array) = self.array_of_instances(kind) => array,
             TypeKind::Implicit => Type::Object,
+            // A signature looks at the syntax for how a parameter is bound.
+            TypeKind::Reference(inner, _) => self.resolve(inner),
+            TypeKind::Nested(outer, name) => match self.resolve(outer) {
+                Type::Error => Type::Error,
+                outer if outer.is_fused() => outer,
+                outer => self
+                    .nested_type(&outer, *name)
+                    .unwrap_or_else(|| self.bad_type(format!("'{outer}' declares no type '{name}'"))),
+            },
             TypeKind::Named(path) => self.type_at_path(path, Reading::C).unwrap_or_else(|| {
                 self.bad_type(format!(
                     "'{}' is not a type",
@@ -177,6 +187,9 @@ impl Declarer<'_, '_> {
     }
 
     pub fn type_at_path(&mut self, path: &[Name], reading: Reading) -> Option<Type> {
+        if let Some(ty) = self.cpp_type_at(path) {
+            return Some(ty);
+        }
         let (name, means_c) = (path[0].as_str(), reading == Reading::C);
         let is_keyword = path.len() == 1 && (means_c || self.is_builtin_name(path[0]));
         let may_be_c = means_c || reading == Reading::Mixed && !matches!(name, "int" | "float" | "long");
@@ -283,6 +296,10 @@ impl Declarer<'_, '_> {
             _ if let Some((Form::TypeName(index), _)) = form(expr) => {
                 Some(self.resolve(&self.syntax.clone().types[index as usize]))
             }
+            ExprKind::Attribute { object, name, .. } if self.shim.is_cpp() && dotted(expr).is_none() => {
+                let outer = self.type_of_expression(object, reading)?;
+                self.nested_type(&outer, *name)
+            }
             ExprKind::Name(_) | ExprKind::Attribute { .. } => self.type_at_path(&dotted(expr)?, reading),
             _ if let Some(text) = text_of(expr) => {
                 let (path, reading): (Vec<Name>, _) = (
@@ -363,6 +380,9 @@ impl Declarer<'_, '_> {
                 )?,
             };
         match (axes, &base) {
+            (None, _) if self.is_template(&base) => {
+                Some(self.instantiate_with(&base, &items.iter().collect::<Vec<_>>()))
+            }
             (Some(_), Type::Builtin(builtin)) if builtin.name == "int" => None,
             (Some(axes), _) => Some(self.view_type(c_equivalent(base), false, &axes)),
             (_, Type::Builtin(_)) => Some(self.container_type(base, items, reading)),
@@ -377,7 +397,7 @@ impl Declarer<'_, '_> {
     }
 
     /// An array of no length is the same as a pointer.
-    fn array_type(&mut self, item: Type, length: Option<&Expr>) -> Type {
+    pub(super) fn array_type(&mut self, item: Type, length: Option<&Expr>) -> Type {
         if item.is_object() || matches!(item, Type::Void | Type::Function(_)) {
             return self.bad_type(format!("an array cannot hold items of type '{item}'"));
         }
@@ -441,13 +461,16 @@ impl Declarer<'_, '_> {
     fn indexed_type(&mut self, base: Type, arguments: &[(Option<Name>, &Expr)]) -> Type {
         match (&base, arguments) {
             (Type::Error, _) => base,
+            _ if self.is_template(&base) => {
+                self.instantiate_with(&base, &arguments.iter().map(|it| it.1).collect::<Vec<_>>())
+            }
             (Type::Builtin(_), _) => {
                 let items: Vec<Expr> = arguments.iter().map(|(_, item)| (*item).clone()).collect();
                 self.container_type(base, &items, Reading::C)
             }
             (Type::Object | Type::Class(_), _) => self.buffer_type(base, arguments),
             (_, [(None, length)]) => self.array_type(base, Some(length)),
-            _ => self.bad_type("a template belongs to C++, which Pyrolith does not compile"),
+            _ => self.bad_type(format!("'{base}' is not a template")),
         }
     }
 

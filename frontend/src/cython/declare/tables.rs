@@ -29,6 +29,7 @@ pub struct Declarations {
     pub classes: Table<'c', Class>,
     pub functions: Table<'f', Function>,
     pub variables: Table<'v', Variable>,
+    pub cpp: super::cpp::Tables,
     /// The members of each fused type.
     pub fused: Table<'u', Vec<Type>>,
     /// By the id of its name: the specialisations of each C function that has a body.
@@ -62,6 +63,8 @@ pub enum Entry {
     Variable(Type, Home),
     /// Its specialisations, of which there is one unless it is fused.
     Function(Rc<[FunctionId]>),
+    /// Functions that are called by the rules of C++.
+    Overloads(Rc<[super::cpp::Overload]>),
     Type(Type),
     /// A member of an enum.
     Constant(i64, Type),
@@ -84,6 +87,10 @@ pub enum Home {
     /// An object that a C function's caller keeps alive, by the position of its parameter.
     Lent(u32),
     Memory(VariableId),
+    /// Where this pointer leads.
+    Referred(VariableId),
+    /// An object of C++ that closures share. The capsule in this Python variable owns it.
+    Kept(Name),
     /// By its name in C. A member of an extern enum is no variable, but is read in the same way.
     Extern {
         c_name: Name,

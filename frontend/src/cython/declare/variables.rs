@@ -13,6 +13,9 @@ impl Declarer<'_, '_> {
             return self.declare_prototype(declared, signature, modifiers, site);
         }
         let ty = self.resolve(&declared.ty);
+        if matches!(declared.ty.kind, TypeKind::Reference(..)) && !site.is_extern {
+            self.report("a variable cannot be a reference; use a pointer");
+        }
         let is_hint = matches!(declared.ty.kind, TypeKind::Hint(_));
         let says_object = matches!(&declared.ty.kind, TypeKind::Hint(hint) if is_named(hint, "object"))
             && self.directive("annotation_typing");
@@ -78,9 +81,12 @@ impl Declarer<'_, '_> {
         if !matches!(storage, Storage::Imported(_)) {
             self.size_of(&ty);
         }
-        self.declared
+        let id = self
+            .declared
             .variables
-            .push(name, Variable { ty, storage, parameter: None, is_addressed: false, span: self.span })
+            .push(name, Variable { ty, storage, parameter: None, is_addressed: false, span: self.span });
+        self.track_lifetime(id);
+        id
     }
 
     /// The Python variable that holds the heap of the innermost scope.
@@ -95,17 +101,20 @@ impl Declarer<'_, '_> {
             Type::View(_) => Home::Memory(self.new_local(name, name, &ty)),
             Type::Buffer(..) => Home::Buffer(self.new_local(name, format!(".buffer_of_{name}").into(), &ty)),
             _ if ty.is_object() => Home::Python,
+            _ if self.scope().usage.captured.contains(&name) && self.is_managed(&ty) => {
+                Home::Kept(format!(".keeper{}", self.cx.fresh_id().0).into())
+            }
             _ => Home::Memory(self.new_local(name, name, &ty)),
         };
         self.entries().insert(name, Entry::Variable(ty, home));
     }
 
-    fn new_local(&mut self, written: Name, name: Name, ty: &Type) -> VariableId {
+    pub fn new_local(&mut self, written: Name, name: Name, ty: &Type) -> VariableId {
         let is_captured = self.scope().usage.captured.contains(&written);
         let storage = if is_captured { Storage::Captured(self.heap_name()) } else { Storage::Local };
         let id = self.new_variable(name, ty.clone(), storage);
         let parameter = self.scope().parameters.iter().position(|&it| it == written).map(|it| it as u32);
-        let is_addressed = self.scope().usage.addressed.contains(&written);
+        let is_addressed = self.scope().usage.addressed.contains(&written) || self.declared.holds_cpp_class(ty);
         self.declared.variables[id] = Variable { ty: ty.clone(), storage, parameter, is_addressed, span: self.span };
         id
     }

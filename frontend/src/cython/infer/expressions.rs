@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use super::assignments::Source;
+use crate::cython::declare::cpp::{operator_of, prefix_of};
 use crate::cython::declare::{Declarer, Entry, Reading};
 use crate::cython::expressions::{bounds, dotted, form, has_star, index_items, is_none, items, selector};
 use crate::cython::overload::{self, Argument};
@@ -65,7 +66,8 @@ impl Typer<'_, '_, '_> {
             ExprKind::Subscript { object, index } => self.subscript(object, index),
             ExprKind::Call { callee, arguments, keywords } => self.call(callee, arguments, keywords),
             ExprKind::Unary { op: UnaryOp::Not, .. } => Type::number("bint"),
-            ExprKind::Unary { operand, .. } => match self.value(operand) {
+            ExprKind::Unary { op, operand } => match self.value(operand) {
+                ty if let Some(result) = self.cpp_operator(prefix_of(*op), &[&ty]) => result,
                 Type::Number(number) => Type::Number(operators::unary(Operand::of(number, None)).ty),
                 ty if ty.is_object() && !ty.is_any_of(&["int", "float", "complex"]) => Type::Object,
                 ty => ty,
@@ -75,6 +77,11 @@ impl Typer<'_, '_, '_> {
                 let is_truth = |op| matches!(op, CompareOp::Is | CompareOp::IsNot | CompareOp::In | CompareOp::NotIn);
                 let sides: Vec<Type> =
                     [&**left].into_iter().chain(rest.iter().map(|(_, right)| right)).map(|it| self.value(it)).collect();
+                if let ([left, right], Some(symbol)) = (&sides[..], operator_of(Err(rest[0].0)))
+                    && let Some(result) = self.cpp_operator(symbol, &[left, right])
+                {
+                    return result;
+                }
                 match sides.iter().find(|ty| ty.is_object() || matches!(ty, Type::Error | Type::Tuple(_))) {
                     Some(Type::Error) => Type::Error,
                     Some(_) if !rest.iter().all(|(op, _)| is_truth(*op)) => Type::Object,
@@ -153,12 +160,13 @@ impl Typer<'_, '_, '_> {
     }
 
     fn attribute(&mut self, expr: &Expr, object: &Expr, name: Name) -> Type {
-        if let Some(entry) = self.declarer.entry_of(expr) {
+        if let Some(entry) = self.declarer.entry_of(expr).or_else(|| self.static_member(object, name)) {
             return self.of_entry(entry);
         }
         let base = self.value(object);
         match base.item().unwrap_or(&base).unbuffered() {
             Type::Error => Type::Error,
+            whole if let Some(member) = self.cpp_member(whole, name) => member,
             Type::View(_) if matches!(name.as_str(), "shape" | "strides") => {
                 Type::Array(Rc::new(Type::number("Py_ssize_t")), MOST_DIMENSIONS.into())
             }
@@ -189,6 +197,10 @@ impl Typer<'_, '_, '_> {
         let (base, is_slice) = (self.value(object), bounds(index).is_some());
         match &base {
             Type::Error => Type::Error,
+            _ if self.declarer.declared.is_cpp_class(&base) && !is_slice => {
+                let index = self.value(index);
+                self.cpp_operator("[]", &[&base, &index]).unwrap_or(Type::Object)
+            }
             Type::View(view) => {
                 let selectors: Vec<_> = index_items(index).iter().map(selector).collect();
                 match view.expand(&selectors).map(|it| view.sliced(&it)) {
@@ -250,6 +262,7 @@ impl Typer<'_, '_, '_> {
         }
         match self.value(iter) {
             Type::Error => Type::Error,
+            ty if let Some((_, item)) = self.declarer.iteration_types(&ty) => item,
             Type::Array(item, _) => item.plain().clone(),
             Type::View(view) if view.dimensions == 1 => view.item.clone(),
             Type::View(view) => Type::View(Rc::new(
@@ -268,6 +281,9 @@ impl Typer<'_, '_, '_> {
         let is_text = |ty: &Type| ty.is_object() || ty.is_character() || matches!(ty, Type::Tuple(_));
         match (&first, &second) {
             (Type::Error, _) | (_, Type::Error) => Type::Error,
+            _ if let Some(result) = operator_of(Ok(op)).and_then(|it| self.cpp_operator(it, &[&first, &second])) => {
+                result
+            }
             // It is too large to be folded, or else it fails.
             _ if self.literal(left).is_some() && self.literal(right).is_some() => Type::Object,
             (Type::Pointer(item) | Type::Array(item, _), other)
@@ -355,6 +371,9 @@ impl Typer<'_, '_, '_> {
     }
 
     fn call(&mut self, callee: &Expr, arguments: &[Expr], keywords: &[Keyword]) -> Type {
+        if let Some(result) = self.cpp_call(callee, arguments, keywords) {
+            return result;
+        }
         if let Some((functions, is_bound)) = self.functions(callee) {
             return self.result(&functions, is_bound, arguments, keywords);
         }
@@ -436,6 +455,7 @@ impl Typer<'_, '_, '_> {
             ("address" | "operator.address", [place]) => self.address(place),
             ("operator.dereference", [pointer]) => match self.value(pointer) {
                 Type::Error => Type::Error,
+                ty if let Some(result) = self.cpp_operator("*", &[&ty]) => result,
                 ty => ty.item().map_or(Type::Object, |item| item.plain().clone()),
             },
             ("cdiv" | "cmod", [left, right]) => {

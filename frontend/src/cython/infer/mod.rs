@@ -4,6 +4,7 @@
 //! and before the body is checked, so checking converts each value to a type that is settled.
 
 mod assignments;
+mod cpp;
 mod expressions;
 
 use std::collections::VecDeque;

@@ -28,6 +28,12 @@ pub enum Op {
     },
     /// `(aggregate)`: a copy that later stores leave alone.
     Copy,
+    /// The address of memory for a value of the type, in which the shim makes one.
+    Room(Type),
+    /// `(address)`: an object of C++ that nothing else will use. Unless it is an rvalue, a reference may bind to it.
+    Expiring {
+        is_rvalue: bool,
+    },
     /// The type object of a builtin type or a class.
     TypeObject(Type),
     /// The address of the runtime's record of a class.
@@ -139,6 +145,8 @@ pub enum Op {
     // What stands only in one place of a statement.
     /// First in a `def`: it is really this C function.
     Enter(FunctionId),
+    /// Next in a C function whose result is an object of C++: it has given none so far.
+    ClearResult,
     /// Assigned to a hidden variable: the memory that closures and generators keep alive.
     Heap,
     /// Tells debuggers of a parameter that is an object and has no variable.
@@ -149,6 +157,8 @@ pub enum Op {
     },
     /// `(address)`, as the manager of a `with`: holds a mutex.
     Lock,
+    /// As the manager of a `with`: destroys these objects of C++ on every way out.
+    Owning(Rc<[Owned]>),
     /// `(number of threads, variable for the outcome)`, as the manager of a `with`: each thread runs the body.
     Team(Box<Team>),
     /// `(start, stop, step)`, as the iterable of a `for` whose target is a temp. All are `long`s.
@@ -205,6 +215,15 @@ pub enum Conversion {
     Acquire {
         is_writable: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Owned {
+    pub object: VariableId,
+    /// It tells whether the variable holds an object.
+    pub flag: VariableId,
+    /// The function of the shim that takes the addresses of the two.
+    pub destructor: Name,
 }
 
 /// What the directives make of an operator.

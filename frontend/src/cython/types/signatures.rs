@@ -22,11 +22,17 @@ pub struct Parameter {
     pub ty: Type,
     /// The caller makes sure that the argument is not `None`.
     pub refuses_none: bool,
+    /// A reference of C++, which travels as an address.
+    pub is_reference: bool,
 }
 
 impl Parameter {
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, refuses_none: false }
+        Self { name, ty, refuses_none: false, is_reference: false }
+    }
+
+    pub fn passed_type(&self) -> Type {
+        if self.is_reference { self.ty.clone().pointer() } else { self.ty.clone() }
     }
 }
 
@@ -72,13 +78,13 @@ impl Signature {
     /// Whether C would call it in another way than generated code does. A pointer to it then leads to an adapter.
     pub fn needs_adapter(&self) -> bool {
         let differs = |ty: &Type| ty.is_aggregate() && ty.item().is_none() || ty.is_open();
-        self.is_variadic || differs(&self.result) || self.required().iter().any(|it| differs(&it.ty))
+        self.is_variadic || differs(&self.result) || self.required().iter().any(|it| differs(&it.passed_type()))
     }
 
     /// What a call passes. An aggregate goes by its address, and is returned through an address that comes first.
     pub fn passed_types(&self) -> Vec<Type> {
         let mut types: Vec<Type> = self.result.is_aggregate().then_some(Type::Null).into_iter().collect();
-        types.extend(self.required().iter().map(|parameter| parameter.ty.clone()));
+        types.extend(self.required().iter().map(Parameter::passed_type));
         types.extend(self.is_cpdef.then(|| Type::number("int")));
         types.extend((self.optional_count > 0).then_some(Type::Null));
         types
@@ -101,7 +107,7 @@ impl Signature {
         let mut pairs = self.parameters.iter().zip(&other.parameters).skip(skip);
         self.required().len() == other.required().len()
             && self.optional_count >= other.optional_count
-            && pairs.all(|(own, expected)| takes(own.ty.plain(), expected.ty.plain()))
+            && pairs.all(|(own, expected)| takes(own.ty.plain(), expected.ty.plain()) && own.is_reference == expected.is_reference)
             && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
             && self.is_variadic == other.is_variadic
             && (self.is_nogil || !other.is_nogil)

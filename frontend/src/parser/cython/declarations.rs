@@ -68,12 +68,11 @@ impl Parser<'_> {
             body.extend(self.c_block(modifiers)?);
         } else if modifiers.is_extern && self.eat(From) {
             let header = if self.eat(Star) { None } else { self.optional_text()? };
-            if self.at_soft_keyword("namespace") {
-                return self.refuse_cpp("a namespace");
-            }
+            let namespace = if self.eat_word("namespace") { self.optional_text()? } else { None };
             modifiers.is_nogil |= self.eat_word("nogil");
             let verbatim = self.opening_string()?;
             let members = self.c_block(modifiers)?;
+            namespace.into_iter().for_each(|namespace| self.put_in_namespace(namespace, &members));
             self.declare(start, Declaration::Extern { header, verbatim, body: members }, body);
         } else {
             let declaration = self.compound_type(modifiers)?;
@@ -95,7 +94,7 @@ impl Parser<'_> {
         text
     }
 
-    fn c_name(&mut self, name: Option<Identifier>) -> Parsed<()> {
+    pub(super) fn c_name(&mut self, name: Option<Identifier>) -> Parsed<()> {
         if let Some((c_name, name)) = self.optional_text()?.zip(name) {
             self.dialect().syntax.c_names.insert(name.id, c_name);
         }
@@ -132,7 +131,7 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn c_block(&mut self, modifiers: Modifiers) -> Parsed<Vec<Stmt>> {
+    pub(super) fn c_block(&mut self, modifiers: Modifiers) -> Parsed<Vec<Stmt>> {
         self.lines(&|parser, body| {
             let decorators = parser.decorators()?;
             let (start, mut modifiers) = (parser.start(), modifiers);
@@ -194,8 +193,8 @@ impl Parser<'_> {
     fn compound_type(&mut self, modifiers: Modifiers) -> Parsed<Declaration> {
         let is_packed = self.eat_word("packed");
         let keyword = self.word_ahead(0);
-        if keyword == "cppclass" {
-            return self.refuse_cpp("'cppclass'");
+        if self.eat_word("cppclass") {
+            return self.cpp_class(modifiers);
         }
         if !matches!(keyword, "struct" | "union" | "enum" | "fused") || is_packed && keyword != "struct" {
             return self.expected("'struct'");
@@ -212,9 +211,6 @@ impl Parser<'_> {
                 parser.end_declaration()
             })?;
             return Ok(Declaration::Fused(name, members));
-        }
-        if self.at(LeftBracket) {
-            return self.refuse_cpp("a template");
         }
         self.eat_word("nogil");
         let is_blank = self.tokens[self.position + 1..]
@@ -241,11 +237,14 @@ impl Parser<'_> {
     }
 
     fn enumeration(&mut self, Modifiers { is_cpdef, is_public, .. }: Modifiers) -> Parsed<Declaration> {
-        if self.at(Class) || self.at_soft_keyword("struct") {
-            return self.refuse_cpp("a scoped enum");
-        }
+        let is_scoped = self.eat(Class) || self.eat_word("struct");
         let name = self.at_name().then(|| self.identifier()).transpose()?;
         self.c_name(name)?;
+        self.dialect().syntax.scoped_enums.extend(name.filter(|_| is_scoped).map(|it| it.id));
+        // The header has the last word on the underlying type.
+        if is_scoped && self.eat(LeftParen) {
+            self.whole_type().and_then(|_| self.expect(RightParen))?;
+        }
         if let Some((name, text)) = name.zip(self.opening_string()?) {
             self.dialect().syntax.docstrings.insert(name.id, text);
         }

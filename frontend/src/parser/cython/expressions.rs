@@ -14,7 +14,7 @@ impl Parser<'_> {
         self.node(start, ExprKind::Intrinsic(Intrinsic::Cython(op), arguments))
     }
 
-    fn type_expression(&mut self, ty: TypeSyntax) -> Parsed<Expr> {
+    pub(super) fn type_expression(&mut self, ty: TypeSyntax) -> Parsed<Expr> {
         let start = ty.span.start;
         let types = &mut self.dialect().syntax.types;
         types.push(ty);
@@ -123,7 +123,7 @@ impl Parser<'_> {
                 self.expect(RightParen)?;
                 self.node(start, ExprKind::Call { callee, arguments, keywords: Vec::new() }).map(Some)
             }
-            ("new", Name) => self.refuse_cpp("'new'"),
+            ("new", Name) => self.new_expression().map(Some),
             (_, next) => match self.compile_time_value(text).filter(|_| next != Assign) {
                 Some(value) => {
                     self.bump();

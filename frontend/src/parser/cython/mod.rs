@@ -2,6 +2,7 @@
 
 mod compile_time;
 mod constants;
+mod cpp;
 mod declarations;
 mod expressions;
 mod python_2;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::constants::builtin_of_constant;
 pub(crate) use self::quoted::quoted_type;
-use super::{Parsed, Parser};
+use super::Parser;
 use crate::cython::files::Request;
 use crate::cython::syntax::Syntax;
 use crate::lexer::{TokenKind, tokenize};
@@ -85,10 +86,6 @@ impl<'a> Parser<'a> {
 
     fn eat_word(&mut self, word: &str) -> bool {
         self.at_soft_keyword(word) && self.eat(TokenKind::Name)
-    }
-
-    fn refuse_cpp<T>(&self, what: &str) -> Parsed<T> {
-        self.fail_here(format!("{what} belongs to C++, which Pyrolith does not compile"))
     }
 
     /// The statements of another file.

@@ -1,6 +1,8 @@
 //! Types, declarators and the parameters of C functions.
 
-use crate::cython::syntax::{CParameter, Clauses, ExceptionSyntax, SignatureSyntax, TypeKind, TypeSyntax};
+use crate::cython::syntax::{
+    Binding, CParameter, Clauses, ExceptionSyntax, SignatureSyntax, TemplateParameter, TypeKind, TypeSyntax,
+};
 use crate::lexer::TokenKind::*;
 use crate::parser::cursor::fail;
 use crate::parser::{Parsed, Parser};
@@ -22,6 +24,7 @@ pub(super) struct Declarator {
 /// One step from a type to one that is derived from it.
 enum Derivation {
     Pointer,
+    Reference(Binding),
     Const,
     Array(Option<Box<Expr>>),
     Function(Vec<CParameter>, bool, Clauses),
@@ -77,13 +80,14 @@ impl Parser<'_> {
             }
         } else if is_c_word(self.word_ahead(0)) {
             TypeKind::Named(vec![self.c_words()?])
-        } else if needs_name && self.at_declared_name() {
+        } else if needs_name && (self.at_declared_name() || self.operator_length().is_some()) {
             return Ok(TypeSyntax { span: self.token().span, kind: TypeKind::Implicit });
         } else {
             TypeKind::Named(self.separated(Dot, |parser| Ok(parser.name()?.0))?)
         };
         let ty = self.type_node(start, kind);
-        self.type_brackets(ty)
+        let ty = self.type_brackets(ty)?;
+        self.nested_types(ty)
     }
 
     fn at_declared_name(&self) -> bool {
@@ -128,7 +132,7 @@ impl Parser<'_> {
     }
 
     /// `int[2][3]` is two arrays of three.
-    fn type_brackets(&mut self, base: TypeSyntax) -> Parsed<TypeSyntax> {
+    pub(super) fn type_brackets(&mut self, base: TypeSyntax) -> Parsed<TypeSyntax> {
         let start = base.span.start;
         if !self.eat(LeftBracket) {
             return Ok(base);
@@ -166,7 +170,7 @@ impl Parser<'_> {
             keyword = Some(self.name()?.0);
             self.bump();
         }
-        Ok((keyword, self.type_or_expression()?))
+        Ok((keyword, self.template_argument()?))
     }
 
     pub(super) fn declarator(&mut self, base: TypeSyntax) -> Parsed<Declarator> {
@@ -180,6 +184,7 @@ impl Parser<'_> {
             let inner = Box::new(declarator.ty);
             let kind = match derivation {
                 Derivation::Pointer => TypeKind::Pointer(inner),
+                Derivation::Reference(binding) => TypeKind::Reference(inner, binding),
                 Derivation::Const => TypeKind::Const(inner),
                 Derivation::Array(length) => TypeKind::Array(inner, length),
                 Derivation::Function(parameters, is_variadic, clauses) => {
@@ -198,7 +203,13 @@ impl Parser<'_> {
             match self.kind() {
                 Star => steps.push(Derivation::Pointer),
                 DoubleStar => steps.extend([Derivation::Pointer, Derivation::Pointer]),
-                Ampersand => return self.refuse_cpp("a reference"),
+                Ampersand => {
+                    let is_rvalue = self.kind_ahead(1) == Ampersand && self.eat(Ampersand);
+                    steps.push(Derivation::Reference(if is_rvalue { Binding::Rvalue } else { Binding::Lvalue }));
+                }
+                Name if self.at_soft_keyword("const") && matches!(self.kind_ahead(1), Star | Ampersand) => {
+                    steps.push(Derivation::Const)
+                }
                 Name if self.at_soft_keyword("const") && !steps.is_empty() => steps.push(Derivation::Const),
                 Name if self.at_soft_keyword("restrict") && !steps.is_empty() => {}
                 Name if CALLING_CONVENTIONS.contains(&self.word_ahead(0)) => {}
@@ -214,14 +225,10 @@ impl Parser<'_> {
             inner = self.nested(|parser| parser.derivations(declarator))?;
             self.expect(RightParen)?;
         } else if self.at_name() {
-            let may_follow_name = matches!(self.kind_ahead(1), LeftParen | Comma | RightParen | Newline | Assign)
-                || matches!(self.kind_ahead(1), Colon | Not | Or | Semicolon | String);
-            if self.at_soft_keyword("operator") && !may_follow_name {
-                return self.refuse_cpp("an operator function");
-            }
-            declarator.name = Some(self.identifier()?);
+            declarator.name = Some(self.operator_name().map_or_else(|| self.identifier(), Ok)?);
             declarator.c_name = self.optional_text()?;
         }
+        let mut template = if self.at_function_template() { self.template_parameters()? } else { Vec::new() };
         let mut suffixes = Vec::new();
         loop {
             if self.eat(LeftBracket) {
@@ -229,7 +236,7 @@ impl Parser<'_> {
                 self.expect(RightBracket)?;
                 suffixes.push(Derivation::Array(length.map(Box::new)));
             } else if self.eat(LeftParen) {
-                suffixes.push(self.function_suffix()?);
+                suffixes.push(self.function_suffix(std::mem::take(&mut template))?);
             } else {
                 break;
             }
@@ -250,7 +257,7 @@ impl Parser<'_> {
         }
     }
 
-    fn function_suffix(&mut self) -> Parsed<Derivation> {
+    fn function_suffix(&mut self, template: Vec<TemplateParameter>) -> Parsed<Derivation> {
         let (mut parameters, mut is_variadic) = (Vec::new(), false);
         while !self.at(RightParen) && !is_variadic {
             match self.kind() {
@@ -265,7 +272,7 @@ impl Parser<'_> {
             }
         }
         self.expect(RightParen)?;
-        Ok(Derivation::Function(parameters, is_variadic, self.function_clauses()?))
+        Ok(Derivation::Function(parameters, is_variadic, Clauses { template, ..self.function_clauses()? }))
     }
 
     fn c_parameter(&mut self) -> Parsed<CParameter> {
@@ -304,17 +311,16 @@ impl Parser<'_> {
             } else if self.at(With) && self.word_ahead(1) == "gil" {
                 self.bump();
                 clauses.takes_gil = self.eat(Name);
-            } else if self.at_soft_keyword("const") {
-                return self.refuse_cpp("a const method");
+            } else if self.eat_word("const") {
+                // The C++ compiler knows which methods are const.
             } else if clauses.exception.is_some() {
                 return Ok(clauses);
             } else if self.eat_word("noexcept") {
                 clauses.exception = Some(ExceptionSyntax::Never);
             } else if self.eat(Except) {
-                if self.at(Plus) {
-                    return self.refuse_cpp("'except +'");
-                }
-                clauses.exception = Some(if self.eat(Star) {
+                clauses.exception = Some(if self.eat(Plus) {
+                    self.cpp_exception_clause()?
+                } else if self.eat(Star) {
                     ExceptionSyntax::Check
                 } else {
                     let is_ambiguous = self.eat(Question);
