@@ -39,6 +39,16 @@
 #define PYL_COUNTS_REFERENCES 0
 #endif
 
+/* The module of a source that uses C++ is compiled as C++, runtime and all. */
+#ifdef __cplusplus
+#undef HAVE_STD_ATOMIC
+#undef Py_ARRAY_LENGTH
+#define Py_ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define _Alignas(bytes) __attribute__((aligned(bytes)))
+#define _Alignof alignof
+#define _Static_assert static_assert
+#endif
+
 #include <frameobject.h>
 #include <marshal.h>
 #include <opcode.h>

@@ -32,7 +32,7 @@ PYL_COLD int pyl_chunk_push(PyThreadState *thread, size_t words) {
     } else {
         PyObjectArenaAllocator allocator;
         PyObject_GetArenaAllocator(&allocator);
-        if (!(chunk = allocator.alloc(allocator.ctx, size))) {
+        if (!(chunk = (_PyStackChunk *)allocator.alloc(allocator.ctx, size))) {
             PyErr_NoMemory();
             return -1;
         }
@@ -79,8 +79,8 @@ PYL_COLD void pyl_abandon_call(PyObject *function, PyObject **arguments) {
 PYL_INLINE void pyl_frame_fill(PylFrame *frame, PyObject *function, PyCodeObject *code, PyObject **arguments,
                                char owner) {
     int parameter_count = pyl_parameter_count(code), variable_count = code->co_nlocalsplus;
-    frame->PYL_FRAME_FUNCTION = pyl_hold(function);
-    frame->PYL_FRAME_CODE = pyl_hold(Py_NewRef(code));
+    pyl_hold_in(frame->PYL_FRAME_FUNCTION, function);
+    pyl_hold_in(frame->PYL_FRAME_CODE, Py_NewRef(code));
     frame->f_globals = ((PyFunctionObject *)function)->func_globals;
     frame->f_builtins = ((PyFunctionObject *)function)->func_builtins;
     frame->f_locals = code->co_flags & CO_OPTIMIZED ? NULL : arguments[0];
@@ -146,7 +146,7 @@ PYL_OUTLINE int pyl_frame_escapes(PylFrame *frame) {
     Py_ssize_t count = pyl_variable_count(frame);
     memcpy(copy, frame, offsetof(PylFrame, localsplus) + (size_t)count * sizeof(PylReference));
     pyl_set_variable_count(copy, (int)count);
-    copy->PYL_FRAME_CODE = pyl_hold(Py_NewRef(pyl_code_of(frame)));
+    pyl_hold_in(copy->PYL_FRAME_CODE, Py_NewRef(pyl_code_of(frame)));
     copy->previous = NULL;
     copy->owner = FRAME_OWNED_BY_FRAME_OBJECT;
     object->f_frame = copy;
@@ -280,7 +280,7 @@ typedef struct {
 } PylPendingCall;
 
 PYL_COLD void pyl_pending_call_run(void *context) {
-    PylPendingCall *call = context;
+    PylPendingCall *call = (PylPendingCall *)context;
     call->result = call->body(call->thread, call->function, call->arguments);
 }
 

@@ -38,7 +38,7 @@ PYL_INLINE PylPool *pyl_open_pool(size_t size) {
 PYL_INLINE PyObject *pyl_reuse(PyTypeObject *type, size_t prefix, size_t size) {
 #if PYL_RECYCLES
     size_t words = (prefix + size) / sizeof(void *);
-    char *block = words < PYL_POOL_COUNT ? pyl_pool_take(&pyl.shared->object_pools[words]) : NULL;
+    char *block = words < PYL_POOL_COUNT ? (char *)pyl_pool_take(&pyl.shared->object_pools[words]) : NULL;
     if (!block)
         return NULL;
     PyObject *object = (PyObject *)(block + prefix);
@@ -87,7 +87,7 @@ PYL_INLINE PyObject *pyl_new_list(Py_ssize_t count) {
         list = (PyListObject *)pyl_reuse(&PyList_Type, sizeof(PyGC_Head), sizeof(PyListObject));
     if (!list)
         return PyList_New(count);
-    list->ob_item = pyl_pool_take(items);
+    list->ob_item = (PyObject **)pyl_pool_take(items);
     list->ob_base.ob_size = list->allocated = count;
     return (PyObject *)list;
 }
@@ -104,7 +104,8 @@ PYL_INLINE void pyl_free_items(PyListObject *list) {
 
 /* Its characters must be set before anything else runs. */
 PYL_INLINE PyObject *pyl_new_ascii(Py_ssize_t length) {
-    PyObject *string = length <= PYL_MOST_POOLED_CHARACTERS ? pyl_pool_take(&pyl.shared->text_pools[length]) : NULL;
+    PyObject *string =
+        length <= PYL_MOST_POOLED_CHARACTERS ? (PyObject *)pyl_pool_take(&pyl.shared->text_pools[length]) : NULL;
     if (!string)
         return PyUnicode_New(length, 127);
     string->ob_refcnt = 1;
@@ -130,7 +131,7 @@ PYL_INLINE PyObject *pyl_new_dict(void) {
 
 /* Gives a dict that never held anything the table that CPython would, if one is at hand, and tells whether it did. */
 PYL_INLINE int pyl_start_table(PyDictObject *dict, int has_only_strings) {
-    PyDictKeysObject *keys = pyl_pool_take(&pyl.shared->table_pools[has_only_strings]);
+    PyDictKeysObject *keys = (PyDictKeysObject *)pyl_pool_take(&pyl.shared->table_pools[has_only_strings]);
     if (!keys)
         return 0;
     void *indices = keys->dk_indices;
@@ -274,7 +275,7 @@ PYL_INLINE int pyl_recycle_dict(PyDictObject *dict) {
     pyl_untrack((PyObject *)dict);
     if (is_smallest) {
         size_t hash_words = !DK_IS_UNICODE(keys);
-        PyObject **words = _DK_ENTRIES(keys);
+        PyObject **words = (PyObject **)_DK_ENTRIES(keys);
         for (Py_ssize_t i = keys->dk_nentries; i > 0; i--, words += hash_words + 2) {
             pyl_discard_unless_null(words[hash_words]);
             pyl_discard_unless_null(words[hash_words + 1]);

@@ -151,7 +151,7 @@ static PyObject *pyl_stub_instructions(PyObject *kinds, Py_ssize_t free_count, P
                                        Py_ssize_t end, const PylOutline *outline, Py_ssize_t name_count) {
     const Py_ssize_t most_for_name =
         3 * (PYL_MOST_EXTENSIONS + 1) + INLINE_CACHE_ENTRIES_LOAD_GLOBAL + INLINE_CACHE_ENTRIES_LOAD_ATTR;
-    uint8_t *start = PyMem_Malloc(2 * (size_t)(end + PYL_DIGEST_SIZE + name_count * most_for_name));
+    uint8_t *start = (uint8_t *)PyMem_Malloc(2 * (size_t)(end + PYL_DIGEST_SIZE + name_count * most_for_name));
     if (!start)
         return PyErr_NoMemory();
     PylAssembler assembler = {start};

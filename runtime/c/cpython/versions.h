@@ -87,12 +87,14 @@ typedef _PyStackRef PylReference;
 #define PYL_UNBOUND PyStackRef_NULL
 #define pyl_peek(reference) PyStackRef_AsPyObjectBorrow(reference)
 #define pyl_hold(object) PyStackRef_FromPyObjectSteal((PyObject *)(object))
+#define pyl_hold_in(field, object) ((field) = pyl_hold(object))
 #define pyl_drop(reference) PyStackRef_XCLOSE(reference)
 #else
 typedef PyObject *PylReference;
 #define PYL_UNBOUND NULL
 #define pyl_peek(reference) ((PyObject *)(reference))
-#define pyl_hold(object) ((void *)(object))
+#define pyl_hold(object) ((PyObject *)(object))
+#define pyl_hold_in(field, object) ((field) = (__typeof__(field))(object))
 #define pyl_drop(reference) Py_XDECREF(reference)
 #endif
 
@@ -220,13 +222,13 @@ PYL_INLINE PyDictValues *pyl_instance_values(PyObject *object) {
 #endif
 
 /* Steals `value`, which was found in `namespace` or is NULL, and loads it if it is a lazy import. */
-PYL_INLINE PyObject *pyl_loaded(PyObject *value, PyObject *name, PyObject *namespace) {
+PYL_INLINE PyObject *pyl_loaded(PyObject *value, PyObject *name, PyObject *scope) {
 #if PYL_SINCE_315
     if (value && pyl_is_lazy(value))
-        Py_SETREF(value, _PyLazyImport_Reify(pyl_current_thread(), value, name, namespace));
+        Py_SETREF(value, _PyLazyImport_Reify(pyl_current_thread(), value, name, scope));
 #else
     (void)name;
-    (void)namespace;
+    (void)scope;
 #endif
     return value;
 }

@@ -66,7 +66,7 @@ PYL_COLD void pyl_c_class_note_method(PyObject *member) {
 static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
     static const char *const dropped[] = {"__qualname__", "__firstlineno__", "__static_attributes__"};
     static const char *const aliases[][2] = {{"__nonzero__", "__bool__"}, {"__long__", "__int__"}};
-    PylClass *record = PyCapsule_GetPointer(capsule, NULL);
+    PylClass *record = (PylClass *)PyCapsule_GetPointer(capsule, NULL);
     PyObject *name, *bases, *members, *key, *value;
     if (!PyArg_ParseTuple(arguments, "OOO!", &name, &bases, &PyDict_Type, &members))
         return NULL;

@@ -70,14 +70,14 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         .table_offset = offsets[0],
         .weak_offset = offsets[1],
         .dict_offset = offsets[2],
-        .object_offsets = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(objects) + 1, sizeof(Py_ssize_t)),
+        .object_offsets = (Py_ssize_t *)PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(objects) + 1, sizeof(Py_ssize_t)),
         .object_count = PyTuple_GET_SIZE(objects),
-        .call = (vectorcallfunc)functions[5],
         .get_buffer = (getbufferproc)functions[6],
         .initialize = (int (*)(PyObject *))functions[8],
         .finalize = (void (*)(PyObject *))functions[9],
-        .spares.room = base ? 0 : pyl_c_number_at(description, 10),
+        .call = (vectorcallfunc)functions[5],
     };
+    record->spares.room = base ? 0 : pyl_c_number_at(description, 10);
     if (!record->object_offsets)
         return PyErr_NoMemory(), -1;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
@@ -120,7 +120,7 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
     if (pyl_c_class_set(record, PYL_C_LAYOUT_MARK, Py_NewRef(Py_True)) < 0)
         return -1;
     if (record->table_offset) {
-        if (!(record->table = PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))
+        if (!(record->table = (void **)PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))
             return PyErr_NoMemory(), -1;
         if (base && base->table)
             memcpy(record->table, base->table, (size_t)pyl_c_number_at(description, 9) * sizeof(void *));
@@ -154,24 +154,26 @@ PYL_INLINE PyObject *pyl_c_class_take(PylClass *record, PyTypeObject *type) {
                                 : type->tp_alloc(type, 0);
 }
 
+/* The classes that have objects of C++ among their members. */
+static PylClass *pyl_c_with_members;
+
 PYL_API int pyl_c_class_members(PylClass *record, void *construct, void *destroy) {
+    if (!record->construct_members) {
+        record->next_with_members = pyl_c_with_members;
+        pyl_c_with_members = record;
+    }
     record->construct_members = (void (*)(PyObject *))construct;
     record->destroy_members = (void (*)(PyObject *))destroy;
     return 0;
 }
 
-/* An instance that is being given up, and the last of its classes that has set its members. */
-typedef struct {
-    PyObject *instance;
-    PyTypeObject *type;
-} PylHalfMade;
-static PylHalfMade pyl_c_half_made;
-
+/* Gives up an instance whose `__cinit__` has failed. Its subclasses will destroy members that they have yet to make. */
 static void pyl_c_class_abandon(PylClass *record, PyObject *self) {
-    PylHalfMade outer = pyl_c_half_made;
-    pyl_c_half_made = (PylHalfMade){self, record->type};
+    for (PylClass *other = pyl_c_with_members; other; other = other->next_with_members) {
+        if (PyObject_TypeCheck(self, other->type) && !PyType_IsSubtype(record->type, other->type))
+            other->construct_members(self);
+    }
     Py_DECREF(self);
-    pyl_c_half_made = outer;
 }
 
 /* Sets the C members, and runs a `__cinit__` that takes no arguments. */
@@ -248,9 +250,6 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
         for (Py_ssize_t i = 0; i < record->object_count && !(record->options & PYL_CLASS_CLEARS_TO_NULL); i++)
             pyl_c_filled_place(&PYL_C_AT(self, record->object_offsets[i]));
         Py_SET_REFCNT(self, 1);
-        if (record->construct_members && self == pyl_c_half_made.instance &&
-            !PyType_IsSubtype(pyl_c_half_made.type, record->type))
-            record->construct_members(self);
         if (record->finalize)
             record->finalize(self);
         if (record->destroy_members)
@@ -323,7 +322,7 @@ PYL_API int pyl_c_class_get_buffer(PylClass *record, PyObject *self, Py_buffer *
 }
 
 PYL_API int pyl_c_class_expose(PylClass *record, const char *name, void *get, void *set, const char *docstring) {
-    PyGetSetDef *definition = PyMem_RawMalloc(sizeof *definition);
+    PyGetSetDef *definition = (PyGetSetDef *)PyMem_RawMalloc(sizeof *definition);
     if (!definition)
         return PyErr_NoMemory(), -1;
     *definition = (PyGetSetDef){name, (getter)get, (setter)set, docstring, NULL};

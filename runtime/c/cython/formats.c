@@ -34,8 +34,9 @@ static int pyl_c_format_letter(char letter, int is_native, int *size) {
 static int pyl_c_format_add(PylFormat *format, PylLeaf leaf) {
     if (format->count == format->room) {
         format->room = 2 * format->room + 8;
-        PylLeaf *leaves =
-            format->room > PYL_MOST_LEAVES ? NULL : PyMem_Realloc(format->leaves, (size_t)format->room * sizeof leaf);
+        PylLeaf *leaves = format->room > PYL_MOST_LEAVES
+                              ? NULL
+                              : (PylLeaf *)PyMem_Realloc(format->leaves, (size_t)format->room * sizeof leaf);
         if (!leaves)
             return pyl_c_fail(PyExc_ValueError, "this buffer's format has too many members");
         format->leaves = leaves;

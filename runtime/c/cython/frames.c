@@ -67,7 +67,7 @@ PYL_API void *pyl_c_gil_suspend(void) {
 
 PYL_API void pyl_c_gil_resume(void *state) {
     if (state)
-        PyEval_RestoreThread(state);
+        PyEval_RestoreThread((PyThreadState *)state);
 }
 
 PYL_API PyThreadState *pyl_c_thread(void) {
@@ -143,7 +143,7 @@ PYL_COLD void pyl_c_frame_prepare(PylModule *module, int code, PylFrame *frame) 
 
 /* A frame that others can see may not lie on the C stack, which `greenlet` moves away while it is suspended. */
 PYL_API PylFrame *pyl_c_frame_allocate(int words) {
-    PylFrame *frame = PyMem_RawMalloc((size_t)words * sizeof(void *));
+    PylFrame *frame = (PylFrame *)PyMem_RawMalloc((size_t)words * sizeof(void *));
     if (!frame)
         Py_FatalError("no memory is left for the frame of a C function");
     return frame;
@@ -160,8 +160,8 @@ PYL_API void pyl_c_frame_open(PylModule *module, int code, PylFrame *frame, PyOb
     PyCodeObject *stub = (PyCodeObject *)module->codes[code];
     PyFunctionObject *function = (PyFunctionObject *)(callee ? callee : module->body);
     memset(frame, 0, offsetof(PylFrame, localsplus));
-    frame->PYL_FRAME_FUNCTION = pyl_hold(function);
-    frame->PYL_FRAME_CODE = pyl_hold(stub);
+    pyl_hold_in(frame->PYL_FRAME_FUNCTION, function);
+    pyl_hold_in(frame->PYL_FRAME_CODE, stub);
     frame->f_globals = function->func_globals;
     frame->f_builtins = function->func_builtins;
     frame->PYL_FRAME_POSITION = pyl_instructions(stub) + PYL_FIRST_POSITION + 2 * stub->co_ncellvars;

@@ -17,7 +17,7 @@ static int pyl_c_unbound_traverse(PyObject *holder, visitproc visit, void *arg) 
 }
 
 static void pyl_c_unbound_free(void *holder) {
-    PylUnbound *state = PyModule_GetState(holder);
+    PylUnbound *state = (PylUnbound *)PyModule_GetState((PyObject *)holder);
     Py_XDECREF(state->function);
     Py_XDECREF(state->name);
     Py_XDECREF(state->docstring);
@@ -30,7 +30,7 @@ static PyObject *pyl_c_unbind(PyObject *Py_UNUSED(nothing), PyObject *callable) 
     PyObject *holder = PyModule_Create(&definition), *builtin = NULL;
     if (!holder)
         return NULL;
-    PylUnbound *state = PyModule_GetState(holder);
+    PylUnbound *state = (PylUnbound *)PyModule_GetState(holder);
     *state = (PylUnbound){Py_NewRef(callable), Py_NewRef(function->func_name), Py_NewRef(function->func_doc), {0}};
     state->definition = (PyMethodDef){PyUnicode_AsUTF8(state->name), PYL_METHOD(pyl_c_unbound_call),
                                       METH_FASTCALL | METH_KEYWORDS, NULL};

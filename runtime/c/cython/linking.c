@@ -55,7 +55,7 @@ PYL_API int pyl_c_class_import(PylModule *module, PylClass *record, const char *
     else
         *record = (PylClass){.type = (PyTypeObject *)Py_NewRef(found),
                              .size = (type->tp_basicsize + 7) / 8 * 8,
-                             .table = table ? PyCapsule_GetPointer(table, NULL) : NULL};
+                             .table = table ? (void **)PyCapsule_GetPointer(table, NULL) : NULL};
     Py_XDECREF(members);
     Py_DECREF(found);
     return status;

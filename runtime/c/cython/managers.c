@@ -36,8 +36,8 @@ PYL_API PyObject *pyl_c_entered_manager(PyObject *exit, PyObject *entered) {
         .ob_base = {PyObject_HEAD_INIT(NULL) 0},
         .tp_name = "pyrolith.manager",
         .tp_basicsize = sizeof(PylManager),
-        .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
         .tp_dealloc = (destructor)pyl_c_manager_dealloc,
+        .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
         .tp_traverse = (traverseproc)pyl_c_manager_traverse,
         .tp_methods = methods,
     };

@@ -139,9 +139,9 @@ static PyObject *pyl_c_unpickle(PyObject *holder, PyObject *arguments) {
 
 /* Gives NULL with an exception unless `self` is an instance that can be pickled. */
 static PylPickling *pyl_c_pickling_for(PyObject *capsule, PyObject *self) {
-    PylPickling *pickling = PyCapsule_GetPointer(capsule, NULL);
+    PylPickling *pickling = (PylPickling *)PyCapsule_GetPointer(capsule, NULL);
     if (!pickling->get)
-        return PyErr_SetObject(PyExc_TypeError, pickling->attributes), NULL;
+        return PyErr_SetObject(PyExc_TypeError, pickling->attributes), (PylPickling *)NULL;
     return pyl_c_expect_type(self, pickling->type, 0, 0, "self") < 0 ? NULL : pickling;
 }
 
@@ -241,7 +241,7 @@ PYL_COLD int pyl_c_publish_unpickle(PylPickling *pickling, PyObject *globals) {
 }
 
 PYL_API int pyl_c_class_pickle(PylClass *record, PyObject *attributes, void *get, void *set) {
-    PylPickling *pickling = record->pickling = PyMem_RawCalloc(1, sizeof *pickling);
+    PylPickling *pickling = record->pickling = (PylPickling *)PyMem_RawCalloc(1, sizeof *pickling);
     if (!pickling)
         return PyErr_NoMemory(), -1;
     pickling->type = record->type;

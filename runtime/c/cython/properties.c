@@ -4,7 +4,7 @@
 typedef struct {
     PyGetSetDef definition;
     PyObject *property; /* It keeps the three functions and the docstring alive. */
-    PyObject *get, *set, *delete;
+    PyObject *get, *set, *remove;
 } PylProperty;
 
 static PyObject *pyl_c_property_get(PyObject *self, void *closure) {
@@ -13,8 +13,8 @@ static PyObject *pyl_c_property_get(PyObject *self, void *closure) {
 }
 
 static int pyl_c_property_set(PyObject *self, PyObject *value, void *closure) {
-    PylProperty *property = closure;
-    PyObject *function = value ? property->set : property->delete, *arguments[] = {self, value};
+    PylProperty *property = (PylProperty *)closure;
+    PyObject *function = value ? property->set : property->remove, *arguments[] = {self, value};
     if (!function)
         return pyl_c_fail(PyExc_NotImplementedError, value ? "__set__" : "__del__");
     return pyl_status_of(((PyFunctionObject *)function)->vectorcall(function, arguments, value ? 2 : 1, NULL));
@@ -39,7 +39,7 @@ PYL_COLD PyObject *pyl_c_member_for(PyTypeObject *type, PyObject *name, PyObject
             !(PyFunction_Check(parts[i]) && !PyUnicode_Compare(((PyFunctionObject *)parts[i])->func_name, name)))
             return Py_NewRef(value);
     }
-    PylProperty *property = PyErr_Occurred() ? NULL : PyMem_RawMalloc(sizeof *property);
+    PylProperty *property = PyErr_Occurred() ? NULL : (PylProperty *)PyMem_RawMalloc(sizeof *property);
     if (!property)
         return PyErr_Occurred() ? NULL : PyErr_NoMemory();
     const char *text = docstring && PyUnicode_Check(docstring) ? PyUnicode_AsUTF8(Py_NewRef(docstring)) : NULL;

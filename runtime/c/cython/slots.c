@@ -40,14 +40,14 @@ PYL_INLINE PyObject *pyl_c_call_special(PyObject *method, PyObject **arguments, 
 }
 
 /* Tries the method of each operand, as the one of `classes` has it. A class is NULL where the operand is a stranger. */
-PYL_INLINE PyObject *pyl_c_operate(PylOperatorSlot *operator, PyTypeObject *classes[2], PyObject *left, PyObject *right,
-                                   PyObject *modulus) {
+PYL_INLINE PyObject *pyl_c_operate(PylOperatorSlot *operation, PyTypeObject *classes[2], PyObject *left,
+                                   PyObject *right, PyObject *modulus) {
     PyObject *arguments[2][3] = {{left, right, modulus}, {right, left, modulus}};
     int first = classes[0] && classes[1] && classes[0] != classes[1] && PyType_IsSubtype(classes[1], classes[0]) &&
-                _PyType_Lookup(classes[0], operator->names[1]) != _PyType_Lookup(classes[1], operator->names[1]);
+                _PyType_Lookup(classes[0], operation->names[1]) != _PyType_Lookup(classes[1], operation->names[1]);
     for (int turn = 0; turn < 2; turn++) {
         int side = first ^ turn;
-        PyObject *method = classes[side] ? _PyType_Lookup(classes[side], operator->names[side]) : NULL;
+        PyObject *method = classes[side] ? _PyType_Lookup(classes[side], operation->names[side]) : NULL;
         if (!method ||
             (!PyFunction_Check(method) && (pyl_c_method_data(method, PYL_C_OTHER_SIDE) ||
                                            (classes[0] == classes[1] && pyl_c_method_data(method, PYL_C_SWAPPED)))))
@@ -60,20 +60,20 @@ PYL_INLINE PyObject *pyl_c_operate(PylOperatorSlot *operator, PyTypeObject *clas
     Py_RETURN_NOTIMPLEMENTED;
 }
 
-PYL_INLINE void **pyl_c_slot_of(PyTypeObject *type, PylOperatorSlot *operator) {
-    return (void **)((char *)type->tp_as_number + operator->slot_at);
+PYL_INLINE void **pyl_c_slot_of(PyTypeObject *type, PylOperatorSlot *operation) {
+    return (void **)((char *)type->tp_as_number + operation->slot_at);
 }
 
 PYL_OUTLINE PyObject *pyl_c_operator_slot(PyObject *left, PyObject *right, PyObject *modulus,
-                                          PylOperatorSlot *operator) {
+                                          PylOperatorSlot *operation) {
     PyTypeObject *classes[] = {Py_TYPE(left), Py_TYPE(right)};
     /* The slot of a subclass may have called this one. */
     for (int side = 0; side < 2; side++) {
         while (classes[side] &&
-               !(classes[side]->tp_as_number && *pyl_c_slot_of(classes[side], operator) == operator->slot))
+               !(classes[side]->tp_as_number && *pyl_c_slot_of(classes[side], operation) == operation->slot))
             classes[side] = classes[side]->tp_base;
     }
-    return pyl_c_operate(operator, classes, left, right, modulus);
+    return pyl_c_operate(operation, classes, left, right, modulus);
 }
 
 #define PYL_C_OPERATOR_SLOT(name, slot)                                                                                \
@@ -116,28 +116,28 @@ PYL_API PyObject *pyl_c_swapped(PyObject *function) {
 
 PYL_COLD int pyl_c_class_set_operator(PylClass *record, int index, const char *name, size_t slot_at, void *slot) {
     static PyMethodDef definition = {PYL_C_OTHER_SIDE, PYL_METHOD(pyl_c_other_side), METH_FASTCALL, NULL};
-    PylOperatorSlot *operator = &pyl_c_operators[index];
+    PylOperatorSlot *operation = &pyl_c_operators[index];
     PyObject *methods[2];
     int is_defined = 0;
-    operator->slot_at = slot_at;
-    operator->slot = slot;
+    operation->slot_at = slot_at;
+    operation->slot = slot;
     for (int side = 0; side < 2; side++) {
-        if (!operator->names[side]) {
-            if (!(operator->names[side] = PyUnicode_FromFormat(side ? "__r%s__" : "__%s__", name)))
+        if (!operation->names[side]) {
+            if (!(operation->names[side] = PyUnicode_FromFormat(side ? "__r%s__" : "__%s__", name)))
                 return -1;
-            PyUnicode_InternInPlace(&operator->names[side]);
+            PyUnicode_InternInPlace(&operation->names[side]);
         }
-        methods[side] = _PyType_Lookup(record->type, operator->names[side]);
+        methods[side] = _PyType_Lookup(record->type, operation->names[side]);
         is_defined |= methods[side] && !Py_IS_TYPE(methods[side], &PyWrapperDescr_Type);
     }
     for (int side = 0; is_defined && side < 2; side++) {
         if (!methods[side] &&
-            pyl_c_class_set(record, PyUnicode_AsUTF8(operator->names[side]),
+            pyl_c_class_set(record, PyUnicode_AsUTF8(operation->names[side]),
                             pyl_c_method_new(&definition, Py_BuildValue("Oii", record->type, index, side))) < 0)
             return -1;
     }
     if (is_defined)
-        *pyl_c_slot_of(record->type, operator) = slot;
+        *pyl_c_slot_of(record->type, operation) = slot;
     return 0;
 }
 
@@ -154,7 +154,8 @@ PYL_INLINE PyObject *pyl_c_or_fallback(PyObject *value, PyObject *self, PyObject
     if (value || (PyErr_Occurred() && !pyl_swallow(PyExc_AttributeError)))
         return value;
     PyObject *fallback = _PyType_Lookup(pyl_c_extension_type_of(self), PYL_NAME(__getattr__));
-    return fallback ? pyl_c_call_special(fallback, (PyObject *[]){self, name}, 2) : PyObject_GenericGetAttr(self, name);
+    PyObject *arguments[] = {self, name};
+    return fallback ? pyl_c_call_special(fallback, arguments, 2) : PyObject_GenericGetAttr(self, name);
 }
 
 static PyObject *pyl_c_getattr_slot(PyObject *self, PyObject *name) {
@@ -170,7 +171,8 @@ static PyObject *pyl_c_getattribute(PyObject *own, PyObject *const *items, Py_ss
 
 static PyObject *pyl_c_getattribute_slot(PyObject *self, PyObject *name) {
     PyObject *method = _PyType_Lookup(pyl_c_extension_type_of(self), PYL_NAME(__getattribute__));
-    return pyl_c_call_special(method, (PyObject *[]){self, name}, 2);
+    PyObject *arguments[] = {self, name};
+    return pyl_c_call_special(method, arguments, 2);
 }
 
 /* Whether it is `object.__getattribute__`, or what any module has made of that for a class with `__getattr__`. */

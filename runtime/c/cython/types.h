@@ -54,6 +54,7 @@ typedef struct PylClass {
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
     void (*construct_members)(PyObject *), (*destroy_members)(PyObject *); /* Those that are objects of C++. */
+    struct PylClass *next_with_members;
     PyObject *python_cinit, *python_init;
     int is_ordered;
     vectorcallfunc call;

@@ -35,7 +35,7 @@ PYL_COLD void **pyl_c_ufunc_table(void) {
     PyObject *capsule = pyl_c_import_foreign("numpy._core._multiarray_umath", "_UFUNC_API");
     if (!capsule && pyl_swallow(PyExc_ModuleNotFoundError))
         capsule = pyl_c_import_foreign("numpy.core._multiarray_umath", "_UFUNC_API");
-    void **table = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+    void **table = capsule ? (void **)PyCapsule_GetPointer(capsule, NULL) : NULL;
     Py_XDECREF(capsule);
     return table;
 }
@@ -49,7 +49,8 @@ PYL_API PyObject *pyl_c_ufunc_new(const char *name, PyObject *docstring, int inp
         return NULL;
     Py_ssize_t count = PyTuple_GET_SIZE(loops),
                width = PyTuple_GET_SIZE(PyTuple_GET_ITEM(PyTuple_GET_ITEM(loops, 0), 2));
-    PylUfuncLoop *own = PyMem_RawCalloc((size_t)count, sizeof *own + 2 * sizeof(void *) + (size_t)width);
+    PylUfuncLoop *own =
+        (PylUfuncLoop *)PyMem_RawCalloc((size_t)count, sizeof *own + 2 * sizeof(void *) + (size_t)width);
     if (!own)
         return PyErr_NoMemory();
     void **functions = (void **)(own + count), **data = functions + count;

@@ -127,7 +127,7 @@ static PyObject *pyl_c_view_repr(PylView *view) {
     return PyUnicode_FromFormat("<MemoryView of '%s' at %p>", pyl_c_view_origin(view), (void *)view);
 }
 
-#define PYL_C_VIEW_ATTRIBUTE(name, letter) {name, (getter)pyl_c_view_attribute, NULL, NULL, letter}
+#define PYL_C_VIEW_ATTRIBUTE(name, letter) {name, (getter)pyl_c_view_attribute, NULL, NULL, (void *)letter}
 
 static PyTypeObject *pyl_c_view_type(void) {
     static PyGetSetDef attributes[] = {

@@ -150,7 +150,7 @@ static int pyl_c_view_take_buffer(PylView *view, PyObject *object, int dimension
         pyl_c_check_item_size(buffer->itemsize, view->description) < 0 ||
         (!buffer->strides && pyl_c_check_strideless(buffer, flags) < 0))
         return -1;
-    view->at.data = buffer->buf;
+    view->at.data = (char *)buffer->buf;
     view->at.dimensions = buffer->ndim;
     view->is_readonly = buffer->readonly;
     for (int i = 0; i < buffer->ndim; i++) {
@@ -266,7 +266,7 @@ static PylView *pyl_c_view_allocate(PyObject *description, PylGeometry at, int i
             return (PylView *)PyErr_NoMemory();
     }
     PylView *view = pyl_c_view_new(description);
-    if (view && !at.data && !(at.data = view->allocation = calloc((size_t)size + 1, 1))) {
+    if (view && !at.data && !(at.data = view->allocation = (char *)calloc((size_t)size + 1, 1))) {
         Py_DECREF(view);
         return (PylView *)PyErr_NoMemory();
     }

@@ -278,9 +278,6 @@ static PyMethodDef pyl_async_generator_methods[] = {
 static PyAsyncMethods pyl_async_generator_as_async = {.am_aiter = PyObject_SelfIter,
                                                       .am_anext = pyl_async_generator_next};
 
-static PyTypeObject pyl_async_generator_type = {
-    PYL_COMMON_SLOTS("async_generator"),
-    .tp_as_async = &pyl_async_generator_as_async,
-    .tp_methods = pyl_async_generator_methods,
-    .tp_getset = pyl_async_generator_fields,
-};
+static PyTypeObject pyl_async_generator_type =
+    PYL_RESUMABLE_TYPE("async_generator", &pyl_async_generator_as_async, NULL, NULL, pyl_async_generator_methods,
+                       pyl_async_generator_fields);

@@ -188,7 +188,7 @@ PYL_INLINE PyObject *pyl_has_affix(PyObject *text, PyObject **arguments, Py_ssiz
     if (spare < 0)
         Py_RETURN_FALSE;
     const char *part = (const char *)PyUnicode_DATA(text) + (is_suffix ? spare : 0),
-               *affix = PyUnicode_DATA(arguments[0]);
+               *affix = (const char *)PyUnicode_DATA(arguments[0]);
     return pyl_boolean(length == 0 || (*part == *affix && memcmp(part, affix, (size_t)length) == 0));
 }
 
@@ -219,7 +219,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     PyModuleDef *definition = module && PyModule_Check(module) ? PyModule_GetDef(module) : NULL;
     const PyMethodDef *builtins =
         definition && strcmp(definition->m_name, "builtins") == 0 ? definition->m_methods : NULL;
-    PyObject *new = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
+    PyObject *made = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
     pyl_import_definition = pyl_find_definition(builtins, "__import__");
     pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
@@ -232,7 +232,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(builtins, "max", pyl_shortcut_max);
     pyl_add_shortcut(builtins, "min", pyl_shortcut_min);
     pyl_add_shortcut(builtins, "repr", pyl_shortcut_repr);
-    pyl_add_shortcut(PyCFunction_Check(new) ? ((PyCFunctionObject *)new)->m_ml : NULL, "__new__", pyl_shortcut_new);
+    pyl_add_shortcut(PyCFunction_Check(made) ? ((PyCFunctionObject *)made)->m_ml : NULL, "__new__", pyl_shortcut_new);
     pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PyDict_Type.tp_methods, "get", pyl_shortcut_get);
     pyl_add_shortcut(PyDict_Type.tp_methods, "setdefault", pyl_shortcut_setdefault);

@@ -34,8 +34,8 @@ PYL_API int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute) {
 }
 
 PYL_API PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute) {
-    PyTypeObject *class = (PyTypeObject *)type;
-    return !PyType_FastSubclass(class, Py_TPFLAGS_TYPE_SUBCLASS) && pyl_site_knows_super(attribute, class, start)
+    PyTypeObject *cls = (PyTypeObject *)type;
+    return !PyType_FastSubclass(cls, Py_TPFLAGS_TYPE_SUBCLASS) && pyl_site_knows_super(attribute, cls, start)
                ? attribute->method
                : NULL;
 }
@@ -87,7 +87,7 @@ PYL_COLD int pyl_site_fill_shape(PylAttribute *site, PyTypeObject *type) {
         return 0;
     const char *text = PyUnicode_AsUTF8(site->name);
     if (text && !site->key_count)
-        site->key_count = PyMem_RawCalloc(strlen(text) / 2 + 1, sizeof(Py_ssize_t));
+        site->key_count = (const Py_ssize_t *)PyMem_RawCalloc(strlen(text) / 2 + 1, sizeof(Py_ssize_t));
     site->version = PYL_NO_VERSION;
     int fits = text && site->key_count;
     for (Py_ssize_t *field = (Py_ssize_t *)site->key_count; fits && *text; field++) {

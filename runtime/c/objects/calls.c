@@ -233,9 +233,9 @@ PYL_COLD int pyl_init_generic(PyObject *instance, PyObject **items, Py_ssize_t c
 }
 
 /* What `type.__call__` does where `__new__` is a Python function. It borrows everything. */
-PYL_OUTLINE PyObject *pyl_call_new(PyThreadState *thread, PyTypeObject *type, PyObject *new, PyObject **items,
+PYL_OUTLINE PyObject *pyl_call_new(PyThreadState *thread, PyTypeObject *type, PyObject *maker, PyObject **items,
                                    Py_ssize_t count, PyObject *names) {
-    PyObject *instance = pyl_call_lent(thread, new, (PyObject *)type, items, count, names);
+    PyObject *instance = pyl_call_lent(thread, maker, (PyObject *)type, items, count, names);
     if (!instance || !PyObject_TypeCheck(instance, type))
         return instance;
     PyTypeObject *made = Py_TYPE(instance);
@@ -271,7 +271,7 @@ PYL_INLINE PyObject *pyl_new_function(PyTypeObject *type) {
 PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                      PyObject *names) {
     PyTypeObject *type = (PyTypeObject *)callable;
-    PyObject *result, *new, *init;
+    PyObject *result, *maker, *init;
     if (type == &PyLong_Type && count == 2 && !names && items[1] == (PyObject *)(pyl_zero + 10) &&
         pyl_is_ready_string(items[0]) && (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
         return pyl_finish_call(thread, callable, items, count, result);
@@ -280,8 +280,8 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
         return pyl_finish_call(thread, callable, items, count, result);
     }
     if (type->tp_new != PyBaseObject_Type.tp_new && count <= PYL_MOST_SPREAD_ARGUMENTS &&
-        (new = pyl_new_function(type)))
-        return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, new, items, count, names));
+        (maker = pyl_new_function(type)))
+        return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, maker, items, count, names));
     if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_NAME(__init__))))
         return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
     Py_INCREF(init);
@@ -461,8 +461,9 @@ PYL_API PyObject *pyl_call_unpacked(PyThreadState *thread, PyObject *callable, P
     int has_keywords = keywords != Py_None && PyDict_GET_SIZE(keywords) != 0;
     if (pyl_serves_cython && PyTuple_CheckExact(positional)) {
         PyObject *result = pyl_call_with_tuple(thread, callable, positional, has_keywords ? keywords : NULL);
+        PyObject *spent[] = {positional, keywords};
         if (result != PYL_DECLINED)
-            return pyl_finish_call(thread, callable, (PyObject *[]){positional, keywords}, 2, result);
+            return pyl_finish_call(thread, callable, spent, 2, result);
     }
     if (!has_keywords && (PyTuple_CheckExact(positional) || PyList_CheckExact(positional)) &&
         Py_SIZE(positional) <= PYL_MOST_SPREAD_ARGUMENTS &&

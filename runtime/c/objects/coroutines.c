@@ -60,12 +60,12 @@ static PyTypeObject pyl_coroutine_wrapper_type = {
     .tp_basicsize = sizeof(PylCoroutineWrapper),
     .tp_dealloc = pyl_wrapper_dealloc,
     .tp_as_async = &pyl_wrapper_as_async,
+    .tp_getattro = pyl_wrapper_get,
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .tp_traverse = pyl_wrapper_traverse,
     .tp_iter = PyObject_SelfIter,
     .tp_iternext = pyl_wrapper_next,
     .tp_methods = pyl_wrapper_methods,
-    .tp_getattro = pyl_wrapper_get,
 };
 
 static PyObject *pyl_coroutine_wrap(PyObject *self, PyObject *Py_UNUSED(nothing)) {
@@ -147,12 +147,8 @@ static PyMethodDef pyl_coroutine_methods[] = {
 
 static PyAsyncMethods pyl_coroutine_as_async = {.am_await = pyl_coroutine_await, .am_send = pyl_generator_send_slot};
 
-static PyTypeObject pyl_coroutine_type = {
-    PYL_COMMON_SLOTS("coroutine"),
-    .tp_as_async = &pyl_coroutine_as_async,
-    .tp_methods = pyl_coroutine_methods,
-    .tp_getset = pyl_coroutine_fields,
-};
+static PyTypeObject pyl_coroutine_type =
+    PYL_RESUMABLE_TYPE("coroutine", &pyl_coroutine_as_async, NULL, NULL, pyl_coroutine_methods, pyl_coroutine_fields);
 
 /* Whether `await` takes this as it is, whether it is compiled or not. */
 PYL_INLINE int pyl_is_any_coroutine(PyObject *object) {

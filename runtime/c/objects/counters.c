@@ -21,7 +21,7 @@ PYL_OUTLINE PylCounter *pyl_count(PyObject *key, const void *detail) {
         counter = counter->next;
     if (!counter) {
         const char *text = PyUnicode_AsUTF8(key);
-        if (!text || !(counter = malloc(sizeof *counter + strlen(text) + 1))) {
+        if (!text || !(counter = (PylCounter *)malloc(sizeof *counter + strlen(text) + 1))) {
             PyErr_Clear();
             return NULL;
         }

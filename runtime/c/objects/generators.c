@@ -81,8 +81,8 @@ PYL_INLINE int pyl_closes_quietly(PylGenerator *generator) {
 }
 
 static void pyl_generator_free(void *object) {
-    PyObject *self = object;
-    PylGenerator *generator = object;
+    PyObject *self = (PyObject *)object;
+    PylGenerator *generator = (PylGenerator *)object;
     pyl_untrack(self);
     if (generator->weak_references)
         PyObject_ClearWeakRefs(self);
@@ -298,12 +298,22 @@ PYL_COLD int pyl_generator_rename(PyObject *self, PyObject *value, void *field) 
 #define PYL_SIZEOF {"__sizeof__", pyl_generator_sizeof, METH_NOARGS, NULL}
 #define PYL_CLASS_GETITEM {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL}
 
-#define PYL_COMMON_SLOTS(name)                                                                                         \
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0}, .tp_name = name, .tp_basicsize = sizeof(PylGenerator),                    \
-    .tp_itemsize = sizeof(PyObject *), .tp_dealloc = pyl_generator_dealloc, .tp_repr = pyl_generator_repr,             \
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,                           \
-    .tp_traverse = pyl_generator_traverse, .tp_weaklistoffset = offsetof(PylGenerator, weak_references),               \
-    .tp_finalize = pyl_generator_finalize
+#define PYL_RESUMABLE_TYPE(name, as_async, iter, next, methods, fields)                                                \
+    {.ob_base = {PyObject_HEAD_INIT(NULL) 0},                                                                          \
+     .tp_name = name,                                                                                                  \
+     .tp_basicsize = sizeof(PylGenerator),                                                                             \
+     .tp_itemsize = sizeof(PyObject *),                                                                                \
+     .tp_dealloc = pyl_generator_dealloc,                                                                              \
+     .tp_as_async = as_async,                                                                                          \
+     .tp_repr = pyl_generator_repr,                                                                                    \
+     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,                          \
+     .tp_traverse = pyl_generator_traverse,                                                                            \
+     .tp_weaklistoffset = offsetof(PylGenerator, weak_references),                                                     \
+     .tp_iter = iter,                                                                                                  \
+     .tp_iternext = next,                                                                                              \
+     .tp_methods = methods,                                                                                            \
+     .tp_getset = fields,                                                                                              \
+     .tp_finalize = pyl_generator_finalize}
 
 static PyGetSetDef pyl_generator_fields[] = {
     PYL_COMMON_FIELDS("gi", "generator"),
@@ -327,7 +337,6 @@ static PyMethodDef pyl_generator_methods[] = {
 
 static PyAsyncMethods pyl_generator_as_async = {.am_send = pyl_generator_send_slot};
 
-static PyTypeObject pyl_generator_type = {
-    PYL_COMMON_SLOTS("generator"), .tp_as_async = &pyl_generator_as_async, .tp_iternext = pyl_generator_next,
-    .tp_iter = PyObject_SelfIter,  .tp_methods = pyl_generator_methods,    .tp_getset = pyl_generator_fields,
-};
+static PyTypeObject pyl_generator_type =
+    PYL_RESUMABLE_TYPE("generator", &pyl_generator_as_async, PyObject_SelfIter, pyl_generator_next,
+                       pyl_generator_methods, pyl_generator_fields);

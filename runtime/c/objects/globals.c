@@ -3,7 +3,7 @@
 /* Names each element of a new array, or gives NULL with no exception. */
 PYL_COLD PylGlobal *pyl_globals_new(PylModule *module) {
     PyObject *names = pyl_table(module, PYL_TABLE_GLOBAL_NAMES);
-    PylGlobal *globals = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(names), sizeof *globals);
+    PylGlobal *globals = (PylGlobal *)PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(names), sizeof *globals);
     for (Py_ssize_t i = 0; globals && i < PyTuple_GET_SIZE(names); i++)
         globals[i].name = PyTuple_GET_ITEM(names, i);
     return globals;
@@ -91,7 +91,7 @@ PYL_COLD PylGlobal *pyl_binding_new(PylModule *module, PyObject *globals, PyObje
     int watcher = pyl.shared->watcher;
     if (watcher < 0 || !PyDict_CheckExact(globals) || !PyDict_CheckExact(builtins))
         return module->unwatched_globals;
-    PylBinding *binding = PyMem_RawMalloc(sizeof *binding);
+    PylBinding *binding = (PylBinding *)PyMem_RawMalloc(sizeof *binding);
     PylGlobal *cache = binding ? pyl_globals_new(module) : NULL;
     if (!cache || PyDict_Watch(watcher, globals) < 0 || PyDict_Watch(watcher, builtins) < 0) {
         if (cache)

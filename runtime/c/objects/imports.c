@@ -1,8 +1,8 @@
 /* Import statements. */
 
 /* Whether a module has finished loading, as far as can be told with no unknown code. Its keys are all exact strs. */
-PYL_INLINE int pyl_is_loaded(PyObject *namespace) {
-    PyObject *specification = pyl_dict_find(namespace, PYL_NAME(__spec__)), *own = NULL;
+PYL_INLINE int pyl_is_loaded(PyObject *scope) {
+    PyObject *specification = pyl_dict_find(scope, PYL_NAME(__spec__)), *own = NULL;
     if (!specification || Py_TYPE(specification)->tp_getattro != PyObject_GenericGetAttr)
         return 0;
     PylAttribute site = {.name = PYL_NAME(_initializing)};
@@ -17,13 +17,12 @@ PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
     if (!PyDict_CheckExact(modules) || !pyl_is_ascii(name) || !PyUnicode_GET_LENGTH(name) ||
         pyl_find_in_dict(modules, name, &module) != PYL_PRESENT || !PyModule_CheckExact(module))
         return NULL;
-    PyObject *namespace = PyModule_GetDict(module);
-    if (!DK_IS_UNICODE(((PyDictObject *)namespace)->ma_keys) || !pyl_is_loaded(namespace))
+    PyObject *scope = PyModule_GetDict(module);
+    if (!DK_IS_UNICODE(((PyDictObject *)scope)->ma_keys) || !pyl_is_loaded(scope))
         return NULL;
     if (from_list == Py_None)
         return strchr(pyl_ascii_text(name), '.') ? NULL : module;
-    int may_be_package =
-        pyl_dict_find(namespace, PYL_NAME(__path__)) || pyl_dict_find(namespace, PYL_NAME(__getattr__));
+    int may_be_package = pyl_dict_find(scope, PYL_NAME(__path__)) || pyl_dict_find(scope, PYL_NAME(__getattr__));
     return may_be_package ? NULL : module;
 }
 

@@ -165,7 +165,7 @@ PYL_OUTLINE PylLookup *pyl_lookup_fill(PyTypeObject *type, PyObject *name) {
     if (!version || version != pyl_type_version(type))
         return &unknown;
     PylLookup *lookup = pyl_lookup_place(version, name);
-    *lookup = (PylLookup){.version = version, .name = name, .found = found, .index = -1, .key_count = -1};
+    *lookup = (PylLookup){.version = version, .index = -1, .key_count = -1, .name = name, .found = found};
     if (type->tp_flags & Py_TPFLAGS_MANAGED_DICT)
         lookup->dict_offset = PYL_MANAGED_DICT_OFFSET;
     else if (type->tp_dictoffset < 0)

@@ -74,7 +74,8 @@ PYL_COLD int pyl_module_load(PylModule *module, PyObject *origin) {
         module->attributes[i].version = module->attributes[i].versions[0] = PYL_NO_VERSION;
     }
     module->globals = module->unwatched_globals = pyl_globals_new(module);
-    module->codes = PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(pyl_table(module, PYL_TABLE_CODES)), sizeof(PyObject *));
+    module->codes =
+        (PyObject **)PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(pyl_table(module, PYL_TABLE_CODES)), sizeof(PyObject *));
     if (!module->globals || !module->codes) {
         PyErr_NoMemory();
         return -1;

@@ -131,13 +131,13 @@ PYL_INLINE PyObject *pyl_operator_method(int operation, int is_in_place, PyObjec
     return pyl_special_function(type, pyl.names[PYL_NAME___add__ + operation]);
 }
 
-PYL_COLD PyObject *pyl_binary_declined(const PylOperator *operator, int is_in_place, PyObject *left, PyObject *right) {
+PYL_COLD PyObject *pyl_binary_declined(const PylOperator *entry, int is_in_place, PyObject *left, PyObject *right) {
     int is_number = PyFloat_CheckExact(right) || PyLong_CheckExact(right);
-    binaryfunc slot = is_number ? pyl_number_slot(Py_TYPE(right), operator->slot) : NULL;
+    binaryfunc slot = is_number ? pyl_number_slot(Py_TYPE(right), entry->slot) : NULL;
     PyObject *result = slot ? slot(left, right) : Py_NewRef(Py_NotImplemented);
     /* An extension type, unlike a Python class, asks the right operand even if that has the same type. */
     if (!is_number && Py_TYPE(right)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) {
-        PyObject *own = pyl.names[PYL_NAME___add__ + (operator - pyl_operators)];
+        PyObject *own = pyl.names[PYL_NAME___add__ + (entry - pyl_operators)];
         PyObject *name = PyUnicode_FromFormat("__r%s", pyl_ascii_text(own) + 2);
         PyObject *method = name ? _PyType_Lookup(Py_TYPE(right), name) : NULL;
         if (!name || (method && PyFunction_Check(method)))
@@ -147,21 +147,21 @@ PYL_COLD PyObject *pyl_binary_declined(const PylOperator *operator, int is_in_pl
     if (result != Py_NotImplemented)
         return result;
     Py_DECREF(result);
-    return PyErr_Format(PyExc_TypeError, "unsupported operand type(s) for %s%s: '%.100s' and '%.100s'",
-                        operator->symbol, is_in_place ? "=" : "", Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
+    return PyErr_Format(PyExc_TypeError, "unsupported operand type(s) for %s%s: '%.100s' and '%.100s'", entry->symbol,
+                        is_in_place ? "=" : "", Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
 }
 
 PYL_OUTLINE PyObject *pyl_binary_generic(PyThreadState *thread, int operation, int is_in_place, PyObject *left,
                                          PyObject *right) {
-    const PylOperator *operator = &pyl_operators[operation];
+    const PylOperator *entry = &pyl_operators[operation];
     PyObject *method = pyl_operator_method(operation, is_in_place, left, right), *result;
     Py_INCREF(left);
     Py_INCREF(right);
     if (!method) {
-        result = (is_in_place ? operator->in_place : operator->plain)(left, right);
+        result = (is_in_place ? entry->in_place : entry->plain)(left, right);
     } else if ((result = pyl_call_special(thread, method, left, right, NULL)) == Py_NotImplemented) {
         Py_DECREF(result);
-        result = pyl_binary_declined(operator, is_in_place, left, right);
+        result = pyl_binary_declined(entry, is_in_place, left, right);
     }
     Py_DECREF(left);
     Py_DECREF(right);
@@ -239,7 +239,7 @@ PYL_INLINE int pyl_strings_are_equal(PyObject *left, PyObject *right) {
         return 1;
     if (length != (size_t)PyUnicode_GET_LENGTH(right) || width != PyUnicode_KIND(right))
         return 0;
-    const char *left_data = PyUnicode_DATA(left), *right_data = PyUnicode_DATA(right);
+    const char *left_data = (const char *)PyUnicode_DATA(left), *right_data = (const char *)PyUnicode_DATA(right);
     return left_data[0] == right_data[0] && memcmp(left_data, right_data, length * width) == 0;
 }
 

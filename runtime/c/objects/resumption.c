@@ -302,7 +302,7 @@ typedef struct {
 } PylPendingSend;
 
 PYL_COLD void pyl_pending_send_run(void *context) {
-    PylPendingSend *send = context;
+    PylPendingSend *send = (PylPendingSend *)context;
     send->outcome = pyl_generator_run(send->thread, send->generator, send->sent, send->result);
 }
 
@@ -413,7 +413,7 @@ typedef struct {
 } PylInterruption;
 
 PYL_COLD void pyl_interruption_run(void *context) {
-    PylInterruption *call = context;
+    PylInterruption *call = (PylInterruption *)context;
     PylGenerator *generator = (PylGenerator *)call->delegate;
     if (!call->method && call->count) {
         call->outcome =

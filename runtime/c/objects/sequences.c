@@ -127,7 +127,7 @@ PYL_API int pyl_set_slice(PyObject *container, PyObject *lower, PyObject *upper,
 PYL_INLINE int pyl_grow_from_pool(PyListObject *list) {
     size_t needed = (size_t)Py_SIZE(list) + 1, room = (needed + (needed >> 3) + 6) & ~(size_t)3;
     PyObject **items = PYL_RECYCLES && list->allocated == Py_SIZE(list) && room <= PYL_MOST_POOLED_ITEMS
-                           ? pyl_pool_take(&pyl.shared->item_pools[room])
+                           ? (PyObject **)pyl_pool_take(&pyl.shared->item_pools[room])
                            : NULL;
     if (!items)
         return 0;

@@ -51,29 +51,29 @@ PYL_COLD int pyl_make_strings(void) {
 
 /* Takes the slot functions that CPython does not export from objects that have them. */
 PYL_COLD int pyl_sample_slots(void) {
-    PyObject *namespace = Py_BuildValue("{sO}", "__getattr__", Py_None);
-    PyObject *code = namespace ? (PyObject *)PyCode_NewEmpty("", "", 0) : NULL;
-    PyObject *function = code ? PyFunction_New(code, namespace) : NULL;
-    PyObject *class = function ? PyObject_CallFunction((PyObject *)&PyType_Type, "s()O", "", namespace) : NULL;
-    int status = class ? 0 : -1;
-    if (class) {
+    PyObject *scope = Py_BuildValue("{sO}", "__getattr__", Py_None);
+    PyObject *code = scope ? (PyObject *)PyCode_NewEmpty("", "", 0) : NULL;
+    PyObject *function = code ? PyFunction_New(code, scope) : NULL;
+    PyObject *cls = function ? PyObject_CallFunction((PyObject *)&PyType_Type, "s()O", "", scope) : NULL;
+    int status = cls ? 0 : -1;
+    if (cls) {
         pyl.interpreted_vectorcall = ((PyFunctionObject *)function)->vectorcall;
-        PyDict_Clear(namespace);
-        pyl.empty_table = ((PyDictObject *)namespace)->ma_keys;
-        pyl.class_dealloc = ((PyTypeObject *)class)->tp_dealloc;
-        pyl.class_traverse = ((PyTypeObject *)class)->tp_traverse;
+        PyDict_Clear(scope);
+        pyl.empty_table = ((PyDictObject *)scope)->ma_keys;
+        pyl.class_dealloc = ((PyTypeObject *)cls)->tp_dealloc;
+        pyl.class_traverse = ((PyTypeObject *)cls)->tp_traverse;
         /* What was tracked last links to the head of that list. */
         PyObject_GC_UnTrack(function);
         PyObject_GC_Track(function);
         pyl.youngest_generation = (PyGC_Head *)((PyGC_Head *)function - 1)->_gc_next;
-        pyl.getattr_hook = ((PyTypeObject *)class)->tp_getattro;
+        pyl.getattr_hook = ((PyTypeObject *)cls)->tp_getattro;
         /* Otherwise `object.__subclasses__()` would show it until the next collection. */
-        PyType_Type.tp_clear(class);
+        PyType_Type.tp_clear(cls);
     }
-    Py_XDECREF(class);
+    Py_XDECREF(cls);
     Py_XDECREF(function);
     Py_XDECREF(code);
-    Py_XDECREF(namespace);
+    Py_XDECREF(scope);
     return status;
 }
 
@@ -137,7 +137,7 @@ PYL_COLD int pyl_start_runtime(PyInterpreterState *interpreter, const char *modu
         return -1;
     }
     PyObject *capsule = PyDict_GetItemString(registry, PYL_STATE_NAME);
-    const PylRuntime *runtime = capsule ? PyCapsule_GetPointer(capsule, PYL_STATE_NAME) : NULL;
+    const PylRuntime *runtime = capsule ? (const PylRuntime *)PyCapsule_GetPointer(capsule, PYL_STATE_NAME) : NULL;
     /* The version tags of types repeat in another interpreter, so caches would hit wrongly. */
     if (pyl.shared)
         return runtime && runtime->shared == pyl.shared ? 0 : pyl_refuse_interpreter(module_name);

@@ -51,7 +51,7 @@ typedef enum { PYL_FILE_FAILED = -1, PYL_FILE_ABSENT, PYL_FILE_SAME, PYL_FILE_CH
 
 PYL_COLD PylFileState pyl_compare_file(PyObject *path, uint64_t wanted) {
     PyObject *encoded = PyUnicode_EncodeFSDefault(path);
-    char *piece = encoded ? PyMem_Malloc(PYL_PIECE_SIZE) : NULL;
+    char *piece = encoded ? (char *)PyMem_Malloc(PYL_PIECE_SIZE) : NULL;
     if (!piece) {
         if (encoded)
             PyErr_NoMemory();

@@ -41,7 +41,7 @@ PYL_INLINE int pyl_has_stack(void) {
 
 /* Runs without the GIL as a thread ends, after which its stack's addresses may serve a smaller stack. */
 PYL_COLD void pyl_thread_stack_free(void *pointer) {
-    PylThreadStack *stack = pointer;
+    PylThreadStack *stack = (PylThreadStack *)pointer;
     __atomic_store_n(&pyl_stack->span, 0, __ATOMIC_SEQ_CST);
     if (stack->spare_segment)
         munmap(stack->spare_segment, stack->segment_size);
@@ -49,8 +49,8 @@ PYL_COLD void pyl_thread_stack_free(void *pointer) {
 }
 
 PYL_COLD PylThreadStack *pyl_thread_stack(void) {
-    PylThreadStack *stack = pthread_getspecific(pyl.shared->stack_key);
-    if (stack || !(stack = calloc(1, sizeof *stack)))
+    PylThreadStack *stack = (PylThreadStack *)pthread_getspecific(pyl.shared->stack_key);
+    if (stack || !(stack = (PylThreadStack *)calloc(1, sizeof *stack)))
         return stack;
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {

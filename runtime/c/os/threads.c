@@ -115,15 +115,15 @@ static int pyl_c_recursive_mutex_enter(PylRecursiveMutex *lock, int waits) {
 }
 
 PYL_API void pyl_c_recursive_mutex_acquire(void *mutex) {
-    pyl_c_recursive_mutex_enter(mutex, 1);
+    pyl_c_recursive_mutex_enter((PylRecursiveMutex *)mutex, 1);
 }
 
 PYL_API int pyl_c_recursive_mutex_try(void *mutex) {
-    return pyl_c_recursive_mutex_enter(mutex, 0);
+    return pyl_c_recursive_mutex_enter((PylRecursiveMutex *)mutex, 0);
 }
 
 PYL_API void pyl_c_recursive_mutex_release(void *mutex) {
-    PylRecursiveMutex *lock = mutex;
+    PylRecursiveMutex *lock = (PylRecursiveMutex *)mutex;
     if (--lock->depth == 0) {
         PYL_STORE(&lock->holder, 0);
         pyl_c_mutex_release(&lock->mutex);
@@ -131,7 +131,7 @@ PYL_API void pyl_c_recursive_mutex_release(void *mutex) {
 }
 
 static PylMember *pyl_c_own_member(void) {
-    return pthread_getspecific(pyl.shared->member_key);
+    return (PylMember *)pthread_getspecific(pyl.shared->member_key);
 }
 
 PYL_API int pyl_c_team_member_number(void) {
@@ -345,7 +345,7 @@ static void pyl_c_team_take_part(PylMember *member) {
 }
 
 static void *pyl_c_helper_main(void *argument) {
-    PylMember *member = argument;
+    PylMember *member = (PylMember *)argument;
     /* An exception lives in the thread's state, which must therefore outlast each `with gil`. It is made without the
      * GIL, whose holder may be waiting for this team. */
     PyThreadState_New(PyInterpreterState_Main());
@@ -362,7 +362,7 @@ static void *pyl_c_helper_main(void *argument) {
 
 /* On a thread of OpenMP's, which alone knows how many it has started. */
 static void pyl_c_team_join(void *argument, int number, int size) {
-    PylTeam *team = argument;
+    PylTeam *team = (PylTeam *)argument;
     if (!PyGILState_GetThisThreadState())
         PyThreadState_New(PyInterpreterState_Main());
     pyl_c_mutex_acquire(&team->mutex);
@@ -375,7 +375,8 @@ static void pyl_c_team_join(void *argument, int number, int size) {
 
 /* Claims idle threads and starts new ones, and gives how many it got. */
 static uint32_t pyl_c_team_recruit(PylMember **helpers, uint32_t wanted) {
-    PylMember *pool = PYL_LOAD(&pyl.shared->pool), *made = pool ? NULL : calloc(PYL_MOST_THREADS, sizeof *made);
+    PylMember *pool = PYL_LOAD(&pyl.shared->pool),
+              *made = pool ? NULL : (PylMember *)calloc(PYL_MOST_THREADS, sizeof *made);
     if (made && PYL_SWAP_IF(&pyl.shared->pool, &pool, made))
         pool = made;
     else
