@@ -34,6 +34,7 @@ pub fn add_dependencies(
     })?;
     if let Some(files) = &mut source.cython {
         files.constants.clone_from(&options.constants);
+        files.answers.is_cpp = options.is_cpp;
         files.machine = crate::target::Target::new(options.target.as_deref()).map_err(crate::error::usage)?.cpu.into();
     }
     Ok(())

@@ -97,6 +97,8 @@ pub struct Options {
     pub default_directives: Vec<(String, String)>,
     /// Names that Cython source sees as if `DEF` had defined them, with the text of their values.
     pub constants: Vec<(String, String)>,
+    /// Cython source is C++, whatever its `language` setting says.
+    pub is_cpp: bool,
     /// Macros for the C compiler, each `NAME` or `NAME=VALUE`.
     pub macros: Vec<String>,
     /// The dotted name of the module. The default comes from the packages that enclose the source.
@@ -129,6 +131,7 @@ impl Default for Options {
             directives: Vec::new(),
             default_directives: Vec::new(),
             constants: Vec::new(),
+            is_cpp: false,
             macros: Vec::new(),
             module_name: None,
             shared_runtime: None,

@@ -45,12 +45,10 @@ pub(crate) const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 
 impl CCompiler {
     /// One list of arguments serves a module's C and its C++, so this leaves out the standard of the other language.
-    pub(crate) fn for_file(&self, file: &Path, is_shim: bool) -> Self {
+    pub(crate) fn for_file(&self, file: &Path) -> Self {
         let is_cpp = file.extension().is_some_and(|it| CPP_ENDINGS.map(Some).contains(&it.to_str()));
         let mut compiler = self.clone();
         compiler.last_arguments.retain(|it| !it.starts_with("-std=") || it.contains("++") == is_cpp);
-        // The shim passes an address as `void *`, as C lets it.
-        compiler.last_arguments.extend((is_cpp && is_shim).then(|| "-fpermissive".into()));
         compiler
     }
 

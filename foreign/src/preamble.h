@@ -45,6 +45,8 @@
     PYL_NUMBER_FACTS(float, 'f'), PYL_NUMBER_FACTS(double, 'f'), PYL_NUMBER_FACTS(long double, 'f'), \
     default: PYL_IS_ARRAY(T) ? 'a' : __builtin_classify_type(*(__typeof__(T) *)0) == 5 ? 'p' : 'o')
 
+#define PYL_LARGER(first, second) sizeof(union { char a[first], b[second]; })
+
 /* For an integer whose type generated code does not know. */
 #define PYL_IS_UNSIGNED(T) ((T)-1 > (T)0)
 #define PYL_INTEGER_OBJECT(value) (PYL_IS_UNSIGNED(__typeof__((value) + 0)) \

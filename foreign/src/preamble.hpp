@@ -17,6 +17,7 @@
 #endif
 #undef PYL_IS_ARRAY
 #undef PYL_FACTS
+#undef PYL_LARGER
 #undef PYL_WITHOUT_FRAME
 #undef PYL_SUM_FITS
 #undef PYL_DIFFERENCE_FITS
@@ -24,6 +25,7 @@
 #define PYL_IS_ARRAY(...) std::is_array<__VA_ARGS__>::value
 #define PYL_FACTS(...) pyl_cpp::facts<typename std::remove_cv<__VA_ARGS__>::type>::value
 #define PYL_WITHOUT_FRAME __attribute__((unused)) int setjmp, _setjmp, sigsetjmp, __sigsetjmp, __builtin_alloca;
+#define PYL_LARGER(...) pyl_cpp::larger(__VA_ARGS__)
 #define PYL_FITS(test, a, b)                                                                                           \
     __extension__({                                                                                                    \
         __typeof__(+a) pyl_outcome;                                                                                    \
@@ -36,34 +38,44 @@
 
 namespace pyl_cpp {
 
+constexpr size_t larger(size_t first, size_t second) {
+    return first < second ? second : first;
+}
+
 /* Lets any type stand where only a name can. */
 template <class T> using same = T;
 
 /* Lets a value that is no variable be passed for a reference. */
-template <class T> inline T &lvalue(T &&value) { return value; }
+template <class T> inline T &lvalue(T &&value) {
+    return value;
+}
 
 template <class T, bool = std::is_enum<T>::value> struct facts {
     static constexpr bool is_wide = std::is_same<T, __int128>::value || std::is_same<T, unsigned __int128>::value;
     static constexpr bool is_number = std::is_arithmetic<T>::value || is_wide;
-    static constexpr int kind = std::is_same<T, bool>::value                                 ? 'b'
-                                : std::is_floating_point<T>::value                           ? 'f'
+    static constexpr int kind = std::is_same<T, bool>::value                                   ? 'b'
+                                : std::is_floating_point<T>::value                             ? 'f'
                                 : std::is_signed<T>::value || std::is_same<T, __int128>::value ? 'i'
-                                : is_number                                                  ? 'u'
-                                : std::is_array<T>::value                                    ? 'a'
-                                : std::is_pointer<T>::value                                  ? 'p'
-                                                                                             : 'o';
+                                : is_number                                                    ? 'u'
+                                : std::is_array<T>::value                                      ? 'a'
+                                : std::is_pointer<T>::value                                    ? 'p'
+                                                                                               : 'o';
     static constexpr int value = kind + 256 * sizeof(typename std::conditional<is_number, T, char>::type) * is_number;
 };
 template <class T> struct facts<T, true> : facts<typename std::underlying_type<T>::type> {};
 
 /* The life of an object. `is_alive` lies beside storage that may or may not hold one. */
-template <class T> inline void construct(T &place) { ::new ((void *)std::addressof(place)) T(); }
+template <class T> inline void construct(T &place) {
+    ::new ((void *)std::addressof(place)) T();
+}
 template <class T, size_t N> inline void construct(T (&items)[N]) {
     for (T &item : items)
         construct(item);
 }
 
-template <class T> inline void destroy(T &object) { object.~T(); }
+template <class T> inline void destroy(T &object) {
+    object.~T();
+}
 template <class T, size_t N> inline void destroy(T (&items)[N]) {
     for (size_t i = N; i--;)
         destroy(items[i]);
@@ -76,7 +88,9 @@ template <class T> inline void drop(T &object, int &is_alive) {
     }
 }
 
-template <class T, class V> inline void assign(T &object, V &&value) { object = std::forward<V>(value); }
+template <class T, class V> inline void assign(T &object, V &&value) {
+    object = std::forward<V>(value);
+}
 template <class T, class V, size_t N> inline void assign(T (&items)[N], V &&values) {
     for (size_t i = 0; i < N; i++)
         assign(items[i], values[i]);
@@ -105,8 +119,12 @@ inline void *made(void *object, int &is_alive) {
 }
 
 /* A function of Cython source gives an object on the heap, or none if it ends with no `return`. */
-template <class T> inline T fresh(std::true_type) { return T(); }
-template <class T> inline T fresh(std::false_type) { std::terminate(); }
+template <class T> inline T fresh(std::true_type) {
+    return T();
+}
+template <class T> inline T fresh(std::false_type) {
+    std::terminate();
+}
 template <class T> inline T adopt(void *result) {
     std::unique_ptr<T> object(*(T **)result);
     return object ? std::move(*object) : fresh<T>(std::is_default_constructible<T>());
@@ -114,7 +132,8 @@ template <class T> inline T adopt(void *result) {
 
 /* A capsule owns an object that outlives its function's call. */
 template <class T> inline PyObject *keep(T *object) {
-    PyObject *keeper = PyCapsule_New(object, nullptr, [](PyObject *it) { delete (T *)PyCapsule_GetPointer(it, nullptr); });
+    PyObject *keeper =
+        PyCapsule_New(object, nullptr, [](PyObject *it) { delete (T *)PyCapsule_GetPointer(it, nullptr); });
     if (!keeper)
         delete object;
     return keeper;
@@ -122,7 +141,9 @@ template <class T> inline PyObject *keep(T *object) {
 
 struct holding_gil {
     PyGILState_STATE state = PyGILState_Ensure();
-    ~holding_gil() { PyGILState_Release(state); }
+    ~holding_gil() {
+        PyGILState_Release(state);
+    }
 };
 
 /* Raises the counterpart of the exception being handled, unless one of Python's is raised already. */
@@ -177,8 +198,12 @@ struct reference {
     PyObject *object;
     explicit reference(PyObject *owned) : object(owned) {}
     reference(const reference &) = delete;
-    ~reference() { Py_XDECREF(object); }
-    operator PyObject *() const { return object; }
+    ~reference() {
+        Py_XDECREF(object);
+    }
+    operator PyObject *() const {
+        return object;
+    }
     PyObject *release() {
         PyObject *owned = object;
         object = nullptr;
@@ -194,7 +219,8 @@ template <class T> inline bool unboxed(void *unbox, PyObject *object, T &item) {
     return ((int (*)(PyObject *, void *))unbox)(object, std::addressof(item)) == 0;
 }
 
-template <class T, class C> inline PyObject *collect(PyObject *empty, int (*add)(PyObject *, PyObject *), C &items, void *box) {
+template <class T, class C>
+inline PyObject *collect(PyObject *empty, int (*add)(PyObject *, PyObject *), C &items, void *box) {
     reference all(empty);
     for (auto at = items.begin(); all && at != items.end(); ++at) {
         reference item(boxed<T>(box, *at));
@@ -248,7 +274,8 @@ template <class T, class C> inline int from_iterable(C &items, PyObject *iterabl
     });
 }
 
-template <class A, class B, class C> inline int from_pair(C &pair, PyObject *iterable, void *unbox_first, void *unbox_second) {
+template <class A, class B, class C>
+inline int from_pair(C &pair, PyObject *iterable, void *unbox_first, void *unbox_second) {
     reference iterator(PyObject_GetIter(iterable));
     reference first(iterator ? PyIter_Next(iterator) : nullptr);
     reference second(first ? PyIter_Next(iterator) : nullptr);
@@ -264,7 +291,8 @@ template <class A, class B, class C> inline int from_pair(C &pair, PyObject *ite
     return -1;
 }
 
-template <class K, class V, class C> inline int from_mapping(C &items, PyObject *mapping, void *unbox_key, void *unbox_value) {
+template <class K, class V, class C>
+inline int from_mapping(C &items, PyObject *mapping, void *unbox_key, void *unbox_value) {
     reference pairs(PyObject_CallMethod(mapping, "items", nullptr));
     return !pairs ? -1 : for_each(pairs, [&](PyObject *object) {
         std::pair<K, V> pair{};

@@ -133,7 +133,7 @@ impl Session<'_> {
         let mut flags = vec![format!("-O{opt_level}"), "-I.".into()];
         flags.extend(CCompiler::include_flags(self.include_folders)?);
         flags.extend(["-MMD", "-MF", RULE].map(String::from));
-        let bytes = step(&self.compiler.for_file(file, text.is_some()), folder.path(), file, &flags)?;
+        let bytes = step(&self.compiler.for_file(file), folder.path(), file, &flags)?;
         let mut files = prerequisites(&fs::read_to_string(folder.path().join(RULE)).unwrap_or_default());
         files.retain(|it| it.is_absolute() && !self.compiler.include_folders.iter().any(|own| it.starts_with(own)));
         Ok(Object { bytes, files })

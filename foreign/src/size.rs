@@ -42,7 +42,7 @@ impl Size {
             (Self::Known(0), other) => other,
             (_, other) if self == other => self,
             // A conditional would repeat both, and double the text each time.
-            (_, other) => Self::symbolic(format_args!("sizeof(union {{ char a[{self}], b[{other}]; }})")),
+            (_, other) => Self::symbolic(format_args!("PYL_LARGER({self}, {other})")),
         }
     }
 }

@@ -45,6 +45,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     /// C text that declares or defines some of the externs. It follows `Python.h`.
     pub foreign_c: String,
+    /// That text is C++, and so the whole file must be.
+    pub is_cpp: bool,
 }
 
 /// A file as it was when a module was built from it.

@@ -212,6 +212,9 @@ pub struct Common {
     /// Define a name for Cython source, as DEF does
     #[arg(short = 'E', value_name = "NAME=VALUE", value_parser = directive)]
     constants: Vec<(String, String)>,
+    /// Compile Cython source as C++
+    #[arg(long)]
+    cplus: bool,
     /// Define a macro for the C compiler
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     macros: Vec<String>,
@@ -279,6 +282,7 @@ impl Common {
             directives: self.directives.clone(),
             default_directives: [base.default_directives, self.defaults.clone()].concat(),
             constants: self.constants.clone(),
+            is_cpp: self.cplus,
             macros: self.macros.clone(),
             module_name: self.module_name.clone(),
             shared_runtime: None,

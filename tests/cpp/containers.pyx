@@ -85,7 +85,7 @@ def case_functions():
     with nogil:
         sort(points.begin(), points.end(), is_after)
     points[0].y = total(reals)
-    assert points == [{"x": 5, "y": 2.5}, {"x": 3, "y": 0}, {"x": 2, "y": 0}]
+    assert list(points) == [{"x": 5, "y": 2.5}, {"x": 3, "y": 0}, {"x": 2, "y": 0}]
 
 
 cdef unique_ptr[string] passed_on(unique_ptr[string] owner):

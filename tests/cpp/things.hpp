@@ -35,15 +35,25 @@ class Counted {
             std::abort();
         return value;
     }
-    Counted operator+(const Counted &other) const { return get() + other.get(); }
+    Counted operator+(const Counted &other) const {
+        return get() + other.get();
+    }
     Counted &operator+=(int more) {
         value += more;
         return *this;
     }
-    bool operator<(const Counted &other) const { return get() < other.get(); }
-    int operator()(int factor) const { return get() * factor; }
-    explicit operator bool() const { return get() != 0; }
-    static Counted seven() { return 7; }
+    bool operator<(const Counted &other) const {
+        return get() < other.get();
+    }
+    int operator()(int factor) const {
+        return get() * factor;
+    }
+    explicit operator bool() const {
+        return get() != 0;
+    }
+    static Counted seven() {
+        return 7;
+    }
 };
 
 struct Named {
@@ -58,22 +68,40 @@ struct Shape {
 struct Square : Named, Shape {
     double side;
     Square(double side) : side(side) {}
-    double area() const override { return side * side; }
+    double area() const override {
+        return side * side;
+    }
 };
 
 enum class Colour : unsigned char { red = 1, blue = 200 };
-inline int code(Colour colour) { return (int)colour; }
+inline int code(Colour colour) {
+    return (int)colour;
+}
 
-inline int kind(int) { return 1; }
-inline int kind(double) { return 2; }
-inline int kind(const char *) { return 3; }
-inline int kind(const Counted &) { return 4; }
-inline void double_it(int &number) { number *= 2; }
+inline int kind(int) {
+    return 1;
+}
+inline int kind(double) {
+    return 2;
+}
+inline int kind(const char *) {
+    return 3;
+}
+inline int kind(const Counted &) {
+    return 4;
+}
+inline void double_it(int &number) {
+    number *= 2;
+}
 
-template <class T> T larger(T first, T second) { return first < second ? second : first; }
+template <class T> T larger(T first, T second) {
+    return first < second ? second : first;
+}
 template <class T> struct Box {
     T held;
-    T &get() { return held; }
+    T &get() {
+        return held;
+    }
 };
 
 inline int fail(int how) {

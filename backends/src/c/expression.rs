@@ -103,6 +103,17 @@ impl Printer<'_> {
                 let place = self.place(access, inst.operands[0], &operands[0]);
                 Expression::compound(format!("{place} = {}", operands[1].text))
             }
+            Op::Call(callee) if symbols.module.is_cpp && symbols.module.externs.contains_key(&callee) => {
+                let signature = &symbols.signatures[&callee];
+                let argument = |(operand, &ty): (&Expression, &Type)| match ty {
+                    Type::Ptr => format!("ir_any{{{}}}", operand.text),
+                    _ => operand.text.clone(),
+                };
+                let arguments: Vec<String> = operands.iter().zip(&signature.parameters).map(argument).collect();
+                let cast =
+                    if signature.result == Some(Type::Ptr) && !inst.results.is_empty() { "(void *)" } else { "" };
+                Expression::primary(format!("{cast}{}({})", symbols.name(callee), arguments.join(", ")))
+            }
             Op::Call(callee) => {
                 // A function of another library may give a pointer to `const`.
                 let is_foreign = symbols.module.externs.get(&callee).is_some_and(|symbol| !symbol.is_hidden);

@@ -250,7 +250,9 @@ impl Printer<'_> {
         };
         self.names[result] = self.new_name('v', self.source_line);
         let declaration = declaration(c_type(self.function.values[result]), &self.names[result]);
-        self.statement(format!("{}{declaration} = {text};", self.unused_mark));
+        // C++ lets a jump pass a declaration only if that has no initializer.
+        let again = if self.symbols.module.is_cpp { format!("; {}", self.names[result]) } else { String::new() };
+        self.statement(format!("{}{declaration}{again} = {text};", self.unused_mark));
     }
 
     /// Gives variables to the waiting values that cannot wait any longer.
@@ -312,7 +314,10 @@ impl Printer<'_> {
             Terminator::Return(result) => match result.zip(self.function.result) {
                 Some((result, ty)) => {
                     let result = self.operand(result, ty);
-                    self.statement(format!("return {};", result.text));
+                    let needs_cast =
+                        self.symbols.module.is_cpp && self.symbols.table_parameters(self.function).is_some();
+                    let result = if needs_cast { format!("ir_any{{{}}}", result.text) } else { result.text };
+                    self.statement(format!("return {result};"));
                 }
                 None => self.statement("return;"),
             },

@@ -16,6 +16,8 @@ use self::lines::{Line, Merged};
 use self::symbols::Symbols;
 
 const PREAMBLE: &str = include_str!("preamble.h");
+const CPP_PRELUDE: &str = include_str!("prelude.hpp");
+const CPP_CHECK: &str = "#ifndef __cplusplus\n#error \"This file must be compiled as C++\"\n#endif\n\n";
 const PRELUDE: &str = include_str!("prelude.h");
 
 /// Where the C file gets the runtime from.
@@ -65,7 +67,8 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
         }
         Runtime::Borrowed(files, holder) => shared_runtime::borrow(files, holder, &[&module.foreign_c, code].concat()),
     };
-    format!("{title}\n\n{PREAMBLE}\n{runtime}\n{PRELUDE}\n{}{code}", module.foreign_c)
+    let (check, more) = if module.is_cpp { (CPP_CHECK, CPP_PRELUDE) } else { ("", "") };
+    format!("{title}\n\n{check}{PREAMBLE}\n{runtime}\n{PRELUDE}\n{more}{}{code}", module.foreign_c)
 }
 
 fn embedded(files: &[(&str, &str)], user: &str) -> String {

@@ -90,7 +90,11 @@ impl<'a> Symbols<'a> {
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let result = exact.map(|_| TABLE_RESULT).or(function.result.map(c_type)).unwrap_or("void");
         let storage = match function.purpose {
+            Purpose::Exported if !is_identifier(&function.name) && self.module.is_cpp => {
+                "extern \"C\" __attribute__((used, visibility(\"hidden\")))"
+            }
             Purpose::Exported if !is_identifier(&function.name) => "__attribute__((used)) static",
+            Purpose::Exported if self.module.is_cpp => "extern \"C\" __attribute__((visibility(\"default\")))",
             Purpose::Exported => "__attribute__((visibility(\"default\")))",
             // What deserves inlining has been inlined.
             Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",

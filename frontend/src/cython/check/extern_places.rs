@@ -222,7 +222,11 @@ impl BodyChecker<'_, '_> {
                 let mut steps = Steps::new();
                 let value =
                     if spelled.operands.is_empty() { value.clone() } else { self.hold(&mut steps, value.clone()) };
-                let value = if value.ty().is_address() { self.assumed(value, &Type::Null) } else { value };
+                let value = if value.ty().is_address() && !self.shim.is_cpp() {
+                    self.assumed(value, &Type::Null)
+                } else {
+                    value
+                };
                 let value = self.spelled(value);
                 let write = self.in_shim(spelled.join(value, |place, value| place.assign(*value)), Type::Void);
                 self.after(steps, write)

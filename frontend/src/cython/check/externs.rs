@@ -87,7 +87,7 @@ impl BodyChecker<'_, '_> {
             Some((&Op::Int(number @ 0..=0x7fff_ffff), _)) if ty == Type::number("int") => Spelled::text(number),
             Some((op, _)) if op.is_place() && matches!(ty, Type::Array(..)) => self.spelled_place(value),
             // `void *` suits any function pointer, whose parts C need not know by their declared names.
-            Some((op, _)) if ty.signature().is_some() && !matches!(op, Op::Function(_)) => {
+            Some((op, _)) if ty.signature().is_some() && !self.shim.is_cpp() && !matches!(op, Op::Function(_)) => {
                 Spelled { expression: Expression::Operand(Passed::address()), operands: vec![value] }
             }
             _ => Spelled { expression: Expression::Operand(self.passed(&ty, Reader::Shim)), operands: vec![value] },
@@ -98,7 +98,7 @@ impl BodyChecker<'_, '_> {
         if let Some((&Op::Variable(id), _)) = place.op() {
             self.declared.variables[id].is_addressed = true;
         }
-        let ty = if place.ty().signature().is_some() { Type::Null } else { place.ty().clone() };
+        let ty = if place.ty().signature().is_some() && !self.shim.is_cpp() { Type::Null } else { place.ty().clone() };
         Spelled {
             expression: Expression::At(self.c_type(&ty, Reader::Shim)),
             operands: vec![self.typed(Op::AddressOf, Type::Null, [place])],
@@ -114,6 +114,7 @@ impl BodyChecker<'_, '_> {
             Some(&Type::Number(wanted))
                 if !matches!(meaning, Meaning::Open(_))
                     && !wanted.is_c_bool()
+                    && !(self.shim.is_cpp() && matches!(wanted.flavor, crate::cython::types::Flavor::Enum(_)))
                     && given
                         .as_number()
                         .is_some_and(|it| number_fits(it, wanted) && (!it.is_float() || wanted.is_float())) =>
@@ -130,6 +131,7 @@ impl BodyChecker<'_, '_> {
             Some(ty) => match self.part_as((span, meaning), ty) {
                 converted
                     if ty.is_address()
+                        && !self.shim.is_cpp()
                         && matches!(converted.op(), Some((Op::Convert(Conversion::Assume), [inner])) if inner.ty().is_address()) =>
                 {
                     unwrap(converted)
@@ -226,7 +228,9 @@ impl BodyChecker<'_, '_> {
     /// function of the runtime.
     fn call_without_shim(&mut self, id: FunctionId, c_name: Name, given: &mut Vec<Given>) -> Option<Value> {
         let function = self.declared.functions[id].clone();
+        // C++ overloads the library's functions, so emitted C++ must spell the types of the arguments.
         let is_plain = self.declared.is_of_plain_library(id)
+            && !(self.shim.is_cpp() && self.shim.is_portable())
             && !self.declared.takes_any_float(id)
             && !function.signature.needs_adapter();
         let op = match (id.name.as_str(), RuntimeFunction::from_symbol(&c_name)) {

@@ -107,7 +107,9 @@ impl Signature {
         let mut pairs = self.parameters.iter().zip(&other.parameters).skip(skip);
         self.required().len() == other.required().len()
             && self.optional_count >= other.optional_count
-            && pairs.all(|(own, expected)| takes(own.ty.plain(), expected.ty.plain()) && own.is_reference == expected.is_reference)
+            && pairs.all(|(own, expected)| {
+                takes(own.ty.plain(), expected.ty.plain()) && own.is_reference == expected.is_reference
+            })
             && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
             && self.is_variadic == other.is_variadic
             && (self.is_nogil || !other.is_nogil)
