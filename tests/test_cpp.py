@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,20 @@ def test_a_fault_is_reported_at_its_line(here: Path, source: str, message: str) 
     write(here, {"m.pyx": HEAD + source + "\n"})
     said = pyrolith("build", "m.pyx", "--backend", "cranelift", status=1).stderr
     assert message in said.splitlines()[0] and f"m.pyx:{2 + len(source.splitlines())}:" in said, said
+
+
+@pytest.mark.parametrize("program", ["objects", "containers"])
+def test_emitted_cpp_needs_no_header_until_it_is_compiled(program: str, here: Path) -> None:
+    shutil.copy(FOLDER / f"{program}.pyx", here)
+    pyrolith("emit", "--format", "c", f"{program}.pyx", "-o", "emitted.cpp")
+    folders = [f"-I{folder}" for folder in (FOLDER, sysconfig.get_path("include"))]
+    run("g++", "-shared", "-fPIC", *folders, "emitted.cpp", "-o", f"{program}.so")
+    check_cases(program, here)
+
+
+def test_the_example_wraps_its_class(here: Path) -> None:
+    shutil.copytree(ROOT / "examples/wrapping-cpp", here, dirs_exist_ok=True)
+    pyrolith("build", "tally.pyx", "--backend", "cranelift")
+    code = "from tally import Tally\nt = Tally()\nfor word in 'aéa': t.add(word)\nprint(t['a'], t.as_dict())\nt['z']"
+    done = run(sys.executable, "-X", "utf8", "-c", code, cwd=here, status=1)
+    assert done.stdout == "2 {'a': 2, 'é': 1}\n" and "KeyError" in done.stderr

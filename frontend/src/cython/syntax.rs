@@ -42,8 +42,8 @@ pub struct Syntax {
     pub paths: FxHashMap<usize, FxHashMap<Name, String>>,
     /// The targets of the assignments that give declared variables their first values.
     pub initialized: FxHashSet<NodeId>,
-    /// The enums that keep their members to themselves, as C++ has them, by the id of the name.
-    pub scoped_enums: FxHashSet<NodeId>,
+    /// The enums that keep their members to themselves, as C++ has them, by the id of the name, with their underlying types.
+    pub scoped_enums: FxHashMap<NodeId, Option<TypeSyntax>>,
     /// `from __future__ import division`.
     pub has_true_division: bool,
 }

@@ -32,6 +32,7 @@ fn description(name: String, class: &Class, inherited_slots: usize) -> Constant 
         options.takes_index[1..].contains(&Some(true)) && !options.takes_index[1..].contains(&Some(false)),
         options.has_version_tag,
         options.clears_to_null,
+        options.has_cpp_members,
     ];
     let number = |number: Option<u32>| Constant::Int(number.map_or(-1, i64::from).into());
     let place = |offset: Option<Size>| offset.map_or(number(None), size_constant);

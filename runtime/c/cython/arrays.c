@@ -22,19 +22,36 @@ enum { PYL_NUMPY_ALIGNED = 0x100, PYL_NUMPY_WRITABLE = 0x400 };
 /* The type, once one of its instances has agreed with the protocol. */
 static PyTypeObject *pyl_c_numpy_type;
 
+#define PYL_NUMPY_ITEM(letter, text, bytes)                                                                            \
+    case letter:                                                                                                       \
+        format = text, size = bytes;                                                                                   \
+        break
+
 PYL_INLINE int pyl_c_read_numpy(const PylNumpyArray *array, Py_buffer *buffer) {
-    static const struct {
-        char format[2];
-        char size;
-    } items[128] = {['?'] = {"?", 1}, ['b'] = {"b", 1}, ['B'] = {"B", 1}, ['h'] = {"h", 2}, ['H'] = {"H", 2},
-                    ['i'] = {"i", 4}, ['I'] = {"I", 4}, ['l'] = {"l", 8}, ['L'] = {"L", 8}, ['q'] = {"q", 8},
-                    ['Q'] = {"Q", 8}, ['f'] = {"f", 4}, ['d'] = {"d", 8}};
-    int letter = array->item->letter & 127;
+    const char *format;
+    int size;
+    switch (array->item->letter) {
+        PYL_NUMPY_ITEM('?', "?", 1);
+        PYL_NUMPY_ITEM('b', "b", 1);
+        PYL_NUMPY_ITEM('B', "B", 1);
+        PYL_NUMPY_ITEM('h', "h", 2);
+        PYL_NUMPY_ITEM('H', "H", 2);
+        PYL_NUMPY_ITEM('i', "i", 4);
+        PYL_NUMPY_ITEM('I', "I", 4);
+        PYL_NUMPY_ITEM('l', "l", 8);
+        PYL_NUMPY_ITEM('L', "L", 8);
+        PYL_NUMPY_ITEM('q', "q", 8);
+        PYL_NUMPY_ITEM('Q', "Q", 8);
+        PYL_NUMPY_ITEM('f', "f", 4);
+        PYL_NUMPY_ITEM('d', "d", 8);
+    default:
+        return 0;
+    }
     /* The sign bit marks an array that warns when it is written to. */
-    if (!items[letter].size || array->item->byte_order == '>' || array->item->byte_order == '<' || array->flags < 0 ||
+    if (array->item->byte_order == '>' || array->item->byte_order == '<' || array->flags < 0 ||
         !(array->flags & PYL_NUMPY_ALIGNED) || array->dimensions < 1)
         return 0;
-    buffer->len = buffer->itemsize = items[letter].size;
+    buffer->len = buffer->itemsize = size;
     for (int i = 0; i < array->dimensions; i++) {
         /* The protocol makes up the stride of such an axis. */
         if (array->shape[i] < 2)
@@ -45,7 +62,7 @@ PYL_INLINE int pyl_c_read_numpy(const PylNumpyArray *array, Py_buffer *buffer) {
     buffer->obj = NULL;
     buffer->readonly = !(array->flags & PYL_NUMPY_WRITABLE);
     buffer->ndim = array->dimensions;
-    buffer->format = (char *)items[letter].format;
+    buffer->format = (char *)format;
     buffer->shape = array->shape;
     buffer->strides = array->strides;
     buffer->suboffsets = NULL;

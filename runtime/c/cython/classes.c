@@ -14,6 +14,7 @@ enum {
     PYL_CLASS_SETS_BY_INDEX = 512,
     PYL_CLASS_VERSION_TAG = 1024,
     PYL_CLASS_CLEARS_TO_NULL = 2048,
+    PYL_CLASS_CPP_MEMBERS = 4096,
 };
 
 _Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
@@ -92,7 +93,7 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
     if (record->dict_offset)
         *member++ = (PyMemberDef){"__dictoffset__", T_PYSSIZET, record->dict_offset, READONLY, NULL};
     int adds_to_allocation = !base || !base->base || record->object_count || record->table_offset ||
-                             record->initialize || options & PYL_CLASS_PYTHON_CINIT;
+                             record->initialize || options & (PYL_CLASS_PYTHON_CINIT | PYL_CLASS_CPP_MEMBERS);
     PyType_Slot wanted[] = {
         {Py_tp_new, adds_to_allocation ? functions[0] : NULL},
         {Py_tp_dealloc, functions[1]},

@@ -149,7 +149,8 @@ static PyObject *pyl_c_fused_reduce(PyObject *fused, PyObject *Py_UNUSED(nothing
 
 /* An attribute of functions, as the first specialisation has it. */
 static PyObject *pyl_c_fused_attribute(PyObject *fused, void *name) {
-    return PyObject_GetAttrString(PyTuple_GET_ITEM(PyTuple_GET_ITEM(((PylFused *)fused)->entries, 0), 1), name);
+    return PyObject_GetAttrString(PyTuple_GET_ITEM(PyTuple_GET_ITEM(((PylFused *)fused)->entries, 0), 1),
+                                  (const char *)name);
 }
 
 static int pyl_c_fused_traverse(PylFused *fused, visitproc visit, void *arg) {
@@ -183,11 +184,11 @@ PYL_API PyObject *pyl_c_fused_new(PyObject *entries, PyObject *choosers) {
         {0},
     };
     static PyGetSetDef attributes[] = {
-        {"__annotations__", pyl_c_fused_attribute, NULL, NULL, "__annotations__"},
-        {"__closure__", pyl_c_fused_attribute, NULL, NULL, "__closure__"},
-        {"__code__", pyl_c_fused_attribute, NULL, NULL, "__code__"},
-        {"__globals__", pyl_c_fused_attribute, NULL, NULL, "__globals__"},
-        {"__kwdefaults__", pyl_c_fused_attribute, NULL, NULL, "__kwdefaults__"},
+        {"__annotations__", pyl_c_fused_attribute, NULL, NULL, (void *)"__annotations__"},
+        {"__closure__", pyl_c_fused_attribute, NULL, NULL, (void *)"__closure__"},
+        {"__code__", pyl_c_fused_attribute, NULL, NULL, (void *)"__code__"},
+        {"__globals__", pyl_c_fused_attribute, NULL, NULL, (void *)"__globals__"},
+        {"__kwdefaults__", pyl_c_fused_attribute, NULL, NULL, (void *)"__kwdefaults__"},
         {0},
     };
     static PyMethodDef methods[] = {{"__reduce__", pyl_c_fused_reduce, METH_NOARGS, NULL}, {0}};

@@ -135,9 +135,13 @@ impl Declarer<'_, '_> {
             _ => result.is_address().then_some(Immediate::Int(0)),
         };
         match clause {
+            // Nothing is thrown out of a function of Cython's.
             Some(ExceptionSyntax::Cpp(_)) => {
-                self.refuse("'except +' on anything but an extern function");
-                Failure::Never
+                if result.is_object() {
+                    Failure::Never
+                } else {
+                    Failure::Check
+                }
             }
             Some(ExceptionSyntax::Check | ExceptionSyntax::Value { .. })
                 if result.is_object() && !matches!(result, Type::View(_)) =>

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use pyrolith_foreign::Size;
 
 use super::{Declarer, Entries, Entry, Enum, Field, Home, OWN_MODULE, Site, Storage, Struct};
-use crate::cython::syntax;
+use crate::cython::syntax::{self, TypeKind};
 use crate::cython::types::{Flavor, Number, StructId, Type};
 use crate::tree::{Expr, Identifier, Name};
 
@@ -225,6 +225,13 @@ impl Declarer<'_, '_> {
         let id = known.unwrap_or_else(|| self.new_enum(Some(name), is_cpdef));
         let mut number =
             Number { name: name.name, base: name.name, flavor: Flavor::Enum(Some(id)), ..Number::of("int") };
+        if let Some(Some(underlying)) = self.syntax.clone().scoped_enums.get(&name.id)
+            && let TypeKind::Named(path) = &underlying.kind
+            && let Some(Type::Number(own)) = self.type_at_path(path, super::Reading::C)
+            && !own.is_float()
+        {
+            (number.kind, number.size) = (own.kind, own.closed().size);
+        }
         if site.is_extern {
             number = self.extern_enum(number, self.tagged_c_name(name, "enum"));
         } else {
@@ -256,7 +263,7 @@ impl Declarer<'_, '_> {
         let ty = Type::Number(name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site)));
         let id = self.declared.enum_of(&ty).unwrap_or_else(|| self.new_enum(None, false));
         self.declared.enums[id].is_published = is_cpdef || is_public && self.module == OWN_MODULE;
-        let scope = name.filter(|it| self.syntax.scoped_enums.contains(&it.id)).map(|it| self.c_name(it));
+        let scope = name.filter(|it| self.syntax.scoped_enums.contains_key(&it.id)).map(|it| self.c_name(it));
         let (mut next, mut symbolic) = (0, None::<String>);
         for (member, value) in members {
             self.span = member.span;

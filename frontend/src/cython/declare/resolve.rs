@@ -7,7 +7,7 @@ use pyrolith_foreign::Size;
 use super::{Declarer, Entry};
 use crate::cython::bundled::{BUILTIN_MODULE, BUILTIN_STRUCTS};
 use crate::cython::expressions::{bounds, dotted, form, index_items, is_none, text_of};
-use crate::cython::syntax::{Form, TypeKind, TypeSyntax};
+use crate::cython::syntax::{ExceptionSyntax, Form, TypeKind, TypeSyntax};
 use crate::cython::types::{Builtin, MOST_DIMENSIONS, Number, Order, Type, View};
 use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Name};
 
@@ -145,6 +145,10 @@ impl Declarer<'_, '_> {
             TypeKind::Array(item, length) => {
                 let item = self.resolve(item);
                 self.array_type(item, length.as_deref())
+            }
+            TypeKind::Function(signature) if matches!(signature.clauses.exception, Some(ExceptionSyntax::Cpp(_))) => {
+                self.refuse("a pointer to a function with 'except +'");
+                Type::Error
             }
             TypeKind::Function(signature) => {
                 Type::Function(Rc::new(self.declared_signature(signature, Default::default())))

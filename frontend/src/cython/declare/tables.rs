@@ -286,6 +286,8 @@ pub struct ClassOptions {
     pub is_internal: bool,
     pub is_sequence: bool,
     pub is_mapping: bool,
+    /// No decorator says this: an attribute is an object of C++.
+    pub has_cpp_members: bool,
     pub has_version_tag: bool,
     /// For `__getitem__`, `__setitem__` and `__delitem__`: whether it takes a C integer, if the class has it.
     pub takes_index: [Option<bool>; 3],

@@ -139,7 +139,7 @@ impl Parser<'_> {
                     variable.c_name.get_or_insert(qualified(&variable.name));
                     continue;
                 }
-                Some(Declaration::Enum { name: Some(name), .. }) if syntax.scoped_enums.contains(&name.id) => {
+                Some(Declaration::Enum { name: Some(name), .. }) if syntax.scoped_enums.contains_key(&name.id) => {
                     vec![*name]
                 }
                 Some(Declaration::Enum { name, members, .. }) => {

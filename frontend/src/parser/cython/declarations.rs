@@ -240,10 +240,9 @@ impl Parser<'_> {
         let is_scoped = self.eat(Class) || self.eat_word("struct");
         let name = self.at_name().then(|| self.identifier()).transpose()?;
         self.c_name(name)?;
-        self.dialect().syntax.scoped_enums.extend(name.filter(|_| is_scoped).map(|it| it.id));
-        // The header has the last word on the underlying type.
-        if is_scoped && self.eat(LeftParen) {
-            self.whole_type().and_then(|_| self.expect(RightParen))?;
+        if let Some(name) = name.filter(|_| is_scoped) {
+            let underlying = self.at(LeftParen).then(|| self.base_type(false)).transpose()?;
+            self.dialect().syntax.scoped_enums.insert(name.id, underlying);
         }
         if let Some((name, text)) = name.zip(self.opening_string()?) {
             self.dialect().syntax.docstrings.insert(name.id, text);

@@ -182,6 +182,7 @@ impl BodyChecker<'_, '_> {
             .map(|(at, it)| (at, it.span))
             .collect();
         (!objects.is_empty()).then_some(())?;
+        self.declared.classes[class].options.has_cpp_members = true;
         let signature = Signature::plain(Type::Void, [Type::Class(class)], Failure::Never);
         let construct = self.synthesize("__cinit__", signature.clone(), |this, passed| {
             let construct = |&(at, span): &(u32, _)| {
