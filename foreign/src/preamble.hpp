@@ -234,6 +234,12 @@ template <class T, class C> inline PyObject *to_list(C &items, void *box) {
     return collect<T>(PyList_New(0), PyList_Append, items, box);
 }
 
+template <class C> inline PyObject *addresses(C &items) {
+    using Item = typename std::remove_reference<decltype(*items.begin())>::type;
+    static_assert(std::is_reference<decltype(*items.begin())>::value, "these items have no addresses");
+    return to_list<Item>(items, (void *)PyLong_FromVoidPtr);
+}
+
 template <class T, class C> inline PyObject *to_set(C &items, void *box) {
     return collect<T>(PySet_New(nullptr), PySet_Add, items, box);
 }

@@ -74,7 +74,7 @@ impl Session<'_> {
     pub fn preprocess(&self, path: Option<&Path>) -> anyhow::Result<Object> {
         match path {
             Some(path) => self.run(CCompiler::preprocess, &std::path::absolute(path)?, None, self.opt_level),
-            None => self.run(CCompiler::preprocess, "extern.c".as_ref(), Some(&self.opening()), self.opt_level),
+            None => self.run(CCompiler::preprocess, self.file_name(), Some(&self.opening()), self.opt_level),
         }
     }
 
@@ -114,13 +114,17 @@ impl Session<'_> {
         }
     }
 
+    /// Its ending tells the compiler the language of the text.
+    fn file_name(&self) -> &'static Path {
+        Path::new(if self.is_cpp { "extern.cpp" } else { "extern.c" })
+    }
+
     fn opening(&self) -> String {
         OPENING.to_owned() + &marked(&self.headers)
     }
 
     fn run_on_text(&self, text: &str, opt_level: u8) -> anyhow::Result<Object> {
-        let file = if self.is_cpp { "extern.cpp" } else { "extern.c" };
-        self.run(CCompiler::compile, file.as_ref(), Some(text), opt_level)
+        self.run(CCompiler::compile, self.file_name(), Some(text), opt_level)
     }
 
     fn run(&self, step: Step, file: &Path, text: Option<&str>, opt_level: u8) -> anyhow::Result<Object> {

@@ -47,6 +47,8 @@ pub(in crate::cython) struct Usage {
     whiles: u32,
     comprehension_targets: u32,
     binds_opaquely: bool,
+    /// Assigned the result of `new`, so that `del` destroys an object of C++ and leaves the variable alone.
+    allocated: FxHashSet<Name>,
     in_arithmetic: bool,
 }
 
@@ -109,6 +111,12 @@ impl Visitor<'_> for Usage {
     fn stmt(&mut self, cx: &mut Context, stmt: &Stmt) {
         let names = |names: &[Identifier]| names.iter().map(|name| name.name).collect::<Vec<_>>();
         match &stmt.kind {
+            StmtKind::Assign { targets, value }
+                if let (ExprKind::Name(name), ExprKind::Call { callee, .. }) = (&targets[0].kind, &value.kind)
+                    && matches!(super::expressions::form(callee), Some((super::syntax::Form::New, _))) =>
+            {
+                self.allocated.insert(name.name);
+            }
             StmtKind::FunctionDef(def) => self.bind_opaquely(&def.name),
             StmtKind::ClassDef(def) => self.bind_opaquely(&def.name),
             StmtKind::TypeAlias { name, .. } => self.bind_opaquely(name),
@@ -245,6 +253,7 @@ impl Visitor<'_> for Usage {
             }
             Access::Load | Access::Declare => {}
             _ if self.comprehension_targets > 0 => {}
+            Access::Delete if self.allocated.contains(&identifier.name) => {}
             _ if self.binds_opaquely || access == Access::Delete => self.bind_opaquely(identifier),
             _ => {
                 let is_again = !self.bound.insert(identifier.name);

@@ -75,10 +75,10 @@ impl BodyChecker<'_, '_> {
             for (name, ty) in types {
                 let home = match ty {
                     Type::Builtin(_) | Type::Object => continue,
-                    _ if has_stack && !ty.is_object() && !usage.captured.contains(&name) => {
+                    _ if has_stack && !ty.is_object() && !self.is_managed(&ty) && !usage.captured.contains(&name) => {
                         Home::Memory(self.new_variable(name, ty.clone(), Storage::Local))
                     }
-                    _ if self.declared.is_describable(&ty) && !ty.is_address() => Home::Boxed,
+                    _ if self.declared.converts_with_cpp(&ty) && !ty.is_address() => Home::Boxed,
                     _ => continue,
                 };
                 self.entries().insert(name, Entry::Variable(ty, home));

@@ -199,6 +199,14 @@ impl BodyChecker<'_, '_> {
                 return Value::of(self.assumed(address.clone(), &address.ty().clone().pointer()));
             }
             Meaning::Value(value) if value.is_error() => return value,
+            object
+                if let ty = self.natural_type(&object)
+                    && self.declared.is_cpp_class(&ty)
+                    && self.choose_operator("&", &[crate::cython::declare::cpp::Actual::of(&ty)]).is_some() =>
+            {
+                let object = self.load(object);
+                return self.operator_value("&", vec![object]);
+            }
             Meaning::Cpp(callee) => {
                 let function = self.callee_value(callee);
                 return Value::of(self.assumed(function.expr, &function.ty.pointer()));

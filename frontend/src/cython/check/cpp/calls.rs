@@ -116,6 +116,7 @@ impl BodyChecker<'_, '_> {
         let is_certain = !outcome.catches() && outcome.failure == Failure::Never;
         match chosen.binding {
             _ if *ty == Type::Error => self.invalid().into(),
+            _ if *ty.plain() == Type::Void => Value::of(self.cpp_operation(spelled, &Type::Void, outcome)).into(),
             // This serves a proxy too, such as that of `vector[bool]`, which has no address.
             Binding::Lvalue if is_certain && !ty.is_aggregate() && !ty.is_object() => {
                 Meaning::Place(Place::Typed(self.extern_node(spelled, ty.clone(), ty.clone())))
@@ -183,7 +184,7 @@ impl BodyChecker<'_, '_> {
                 false => fill("pyl_cpp::lvalue($)", [self.cpp_operand(value, false)]),
             },
             // The function may give the reference back, or keep it.
-            ty if binding == Binding::Lvalue && !ty.is_aggregate() && is_lvalue => self.spelled_place(value),
+            ty if binding != Binding::Value && !ty.is_aggregate() && is_lvalue => self.spelled_place(value),
             _ => self.cpp_operand(value, binding != Binding::Lvalue || wanted.is_const()),
         }
     }
@@ -221,6 +222,11 @@ impl BodyChecker<'_, '_> {
             self.report(format!("no declaration of '{name}' takes these keywords"));
             return None;
         };
+        let as_value = |(span, meaning): Part| match meaning {
+            Meaning::Cpp(callee) => (span, self.callee_value(callee).into()),
+            other => (span, other),
+        };
+        let parts: Vec<Part> = parts.into_iter().map(as_value).collect();
         let actuals: Vec<Actual> = parts.iter().map(|it| self.actual(&it.1)).collect();
         actuals.iter().all(|it| it.ty != Type::Error).then_some(())?;
         let Some(chosen) = self.choose_overload(all, explicit, &actuals) else {

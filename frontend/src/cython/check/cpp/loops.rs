@@ -2,10 +2,11 @@
 
 use super::super::loops::Iterable;
 use super::super::{BodyChecker, Meaning, Value};
-use super::is_expiring;
+use super::calls::Outcome;
+use super::{fill, is_expiring};
 use crate::cython::infer::type_of;
 use crate::cython::typed::Op;
-use crate::cython::types::Type;
+use crate::cython::types::{Failure, Type};
 use crate::tree::{CompareOp, Expr, Stmt, StmtKind};
 
 impl BodyChecker<'_, '_> {
@@ -77,6 +78,11 @@ impl BodyChecker<'_, '_> {
         let (container, is_reversed) = self.cpp_container(iter)?;
         let container = self.value(container);
         let item = self.iteration_types(&container.ty)?.1;
+        if !self.declared.converts_with_cpp(&item) && !is_reversed && is_expiring(&container.expr).is_none() {
+            let addresses = fill("pyl_cpp::addresses($)", [self.receiver_of(container.expr)]);
+            let addresses = self.cpp_operation(addresses, &Type::python("list"), Outcome::translating(Failure::Never));
+            return Some(Iterable::Addresses(addresses, item.pointer()));
+        }
         if !self.declared.converts_with_cpp(&item) {
             self.refuse(&format!("a comprehension over items of type '{item}', which Python has no object for,"));
             return Some(Iterable::Object(self.none(), Type::Object));

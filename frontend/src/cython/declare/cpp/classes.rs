@@ -226,6 +226,9 @@ impl Declarer<'_, '_> {
             self.require_cpp(&format!("'{}'", class.name));
         }
         if storage == Storage::Local && self.is_managed(&ty) {
+            if self.scopes.last().is_some_and(|it| !it.is_function()) {
+                self.refuse(&format!("this use of '{ty}' in the body of a class"));
+            }
             let flag = self.new_variable(format!(".has_{}", id.name).into(), Type::number("int"), storage);
             for variable in [id, flag] {
                 self.declared.variables[variable].is_addressed = true;

@@ -98,7 +98,9 @@ impl Declarer<'_, '_> {
 
     pub fn function_type(&mut self, overload: &Overload) -> Type {
         let mut syntax = Box::new((*overload.syntax).clone());
-        syntax.clauses.exception.get_or_insert(ExceptionSyntax::Never);
+        if matches!(syntax.clauses.exception, None | Some(ExceptionSyntax::Cpp(_))) {
+            syntax.clauses.exception = Some(ExceptionSyntax::Never);
+        }
         let written = TypeSyntax { span: self.span, kind: TypeKind::Function(syntax) };
         let resolve = |this: &mut Self| Some(this.resolve(&written));
         self.surrounded(overload.module, overload.class, Vec::new(), resolve).unwrap_or(Type::Error)
