@@ -36,7 +36,7 @@ REFUSED = [
     ("cdef vector[int] v\nv.shove(1)\ncdef vector[int*] p\np.shove()", "has no member 'shove'"),
     ("cdef vector[int] v\nv.push_back(1, 2, 3)", "no declaration of 'push_back'"),
     ("cdef vector[int*] v\nprint(v)", "cannot convert"),
-    ("cdef cppclass Own: pass", "defined in Cython source"),
+    ("cdef cppclass Own:\n    int method()", "defined in Cython source"),
     ('cdef extern from "<algorithm>":\n    void f "std::sort"[T](T, T)\nf(1, 2)', "compiler says"),
 ]
 

@@ -53,6 +53,10 @@ impl Shim {
         self.answers.is_cpp
     }
 
+    pub fn is_emitted_cpp(&self) -> bool {
+        self.is_cpp() && self.is_portable()
+    }
+
     /// `is_own` says that it is the user's, and not bundled.
     pub fn include(&mut self, text: String, offset: u32, is_own: bool) {
         self.has_own_headers |= is_own;

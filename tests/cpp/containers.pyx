@@ -97,3 +97,16 @@ def case_moves():
     first.reset(new string(b"x"))
     second = passed_on(move(first))
     assert not first and dereference(second) == b"x"
+
+
+cdef cppclass Labelled[T](vector):
+    string label
+    T extra
+
+
+def case_own_class():
+    cdef Labelled[int] numbers
+    numbers.label = b"n"
+    numbers.extra = 4
+    numbers.push_back(numbers.extra)
+    assert (numbers.label, numbers.back()) == (b"n", 4)

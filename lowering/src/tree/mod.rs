@@ -49,7 +49,7 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
     let module = Module {
         name: options.module_name.as_str().into(),
         file_name: options.file_name.as_str().into(),
-        is_cpp: checked.analysis.cython.as_ref().is_some_and(|it| it.shim.is_cpp() && it.shim.is_portable()),
+        is_cpp: checked.analysis.cython.as_ref().is_some_and(|it| it.shim.is_emitted_cpp()),
         foreign_c: checked.analysis.cython.as_ref().map(|program| program.shim.embedded()).unwrap_or_default(),
         is_cython: checked.analysis.cython.is_some(),
         lets_stop_iteration_out: checked.analysis.python_2.stop_iteration_leaves_generators,

@@ -16,7 +16,7 @@ use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Origin, Reader};
 use crate::cython::typed::{Call, Conversion, Op, Target};
 use crate::cython::types::assignability::number_fits;
-use crate::cython::types::{Failure, FunctionId, Immediate, Signature, Type, promotion};
+use crate::cython::types::{Failure, Flavor, FunctionId, Immediate, Number, Signature, Type, promotion};
 use crate::tree::{Constant, Expr, Name};
 
 /// The bundled macros that assign to their first argument.
@@ -105,6 +105,11 @@ impl BodyChecker<'_, '_> {
         }
     }
 
+    /// C++ converts no integer to an enum by itself.
+    fn is_cpp_enum(&self, number: Number) -> bool {
+        self.shim.is_cpp() && matches!(number.flavor, Flavor::Enum(_))
+    }
+
     /// Gives the value, and whether it is a place as it was written.
     fn unconverted(&mut self, (span, meaning): Part, parameter: Option<&Type>) -> (Expr, bool) {
         let is_written_place = matches!(meaning, Meaning::Place(Place::Typed(_)));
@@ -114,7 +119,7 @@ impl BodyChecker<'_, '_> {
             Some(&Type::Number(wanted))
                 if !matches!(meaning, Meaning::Open(_))
                     && !wanted.is_c_bool()
-                    && !(self.shim.is_cpp() && matches!(wanted.flavor, crate::cython::types::Flavor::Enum(_)))
+                    && !self.is_cpp_enum(wanted)
                     && given
                         .as_number()
                         .is_some_and(|it| number_fits(it, wanted) && (!it.is_float() || wanted.is_float())) =>
@@ -230,7 +235,7 @@ impl BodyChecker<'_, '_> {
         let function = self.declared.functions[id].clone();
         // C++ overloads the library's functions, so emitted C++ must spell the types of the arguments.
         let is_plain = self.declared.is_of_plain_library(id)
-            && !(self.shim.is_cpp() && self.shim.is_portable())
+            && !self.shim.is_emitted_cpp()
             && !self.declared.takes_any_float(id)
             && !function.signature.needs_adapter();
         let op = match (id.name.as_str(), RuntimeFunction::from_symbol(&c_name)) {

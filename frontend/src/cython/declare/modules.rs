@@ -183,6 +183,7 @@ impl Declarer<'_, '_> {
                 let id = self.declared.fused.push(name.name, types);
                 self.define(*name, Entry::Type(Type::Fused(id)));
             }
+            Declaration::CppClass(class) if !site.is_extern => self.define_cpp_class(class),
             Declaration::ForwardClass(_) | Declaration::CppClass(_) => {}
             Declaration::Extern { header, verbatim, body } => {
                 self.include_header(*header, *verbatim);

@@ -2,6 +2,8 @@
 //!
 //! An object is handled by its address, as any aggregate is. Only the shim makes, copies and destroys one.
 
+#![expect(clippy::result_large_err, reason = "an `Err` here gives the operand back, for other rules to take")]
+
 mod calls;
 mod conversions;
 mod lifetimes;

@@ -28,10 +28,11 @@ impl Declarer<'_, '_> {
     }
 
     pub(in crate::cython::declare) fn declare_cpp_class(&mut self, class: &Rc<CppClassSyntax>, site: Site) {
-        if !site.is_extern {
-            return self.refuse("a cppclass that is defined in Cython source");
-        }
-        let c_name = self.syntax.c_names.get(&class.name.id).copied().unwrap_or(class.name.name);
+        let module = self.declared.modules[self.module].name.replace(|it: char| !it.is_alphanumeric(), "_");
+        let c_name = match site.is_extern {
+            true => self.c_name(class.name),
+            false => format!("pyl_{module}_{}", class.name.name).into(),
+        };
         let known = match self.entries().get(&class.name.name).cloned() {
             Some(Entry::Type(ty)) => self.declared.cpp_class(&ty),
             _ => None,
@@ -42,6 +43,42 @@ impl Declarer<'_, '_> {
             let ty = Type::Struct(self.intern(instance));
             self.entries().insert(class.name.name, Entry::Type(ty));
         }
+    }
+
+    /// Writes a class of the source's for the C++ compiler.
+    pub(in crate::cython::declare) fn define_cpp_class(&mut self, class: &CppClassSyntax) {
+        self.require_cpp("a cppclass");
+        let Some((Entry::Type(ty), body)) = self.lookup(class.name.name).zip(class.body.as_ref()) else { return };
+        let Some(general) = self.declared.cpp_class(&ty) else { return };
+        let instance = self.declared.cpp.instances[&general].clone();
+        let arguments = class.parameters.iter().map(|it| self.placeholder(it.name)).collect();
+        let id = self.intern(Instance { arguments, ..instance.clone() });
+        let parameters: Vec<String> = class.parameters.iter().map(|it| format!("class {}", it.name)).collect();
+        let template =
+            if parameters.is_empty() { String::new() } else { format!("template <{}> ", parameters.join(", ")) };
+        let mut head = format!("{template}struct {}", instance.c_name);
+        self.own_types.private.name_record(&head, None);
+        for (position, base) in self.cpp_bases(id).into_iter().enumerate() {
+            head += &format!("{} {}", if position == 0 { " :" } else { "," }, self.cpp_spelling(&Type::Struct(base)));
+        }
+        let (syntax, mut members) = (self.syntax.clone(), Vec::new());
+        for stmt in body {
+            self.span = stmt.span;
+            let Some(syntax::Declaration::Variables(Modifiers { is_static: false, .. }, variables)) =
+                syntax.declarations.get(&stmt.id)
+            else {
+                return self.refuse("anything but attributes in a cppclass that is defined in Cython source");
+            };
+            for variable in variables {
+                match self.data_member(id, variable.name.name) {
+                    Some((name, ty)) if !ty.is_object() => {
+                        members.push((name.to_string(), self.c_type(&ty, Reader::Shim)))
+                    }
+                    _ => self.refuse("a method or a Python object in a cppclass that is defined in Cython source"),
+                }
+            }
+        }
+        self.own_types.private.record(&head, &members, false);
     }
 
     pub fn cpp_spelling(&mut self, ty: &Type) -> String {

@@ -20,21 +20,30 @@ impl Declarer<'_, '_> {
         self.surrounded(module, Some(class), Vec::new(), |this| Some(this.resolve(ty))).unwrap_or(Type::Error)
     }
 
+    /// A template with no arguments takes those of the class.
+    pub(super) fn cpp_bases(&mut self, class: StructId) -> Vec<StructId> {
+        let Instance { syntax, module, outer, arguments, .. } = self.declared.cpp.instances[&class].clone();
+        let all = arguments.iter().cloned().chain(std::iter::repeat(self.default_argument()));
+        let bound: Vec<_> = syntax.parameters.iter().map(|it| it.name).zip(all).collect();
+        let base = |base: &TypeSyntax| {
+            let mut ty = self.surrounded(module, outer, bound.clone(), |this| Some(this.resolve(base)))?;
+            let instance = &self.declared.cpp.instances[&self.declared.cpp_class(&ty)?];
+            if instance.arguments.is_empty() && !instance.syntax.parameters.is_empty() && !arguments.is_empty() {
+                let count = instance.syntax.parameters.len().min(arguments.len());
+                ty = self.instantiate(&ty, arguments[..count].to_vec());
+            }
+            self.declared.cpp_class(&ty)
+        };
+        syntax.bases.iter().filter_map(base).collect()
+    }
+
     /// The class and then its bases, each before its own.
     pub fn cpp_lineage(&mut self, class: StructId) -> Vec<StructId> {
         let (mut found, mut next) = (vec![class], 0);
         while let Some(&class) = found.get(next).filter(|_| next < 256) {
-            let Instance { syntax, module, outer, arguments, .. } = self.declared.cpp.instances[&class].clone();
-            let bound: Vec<_> = syntax
-                .parameters
-                .iter()
-                .map(|it| it.name)
-                .zip(arguments.into_iter().chain(std::iter::repeat(self.default_argument())))
-                .collect();
-            for base in &syntax.bases {
-                let base = self.surrounded(module, outer, bound.clone(), |this| Some(this.resolve(base)));
-                found.extend(base.and_then(|it| self.declared.cpp_class(&it)).filter(|it| !found.contains(it)));
-            }
+            let mut bases = self.cpp_bases(class);
+            bases.retain(|it| !found.contains(it));
+            found.extend(bases);
             next += 1;
         }
         found
