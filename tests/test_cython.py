@@ -393,7 +393,7 @@ REFUSED = [
     ('\ncdef extern from "missing.h": pass', "missing.h"),
     ('cdef extern from "<stdio.h>":\n    int no_such_function()\nno_such_function()', "no_such_function"),
     ('cdef extern from "<time.h>":\n    struct tm:\n        int absent\ncdef tm t\nt.absent = 1', "absent"),
-    ("from libcpp.vector cimport vector\ncdef vector[int] v", "language = c++"),
+    ("from libcpp.vector cimport vector", "language = c++"),
     ("# distutils: language = fortran", "'c' or 'c++'"),
     ("# cython: boundscheck=maybe", "takes True or False"),
 ]

@@ -56,6 +56,10 @@ impl Declarer<'_, '_> {
         if header.is_some_and(|name| name.contains(['\n', '"'])) {
             return self.report("the name of a header cannot hold a quote or a line break");
         }
+        // The cimport has been reported, and the C compiler would only say that it lacks the header.
+        if !self.shim.is_cpp() && self.declared.modules[self.module].name.starts_with("libcpp.") {
+            return;
+        }
         let (offset, is_own) = (self.span.start, !self.is_bundled_here());
         let line = header.filter(|name| name != "Python.h").map(|name| match name.as_str() {
             // Cython's own code shows the members of a frame to the whole module.

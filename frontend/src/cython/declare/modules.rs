@@ -149,6 +149,7 @@ impl Declarer<'_, '_> {
     }
 
     fn declare(&mut self, declaration: &Declaration, site: Site) {
+        self.check_cpp_cimport(declaration);
         match declaration {
             Declaration::Variables(modifiers, variables) => {
                 let lacks_header = modifiers.is_extern && !site.is_extern && self.scopes.is_empty();

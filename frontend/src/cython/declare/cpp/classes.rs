@@ -27,6 +27,18 @@ impl Declarer<'_, '_> {
         }
     }
 
+    /// Only the package itself, which declares `bool`, is of use to C.
+    pub(in crate::cython::declare) fn check_cpp_cimport(&mut self, declaration: &syntax::Declaration) {
+        let modules = match declaration {
+            syntax::Declaration::Cimport(modules) => modules.iter().map(|it| it.1).collect(),
+            syntax::Declaration::FromCimport(module, _) => vec![*module],
+            _ => return,
+        };
+        if let Some(module) = modules.iter().find(|it| it.starts_with("libcpp.") && !self.is_bundled_here()) {
+            self.require_cpp(&format!("'{module}'"));
+        }
+    }
+
     pub(in crate::cython::declare) fn declare_cpp_class(&mut self, class: &Rc<CppClassSyntax>, site: Site) {
         let module = self.declared.modules[self.module].name.replace(|it: char| !it.is_alphanumeric(), "_");
         let c_name = match site.is_extern {
