@@ -148,7 +148,15 @@ impl BodyChecker<'_, '_> {
             let known = Some(self.natural_type(&value.1)).filter(|ty| matches!(ty, Type::Builtin(_)));
             self.body.assigned.extend(known.map(|ty| (name.id, ty)));
         }
+        let is_later = !self.syntax.initialized.contains(&target.id) && matches!(target.kind, ExprKind::Name(_));
         let place = self.place(target);
+        if is_later
+            && self.has_cython_syntax()
+            && self.function_scope().is_some()
+            && matches!((&value.1, place.ty()), (Meaning::Open(open), Type::Pointer(_)) if matches!(**open, Open::Display { .. }))
+        {
+            self.report("a pointer can take a list display only where it is declared");
+        }
         let value = match &place {
             Place::Typed(place) => match self.cpp_assignment(place, "=", value) {
                 Ok(effect) => return out.push(self.cx.evaluate(effect)),

@@ -58,6 +58,7 @@ impl BodyChecker<'_, '_> {
         match (name, arguments.len()) {
             _ if !keywords.is_empty() || has_star(&arguments) => {}
             ("sizeof", 1) if self.has_cython_syntax() => return self.size_value(&arguments[0]),
+            ("exec", 0 | 4..) if self.has_cython_syntax() => return self.error("'exec' takes one to three arguments"),
             ("globals", 0) => return self.globals(),
             ("locals" | "vars", 0) if is_frameless => return self.locals(),
             ("dir", 0) if is_frameless => {

@@ -91,6 +91,10 @@ impl BodyChecker<'_, '_> {
         is_target: bool,
     ) -> Meaning {
         let Type::Buffer(_, view) = &ty else { unreachable!("it is a buffer") };
+        let owner = self.owner(name).map(|it| &self.scopes[it]);
+        if owner.is_some_and(|it| !it.parameters.contains(&name) && !it.usage.is_ever_assigned(name)) {
+            self.report(format!("the buffer '{name}' is never assigned"));
+        }
         let is_tuple = matches!(index.kind, ExprKind::Tuple(_));
         let mut values: Vec<Value> = index_items(&index).iter().map(|part| self.value(part.clone())).collect();
         if values.len() == view.dimensions as usize && values.iter().all(|it| it.ty.as_integer().is_some()) {

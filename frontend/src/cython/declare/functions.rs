@@ -379,7 +379,8 @@ impl Declarer<'_, '_> {
         let says_nothing = self.syntax.functions[&def.name.id].clauses.exception.is_none();
         alike.serves_as(declared, 0)
             && own.is_cpdef == declared.is_cpdef
-            && (!is_method || (own.optional_count > 0) == (declared.optional_count > 0))
+            && (!is_method
+                || (own.optional_count > 0, own.is_nogil) == (declared.optional_count > 0, declared.is_nogil))
             && (own.failure == declared.failure
                 || says_nothing
                 || Signature { failure: own.failure, is_nogil: own.is_nogil, ..alike }.serves_as(declared, 0))

@@ -137,6 +137,7 @@ impl Declarer<'_, '_> {
         let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
         let ty = self.resolve(&declared.ty);
         let aliased = match *ty.plain() {
+            Type::Buffer(..) => self.bad_type("only a function's variable can be a buffer"),
             Type::Number(number) if site.is_extern && (c_name == "_Bool" || c_name == "bool" && self.shim.is_cpp()) => {
                 Type::Number(Number {
                     name,

@@ -320,6 +320,11 @@ impl Declarer<'_, '_> {
             ExprKind::Call { callee, arguments, .. } => match (self.cython_name(callee)?, &arguments[..]) {
                 ("pointer", [item]) => Some(self.type_of_expression(item, Reading::C)?.pointer()),
                 ("typedef", [item]) => self.type_of_expression(item, Reading::C),
+                ("typeof", [value]) if self.builtin_name(value).is_some_and(|name| name != "NULL") => {
+                    Some(self.within(value.span, |this| {
+                        this.bad_type("this has no type, since nothing declares it or assigns to it")
+                    }))
+                }
                 ("typeof", [value]) => Some(crate::cython::infer::type_of(self, value)),
                 ("array", [item, length]) => {
                     let item = self.type_of_expression(item, Reading::C)?;
