@@ -21,8 +21,11 @@ pub(in crate::cython) struct Usage {
     pub captured: FxHashSet<Name>,
     /// An operand of arithmetic, where a C integer could overflow.
     pub overflowing: FxHashSet<Name>,
-    /// Deleted, or bound by something other than an assignment.
+    /// Bound by something other than an assignment.
     pub opaque: FxHashSet<Name>,
+    pub deleted: FxHashSet<Name>,
+    /// Annotated, and never given a value.
+    pub valueless: FxHashSet<Name>,
     /// Assigned to within a `for`.
     pub rebound: FxHashSet<Name>,
     /// Assigned to within a nested function.
@@ -138,11 +141,19 @@ impl Visitor<'_> for Usage {
             matches!(stmt.kind, StmtKind::FunctionDef(_) | StmtKind::ClassDef(_) | StmtKind::TypeAlias { .. });
         let is_loop = u32::from(matches!(stmt.kind, StmtKind::For { .. }));
         let is_while = u32::from(matches!(stmt.kind, StmtKind::While { .. }));
+        let annotated = match &stmt.kind {
+            StmtKind::AnnAssign { target, value: None, .. } if let ExprKind::Name(name) = target.kind => {
+                Some(name.name)
+            }
+            _ => None,
+        }
+        .filter(|name| self.depth == 0 && !self.bound.contains(name));
         self.loops += is_loop;
         self.whiles += is_while;
         self.nested(is_scope, |usage| usage.walk_stmt(cx, stmt));
         self.loops -= is_loop;
         self.whiles -= is_while;
+        self.valueless.extend(annotated);
         self.in_arithmetic = false;
     }
 
@@ -238,6 +249,9 @@ impl Visitor<'_> for Usage {
         if self.in_arithmetic && self.depth <= self.comprehension_targets {
             self.overflowing.insert(identifier.name);
         }
+        if access != Access::Load {
+            self.valueless.remove(&identifier.name);
+        }
         if self.loops > 0 && access != Access::Load {
             self.rebound.insert(identifier.name);
         }
@@ -254,7 +268,10 @@ impl Visitor<'_> for Usage {
             Access::Load | Access::Declare => {}
             _ if self.comprehension_targets > 0 => {}
             Access::Delete if self.allocated.contains(&identifier.name) => {}
-            _ if self.binds_opaquely || access == Access::Delete => self.bind_opaquely(identifier),
+            _ if self.binds_opaquely => self.bind_opaquely(identifier),
+            Access::Delete => [&mut self.bound, &mut self.reassigned, &mut self.deleted]
+                .into_iter()
+                .for_each(|names| _ = names.insert(identifier.name)),
             _ => {
                 let is_again = !self.bound.insert(identifier.name);
                 if is_again || self.loops + self.whiles > 0 {

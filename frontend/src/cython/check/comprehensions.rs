@@ -138,6 +138,14 @@ impl BodyChecker<'_, '_> {
                 ExprKind::Starred(Box::new(self.clause_target(*inner, &Type::Object, conditions)))
             }
             _ => match self.place(target.clone()) {
+                // The variable must never hold what its type rules out.
+                Place::Python(Expr { kind: ExprKind::Name(name), .. }, ty) if ty != Type::Object => {
+                    let temp = self.cx.temp();
+                    let value = Box::new(self.convert(Value::object(self.node(ExprKind::Take(temp))), &ty));
+                    conditions
+                        .push(self.after(vec![self.node(ExprKind::Named { target: name, value })], self.known(true)));
+                    ExprKind::Temp(temp)
+                }
                 Place::Python(checked, _) => return checked,
                 Place::Boxed(..) | Place::Buffer(..) => return target,
                 place => {

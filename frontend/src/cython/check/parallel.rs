@@ -189,6 +189,7 @@ impl BodyChecker<'_, '_> {
                 it.usage.bound.contains(name) || it.parameters.contains(name) || it.entries.contains_key(name)
             };
             !scope.usage.opaque.contains(name)
+                && !scope.usage.deleted.contains(name)
                 && !scope.usage.shared.contains(name)
                 && (self.owner(*name) == Some(outer.len()) || !outer.iter().any(is_outer))
         };

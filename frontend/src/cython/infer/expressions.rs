@@ -34,7 +34,9 @@ impl Typer<'_, '_, '_> {
             Source::Operation(left, op, right) => self.binary(left, *op, right),
             Source::Item(iter) => self.item(iter),
             Source::Bound { bound, must_count } => match self.source(bound) {
-                Type::Number(number) if number.flavor != Flavor::Plain => Type::Number(promoted(number)),
+                Type::Number(number) if matches!(number.flavor, Flavor::Truth | Flavor::Character) => {
+                    Type::Number(promoted(number))
+                }
                 ty if *must_count && ty.is_object() => Type::number("Py_ssize_t"),
                 ty => ty,
             },

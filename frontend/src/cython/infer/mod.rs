@@ -167,7 +167,8 @@ pub(super) fn variables(declarer: &mut Declarer, body: &[Stmt], has_gil: bool) -
         let may_overflow = declarer.scope().usage.overflowing.contains(&target.name);
         let fresh = Variable {
             may_overflow,
-            may_be_none: nones.contains(&target.name),
+            // Only a variable that holds an object can be deleted.
+            may_be_none: nones.contains(&target.name) || declarer.scope().usage.deleted.contains(&target.name),
             is_eager: mode.is_some(),
             ..Variable::default()
         };
