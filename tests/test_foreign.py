@@ -35,6 +35,27 @@ def test_every_case_passes(here, name, way):
     assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
 
 
+@pytest.mark.parametrize("is_emitted", [False, True])
+def test_the_items_of_a_member_need_no_name_in_c(here, is_emitted):
+    source = """\
+cdef extern from "url.h":
+    struct part:
+        short start
+    struct url:
+        part[3] parts
+cdef url parsed
+for i in range(3):
+    parsed.parts[i].start = i + 5
+print(parsed.parts[0].start, parsed.parts[2].start)
+"""
+    write(here, {"m.pyx": source, "late/url.h": "struct url { int n; struct { short size, start; } parts[3]; };\n"})
+    if is_emitted:
+        build_emitted("-Ilate")
+    else:
+        pyrolith("build", "m.pyx", "-I", "late")
+    assert evaluate("import m") == "5 7"
+
+
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_distutils_settings(here, backend):
     header = "# distutils: sources = c/helper.c\n# distutils: include_dirs = c\n# distutils: define_macros = STEP=3\n"

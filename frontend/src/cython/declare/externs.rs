@@ -233,6 +233,16 @@ impl Declarer<'_, '_> {
         // A bit field has neither a type nor an offset. If the member is missing, the shim's errors say so.
         let is_refused = matches!(facts, Answer::Refused(_));
         field.offset = if is_refused { Size::symbolic(offset) } else { self.measure(&offset) };
+        // The items of an array may be of a struct that has no name in C.
+        if let Type::Array(item, length) = &field.ty
+            && let Type::Struct(id) = **item
+            && self.declared.structs[id].foreign.is_some()
+            && !(is_exact || is_refused || self.declared.is_cpp_class(item))
+        {
+            let held = format!("__typeof__(((void)0, {member}[0]))").into();
+            field.ty =
+                Type::Array(Type::Struct(self.respelled(id, |alias| alias.foreign = Some(held))).into(), *length);
+        }
         let real = match (field.ty.plain().clone(), facts) {
             (ty, _) if self.declared.is_cpp_class(&ty) => None,
             (Type::Struct(id), _) if !is_refused => {

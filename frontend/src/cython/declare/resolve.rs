@@ -9,7 +9,7 @@ use crate::cython::bundled::{BUILTIN_MODULE, BUILTIN_STRUCTS};
 use crate::cython::expressions::{bounds, dotted, form, index_items, is_none, text_of};
 use crate::cython::syntax::{ExceptionSyntax, Form, TypeKind, TypeSyntax};
 use crate::cython::types::{Builtin, MOST_DIMENSIONS, Number, Order, Type, View};
-use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Name};
+use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Identifier, Name};
 
 /// The builtin types, other than the exceptions, that are declared with but not tested for.
 const OTHER_BUILTINS: &[&str] =
@@ -101,6 +101,17 @@ fn c_equivalent(ty: Type) -> Type {
 impl Declarer<'_, '_> {
     pub fn resolve(&mut self, syntax: &TypeSyntax) -> Type {
         self.within(syntax.span, |this| this.resolve_kind(&syntax.kind))
+    }
+
+    /// Whether it is a variable that nothing declares or assigns to.
+    fn has_no_type(&self, value: &Expr) -> bool {
+        let ExprKind::Name(Identifier { name, .. }) = value.kind else { return false };
+        self.owner(name).map(|it| &self.scopes[it]).is_some_and(|scope| {
+            scope.usage.valueless.contains(&name)
+                && !scope.usage.opaque.contains(&name)
+                && !scope.parameters.contains(&name)
+                && !scope.entries.contains_key(&name)
+        })
     }
 
     fn resolve_kind(&mut self, kind: &TypeKind) -> Type {
@@ -320,11 +331,9 @@ impl Declarer<'_, '_> {
             ExprKind::Call { callee, arguments, .. } => match (self.cython_name(callee)?, &arguments[..]) {
                 ("pointer", [item]) => Some(self.type_of_expression(item, Reading::C)?.pointer()),
                 ("typedef", [item]) => self.type_of_expression(item, Reading::C),
-                ("typeof", [value]) if self.builtin_name(value).is_some_and(|name| name != "NULL") => {
-                    Some(self.within(value.span, |this| {
-                        this.bad_type("this has no type, since nothing declares it or assigns to it")
-                    }))
-                }
+                ("typeof", [value]) if self.has_no_type(value) => Some(self.within(value.span, |this| {
+                    this.bad_type("this has no type, since nothing declares it or assigns to it")
+                })),
                 ("typeof", [value]) => Some(crate::cython::infer::type_of(self, value)),
                 ("array", [item, length]) => {
                     let item = self.type_of_expression(item, Reading::C)?;
