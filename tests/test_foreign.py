@@ -136,7 +136,7 @@ def test_every_setting_reaches_the_c_compiler(here, backend):
         ("# distutils: colour = red", "m.pyx:1:1"),
         ("# distutils: name = other", "--module-name other"),
         ("# distutils: np_pythran = True", "Pythran"),
-        ("# distutils: sources = own.cpp", "neither C nor assembly"),
+        ("# distutils: sources = own.f90", "is not C, C++ or assembly"),
         ("# distutils: sources = bad.c", "the C compiler says"),
         ("# distutils: extra_compile_args = -fshort-wchar", "-fshort-wchar"),
         ("# distutils: libraries = nowhere", "nowhere"),
