@@ -259,6 +259,21 @@ def test_a_header_may_have_the_name_of_one_of_the_runtimes(here):
     assert evaluate("import m") == "7"
 
 
+def test_the_items_of_a_member_may_have_a_type_that_its_header_does_not_name(here):
+    source = (
+        'cdef extern from *:\n    """typedef struct { struct { int pad; short off; } parts[3]; } Url;\n'
+        '    typedef struct { int x, y; } Point; static Point points[2] = {{1, 2}, {3, 4}};"""\n'
+        "    struct Part:\n        short off\n    ctypedef struct Url:\n        Part[3] parts\n"
+        "    ctypedef struct Point:\n        int x, y\n    Point[2] points\n"
+        "cdef Url url\ncdef int i\nfor i in range(3):\n    url.parts[i].off = i\n    url.parts[i].off += 5\n"
+        "cdef Point *second = &points[1]\npoints[0] = points[1]\nsecond.x = 9\n"
+        "print(url.parts[0].off, url.parts[2].off, points[0], points[1].x)\n"
+    )
+    write(here, {"m.pyx": source})
+    pyrolith("build", "m.pyx")
+    assert evaluate("import m") == "5 7 {'x': 3, 'y': 4} 9"
+
+
 def test_a_member_may_have_a_type_that_its_header_does_not_name(here):
     source = (
         'cdef extern from *:\n    "typedef struct { struct { char on; } inner; } Outer;"\n'

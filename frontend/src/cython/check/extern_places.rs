@@ -117,7 +117,10 @@ impl BodyChecker<'_, '_> {
         let item = base.ty().item()?.clone();
         let is_in_shim = matches!(base.op(), Some((Op::Extern(_), _)));
         let is_exact = self.extern_field(base).is_some_and(|(record, _)| self.declared.is_exact(record.module));
-        if is_exact || !matches!(item.plain(), Type::Number(_) | Type::Array(..)) {
+        // The header may have no name for the struct.
+        let is_struct = matches!(*item.plain(), Type::Struct(id) if self.declared.structs[id].foreign.is_some())
+            && (is_in_shim || self.shim.is_portable() && self.size_of(&item).known().is_none());
+        if is_exact || !is_struct && !matches!(item.plain(), Type::Number(_) | Type::Array(..)) {
             return None;
         }
         let (base, index) = (
@@ -128,6 +131,9 @@ impl BodyChecker<'_, '_> {
             },
         );
         let place = base.join(index, Expression::Item);
+        if is_struct {
+            return Some(self.extern_node(place, item.clone(), item));
+        }
         let own_type = place.expression.type_of();
         let is_as_declared = item.as_number().is_some() && self.real_type(&item, &own_type) == item;
         (is_in_shim || !is_as_declared).then(|| self.extern_place(place, item, false))
