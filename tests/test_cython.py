@@ -259,7 +259,7 @@ def test_a_header_may_have_the_name_of_one_of_the_runtimes(here):
     assert evaluate("import m") == "7"
 
 
-def test_the_items_of_a_member_may_have_a_type_that_its_header_does_not_name(here):
+def test_in_emitted_c_the_items_of_a_member_may_have_a_type_that_its_header_does_not_name(here):
     source = (
         'cdef extern from *:\n    """typedef struct { struct { int pad; short off; } parts[3]; } Url;\n'
         '    typedef struct { int x, y; } Point; static Point points[2] = {{1, 2}, {3, 4}};"""\n'
@@ -270,7 +270,9 @@ def test_the_items_of_a_member_may_have_a_type_that_its_header_does_not_name(her
         "print(url.parts[0].off, url.parts[2].off, points[0], points[1].x)\n"
     )
     write(here, {"m.pyx": source})
-    pyrolith("build", "m.pyx")
+    pyrolith("emit", "m.pyx", "--format", "c", "-o", "m.c")
+    include = evaluate("import sysconfig; print(sysconfig.get_path('include'))")
+    run("cc", "-shared", "-fPIC", f"-I{include}", "m.c", "-o", "m.so")
     assert evaluate("import m") == "5 7 {'x': 3, 'y': 4} 9"
 
 

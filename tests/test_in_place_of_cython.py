@@ -293,3 +293,13 @@ def test_modules_share_a_runtime_and_keep_their_own_globals(here, installed):
     next(here.glob("p/_shared.*.so")).unlink()
     write(here, {"p/_shared.py": ""})
     assert "rebuild them together" in installed.run("python", "-c", "import p.a", status=1).stderr
+
+
+def test_cpp_modules_use_a_shared_runtime_in_c(here, installed):
+    source = "from libcpp.vector cimport vector\ndef last(vector[int] items): return items.back()\n"
+    files = {"a.pyx": "# distutils: language = c++\n" + source, "b.pyx": source}
+    modules = "['a.pyx', Extension('b', ['b.pyx'], language='c++'), Extension('shared', [])]"
+    script = f"setup(ext_modules=cythonize({modules}, shared_utility_qualified_name='shared'))"
+    build_in_place(here, installed, script, files)
+    assert installed.evaluate("import a, b; print(a.last([1, 2]), b.last([3]))") == "2 3"
+    assert sorted(path.name for path in here.glob("*.c*") if path.suffix != ".so") == ["a.cpp", "b.cpp", "shared.c"]

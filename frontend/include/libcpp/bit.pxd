@@ -1,5 +1,5 @@
 cdef extern from "<bit>" namespace "std" nogil:
-    cpdef enum class endian(int):
+    enum class endian(int):
         little
         big
         native
