@@ -250,6 +250,7 @@ impl BodyChecker<'_, '_> {
                     _ => this.typed(if deciding { Op::Any } else { Op::All }, Type::number("bint"), truths),
                 }
             }
+            ExprKind::Unary { op: UnaryOp::Not, ref operand } if let Some(truth) = this.cpp_negation(operand) => truth,
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 let truth = this.truth(*operand);
                 this.not(truth)

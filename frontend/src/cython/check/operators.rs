@@ -107,6 +107,9 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn unary(&mut self, op: UnaryOp, inner: Expr) -> Value {
         if op == UnaryOp::Not {
+            if let Some(truth) = self.cpp_negation(&inner) {
+                return self.bint(truth);
+            }
             let truth = self.truth(inner);
             return self.bint(self.not(truth));
         }

@@ -4,10 +4,12 @@ use super::super::externs::Spelled;
 use super::super::meanings::Part;
 use super::super::{BodyChecker, Meaning, Value};
 use super::calls::Outcome;
-use super::{fill, listed};
+use super::{fill, is_expiring, listed};
 use crate::cython::declare::cpp::{Actual, Chosen};
+use crate::cython::infer::type_of;
+use crate::cython::typed::Op;
 use crate::cython::types::Type;
-use crate::tree::{Constant, Expr};
+use crate::tree::{Constant, Expr, ExprKind};
 
 impl BodyChecker<'_, '_> {
     pub(in crate::cython::check) fn has_cpp_operand(&self, values: &[&Value]) -> bool {
@@ -99,6 +101,17 @@ impl BodyChecker<'_, '_> {
         self.truth_of(truth)
     }
 
+    /// The truth of `not object`, if the class of the object declares `operator!`.
+    pub(in crate::cython::check) fn cpp_negation(&mut self, object: &Expr) -> Option<Expr> {
+        let is_plain = !matches!(object.kind, ExprKind::Unary { .. } | ExprKind::Logical { .. });
+        let ty = (self.shim.is_cpp() && is_plain).then(|| type_of(self, object))?;
+        self.declared.cpp_class(&ty)?;
+        self.choose_operator("!", &[Actual::of(&ty)])?;
+        let object = self.value(object.clone());
+        let opposite = self.operator_value("!", vec![object]);
+        Some(self.truth_of(opposite))
+    }
+
     /// `++` and `--`, by the name that `cython.operator` has for them.
     pub(in crate::cython::check) fn cpp_step(&mut self, object: Value, name: &str) -> Value {
         let mut values = vec![object];
@@ -131,6 +144,12 @@ impl BodyChecker<'_, '_> {
         if !self.declared.is_cpp_class(place.ty()) || is_plain && (given.is_object() || !throws(self)) {
             return Err(value);
         }
+        let value = match value {
+            (span, Meaning::Value(object)) if symbol == "=" && is_expiring(&object.expr).is_some() => {
+                (span, Value::of(self.typed(Op::Expiring { is_rvalue: true }, object.ty, [object.expr])).into())
+            }
+            other => other,
+        };
         match self.try_operator(symbol, vec![(self.span, Value::of(place.clone()).into()), value]) {
             Ok(effect) => Ok(self.load(effect).expr),
             Err(mut parts) => Err(parts.remove(1)),
