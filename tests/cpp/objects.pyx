@@ -39,7 +39,7 @@ cdef extern from "things.hpp" namespace "things" nogil:
     int kind(double)
     int kind(const char*)
     int kind(const Counted&)
-    void double_it(int&)
+    void double_it(int)  # It really takes a reference.
     T larger[T](T, T)
 
     cppclass Box[T]:

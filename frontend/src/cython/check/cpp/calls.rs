@@ -11,7 +11,7 @@ use super::{Callee, fill, listed};
 use crate::cython::declare::cpp::{Actual, Chosen, Overload};
 use crate::cython::declare::{Entry, Origin, Reading};
 use crate::cython::expressions::index_items;
-use crate::cython::syntax::{Binding, ExceptionSyntax, TypeKind};
+use crate::cython::syntax::{Binding, ExceptionSyntax};
 use crate::cython::typed::Op;
 use crate::cython::types::assignability::number_fits;
 use crate::cython::types::{Failure, Flavor, Immediate, Signature, Type};
@@ -183,21 +183,17 @@ impl BodyChecker<'_, '_> {
                 false if matches!(value.op(), Some((Op::Extern(_), _))) => self.spelled(value),
                 false => fill("pyl_cpp::lvalue($)", [self.cpp_operand(value, false)]),
             },
-            // The function may give the reference back, or keep it.
-            ty if binding != Binding::Value && !ty.is_aggregate() && is_lvalue => self.spelled_place(value),
+            // The real parameter may be a reference, whatever is declared.
+            ty if !ty.is_aggregate() && is_lvalue => self.spelled_place(value),
             _ => self.cpp_operand(value, binding != Binding::Lvalue || wanted.is_const()),
         }
     }
 
     pub(super) fn cpp_arguments(&mut self, chosen: &Chosen, parts: Vec<Part>) -> Vec<Spelled> {
-        // A constructor may keep a reference, though it is declared to take a value.
-        let is_constructor =
-            chosen.overload.class.is_some() && matches!(chosen.overload.syntax.result.kind, TypeKind::Implicit);
-        let bound = |binding| if is_constructor && binding == Binding::Value { Binding::Rvalue } else { binding };
         let argument = |(position, part): (usize, Part)| {
             self.cpp_argument(
                 part,
-                chosen.parameters.get(position).map(|(parameter, binding)| (&parameter.ty, bound(*binding))),
+                chosen.parameters.get(position).map(|(parameter, binding)| (&parameter.ty, *binding)),
             )
         };
         parts.into_iter().enumerate().map(argument).collect()
