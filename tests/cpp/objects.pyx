@@ -14,6 +14,7 @@ cdef extern from "things.hpp" namespace "things" nogil:
         Counted& operator+=(int)
         bool operator<(const Counted&)
         int operator()(int)
+        int operator<<(int)
         bool operator bool()
 
         @staticmethod
@@ -76,6 +77,8 @@ def case_operators_and_methods():
     second = first + Counted(3)
     second += 10
     assert (first.get(), second.value, second(2)) == (2, 15, 30)
+    cdef int bits = 3
+    assert first << bits == 16
     assert first < second and not second < first
     assert first and not Counted()
     first, second = second, first

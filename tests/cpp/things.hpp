@@ -45,6 +45,7 @@ class Counted {
     bool operator<(const Counted &other) const {
         return get() < other.get();
     }
+    int operator<<(int &bits) const { return get() << bits; }
     int operator()(int factor) const {
         return get() * factor;
     }

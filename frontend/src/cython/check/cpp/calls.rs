@@ -157,7 +157,11 @@ impl BodyChecker<'_, '_> {
             };
             return self.cpp_operand(value, true);
         };
-        let is_place = matches!(meaning, Meaning::Place(Place::Typed(_)));
+        // The operands of an operator have been loaded already.
+        let is_place = match &meaning {
+            Meaning::Value(value) => value.expr.op().is_some_and(|(op, _)| op.is_place()),
+            other => matches!(other, Meaning::Place(Place::Typed(_))),
+        };
         let value = match (given.as_number(), wanted.as_number()) {
             _ if matches!(meaning, Meaning::Open(_)) => self.part_as((span, meaning), wanted),
             (Some(own), Some(other))
