@@ -79,7 +79,7 @@ cdef number total(vector[number]& numbers) noexcept nogil:
 
 def case_functions():
     cdef vector[Point] points
-    cdef vector[double] reals = [0.5, 2]
+    cdef vector reals[double] = [0.5, 2]
     for x in (2, 5, 3):
         points.push_back(Point(x, 0))
     with nogil:

@@ -155,7 +155,13 @@ impl Declarer<'_, '_> {
             }
             TypeKind::Array(item, length) => {
                 let item = self.resolve(item);
-                self.array_type(item, length.as_deref())
+                match length.as_deref() {
+                    // `deque name[int]` gives the template its arguments after the name.
+                    Some(index) if self.is_template(&item) && self.surroundings.is_outside_class() => {
+                        self.instantiate_with(&item, &index_items(index).iter().collect::<Vec<_>>())
+                    }
+                    length => self.array_type(item, length),
+                }
             }
             TypeKind::Function(signature) if matches!(signature.clauses.exception, Some(ExceptionSyntax::Cpp(_))) => {
                 self.refuse("a pointer to a function with 'except +'");

@@ -66,6 +66,12 @@ pub struct Surroundings {
     depth: u32,
 }
 
+impl Surroundings {
+    pub fn is_outside_class(&self) -> bool {
+        self.class.is_none()
+    }
+}
+
 impl Declarations {
     pub fn cpp_class(&self, ty: &Type) -> Option<StructId> {
         if let &Type::Struct(id) = ty.plain() { self.cpp.instances.contains_key(&id).then_some(id) } else { None }
