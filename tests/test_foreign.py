@@ -239,7 +239,8 @@ def test_modules_pass_aggregates_as_c_does(here):
     )
     declarations += "cdef pair padded(pair given, object more=*, double last=*)\n"
     definition += "cdef pair padded(pair given, more=(), double last=7):\n    return pair(len(more), last)\n"
-    client = '#include "a_api.h"\nstatic double use(void) { import_a(); return (scaled)((struct pair){1, 2}, 5 * 1.0i).second; }\n'
+    client = '#include "a_api.h"\nstatic double use(void) { import_a(); '
+    client += "return (scaled)((struct pair){1, 2}, 5 * 1.0i).second; }\n"
     user = "cimport a\ncdef extern from 'client.h':\n    double use()\nprint(a.scaled(a.pair(1, 2), 3j), use())\n"
     user += (
         "cdef a.pair p\nprint(a.padded(p).second, a.padded(p, [1] * 2).first, a.padded(p, last=3, more='x').second)\n"
