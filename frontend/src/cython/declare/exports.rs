@@ -22,12 +22,6 @@ fn mangled(prefix: &str, module: Name, name: Name) -> String {
     format!("{prefix}{parts}{name}")
 }
 
-fn capsule_name(spelled: String, ty: &Type) -> String {
-    let mut has_view = false;
-    ty.walk(&mut |part| has_view |= matches!(part, Type::View(_)));
-    if has_view { format!("pyrolith 3: {spelled}") } else { spelled }
-}
-
 /// Whether one was made from the other by cloning, as each use of a typedef is.
 fn is_same_typedef(left: &Type, right: &Type) -> bool {
     match (left, right) {
@@ -58,6 +52,19 @@ impl Declarations {
         };
         self.typedefs.push((own.clone(), module.map_or(name, |module| mangled("__pyx_t_", module, name).into())));
         own
+    }
+
+    /// What Pyrolith passes in a way of its own gets a name that no module of Cython's has, so the import fails.
+    fn capsule_name(&self, spelled: String, ty: &Type) -> String {
+        let mut is_own = false;
+        ty.walk(&mut |part| match part {
+            Type::View(_) => is_own = true,
+            Type::Function(it) => {
+                is_own |= it.parameters.iter().map(|it| &it.ty).chain([&it.result]).any(|ty| self.holds_cpp_class(ty))
+            }
+            _ => {}
+        });
+        if is_own { format!("pyrolith 3: {spelled}") } else { spelled }
     }
 
     fn exported_type(&self, ty: &Type, inner: &str) -> String {
@@ -148,11 +155,11 @@ impl Declarations {
         let key = if choices.is_empty() { id.name.to_string() } else { format!("__pyx_fuse_{choices}{}", id.name) };
         let options = mangled("__pyx_opt_args_", self.modules[function.module].name, id.name);
         let spelled = self.exported_function(&function.signature, "", Some(options));
-        [key, capsule_name(spelled, &Type::Function(function.signature.clone()))]
+        [key, self.capsule_name(spelled, &Type::Function(function.signature.clone()))]
     }
 
     /// The name of the capsule of a variable.
     pub fn variable_export(&self, ty: &Type) -> String {
-        capsule_name(self.exported_type(ty, ""), ty)
+        self.capsule_name(self.exported_type(ty, ""), ty)
     }
 }
