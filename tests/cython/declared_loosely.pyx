@@ -109,3 +109,13 @@ def case_more_needs_no_gil():
         quotient, remainder = divmod(left, right)
         truths = not empty and not not full and view == None
     same([quotient, remainder, truths], [-4, 1, True])
+
+
+def case_divmod_with_the_gil_gives_python_numbers():
+    cdef int least = -2147483647 - 1, minus_one = -1
+    cdef unsigned long seven = 7
+    cdef long minus_two = -2
+    quotient, remainder = divmod(least, minus_one)
+    same([quotient, remainder], [2147483648, 0])
+    whole, rest = divmod(seven, minus_two)
+    same([whole, rest], [-4, -1])

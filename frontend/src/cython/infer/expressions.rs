@@ -435,11 +435,6 @@ impl Typer<'_, '_, '_> {
                 ty @ (Type::Error | Type::Wide(_)) => ty,
                 _ => Type::Object,
             },
-            ("divmod", [left, right]) => match self.binary(left, BinaryOp::Modulo, right) {
-                Type::Error => Type::Error,
-                ty @ Type::Number(_) => Type::Tuple([ty.clone(), ty].into()),
-                _ => function_result(name).unwrap_or(Type::Object),
-            },
             ("min" | "max", [_, _, ..]) => Some(self.one_of(arguments.iter()))
                 .filter(|ty| is_plain(ty) || *ty == Type::Error)
                 .unwrap_or(Type::Object),
