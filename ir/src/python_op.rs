@@ -33,7 +33,7 @@ pub enum Role {
     Literal,
     /// An integer literal that indexes the frame.
     Variable,
-    /// A constant name, which gets an inline cache of its own.
+    /// A constant name, which gets a table of what each type does with it.
     Attribute,
     /// A constant name, which shares one cache with the rest of the module.
     Global,
@@ -220,9 +220,13 @@ python_ops! {
     SlotAction "slot_action" (Read(Holds::Object)) -> (I32) QUIET;
 
     GetAttr "get_attr" (Shield, Attribute) -> (Owned) ANY => GetAttr;
+    /// The same, for what is likely a member of a module or a class, and for a class's constant read from an instance.
+    GetStatic "get_static" (Shield, Attribute) -> (Owned) ANY => GetStatic;
+    GetConstant "get_constant" (Shield, Attribute) -> (Owned) ANY => GetAttr;
     SetAttr "set_attr" (Shield, Attribute, Steal) -> () ANY => SetAttr;
     DeleteAttr "delete_attr" (Shield, Borrow) -> () ANY => DeleteAttr;
     GetMethod "get_method" (Steal, Attribute) -> (Owned, Owned) ANY => GetMethod;
+    GetStaticMethod "get_static_method" (Steal, Attribute) -> (Owned, Owned) ANY => GetMethod;
     GetSuperMethod "get_super_method" (Frame, Steal, Variable, Attribute) -> (Owned, Owned) ANY => GetSuperMethod;
 
     Call "call" (Steal; Steal) -> (Owned) ANY => Call;
@@ -352,6 +356,8 @@ python_ops! {
     PeekCell "peek_cell" (Frame, Variable) -> (Borrowed) MISSES;
     PeekGlobal "peek_global" (Frame, Global) -> (Borrowed) MISSES;
     PeekAttr "peek_attr" (Borrow, Attribute) -> (Borrowed) MISSES => PeekAttr;
+    PeekStatic "peek_static" (Borrow, Attribute) -> (Borrowed) MISSES => PeekStatic;
+    PeekConstant "peek_constant" (Borrow, Attribute) -> (Borrowed) MISSES => PeekAttr;
     PeekItem "peek_item" (Borrow, Borrow) -> (Borrowed) MISSES => PeekItem;
     PeekElement "peek_element" (Borrow, INT) -> (Borrowed) MISSES => PeekElement;
     PeekLength "peek_length" (Borrow) -> (I64) MISSES => PeekLength;
@@ -362,6 +368,7 @@ python_ops! {
     PeekTruth "peek_truth" (Borrow) -> (Bool) MISSES => PeekTruth;
     PeekCompare "peek_compare" (Literal, Borrow, Borrow) -> (Bool) MISSES => PeekCompare;
     PeekContains "peek_contains" (Borrow, Borrow) -> (Bool) MISSES => PeekContains;
+    PeekAmong "peek_among" (Borrow, Literal; Borrow) -> (Bool) MISSES => PeekAmong;
     /// `dict.get`, with its default.
     PeekGet "peek_get" (Borrow, Borrow, Borrow) -> (Borrowed) MISSES => PeekGet;
     /// Misses unless it is an exact tuple or list of that length.

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the tree or of any back end.
 
+mod borrow;
 mod bound;
 mod builtins;
 mod concatenate;
@@ -10,6 +11,7 @@ mod direct;
 mod guesses;
 mod instrument;
 mod lend;
+mod namespaces;
 mod nests;
 mod profile;
 mod shortcuts;
@@ -61,7 +63,9 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "speculate", run: speculate::speculate },
     Pass { name: "shortcuts", run: |module, _| shortcuts::add_shortcuts(module) },
     Pass { name: "direct", run: |module, _| direct::call_directly(module) },
-    Pass { name: "instrument", run: instrument::instrument },
     Pass { name: "concatenate", run: |module, _| concatenate::concatenate_in_place(module) },
+    Pass { name: "namespaces", run: |module, _| namespaces::choose_reads(module) },
+    Pass { name: "borrow", run: |module, _| borrow::borrow_reads(module) },
+    Pass { name: "instrument", run: instrument::instrument },
     Pass { name: "lend", run: |module, _| lend::lend(module) },
 ];

@@ -1,4 +1,5 @@
-//! Puts a guarded shortcut before common operations: the step of a loop over a range, `list.append` and `dict.get`.
+//! Puts a guarded shortcut before common operations: the step of a loop over a range, `list.append`, `dict.get` and
+//! `item in (a, b)`.
 
 use pyrolith_ir::{
     Block, BlockData, Builder, Function, Inst, Module, Op, Operand, PythonOp, SecondaryMap, Terminator, Type, cfg, heat,
@@ -6,6 +7,9 @@ use pyrolith_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::builtins::{Builtin, Meaning, Spellings};
+
+/// Past this many members, building a set is no dearer than searching them.
+const MOST_SEARCHED: usize = 12;
 
 pub fn add_shortcuts(module: &mut Module) {
     let none = Operand::Constant(module.constants.intern(pyrolith_ir::Constant::None));
@@ -20,7 +24,7 @@ pub fn add_shortcuts(module: &mut Module) {
             step_range(&mut builder, header);
         }
         for block in builder.function.blocks.keys().filter(|&block| hot[block]).collect::<Vec<_>>() {
-            call_methods(&mut builder, block, &spellings, none);
+            rewrite_block(&mut builder, block, &spellings, none);
         }
         *function = builder.function;
         cfg::simplify(function);
@@ -77,11 +81,16 @@ fn step_range(builder: &mut Builder, header: Block) {
     builder.terminate(Terminator::Jump(body));
 }
 
-fn call_methods(builder: &mut Builder, block: Block, spellings: &Spellings, none: Operand) {
+fn rewrite_block(builder: &mut Builder, block: Block, spellings: &Spellings, none: Operand) {
     let data = &mut builder.function.blocks[block];
     let (insts, terminator) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.terminator));
     builder.block = block;
-    for inst in insts {
+    let mut insts = insts.into_iter();
+    while let Some(inst) = insts.next() {
+        if let Some(length) = membership_test(&inst, insts.as_slice()) {
+            search_display(builder, inst, insts.by_ref().take(length).collect());
+            continue;
+        }
         let spelled = spellings.call(&inst).map(|(builtin, _)| builtin).filter(|_| inst.is(PythonOp::CallMethod));
         match spelled.or_else(|| spellings.bound_method(&inst)) {
             Some(builtin) if matches!(builtin.meaning, Meaning::Append | Meaning::Get) => {
@@ -91,6 +100,35 @@ fn call_methods(builder: &mut Builder, block: Block, spellings: &Spellings, none
         }
     }
     builder.terminate(terminator);
+}
+
+/// If a display is made only to be searched: the number of instructions after it, which are the search and its releases.
+fn membership_test(display: &Inst, rest: &[Inst]) -> Option<usize> {
+    use PythonOp::{Contains, MakeList, MakeSet, MakeTuple, Release};
+    let is_display = matches!(display.python_op(), Some(MakeSet | MakeTuple | MakeList));
+    let container = Operand::from(*display.results.first().filter(|_| is_display)?);
+    let search = rest.first().filter(|it| it.is(Contains) && it.operands[1] == container)?;
+    let released = search.used_values().map(Operand::from);
+    let mut releases = rest[1..].iter().map(|inst| inst.is(Release).then(|| inst.operands[0]));
+    let fits = display.operands.len() <= MOST_SEARCHED && released.into_iter().all(|it| releases.next() == Some(Some(it)));
+    fits.then(|| 1 + search.used_values().count())
+}
+
+fn search_display(builder: &mut Builder, display: Inst, mut rest: Vec<Inst>) {
+    let (generic, done) = (builder.new_cold_block(), builder.new_block());
+    let (item, found) = (rest[0].operands[0], builder.new_value(Type::Bool));
+    builder.function.blocks[done].parameters.push(std::mem::replace(&mut rest[0].results[0], found));
+    builder.position = rest[0].position;
+    let operands = [&[item, Operand::Int(display.is(PythonOp::MakeSet).into())], &display.operands[..]].concat();
+    let truth = python(builder, PythonOp::PeekAmong, &operands, Some(generic));
+    for operand in operands.iter().filter(|operand| operand.as_value().is_some()) {
+        python(builder, PythonOp::Release, &[*operand], None);
+    }
+    builder.jump(done, truth.as_slice());
+    builder.block = generic;
+    [display].into_iter().chain(rest).for_each(|inst| builder.append(inst));
+    builder.jump(done, &[found.into()]);
+    builder.block = done;
 }
 
 fn call_method(builder: &mut Builder, call: Inst, builtin: &Builtin, none: Operand) {

@@ -26,13 +26,14 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__aenter__) X(__aexit__) X(__all__) X(__annotations__) X(__build_class__) X(__builtins__) X(__call__) \
     X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
     X(__bool__) X(__init__) X(__int__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
-    X(__getattr__) X(__path__) X(__setitem__) X(__spec__) X(__str__) \
-    X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
+    X(__getattr__) X(__path__) X(__setitem__) X(__spec__) X(__str__) X(__contains__) X(__hash__) \
+    X(__instancecheck__) X(__setattr__) X(_abc_impl) X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 
 #define PYL_NAME_INDEX(name) PYL_NAME_##name,
 enum { PYL_NAMES(PYL_NAME_INDEX) PYL_NAME_COUNT };
 #define PYL_NAME(name) (pyl.names[PYL_NAME_##name])
+#define PYL_SPECIAL(name) (&pyl_specials[PYL_NAME_##name])
 
 /* The second constant of a stub code object, which leads to the compiled body. The stub is never freed. */
 typedef struct {
@@ -51,21 +52,11 @@ typedef struct {
     uint64_t digest;
 } PylEntry;
 
-/* How instances of one type treat one attribute name. */
+/* Whether the instances of one version of a type are those of one version of a class. */
 typedef struct {
-    uint32_t version;
-    uint8_t read;     /* A PylAccess. */
-    uint8_t write;    /* A PylAccess. */
-    int8_t index;     /* Among the type's shared keys, or -1. */
-    int8_t key_count; /* Of the shared keys when `index` was sought, or -1 if the type has none. */
-    PyObject *name;
-    PyObject *found; /* The class attribute, borrowed, or NULL. */
-    union {
-        int32_t slot_offset; /* Of a member of `__slots__`. */
-        uint32_t hint;       /* Where the name last was in an instance's dict. */
-    };
-    int32_t dict_offset; /* Or 0 if instances have no dict. */
-} PylLookup;
+    uint64_t versions;
+    int verdict; /* 0 if it is not known, and else one more than the truth. */
+} PylKinship;
 
 /* Blocks of memory of one size, linked through their first word. */
 typedef struct {
@@ -76,7 +67,7 @@ typedef struct {
 #define PYL_POOL_COUNT 96
 #define PYL_MOST_POOLED_ITEMS 16
 #define PYL_MOST_POOLED_CHARACTERS 47
-#define PYL_LOOKUP_COUNT 4096
+#define PYL_KINSHIP_COUNT 2048
 #define PYL_GLOBAL_BUCKET_COUNT 4096
 
 /* What changes, of the state that all modules share. The GIL guards it. */
@@ -96,7 +87,7 @@ typedef struct {
     PylPool text_pools[PYL_MOST_POOLED_CHARACTERS + 1]; /* ASCII strs, by their length. */
     PylPool table_pools[2];                             /* The smallest tables of dicts, by DK_IS_UNICODE. */
     PylGlobal *global_buckets[PYL_GLOBAL_BUCKET_COUNT];
-    PylLookup lookups[PYL_LOOKUP_COUNT];
+    PylKinship kinships[PYL_KINSHIP_COUNT];
 } PylShared;
 
 /* What does not change. The first module fills it, and the others copy it. */
@@ -124,6 +115,9 @@ typedef struct {
 } PylRuntime;
 
 static PylRuntime pyl;
+static PylAttribute pyl_specials[PYL_NAME_COUNT];
+
+typedef enum { PYL_UNSURE = -1, PYL_ABSENT, PYL_PRESENT } PylPresence;
 
 /* The entry of a stub or of a copy of one, or NULL for any other code. */
 PYL_INLINE PylEntry *pyl_any_entry(PyCodeObject *code) {
@@ -153,10 +147,8 @@ PYL_INLINE PyTypeObject *pyl_builtin_type_of(PyObject *resumable) {
                                                        : &PyAsyncGen_Type;
 }
 
-/* Whether this is an exact int of at most two digits, and so below 2**60 in size. */
-PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
-    if (!PyLong_CheckExact(object))
-        return 0;
+/* Whether an int, exact or not, has at most two digits, and so is below 2**60 in size. */
+PYL_INLINE int pyl_read_digits(PyObject *object, int64_t *value) {
     size_t count = pyl_digit_count(object);
     const digit *digits = PYL_DIGITS(object);
     if (PYL_LIKELY(count <= 1))
@@ -166,6 +158,10 @@ PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
     else
         return 0;
     return 1;
+}
+
+PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
+    return PyLong_CheckExact(object) && pyl_read_digits(object, value);
 }
 
 PYL_INLINE int pyl_is_ready_string(PyObject *object) {
@@ -249,6 +245,11 @@ PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
 /* Does what a builtin function would for its commonest arguments. It borrows them all. */
 typedef PyObject *(*PylShortcut)(PyThreadState *thread, PyObject *self, PyObject **arguments, Py_ssize_t count);
 
+#define PYL_SHORTCUT(name)                                                                                             \
+    static PyObject *name(__attribute__((unused)) PyThreadState *thread, __attribute__((unused)) PyObject *self,       \
+                          __attribute__((unused)) PyObject **arguments, Py_ssize_t count)
+
+static PyObject *pyl_dict_of_names(PyObject *const *keys, PyObject *const *values, int stride, Py_ssize_t count);
 static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument);
 
 #endif

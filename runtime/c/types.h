@@ -5,12 +5,13 @@
 typedef struct _PyInterpreterFrame PylFrame;
 
 typedef enum {
-    PYL_LOOP_LIST,
+    PYL_LOOP_LIST, /* Generated code counts on these two being the first. */
     PYL_LOOP_TUPLE,
     PYL_LOOP_STRING,
     PYL_LOOP_GENERATOR,
     PYL_LOOP_LIST_ITERATOR,
     PYL_LOOP_RANGE_ITERATOR,
+    PYL_LOOP_NATIVE_ITERATOR, /* Of a static type. */
     PYL_LOOP_ITERATOR,
 } PylLoopKind;
 
@@ -64,30 +65,56 @@ typedef struct PylGlobal {
 #endif
 } PylGlobal;
 
-#define PYL_SITE_WAYS 8
+/* How a type's instances treat a name. */
+typedef enum {
+    PYL_ACCESS_GENERIC,    /* Only the type's own slot knows. */
+    PYL_ACCESS_INSTANCE,   /* The instance's attribute, and failing that the class's. */
+    PYL_ACCESS_CHECKED,    /* The same, while the class's attribute, whose own class can change, has no `__set__`. */
+    PYL_ACCESS_SLOT,       /* A word of the instance, such as a member of `__slots__`. */
+    PYL_ACCESS_PROPERTY,   /* An exact `property`. */
+    PYL_ACCESS_GETTER,     /* A C function of one of the type's bases. */
+    PYL_ACCESS_FIELD,      /* An item of a named tuple. */
+    PYL_ACCESS_DESCRIPTOR, /* Another data descriptor. */
+    PYL_ACCESS_CLASS,      /* The instance is a class, and its metaclass has no data descriptor by that name. */
+} PylAccess;
 
-/* One place in the source that reads, writes or calls an attribute. Generated code may use it inline, when it knows
- * the version of the object's type and the byte at `object + guard` is not zero:
+/* A guard names a byte of an instance, counted from this one. That is always zero, so a guard of 0 never holds. */
+#define PYL_GUARD_ORIGIN 7
+
+/* What one version of one type does with one name. Generated code uses it inline while a guard's byte is not zero:
  *
- *   to read:  the word at `object + offset` is the value, unless it is NULL;
- *   to write: that word may be replaced if it is not NULL and `(word at object + dict_offset) & dict_mask` is zero;
- *   to call:  `method` is the unbound method, if `*key_count == expected_keys`.
+ *   guard           the value is the word at `offset`, unless that is NULL;
+ *   method_guard    `found` is the unbound method, if `*shared_count` is still `key_count`;
+ *   constant_guard  `found` is the value, on the same terms.
  *
- * A call knows one `version`. The other two know each type of one layout, in `versions[version % PYL_SITE_WAYS]`. A
- * type without a guard byte of its own names any byte that is never zero, such as one of `ob_type`. */
+ * Before 3.13 an instance's values are an array apart. There a guard only has to be set, and `offset` is in the array. */
 typedef struct {
     uint32_t version;
-    int32_t guard;
-    int32_t offset;
-    int32_t dict_offset;
-    intptr_t dict_mask;
-    PyObject *method;
-    const Py_ssize_t *key_count;
-    Py_ssize_t expected_keys;
+    uint8_t offset; /* In words, as are `dict_offset` and `entry`. */
+    int8_t guard;
+    int8_t method_guard;
+    int8_t constant_guard;
+    uint8_t read;        /* A PylAccess. */
+    uint8_t write;       /* A PylAccess. */
+    int8_t index;        /* Among the type's shared keys, or -1. */
+    int8_t key_count;    /* Of the shared keys when `index` was sought, or -1 if the type has none. */
+    int8_t dict_offset;  /* Or 0 if instances have no dict. */
+    uint8_t table_shape; /* These two are where the name last was in an instance's dict. */
+    uint16_t entry;
+    PyObject *found; /* The class attribute, borrowed, or NULL. */
+    const Py_ssize_t *shared_count;
+} PylLookup;
+
+/* One attribute name of one module, with a row for each type that has been asked for it: `rows[version & mask]`. The
+ * table grows until the types in use have rows of their own, so a site costs the same however many it sees. */
+typedef struct {
+    PylLookup *rows;
+    uint32_t mask;
+    uint32_t newest; /* The highest version that has had a row. */
     PyObject *name;
-    uint32_t versions[PYL_SITE_WAYS];
-    int32_t patience; /* The misses left before another type replaces this one. */
-    uint32_t hint;    /* For `super()`, the version of the receiver's type; for a fast loop, its tally. */
+    uint32_t conflicts; /* Since the table last grew. */
+    uint32_t attempts;  /* Of a fast loop, or to learn the shape of a class. */
+    PylLookup first;    /* The whole table, until it grows. */
 } PylAttribute;
 
 /* The first fields of `property`, `classmethod` and `staticmethod`, whose layouts no header gives. */

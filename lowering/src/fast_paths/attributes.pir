@@ -1,87 +1,161 @@
-; Attributes and methods, through the cache at each site. `types.h` says when that may be used.
+; Attributes and methods, through the table of each name. `types.h` says what a row promises.
 
-function @check_guard(%object: ptr, %site: ptr) {
-  guard (ne.i8 (load.i8 (offset %object, (sext.i32.i64 (load.i32[PylAttribute.guard] %site)))), 0) else fail
+function @row_of(%type: ptr, %attribute: ptr) -> ptr {
+  %version = load.i32[PyTypeObject.tp_version_tag] %type
+  %index = zext.i32.i64 (and.i32 %version, (load.i32[PylAttribute.mask] %attribute))
+  %row = offset (load.ptr[PylAttribute.rows] %attribute), (mul.i64 %index, #PYL_LOOKUP_SIZE)
+  guard (eq.i32 %version, (load.i32[PylLookup.version] %row)) else fail
+  return %row
+}
+
+function @check_guard(%object: ptr, %guard: i8) {
+  guard (ne.i8 (load.i8 (offset (offset %object, (sext.i8.i64 %guard)), #PYL_GUARD_ORIGIN)), 0) else fail
   return
 }
 
-; Fails unless the site knows this object's type and layout.
-function @cached_place(%object: ptr, %site: ptr) -> ptr {
-  %version = load.i32[PyTypeObject.tp_version_tag] (load.ptr[PyObject.ob_type] %object)
-  %way = and.i64 (zext.i32.i64 %version), (sub.i64 #PYL_SITE_WAYS, 1)
-  guard (eq.i32 %version, (load.i32 (offset (field[PylAttribute.versions] %site), (shl.i64 %way, 2)))) else fail
-  @check_guard %object, %site else fail
-  return (offset %object, (sext.i32.i64 (load.i32[PylAttribute.offset] %site)))
+; Before 3.13: the array that an instance keeps its values in, unless it has moved them to a dict.
+function @separate_values(%object: ptr) -> ptr {
+  static #PYL_SINCE_312, tagged, apart
+tagged:
+  %word = load.i64 (offset %object, #PYL_MANAGED_DICT_OFFSET)
+  guard (ne.i64 (and.i64 %word, 1), 0) else fail
+  return (cast.i64.ptr (add.i64 %word, 1))
+apart:
+  %values = load.ptr (offset %object, (sub.i64 #PYL_MANAGED_DICT_OFFSET, 8))
+  guard (ne.ptr %values, 0) else fail
+  return %values
 }
 
-function @cached_value(%object: ptr, %site: ptr) -> ptr {
-  %value = load.ptr (@cached_place %object, %site else fail)
+function @place_by(%object: ptr, %row: ptr) -> ptr {
+  %guard = load.i8[PylLookup.guard] %row
+  static #PYL_SINCE_313, inline, separate
+inline:
+  @check_guard %object, %guard else fail
+  jump found(%object)
+separate:
+  guard (ne.i8 %guard, 0) else fail
+  guard (ne.i8 (load.i8[PylLookup.read] %row), #PYL_ACCESS_SLOT) else found(%object)
+  jump found((@separate_values %object else fail))
+found(%words: ptr):
+  return (offset %words, (shl.i64 (zext.i8.i64 (load.i8[PylLookup.offset] %row)), 3))
+}
+
+function @cached_value(%object: ptr, %attribute: ptr) -> ptr {
+  %row = @row_of (load.ptr[PyObject.ob_type] %object), %attribute else fail
+  %value = load.ptr (@place_by %object, %row else fail)
   guard (ne.ptr %value, 0) else fail
   return %value
 }
 
-function @writable_place(%object: ptr, %site: ptr) -> ptr {
-  %place = @cached_place %object, %site else fail
+; What the class has, if the guard shows that the instance has nothing by that name.
+function @unshadowed(%object: ptr, %row: ptr, %guard: i8) -> ptr {
+  %key_count = load.i8[PylLookup.key_count] %row
+  static #PYL_SINCE_313, inline, separate
+inline:
+  @check_guard %object, %guard else fail
+  jump counted
+separate:
+  guard (ne.i8 %guard, 0) else fail
+  guard (ge.i8 %key_count, 0) else done
+  %values = @separate_values %object else fail
+  jump counted
+counted:
+  branch (eq.i8 %key_count, (load.i8 (load.ptr[PylLookup.shared_count] %row))), done, fail
+done:
+  return (load.ptr[PylLookup.found] %row)
+}
+
+function @cached_constant(%object: ptr, %attribute: ptr) -> ptr {
+  %row = @row_of (load.ptr[PyObject.ob_type] %object), %attribute else fail
+  return (@unshadowed %object, %row, (load.i8[PylLookup.constant_guard] %row) else fail)
+}
+
+function @cached_method(%object: ptr, %attribute: ptr) -> ptr {
+  %row = @row_of (load.ptr[PyObject.ob_type] %object), %attribute else fail
+  return (@unshadowed %object, %row, (load.i8[PylLookup.method_guard] %row) else fail)
+}
+
+; Only a slot may be empty, since an instance notes the order in which it gains its other attributes.
+function @writable_place(%object: ptr, %attribute: ptr) -> ptr {
+  %row = @row_of (load.ptr[PyObject.ob_type] %object), %attribute else fail
+  %place = @place_by %object, %row else fail
+  %access = load.i8[PylLookup.write] %row
+  guard (ne.i8 %access, #PYL_ACCESS_SLOT) else done
+  guard (eq.i8 %access, #PYL_ACCESS_INSTANCE) else fail
   guard (ne.ptr (load.ptr %place), 0) else fail
-  %dict = load.i64 (offset %object, (sext.i32.i64 (load.i32[PylAttribute.dict_offset] %site)))
-  guard (eq.i64 (and.i64 %dict, (load.i64[PylAttribute.dict_mask] %site)), 0) else fail
+  static #PYL_SINCE_313, shareable, done
+shareable:
+  branch (eq.ptr (load.ptr (offset %object, #PYL_MANAGED_DICT_OFFSET)), 0), done, fail
+done:
   return %place
 }
 
-function @peek_attr(%object: ptr, %site: ptr) -> ptr {
-  return (@cached_value %object, %site else missed)
+function @peek_attr(%object: ptr, %attribute: ptr) -> ptr {
+  return (@cached_value %object, %attribute else missed)
 missed cold:
-  return (@pyl_peek_attr %object, %site else fail)
+  return (@pyl_peek_attr %object, %attribute else fail)
 }
 
-function @attr_place(%object: ptr, %site: ptr) -> ptr {
-  return (@writable_place %object, %site else missed)
+function @peek_constant(%object: ptr, %attribute: ptr) -> ptr {
+  return (@cached_constant %object, %attribute else missed)
 missed cold:
-  return (@pyl_attr_place %object, %site else fail)
+  return (@pyl_peek_attr %object, %attribute else fail)
 }
 
-function @get_attr_missed(%thread: ptr, %object: ptr, %site: ptr, %releases: i32) -> ptr {
+function @attr_place(%object: ptr, %attribute: ptr) -> ptr {
+  %place = @writable_place %object, %attribute else missed
+  guard (ne.ptr (load.ptr %place), 0) else fail
+  return %place
+missed cold:
+  return (@pyl_attr_place %object, %attribute else fail)
+}
+
+function @get_attr_of_temporary(%thread: ptr, %object: ptr, %attribute: ptr) -> ptr once {
+  return (@finish_object (@pyl_get_attr %thread, %object, %attribute), 1, %object, 0 else fail)
+}
+
+function @get_attr_missed(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr {
   guard (ne.i32 %releases, 0) else plain
-  return (@finish_object (@pyl_get_attr %thread, %object, %site), %releases, %object, 0 else fail)
+  return (@get_attr_of_temporary %thread, %object, %attribute else fail)
 plain:
-  return (@pyl_get_attr %thread, %object, %site else fail)
+  return (@pyl_get_attr %thread, %object, %attribute else fail)
 }
 
-function @get_attr(%thread: ptr, %object: ptr, %site: ptr, %releases: i32) -> ptr fast {
-  %value = @cached_value %object, %site else missed
+function @get_attr(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
+  %value = @cached_value %object, %attribute else missed
   @retain %value
   @release_operands %releases, %object, 0
   return %value
 missed cold:
-  return (@get_attr_missed %thread, %object, %site, %releases else fail)
+  return (@get_attr_missed %thread, %object, %attribute, %releases else fail)
 }
 
-function @set_attr(%thread: ptr, %object: ptr, %site: ptr, %value: ptr, %releases: i32) fast {
-  @replace (@writable_place %object, %site else missed), %value
+function @get_constant(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
+  %value = @cached_constant %object, %attribute else missed
+  @retain %value
+  @release_operands %releases, %object, 0
+  return %value
+missed cold:
+  return (@get_attr_missed %thread, %object, %attribute, %releases else fail)
+}
+
+function @set_attr(%thread: ptr, %object: ptr, %attribute: ptr, %value: ptr, %releases: i32) fast {
+  %place = @writable_place %object, %attribute else missed
+  %old = load.ptr %place
+  store.ptr %place, %value
+  @release_unless_null %old
   @release_operands %releases, %object, 0
   return
 missed cold:
-  @finish_status (@pyl_set_attr %thread, %object, %site, %value), %releases, %object, 0 else fail
+  @finish_status (@pyl_set_attr %thread, %object, %attribute, %value), %releases, %object, 0 else fail
   return
 }
 
-function @knows_type(%type: ptr, %site: ptr) -> bool {
-  return (eq.i32 (load.i32[PyTypeObject.tp_version_tag] %type), (load.i32[PylAttribute.version] %site))
-}
-
-function @cached_method(%object: ptr, %site: ptr) -> ptr {
-  guard (@knows_type (load.ptr[PyObject.ob_type] %object), %site) else fail
-  @check_guard %object, %site else fail
-  %key_count = load.i64 (load.ptr[PylAttribute.key_count] %site)
-  guard (eq.i64 %key_count, (load.i64[PylAttribute.expected_keys] %site)) else fail
-  return (load.ptr[PylAttribute.method] %site)
-}
-
-function @get_method(%thread: ptr, %object: ptr, %site: ptr, %receiver: ptr) -> ptr fast {
-  %method = @cached_method %object, %site else missed
+function @get_method(%thread: ptr, %object: ptr, %attribute: ptr, %receiver: ptr) -> ptr fast {
+  %method = @cached_method %object, %attribute else missed
   @retain %method
   store.ptr %receiver, %object
   return %method
 missed cold:
-  return (@pyl_get_method %thread, %object, %site, %receiver else fail)
+  return (@pyl_get_method %thread, %object, %attribute, %receiver else fail)
 }

@@ -44,14 +44,15 @@ missed cold:
 }
 
 function @peek_member(%type: ptr, %site: ptr) -> ptr {
-  guard (@knows_type %type, %site) else missed
-  return (load.ptr[PylAttribute.method] %site)
+  %found = load.ptr[PylLookup.found] (@row_of %type, %site else missed)
+  guard (ne.ptr %found, 0) else fail
+  return %found
 missed cold:
   return (@pyl_peek_member %type, %site else fail)
 }
 
 function @guard_lacks_member(%type: ptr, %site: ptr) {
-  branch (@knows_type %type, %site), done, missed
+  branch (ne.i8 (load.i8[PylLookup.guard] (@row_of %type, %site else missed)), 0), done, fail
 missed cold:
   @pyl_guard_lacks_member %type, %site else fail
   jump done
@@ -67,7 +68,8 @@ function @peek_wrapped(%wrapper: ptr, %type: ptr) -> ptr {
 }
 
 function @peek_shape(%type: ptr, %site: ptr) -> ptr {
-  branch (@knows_type %type, %site), done, missed
+  %known = load.i32[PylLookup.version] (load.ptr[PylAttribute.rows] %site)
+  branch (eq.i32 (load.i32[PyTypeObject.tp_version_tag] %type), %known), done, missed
 missed cold:
   @pyl_peek_shape %type, %site else fail
   jump done

@@ -20,7 +20,6 @@ ready:
   store.i32[PyThreadState.PYL_THREAD_DEPTH_LEFT] %thread, (sub.i32 %depth_left, 1)
   store.ptr[PyThreadState.datastack_top] %thread, %top
   %code = load.ptr[PyFunctionObject.func_code] %function
-  @retain %code
   store.ptr[PylFrame.PYL_FRAME_CODE] %frame, %code
   store.ptr[PylFrame.PYL_FRAME_FUNCTION] %frame, %function
   store.ptr[PylFrame.f_globals] %frame, (load.ptr[PyFunctionObject.func_globals] %function)
@@ -58,7 +57,9 @@ function @unbind(%place: ptr) {
 
 ; Unlinks the frame. Fails, with nothing changed, where the runtime must do it.
 function @begin_pop(%thread: ptr, %frame: ptr) {
-  static #PYL_SINCE_315, fail, plain
+  static #PYL_SINCE_315, sampled, plain
+sampled:
+  branch (eq.ptr (load.ptr[PyThreadState.last_profiled_frame] %thread), %frame), fail, plain
 plain:
   %extras = or.i64 (load.i64[PylFrame.frame_obj] %frame), (load.i64[PylFrame.f_locals] %frame)
   guard (eq.i64 %extras, 0) else fail
@@ -69,20 +70,24 @@ plain:
   return
 }
 
-; Releases the `%index`th of the variables, in the interpreter's order.
-function @clear_variable(%variables: ptr, %index: i64, %count: i64) {
+; Releases the `%index`th of the variables, in the interpreter's order. The first `%bound` of them are never unbound.
+function @clear_variable(%variables: ptr, %index: i64, %count: i64, %bound: i64) {
   static #PYL_SINCE_314, backwards, forwards
 backwards:
   @release_variable (load.ptr (offset %variables, (mul.i64 (sub.i64 (sub.i64 %count, 1), %index), 8)))
   return
 forwards:
-  @release_variable (load.ptr (offset %variables, (mul.i64 %index, 8)))
+  %object = load.ptr (offset %variables, (mul.i64 %index, 8))
+  guard (lt.i64 %index, %bound) else unsure
+  @release %object
+  return
+unsure:
+  @release_variable %object
   return
 }
 
 function @end_pop(%thread: ptr, %frame: ptr) {
   @release (load.ptr[PylFrame.PYL_FRAME_FUNCTION] %frame)
-  @release (load.ptr[PylFrame.PYL_FRAME_CODE] %frame)
   store.ptr[PyThreadState.datastack_top] %thread, %frame
   return
 }

@@ -83,25 +83,11 @@ other cold:
   return (@pyl_peek_seen_type %object)
 }
 
-function @get_item(%thread: ptr, %container: ptr, %key: ptr, %releases: i32) -> ptr once {
-  %index = @unbox_compact %key else other
-  jump found((@list_place %container, %index else tuple))
-tuple:
-  jump found((@tuple_place %container, %index else other))
-found(%place: ptr):
-  %item = load.ptr %place
-  @retain %item
-  @release_operands %releases, %container, %key
-  return %item
-other:
+function @get_item(%thread: ptr, %container: ptr, %key: ptr, %releases: i32) -> ptr fast {
   return (@finish_object (@pyl_get_item %thread, %container, %key), %releases, %container, %key else fail)
 }
 
-function @set_item(%thread: ptr, %container: ptr, %key: ptr, %value: ptr, %is_lent: i32, %releases: i32) once {
-  @replace (@list_place %container, (@unbox_compact %key else other) else other), %value
-  @release_operands %releases, %container, %key
-  return
-other:
+function @set_item(%thread: ptr, %container: ptr, %key: ptr, %value: ptr, %is_lent: i32, %releases: i32) fast {
   @finish_status (@pyl_set_item %thread, %container, %key, %value, %is_lent), %releases, %container, %key else fail
   return
 }
@@ -120,10 +106,13 @@ full cold:
 function @loop_advance(%thread: ptr, %slot: ptr) -> bool fast {
   %iterated = load.ptr[PylSlot.object] %slot
   guard (ne.ptr %iterated, 0) else other
-  guard (eq.i64 (load.i64[PylSlot.step] %slot), #PYL_LOOP_LIST) else other
+  %kind = load.i64[PylSlot.step] %slot
+  guard (ule.i64 %kind, #PYL_LOOP_TUPLE) else other
   %index = load.i64[PylSlot.index] %slot
   guard (lt.i64 %index, (load.i64[PyVarObject.ob_size] %iterated)) else finished
-  %item = load.ptr (offset (load.ptr[PyListObject.ob_item] %iterated), (shl.i64 %index, 3))
+  %apart = load.ptr[PyListObject.ob_item] %iterated
+  %items = select.ptr (eq.i64 %kind, #PYL_LOOP_LIST), %apart, (field[PyTupleObject.ob_item] %iterated)
+  %item = load.ptr (offset %items, (shl.i64 %index, 3))
   @retain %item
   store.i64[PylSlot.index] %slot, (add.i64 %index, 1)
   store.ptr[PylSlot.item] %slot, %item

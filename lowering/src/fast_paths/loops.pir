@@ -33,7 +33,7 @@ function @skip_item(%slot: ptr) {
 
 ; Of each 1,024 attempts since an iteration was last completed, the first 16 go ahead.
 function @peek_tally(%site: ptr) -> ptr {
-  %place = field[PylAttribute.hint] %site
+  %place = field[PylAttribute.attempts] %site
   %attempts = load.i32 %place
   store.i32 %place, (and.i32 (add.i32 %attempts, 1), 1023)
   guard (lt.i32 %attempts, 16) else fail

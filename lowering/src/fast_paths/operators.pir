@@ -61,38 +61,16 @@ greater_or_equal:
   return (ge.i64 %left, %right)
 }
 
-function @test_compare(%thread: ptr, %comparison: i32, %left: ptr, %right: ptr, %releases: i32) -> bool once {
-  guard (@has_type %left, @PyLong_Type) else strings
-  %left_whole = @unbox_compact %left else other
-  jump done(( @compare_ints %comparison, %left_whole, (@unbox_compact %right else other)))
-strings:
-  guard (eq.i32 (or.i32 %comparison, 1), 3) else other
-  guard (@has_type %left, @PyUnicode_Type) else other
-  guard (ne.ptr %left, %right) else done((eq.i32 %comparison, 2))
-  guard (@has_type %right, @PyUnicode_Type) else other
-  static #PYL_SINCE_312, ready, other
-ready:
-  %length = load.i64[PyASCIIObject.length] %left
-  branch (eq.i64 %length, (load.i64[PyASCIIObject.length] %right)), other, done((ne.i32 %comparison, 2))
-done(%holds: bool):
-  @release_operands %releases, %left, %right
-  return %holds
-other:
-  %status = @pyl_test_compare %thread, %comparison, %left, %right
+function @test_compare(%thread: ptr, %comparison: i32, %left: ptr, %right: ptr, %releases: i32) -> bool fast {
+  switch %comparison, ordered, ordered, equal, unequal, ordered
+equal:
+  jump done((@pyl_test_equal %thread, %left, %right))
+unequal:
+  jump done((@pyl_test_unequal %thread, %left, %right))
+ordered:
+  jump done((@pyl_test_compare %thread, %comparison, %left, %right))
+done(%status: i32):
   return (@finish_truth %status, %releases, %left, %right else fail)
-}
-
-function @test_other(%operand: ptr, %releases: i32) -> bool once {
-  guard (ne.ptr %operand, @_Py_NoneStruct) else done(0)
-  guard (@has_type %operand, @PyList_Type) else number
-  jump done((ne.i64 (load.i64[PyVarObject.ob_size] %operand), 0))
-number:
-  jump done((ne.i64 (@unbox_compact %operand else other), 0))
-done(%holds: bool):
-  @release_operands %releases, %operand, 0
-  return %holds
-other:
-  return (@finish_truth (@pyl_test %operand), %releases, %operand, 0 else fail)
 }
 
 function @release_permanent(%releases: i32, %operand: ptr) {
@@ -107,7 +85,8 @@ done:
 function @test(%operand: ptr, %releases: i32) -> bool fast {
   guard (ne.ptr %operand, @_Py_TrueStruct) else true
   guard (ne.ptr %operand, @_Py_FalseStruct) else false
-  return (@test_other %operand, %releases else fail)
+  guard (ne.ptr %operand, @_Py_NoneStruct) else false
+  return (@finish_truth (@pyl_test %operand), %releases, %operand, 0 else fail)
 true:
   @release_permanent %releases, %operand
   return 1
@@ -116,8 +95,8 @@ false:
   return 0
 }
 
-function @contains(%item: ptr, %container: ptr, %releases: i32) -> bool once {
-  return (@finish_truth (@pyl_contains %item, %container), %releases, %item, %container else fail)
+function @contains(%thread: ptr, %item: ptr, %container: ptr, %releases: i32) -> bool fast {
+  return (@finish_truth (@pyl_contains %thread, %item, %container), %releases, %item, %container else fail)
 }
 
 function @peek_truth(%operand: ptr) -> bool {

@@ -27,7 +27,8 @@ pub enum Kind {
     Thread,
     /// The calling module's record.
     Module,
-    /// An array of the remaining operands, which are stolen. The word before it may be overwritten.
+    /// An array of the remaining operands, which are stolen unless the function only looks. The word before it
+    /// may be overwritten.
     Items,
     /// The length of [`Kind::Items`].
     Count,

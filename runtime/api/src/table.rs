@@ -88,6 +88,7 @@ runtime_functions! {
     // Attributes. Each shields `object`.
 
     GetAttr pyl_get_attr(thread: Thread, object: Shield, attribute: ATTRIBUTE) -> Owned, ANY;
+    GetStatic pyl_get_static(thread: Thread, object: Shield, attribute: ATTRIBUTE) -> Owned, ANY;
     SetAttr pyl_set_attr(thread: Thread, object: Shield, attribute: ATTRIBUTE, value: Steal) -> Int, ANY;
     DeleteAttr pyl_delete_attr(object: Shield, name: Borrow) -> Int, ANY;
     /// Steals `object`. Gives the callable, and in `results[0]` the receiver: `object`, or else `pyl_no_receiver`,
@@ -150,8 +151,10 @@ runtime_functions! {
     Compare pyl_compare(thread: Thread, comparison: Int, left: Shield, right: Shield) -> Owned, ANY;
     /// The truth of a comparison's result.
     TestCompare pyl_test_compare(thread: Thread, comparison: Int, left: Shield, right: Shield) -> Int, ANY;
+    TestEqual pyl_test_equal(thread: Thread, left: Shield, right: Shield) -> Int, ANY;
+    TestUnequal pyl_test_unequal(thread: Thread, left: Shield, right: Shield) -> Int, ANY;
     Test pyl_test(operand: Shield) -> Int, ANY;
-    Contains pyl_contains(item: Shield, container: Shield) -> Int, ANY;
+    Contains pyl_contains(thread: Thread, item: Shield, container: Shield) -> Int, ANY;
     GetItem pyl_get_item(thread: Thread, container: Shield, index: Shield) -> Owned, ANY;
     /// Steals `value`. `is_lent` says that the caller holds no reference to the container.
     SetItem pyl_set_item(thread: Thread, container: Shield, index: Shield, value: Steal, is_lent: IsLent) -> Int, ANY;
@@ -163,6 +166,7 @@ runtime_functions! {
     // would do either, or more than look. What it gives is borrowed.
 
     PeekAttr pyl_peek_attr(object: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
+    PeekStatic pyl_peek_static(object: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
     PeekItem pyl_peek_item(container: Borrow, key: Borrow) -> Borrow, MISSES;
     PeekElement pyl_peek_element(container: Borrow, index: I64) -> Borrow, MISSES;
     PeekLength pyl_peek_length(container: Borrow) -> Size, MISSES;
@@ -173,6 +177,8 @@ runtime_functions! {
     PeekTruth pyl_peek_truth(operand: Borrow) -> Int, MISSES;
     PeekCompare pyl_peek_compare(comparison: Int, left: Borrow, right: Borrow) -> Int, MISSES;
     PeekContains pyl_peek_contains(item: Borrow, container: Borrow) -> Int, MISSES;
+    /// `item in {a, b}`, or `item in (a, b)`, with no container. It only borrows the items.
+    PeekAmong pyl_peek_among(item: Borrow, is_set: Int, items: Items, count: Count) -> Int, MISSES;
     PeekGet pyl_peek_get(dict: Borrow, key: Borrow, fallback: Borrow) -> Borrow, MISSES;
     PeekMethod pyl_peek_method(object: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
     PeekMember pyl_peek_member(class: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
@@ -246,6 +252,8 @@ runtime_functions! {
     PeekCount pyl_peek_count(iterable: Borrow) -> Size, MISSES;
     PeekNth pyl_peek_nth(iterable: Borrow, index: I64) -> Borrow, MISSES;
     RangePart pyl_range_part(range: Borrow, is_step: Int) -> I64, QUIET;
+    /// Releases a list or a tuple, whose items the caller has read and now has a reference to.
+    TakeItems pyl_take_items(sequence: Steal) -> Void, RUNS | LOOKS_AT_LINE;
     /// Each steals `iterable` and fills `results`. In the second, `results[star]` is the list.
     Unpack pyl_unpack(iterable: Steal, results: Results, result_count: ResultCount) -> Int, ANY;
     UnpackStarred pyl_unpack_starred(

@@ -27,6 +27,10 @@
 #define PYL_INT_SIZE sizeof(PyLongObject)
 #define PYL_SLOT_SIZE sizeof(PylSlot)
 #define PYL_GLOBAL_SIZE sizeof(PylGlobal)
+#define PYL_LOOKUP_SIZE sizeof(PylLookup)
+
+/* From an instance of a type with Py_TPFLAGS_MANAGED_DICT to the word for its dict. */
+#define PYL_MANAGED_DICT_OFFSET (-3 * (int)sizeof(PyObject *))
 
 /* An inline push fills the last word of a frame's header with one store. */
 #if PYL_SINCE_314

@@ -80,7 +80,8 @@ PYL_INLINE void pyl_frame_fill(PylFrame *frame, PyObject *function, PyCodeObject
                                char owner) {
     int parameter_count = pyl_parameter_count(code), variable_count = code->co_nlocalsplus;
     pyl_hold_in(frame->PYL_FRAME_FUNCTION, function);
-    pyl_hold_in(frame->PYL_FRAME_CODE, Py_NewRef(code));
+    /* A stub is never freed, and while a copy of one runs the trampoline's frame holds that. */
+    pyl_hold_in(frame->PYL_FRAME_CODE, owner == FRAME_OWNED_BY_THREAD ? (PyObject *)code : Py_NewRef(code));
     frame->f_globals = ((PyFunctionObject *)function)->func_globals;
     frame->f_builtins = ((PyFunctionObject *)function)->func_builtins;
     frame->f_locals = code->co_flags & CO_OPTIMIZED ? NULL : arguments[0];
@@ -214,7 +215,6 @@ PYL_API void pyl_frame_pop(PyThreadState *thread, PylFrame *frame) {
     pyl_frame_unlink(thread, frame);
     PYL_DEPTH_LEFT(thread)++;
     pyl_frame_clear(frame);
-    pyl_drop(frame->PYL_FRAME_CODE);
     if (PYL_UNLIKELY((PyObject **)frame == thread->datastack_chunk->data))
         pyl_chunk_pop(thread);
     else

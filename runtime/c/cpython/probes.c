@@ -1,6 +1,4 @@
-/* Finds and stores strs and ints in dicts and sets, for as long as no comparison could run unknown code. */
-
-typedef enum { PYL_UNSURE = -1, PYL_ABSENT, PYL_PRESENT } PylPresence;
+/* Finds and stores keys in dicts and sets, for as long as no hash or comparison could run unknown code. */
 
 /* The hash of what hashes by its address, or else -1. CPython rotates the address, whose low bits are zero. */
 PYL_INLINE Py_hash_t pyl_address_hash(PyObject *key) {
@@ -8,103 +6,118 @@ PYL_INLINE Py_hash_t pyl_address_hash(PyObject *key) {
     return Py_TYPE(key)->tp_hash == PyBaseObject_Type.tp_hash ? (Py_hash_t)(address >> 4 | address << 60) : -1;
 }
 
-/* The hash of an exact str, of a plain int or of what hashes by its address, or else -1. */
-PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
+/* The hash of a str that has it already, of a small int, or of what hashes by its address; or else -1. A subclass that
+ * leaves the hash alone has that of its base. */
+PYL_INLINE Py_hash_t pyl_ready_hash(PyObject *key) {
+    hashfunc hash = Py_TYPE(key)->tp_hash;
     int64_t whole;
-    if (pyl_is_ready_string(key))
-        return pyl_string_hash(key) != -1 ? pyl_string_hash(key) : PyObject_Hash(key);
-    if (pyl_read_int(key, &whole))
-        return whole;
+    if (hash == PyUnicode_Type.tp_hash)
+        return pyl_string_hash(key);
+    if (hash == PyLong_Type.tp_hash)
+        return pyl_read_digits(key, &whole) ? whole : -1;
     return pyl_address_hash(key);
 }
 
-/* For two keys with one hash. `wanted` has a plain hash, or is NULL for the int that is the hash. */
-PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t hash) {
-    int64_t whole;
-    if (key == wanted)
-        return PYL_PRESENT;
-    if (wanted && PyUnicode_CheckExact(wanted))
-        return pyl_is_ready_string(key) ? (PylPresence)pyl_strings_are_equal(key, wanted) : PYL_UNSURE;
-    return (!wanted || PyLong_CheckExact(wanted)) && pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT
-                                                                                                : PYL_UNSURE;
+/* That of a member of an enum, whose `__hash__` is written in Python. */
+PYL_OUTLINE Py_hash_t pyl_delegated_hash(PyObject *key) {
+    PyObject *method = pyl_special_function(Py_TYPE(key), PYL_SPECIAL(__hash__));
+    PyObject *part = method ? pyl_hashed_attribute(method, key) : NULL;
+    return part && pyl_is_ready_string(part) ? PyObject_Hash(part) : -1;
 }
 
-/* Gives in `*value` where the key's value is, if it is present. */
-PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PyObject ***value) {
-    PyDictKeysObject *keys = dict->ma_keys;
-    if (hash == -1 || dict->ma_values)
-        return PYL_UNSURE;
-    int has_only_strings = DK_IS_UNICODE(keys);
-    if (has_only_strings && !(wanted && PyUnicode_CheckExact(wanted)))
-        return !wanted || PyLong_CheckExact(wanted) ? PYL_ABSENT : PYL_UNSURE;
-    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
-    for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
-        Py_ssize_t index = pyl_entry_index(keys, i);
-        if (index == DKIX_EMPTY)
-            return PYL_ABSENT;
-        PylPresence presence = PYL_ABSENT;
-        if (index >= 0 && has_only_strings) {
-            PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(keys) + index;
-            *value = &entry->me_value;
-            if (entry->me_key == wanted || pyl_string_hash(entry->me_key) == hash)
-                presence = pyl_match_key(entry->me_key, wanted, hash);
-        } else if (index >= 0 && DK_ENTRIES(keys)[index].me_hash == hash) {
-            *value = &DK_ENTRIES(keys)[index].me_value;
-            presence = pyl_match_key(DK_ENTRIES(keys)[index].me_key, wanted, hash);
-        }
-        if (presence != PYL_ABSENT)
-            return presence;
-    }
+/* The hash, where no unknown code is needed to find it, or else -1. */
+PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
+    Py_hash_t hash = pyl_ready_hash(key);
+    return hash != -1 ? hash : pyl_is_ready_string(key) ? PyObject_Hash(key) : pyl_delegated_hash(key);
+}
+
+/* What a search knows of the key that it wants. Only the last kind may call a function. */
+typedef enum { PYL_WANTS_TEXT, PYL_WANTS_INT, PYL_WANTS_ANY } PylWish;
+
+/* For two objects with one hash. An int that is wanted is that hash, and need not be an object. */
+PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t hash, PylWish wish) {
+    int64_t whole;
+    if (wish == PYL_WANTS_INT)
+        return pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT : PYL_UNSURE;
+    return (PylPresence)(wish == PYL_WANTS_TEXT ? pyl_match_short_texts(key, wanted) : pyl_equal_plainly(key, wanted, 1));
 }
 
 /* Where a search of a dict ended. */
 typedef struct {
-    Py_hash_t hash;
     size_t place;
     PyObject **value;
-} PylGlance;
+} PylProbe;
 
-/* The same for the commonest cases, with no call: a small table, and a small int or the very str that is the key. */
-PYL_INLINE PylPresence pyl_glance_at_dict(PyDictObject *dict, PyObject *wanted, PylGlance *end) {
-    PyDictKeysObject *keys = dict->ma_keys;
-    const int8_t *indices = (const int8_t *)keys->dk_indices;
-    int has_only_strings = keys->dk_kind == DICT_KEYS_UNICODE;
-    if (keys->dk_log2_size >= 8 || dict->ma_values)
-        return PYL_UNSURE;
-    if (has_only_strings && PyUnicode_CheckExact(wanted))
-        end->hash = pyl_string_hash(wanted);
-    else if (!has_only_strings && PyLong_CheckExact(wanted) && pyl_digit_count(wanted) <= 1)
-        end->hash = pyl_sign(wanted) * PYL_DIGITS(wanted)[0];
-    else
-        return PYL_UNSURE;
-    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)end->hash;
-    for (end->place = perturbation & mask; end->hash != -1;
-         end->place = pyl_next_probe(end->place, &perturbation) & mask) {
-        Py_ssize_t index = indices[end->place];
-        if (index == DKIX_EMPTY)
-            return PYL_ABSENT;
-        if (index >= 0 && has_only_strings) {
-            PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)(indices + mask + 1) + index;
-            end->value = &entry->me_value;
-            if (entry->me_key == wanted || pyl_string_hash(entry->me_key) == end->hash)
-                return entry->me_key == wanted ? PYL_PRESENT : PYL_UNSURE;
-        } else if (index >= 0) {
-            PyDictKeyEntry *entry = (PyDictKeyEntry *)(indices + mask + 1) + index;
-            end->value = &entry->me_value;
-            if (entry->me_hash == end->hash)
-                return entry->me_key == wanted ? PYL_PRESENT : pyl_match_key(entry->me_key, NULL, end->hash);
+PYL_INLINE PylPresence pyl_probe_table(PyDictKeysObject *keys, int has_only_strings, PyObject *wanted, Py_hash_t hash,
+                                       PylWish wish, PylProbe *end) {
+    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
+    char *entries = (char *)keys->dk_indices + ((size_t)1 << keys->dk_log2_index_bytes);
+    for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
+        Py_ssize_t index = pyl_entry_index(keys, i);
+        if (index < 0) {
+            end->place = i;
+            if (index == DKIX_EMPTY)
+                return PYL_ABSENT;
+            continue;
+        }
+        PyDictUnicodeEntry *named = (PyDictUnicodeEntry *)entries + index;
+        PyDictKeyEntry *hashed = (PyDictKeyEntry *)entries + index;
+        PyObject *key = has_only_strings ? named->me_key : hashed->me_key;
+        end->value = has_only_strings ? &named->me_value : &hashed->me_value;
+        if (key == wanted)
+            return PYL_PRESENT;
+        if ((has_only_strings ? pyl_string_hash(key) : hashed->me_hash) == hash) {
+            PylPresence presence = pyl_match_key(key, wanted, hash, wish);
+            if (presence != PYL_ABSENT)
+                return presence;
         }
     }
+}
+
+/* For the commonest cases, with no call: a str among strs, and a small int. */
+PYL_INLINE PylPresence pyl_glance_at_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t *hash, PylProbe *end) {
+    PyDictKeysObject *keys = dict->ma_keys;
+    if (keys->dk_kind == DICT_KEYS_UNICODE && PyUnicode_CheckExact(wanted) && (*hash = pyl_string_hash(wanted)) != -1)
+        return pyl_probe_table(keys, 1, wanted, *hash, PYL_WANTS_TEXT, end);
+    if (keys->dk_kind == DICT_KEYS_GENERAL && PyLong_CheckExact(wanted) && pyl_digit_count(wanted) <= 1 &&
+        (*hash = pyl_sign(wanted) * PYL_DIGITS(wanted)[0]) != -1)
+        return pyl_probe_table(keys, 0, wanted, *hash, PYL_WANTS_INT, end);
     return PYL_UNSURE;
 }
 
-/* Lends the value if the key is present. */
-PYL_OUTLINE PylPresence pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject **value) {
-    PyObject **place = NULL;
-    PylPresence presence = pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), &place);
-    if (presence == PYL_PRESENT)
-        *value = *place;
+/* Gives in `*value` where the value for a number is, if it is present. An int is its own hash up to 2**60. */
+PYL_INLINE PylPresence pyl_probe_for_int(PyDictObject *dict, int64_t wanted, PyObject ***value) {
+    if (DK_IS_UNICODE(dict->ma_keys))
+        return PYL_ABSENT;
+    if (wanted == -1 || (uint64_t)wanted + (UINT64_C(1) << 60) >= UINT64_C(1) << 61)
+        return PYL_UNSURE;
+    PylProbe end = {0};
+    PylPresence presence = pyl_probe_table(dict->ma_keys, 0, NULL, wanted, PYL_WANTS_INT, &end);
+    *value = end.value;
     return presence;
+}
+
+PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PylProbe *end) {
+    if (hash == -1 || dict->ma_values)
+        return PYL_UNSURE;
+    return DK_IS_UNICODE(dict->ma_keys) ? pyl_probe_table(dict->ma_keys, 1, wanted, hash, PYL_WANTS_ANY, end)
+                                        : pyl_probe_table(dict->ma_keys, 0, wanted, hash, PYL_WANTS_ANY, end);
+}
+
+/* Lends the value if the key is present, and `fallback` if it is absent. It gives NULL if it cannot tell. */
+PYL_OUTLINE PyObject *pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject *fallback) {
+    PylProbe end = {0};
+    PylPresence presence = pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), &end);
+    return presence == PYL_PRESENT ? *end.value : presence == PYL_ABSENT ? fallback : NULL;
+}
+
+PYL_API PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
+    if (!PyDict_Check(dict))
+        return NULL;
+    PylProbe end = {0};
+    Py_hash_t hash;
+    PylPresence presence = pyl_glance_at_dict((PyDictObject *)dict, key, &hash, &end);
+    return presence == PYL_PRESENT ? *end.value : presence == PYL_ABSENT ? fallback : pyl_find_in_dict(dict, key, fallback);
 }
 
 PYL_INLINE size_t pyl_free_place(PyDictKeysObject *keys, Py_hash_t hash) {
@@ -144,34 +157,71 @@ PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *v
         pyl_add_entry(dict, (size_t)hash % (1 << PYL_SMALLEST_TABLE), key, hash, value);
         return 1;
     }
-    PyObject **place = NULL;
+    PylProbe end = {0};
     PyDictKeysObject *keys = dict->ma_keys;
-    PylPresence presence = pyl_probe_dict(dict, key, hash, &place);
-    int has_room =
-        keys->dk_usable > 0 && keys->dk_log2_size < 32 && (PyUnicode_CheckExact(key) || !DK_IS_UNICODE(keys));
-    if (presence == PYL_UNSURE || (presence == PYL_ABSENT && !has_room))
+    /* CPython turns a table of strs into a general one before it stores under any other key. */
+    int suits = PyUnicode_CheckExact(key) || !DK_IS_UNICODE(keys);
+    PylPresence presence = suits ? pyl_probe_dict(dict, key, hash, &end) : PYL_UNSURE;
+    if (presence == PYL_UNSURE || (presence == PYL_ABSENT && (keys->dk_usable <= 0 || keys->dk_log2_size >= 32)))
         return 0;
     pyl_count_change(dict);
     if (presence == PYL_PRESENT)
-        pyl_replace_word(place, value);
+        pyl_replace_word(end.value, value);
     else
         pyl_add_entry(dict, pyl_free_place(keys, hash), key, hash, value);
     return 1;
 }
 
+/* A new dict of a few distinct strs that have their hashes. It borrows everything, and declines any other. */
+static PyObject *pyl_dict_of_names(PyObject *const *names, PyObject *const *values, int stride, Py_ssize_t count) {
+    if (!PYL_RECYCLES || !PYL_SINCE_312 || count > PYL_SMALLEST_TABLE_ROOM)
+        return PYL_DECLINED;
+    PyDictObject *dict = (PyDictObject *)pyl_new_dict();
+    if (!dict)
+        return NULL;
+    PyDictKeysObject *keys = pyl_start_table(dict, 1) ? dict->ma_keys : NULL;
+    int8_t *indices = keys ? (int8_t *)keys->dk_indices : NULL;
+    int needs_tracking = 0;
+    for (Py_ssize_t i = 0; keys && i < count; i++, names += stride, values += stride) {
+        const size_t mask = (1 << PYL_SMALLEST_TABLE) - 1;
+        PyDictUnicodeEntry *entries = (PyDictUnicodeEntry *)(indices + mask + 1);
+        Py_hash_t hash = PyUnicode_CheckExact(*names) ? pyl_string_hash(*names) : -1;
+        size_t perturbation = (size_t)hash, place = perturbation & mask;
+        while (indices[place] >= 0 && pyl_string_hash(entries[indices[place]].me_key) != hash)
+            place = pyl_next_probe(place, &perturbation) & mask;
+        if (hash == -1 || indices[place] >= 0)
+            break;
+        indices[place] = (int8_t)i;
+        entries[i] = (PyDictUnicodeEntry){Py_NewRef(*names), Py_NewRef(*values)};
+        keys->dk_nentries = dict->ma_used = i + 1;
+        keys->dk_usable--;
+        needs_tracking |= pyl_may_be_in_cycle(*values);
+    }
+    if (dict->ma_used < count) {
+        Py_DECREF(dict);
+        return PYL_DECLINED;
+    }
+    if (needs_tracking)
+        pyl_track((PyObject *)dict);
+    return (PyObject *)dict;
+}
+
 /* Probes in the order of CPython's `set_lookkey`. Gives in `*last_seen` the entry that it ends at. */
-PYL_INLINE PylPresence pyl_probe_set(PySetObject *set, PyObject *wanted, Py_hash_t hash, setentry **last_seen) {
+PYL_INLINE PylPresence pyl_probe_set(PySetObject *set, PyObject *wanted, Py_hash_t hash, int is_thorough,
+                                     setentry **last_seen) {
     const size_t linear_probes = 9;
     size_t mask = (size_t)set->mask, perturbation = (size_t)hash;
     for (size_t i = perturbation & mask; hash != -1; i = pyl_next_probe(i, &perturbation) & mask) {
         setentry *entry = set->table + i, *last = entry + (i + linear_probes <= mask ? linear_probes : 0);
         for (; entry <= last; entry++) {
             *last_seen = entry;
-            if (!entry->key)
-                return PYL_ABSENT;
-            PylPresence presence = entry->hash == hash ? pyl_match_key(entry->key, wanted, hash) : PYL_ABSENT;
-            if (presence != PYL_ABSENT)
-                return presence;
+            if (!entry->key || entry->key == wanted)
+                return entry->key && entry->hash == hash ? PYL_PRESENT : entry->key ? PYL_UNSURE : PYL_ABSENT;
+            if (entry->hash != hash)
+                continue;
+            int truth = is_thorough ? pyl_equal_plainly(entry->key, wanted, 1) : -1;
+            if (truth)
+                return (PylPresence)truth;
         }
     }
     return PYL_UNSURE;
@@ -179,7 +229,7 @@ PYL_INLINE PylPresence pyl_probe_set(PySetObject *set, PyObject *wanted, Py_hash
 
 PYL_OUTLINE PylPresence pyl_find_in_set(PySetObject *set, PyObject *wanted) {
     setentry *entry;
-    return pyl_probe_set(set, wanted, pyl_plain_hash(wanted), &entry);
+    return pyl_probe_set(set, wanted, pyl_plain_hash(wanted), 1, &entry);
 }
 
 /* PySet_Add. That is left to grow the table, and to choose among the places of removed keys. */
@@ -187,7 +237,7 @@ PYL_OUTLINE int pyl_add_to_set(PyObject *object, PyObject *key) {
     PySetObject *set = (PySetObject *)object;
     setentry *entry = NULL;
     Py_hash_t hash = pyl_plain_hash(key);
-    PylPresence presence = pyl_probe_set(set, key, hash, &entry);
+    PylPresence presence = pyl_probe_set(set, key, hash, 1, &entry);
     if (presence == PYL_PRESENT)
         return 0;
     if (presence == PYL_UNSURE || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3)
@@ -198,52 +248,58 @@ PYL_OUTLINE int pyl_add_to_set(PyObject *object, PyObject *key) {
     return 0;
 }
 
-PYL_INLINE PylPresence pyl_find_in_sequence(PyObject *wanted, PyObject **items, Py_ssize_t count) {
+PYL_OUTLINE PylPresence pyl_find_in_sequence(PyObject *wanted, PyObject **items, Py_ssize_t count) {
     for (Py_ssize_t i = 0; i < count; i++) {
-        int is_equal = items[i] == wanted ? 1 : pyl_compare_plain(Py_EQ, items[i], wanted);
+        int is_equal = items[i] == wanted ? 1 : pyl_equal_plainly(items[i], wanted, 0);
+        if (is_equal < 0)
+            is_equal = pyl_peek_compare_slowly(Py_EQ, items[i], wanted);
         if (is_equal)
             return (PylPresence)is_equal;
     }
     return PYL_ABSENT;
 }
 
-PYL_OUTLINE int pyl_peek_contains_slowly(PyObject *item, PyObject *container) {
-    PyTypeObject *type = Py_TYPE(container);
-    PyObject *value;
-    if (type == &PyDict_Type)
-        return pyl_find_in_dict(container, item, &value);
-    if (type == &PyTuple_Type || type == &PyList_Type)
-        return pyl_find_in_sequence(item, PySequence_Fast_ITEMS(container), Py_SIZE(container));
-    if (type == &PySet_Type || type == &PyFrozenSet_Type)
-        return pyl_find_in_set((PySetObject *)container, item);
-    return pyl_is_ready_string(container) && pyl_is_ready_string(item) ? PyUnicode_Contains(container, item) : -1;
+PYL_OUTLINE int pyl_find_in_text(PyObject *text, PyObject *part) {
+    if (pyl_is_ascii(part) && PyUnicode_GET_LENGTH(part) == 1 && PyUnicode_KIND(text) == PyUnicode_1BYTE_KIND)
+        return pyl_has_byte((const char *)PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), *pyl_ascii_text(part));
+    if (pyl_is_ascii(part) && PyUnicode_GET_LENGTH(part) == 1 && PyUnicode_KIND(text) == PyUnicode_2BYTE_KIND &&
+        PyUnicode_GET_LENGTH(text) <= PYL_LONGEST_SHORT_TEXT) {
+        const Py_UCS2 *at = PyUnicode_2BYTE_DATA(text), *end = at + PyUnicode_GET_LENGTH(text);
+        while (at < end && *at != *pyl_ascii_text(part))
+            at++;
+        return at < end;
+    }
+    return pyl_is_ready_string(part) ? PyUnicode_Contains(text, part) : -1;
 }
 
-/* Tries the first place of a set for an object that hashes by its address, or for a str. */
-PYL_INLINE PylPresence pyl_glance_at_set(PySetObject *set, PyObject *wanted) {
-    Py_hash_t hash = PyUnicode_CheckExact(wanted) ? pyl_string_hash(wanted) : pyl_address_hash(wanted);
-    PyObject *key = set->table[hash & set->mask].key;
-    return hash == -1 ? PYL_UNSURE : key == wanted ? PYL_PRESENT : key ? PYL_UNSURE : PYL_ABSENT;
+PYL_OUTLINE int pyl_dict_has(PyObject *dict, PyObject *key) {
+    PyObject *value = pyl_find_in_dict(dict, key, PYL_DECLINED);
+    return value ? value != PYL_DECLINED : -1;
+}
+
+/* For a dict or a set, with no call. */
+PYL_INLINE PylPresence pyl_glance_at_container(PyObject *item, PyObject *container) {
+    PylProbe end;
+    Py_hash_t hash;
+    setentry *entry;
+    if (PyDict_CheckExact(container))
+        return pyl_glance_at_dict((PyDictObject *)container, item, &hash, &end);
+    return PyAnySet_CheckExact(container)
+               ? pyl_probe_set((PySetObject *)container, item, pyl_ready_hash(item), 0, &entry)
+               : PYL_UNSURE;
+}
+
+PYL_INLINE int pyl_search_container(PyObject *item, PyObject *container) {
+    if (pyl_is_ready_string(container))
+        return pyl_find_in_text(container, item);
+    if (pyl_is_plain_sequence(container))
+        return pyl_find_in_sequence(item, PySequence_Fast_ITEMS(container), Py_SIZE(container));
+    if (PyDict_CheckExact(container))
+        return pyl_dict_has(container, item);
+    return PyAnySet_CheckExact(container) ? pyl_find_in_set((PySetObject *)container, item) : -1;
 }
 
 PYL_API int pyl_peek_contains(PyObject *item, PyObject *container) {
-    PylGlance end;
-    PylPresence presence = PyDict_CheckExact(container)     ? pyl_glance_at_dict((PyDictObject *)container, item, &end)
-                           : PyAnySet_CheckExact(container) ? pyl_glance_at_set((PySetObject *)container, item)
-                                                            : PYL_UNSURE;
-    return presence == PYL_UNSURE ? pyl_peek_contains_slowly(item, container) : presence;
-}
-
-PYL_OUTLINE PyObject *pyl_peek_get_slowly(PyObject *dict, PyObject *key, PyObject *fallback) {
-    PyObject *value = NULL;
-    PylPresence presence = PyDict_Check(dict) ? pyl_find_in_dict(dict, key, &value) : PYL_UNSURE;
-    return presence == PYL_PRESENT ? value : presence == PYL_ABSENT ? fallback : NULL;
-}
-
-PYL_API PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
-    PylGlance end = {0};
-    PylPresence presence = PyDict_Check(dict) ? pyl_glance_at_dict((PyDictObject *)dict, key, &end) : PYL_UNSURE;
-    return presence == PYL_PRESENT  ? *end.value
-           : presence == PYL_ABSENT ? fallback
-                                    : pyl_peek_get_slowly(dict, key, fallback);
+    PylPresence presence = pyl_glance_at_container(item, container);
+    return presence != PYL_UNSURE ? presence : pyl_search_container(item, container);
 }

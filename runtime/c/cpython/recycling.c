@@ -4,7 +4,7 @@
  * collector has more to account for, and a debug build must see every object come and go. */
 
 #define PYL_RECYCLES (!PYL_SINCE_314 && !PYL_COUNTS_REFERENCES)
-#define PYL_POOL_ROOM 48
+#define PYL_POOL_ROOM 64
 /* Past this, CPython's own deallocators take over, which defer what is nested too deeply. */
 #define PYL_DEEPEST_FREE 24
 
@@ -25,36 +25,63 @@ PYL_INLINE void pyl_pool_give(PylPool *pool, void *block) {
     pool->count++;
 }
 
-/* The pool for collected objects of that size, counted from the start of their block, if it has room. */
-PYL_INLINE PylPool *pyl_open_pool(size_t size) {
-    size_t words = size / sizeof(void *);
-    return PYL_RECYCLES && words < PYL_POOL_COUNT && pyl.shared->object_pools[words].count < PYL_POOL_ROOM
-               ? &pyl.shared->object_pools[words]
-               : NULL;
+/* The collector counts the objects that are made, less those that are freed, and runs when there are enough. */
+PYL_INLINE struct gc_generation *pyl_youngest(void) {
+    return (struct gc_generation *)pyl.youngest_generation;
 }
 
-/* An object that is tracked already and must be filled before anything else runs, or NULL if no block is at hand.
- * `prefix` is the room that precedes it. */
-PYL_INLINE PyObject *pyl_reuse(PyTypeObject *type, size_t prefix, size_t size) {
-#if PYL_RECYCLES
-    size_t words = (prefix + size) / sizeof(void *);
-    char *block = words < PYL_POOL_COUNT ? (char *)pyl_pool_take(&pyl.shared->object_pools[words]) : NULL;
-    if (!block)
-        return NULL;
-    PyObject *object = (PyObject *)(block + prefix);
-    PyGC_Head *head = _Py_AS_GC(object), *young = pyl.youngest_generation, *last = (PyGC_Head *)young->_gc_prev;
+/* Keeps or frees the block of a collected object that is no longer tracked. Its size counts from its start. */
+PYL_INLINE void pyl_free_block(void *block, size_t size) {
+    size_t words = size / sizeof(void *);
+    if (PYL_LIKELY(words < PYL_POOL_COUNT && pyl.shared->object_pools[words].count < PYL_POOL_ROOM)) {
+        pyl_pool_give(&pyl.shared->object_pools[words], block);
+    } else {
+        pyl_youngest()->count -= pyl_youngest()->count > 0;
+        PyObject_Free(block);
+    }
+}
+
+/* Gives NULL where a collection may be due, which is for CPython to see to. */
+PYL_OUTLINE void *pyl_allocate_block(size_t size) {
+    void *block = pyl_youngest()->count < pyl_youngest()->threshold ? PyObject_Malloc(size) : NULL;
+    pyl_youngest()->count += block != NULL;
+    return block;
+}
+
+PYL_INLINE void pyl_track(PyObject *object) {
+    PyGC_Head *head = (PyGC_Head *)object - 1, *young = pyl.youngest_generation, *last = (PyGC_Head *)young->_gc_prev;
     last->_gc_next = young->_gc_prev = (uintptr_t)head;
     head->_gc_prev = (uintptr_t)last;
     head->_gc_next = (uintptr_t)young;
+}
+
+/* Whether the collector must know of a dict that holds this. */
+PYL_INLINE int pyl_may_be_in_cycle(PyObject *object) {
+    PyTypeObject *type = Py_TYPE(object);
+    return PyType_IS_GC(type) && (!type->tp_is_gc || type->tp_is_gc(object)) &&
+           (type != &PyTuple_Type || ((PyGC_Head *)object - 1)->_gc_next);
+}
+
+/* An object that is not tracked yet, or NULL if CPython must make it. `prefix` is the room that precedes it. */
+PYL_INLINE PyObject *pyl_reuse_untracked(PyTypeObject *type, size_t prefix, size_t size) {
+    size_t words = (prefix + size) / sizeof(void *);
+    if (!PYL_RECYCLES || words >= PYL_POOL_COUNT)
+        return NULL;
+    char *block = (char *)pyl_pool_take(&pyl.shared->object_pools[words]);
+    if (PYL_UNLIKELY(!block) && !(block = (char *)pyl_allocate_block(prefix + size)))
+        return NULL;
+    PyObject *object = (PyObject *)(block + prefix);
     object->ob_refcnt = 1;
     object->ob_type = type;
     return object;
-#else
-    (void)type;
-    (void)prefix;
-    (void)size;
-    return NULL;
-#endif
+}
+
+/* The same, but tracked already, so that it must be filled before anything else runs. */
+PYL_INLINE PyObject *pyl_reuse(PyTypeObject *type, size_t prefix, size_t size) {
+    PyObject *object = pyl_reuse_untracked(type, prefix, size);
+    if (object)
+        pyl_track(object);
+    return object;
 }
 
 PYL_INLINE void pyl_untrack(PyObject *object) {
@@ -81,15 +108,18 @@ PYL_INLINE PyObject *pyl_new_tuple(Py_ssize_t count) {
 
 /* The same holds for a list. */
 PYL_INLINE PyObject *pyl_new_list(Py_ssize_t count) {
-    PylPool *items = count <= PYL_MOST_POOLED_ITEMS ? &pyl.shared->item_pools[count] : NULL;
-    PyListObject *list = NULL;
-    if (items && (items->first || count == 0))
-        list = (PyListObject *)pyl_reuse(&PyList_Type, sizeof(PyGC_Head), sizeof(PyListObject));
-    if (!list)
+    PyObject **items = NULL;
+    if (PYL_RECYCLES && count && count <= PYL_MOST_POOLED_ITEMS &&
+        !(items = (PyObject **)pyl_pool_take(&pyl.shared->item_pools[count])))
+        items = (PyObject **)PyMem_Malloc((size_t)count * sizeof *items);
+    PyObject *list = items || !count ? pyl_reuse(&PyList_Type, sizeof(PyGC_Head), sizeof(PyListObject)) : NULL;
+    if (PYL_UNLIKELY(!list)) {
+        PyMem_Free(items);
         return PyList_New(count);
-    list->ob_item = (PyObject **)pyl_pool_take(items);
-    list->ob_base.ob_size = list->allocated = count;
-    return (PyObject *)list;
+    }
+    ((PyListObject *)list)->ob_item = items;
+    ((PyVarObject *)list)->ob_size = ((PyListObject *)list)->allocated = count;
+    return list;
 }
 
 PYL_INLINE void pyl_free_items(PyListObject *list) {
@@ -115,10 +145,10 @@ PYL_INLINE PyObject *pyl_new_ascii(Py_ssize_t length) {
 
 PYL_INLINE PyObject *pyl_new_dict(void) {
 #if PYL_RECYCLES && PYL_SINCE_312
-    PyObject *dict = pyl_reuse(&PyDict_Type, sizeof(PyGC_Head), sizeof(PyDictObject));
+    /* A dict is tracked only once it holds a container. */
+    PyObject *dict = pyl_reuse_untracked(&PyDict_Type, sizeof(PyGC_Head), sizeof(PyDictObject));
     if (dict) {
-        /* A dict is tracked only once it holds a container. */
-        _PyObject_GC_UNTRACK(dict);
+        ((PyGC_Head *)dict)[-1] = (PyGC_Head){0};
         *(PyDictObject *)dict = (PyDictObject){.ob_base = *dict, .ma_keys = pyl.empty_table};
         return dict;
     }
@@ -129,18 +159,54 @@ PYL_INLINE PyObject *pyl_new_dict(void) {
 #define PYL_SMALLEST_TABLE 3
 #define PYL_SMALLEST_TABLE_ROOM 5
 
-/* Gives a dict that never held anything the table that CPython would, if one is at hand, and tells whether it did. */
+#if PYL_SINCE_313
+#define pyl_allocate_table PyMem_Calloc
+#define pyl_free_table PyMem_Free
+#else
+#define pyl_allocate_table PyObject_Calloc
+#define pyl_free_table PyObject_Free
+#endif
+
+PYL_OUTLINE PyDictKeysObject *pyl_new_smallest_table(int has_only_strings) {
+    size_t entry_size = has_only_strings ? sizeof(PyDictUnicodeEntry) : sizeof(PyDictKeyEntry);
+    PyDictKeysObject *keys = (PyDictKeysObject *)pyl_allocate_table(
+        1, sizeof *keys + (1 << PYL_SMALLEST_TABLE) + PYL_SMALLEST_TABLE_ROOM * entry_size);
+    if (keys) {
+        keys->dk_log2_size = keys->dk_log2_index_bytes = PYL_SMALLEST_TABLE;
+        keys->dk_kind = has_only_strings ? DICT_KEYS_UNICODE : DICT_KEYS_GENERAL;
+    }
+    return keys;
+}
+
+/* Gives a dict that never held anything the table that CPython would, and tells whether it did. */
 PYL_INLINE int pyl_start_table(PyDictObject *dict, int has_only_strings) {
     PyDictKeysObject *keys = (PyDictKeysObject *)pyl_pool_take(&pyl.shared->table_pools[has_only_strings]);
-    if (!keys)
+    if (!keys && !(PYL_RECYCLES && (keys = pyl_new_smallest_table(has_only_strings))))
         return 0;
     void *indices = keys->dk_indices;
     memset(indices, DKIX_EMPTY, 1 << PYL_SMALLEST_TABLE);
     keys->dk_refcnt = 1;
+    keys->dk_version = 0;
     keys->dk_usable = PYL_SMALLEST_TABLE_ROOM;
     keys->dk_nentries = 0;
     dict->ma_keys = keys;
     return 1;
+}
+
+PYL_INLINE PyObject *pyl_new_set(void) {
+    PySetObject *set = (PySetObject *)pyl_reuse(&PySet_Type, sizeof(PyGC_Head), sizeof(PySetObject));
+    if (!set)
+        return PySet_New(NULL);
+    /* In two parts, since compilers clear more than this at once with a slow instruction. */
+    memset(set->smalltable, 0, sizeof set->smalltable / 2);
+    __asm__("" : : "r"(set) : "memory");
+    memset(set->smalltable + PySet_MINSIZE / 2, 0, sizeof set->smalltable / 2);
+    set->fill = set->used = set->finger = 0;
+    set->mask = PySet_MINSIZE - 1;
+    set->table = set->smalltable;
+    set->hash = -1;
+    set->weakreflist = NULL;
+    return (PyObject *)set;
 }
 
 PYL_INLINE PyObject *pyl_new_cell(void) {
@@ -195,6 +261,14 @@ PYL_INLINE int pyl_has_only_slots(PyTypeObject *type) {
            !(type->tp_flags & Py_TPFLAGS_MANAGED_DICT);
 }
 
+PYL_INLINE void pyl_move_items(PyObject **target, PyObject *const *items, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *item = items[i];
+        __asm__("" : "+r"(item)); /* Too few words to be worth a call of memcpy. */
+        target[i] = item;
+    }
+}
+
 PYL_INLINE void pyl_clear_words(PyObject **words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         PyObject *nothing = NULL;
@@ -240,25 +314,19 @@ PYL_INLINE void pyl_discard_unless_null(PyObject *object) {
 /* Each of these frees in CPython's order, or gives 0 and leaves the object alone. */
 
 PYL_INLINE int pyl_recycle_tuple(PyObject *tuple) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + pyl_tuple_size(Py_SIZE(tuple)));
-    if (!pool)
-        return 0;
     pyl_untrack(tuple);
     for (Py_ssize_t i = Py_SIZE(tuple); i-- > 0;)
         pyl_discard_unless_null(((PyTupleObject *)tuple)->ob_item[i]);
-    pyl_pool_give(pool, (PyGC_Head *)tuple - 1);
+    pyl_free_block((PyGC_Head *)tuple - 1, sizeof(PyGC_Head) + pyl_tuple_size(Py_SIZE(tuple)));
     return 1;
 }
 
 PYL_INLINE int pyl_recycle_list(PyListObject *list) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyListObject));
-    if (!pool)
-        return 0;
     pyl_untrack((PyObject *)list);
     for (Py_ssize_t i = Py_SIZE(list); i-- > 0;)
         pyl_discard_unless_null(list->ob_item[i]);
     pyl_free_items(list);
-    pyl_pool_give(pool, (PyGC_Head *)list - 1);
+    pyl_free_block((PyGC_Head *)list - 1, sizeof(PyGC_Head) + sizeof *list);
     return 1;
 }
 
@@ -266,14 +334,11 @@ PYL_INLINE int pyl_recycle_list(PyListObject *list) {
 PYL_INLINE int pyl_recycle_dict(PyDictObject *dict) {
 #if PYL_RECYCLES && PYL_SINCE_312
     PyDictKeysObject *keys = dict->ma_keys;
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *dict),
-            *tables = &pyl.shared->table_pools[DK_IS_UNICODE(keys)];
-    int is_smallest = keys->dk_log2_size == PYL_SMALLEST_TABLE && keys->dk_refcnt == 1 && tables->count < PYL_POOL_ROOM;
-    if (!pool || dict->ma_values || dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1) ||
-        !(is_smallest || keys == pyl.empty_table))
+    if (dict->ma_values || dict->ma_version_tag & ((1 << DICT_MAX_WATCHERS) - 1) ||
+        (keys != pyl.empty_table && keys->dk_refcnt != 1))
         return 0;
     pyl_untrack((PyObject *)dict);
-    if (is_smallest) {
+    if (keys != pyl.empty_table) {
         size_t hash_words = !DK_IS_UNICODE(keys);
         PyObject **words = (PyObject **)_DK_ENTRIES(keys);
         for (Py_ssize_t i = keys->dk_nentries; i > 0; i--, words += hash_words + 2) {
@@ -281,9 +346,13 @@ PYL_INLINE int pyl_recycle_dict(PyDictObject *dict) {
             pyl_discard_unless_null(words[hash_words + 1]);
             words[0] = words[hash_words] = words[hash_words + 1] = NULL;
         }
-        pyl_pool_give(tables, keys);
+        PylPool *tables = &pyl.shared->table_pools[!hash_words];
+        if (keys->dk_log2_size == PYL_SMALLEST_TABLE && tables->count < PYL_POOL_ROOM)
+            pyl_pool_give(tables, keys);
+        else
+            pyl_free_table(keys);
     }
-    pyl_pool_give(pool, (PyGC_Head *)dict - 1);
+    pyl_free_block((PyGC_Head *)dict - 1, sizeof(PyGC_Head) + sizeof *dict);
     return 1;
 #else
     (void)dict;
@@ -291,31 +360,46 @@ PYL_INLINE int pyl_recycle_dict(PyDictObject *dict) {
 #endif
 }
 
+PYL_INLINE int pyl_recycle_set(PySetObject *set) {
+    if (set->weakreflist)
+        return 0;
+    pyl_untrack((PyObject *)set);
+    setentry *entry = set->table;
+    /* The entry of a key that was removed has this hash, and no reference. */
+    for (Py_ssize_t left = set->used; left > 0; entry++) {
+        if (entry->key && entry->hash != -1) {
+            left--;
+            pyl_discard(entry->key);
+        }
+    }
+    if (set->table != set->smalltable)
+        PyMem_Free(set->table);
+    pyl_free_block((PyGC_Head *)set - 1, sizeof(PyGC_Head) + sizeof *set);
+    return 1;
+}
+
 PYL_INLINE int pyl_recycle_text(PyObject *string) {
     size_t length = (size_t)PyUnicode_GET_LENGTH(string);
-    if (!PYL_SINCE_312 || !PyUnicode_IS_COMPACT_ASCII(string) || PyUnicode_CHECK_INTERNED(string) ||
-        length - 2 > PYL_MOST_POOLED_CHARACTERS - 2 || pyl.shared->text_pools[length].count >= PYL_POOL_ROOM)
+    if (!PYL_SINCE_312 || !PyUnicode_IS_COMPACT_ASCII(string) || PyUnicode_CHECK_INTERNED(string))
         return 0;
-    pyl_pool_give(&pyl.shared->text_pools[length], string);
+    if (length - 1 < PYL_MOST_POOLED_CHARACTERS && pyl.shared->text_pools[length].count < PYL_POOL_ROOM)
+        pyl_pool_give(&pyl.shared->text_pools[length], string);
+    else
+        PyObject_Free(string);
     return 1;
 }
 
 PYL_INLINE int pyl_recycle_cell(PyObject *cell) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyCellObject));
-    if (!pool)
-        return 0;
     pyl_untrack(cell);
     pyl_discard_unless_null(PyCell_GET(cell));
-    pyl_pool_give(pool, (PyGC_Head *)cell - 1);
+    pyl_free_block((PyGC_Head *)cell - 1, sizeof(PyGC_Head) + sizeof(PyCellObject));
     return 1;
 }
 
-/* Only a bare closure, such as that of a generator expression, of which the interpreter has taken no notice. */
+/* Only a compiled function of which the interpreter has taken no notice, such as that of a generator expression. */
 PYL_INLINE int pyl_recycle_function(PyFunctionObject *function) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(PyFunctionObject));
-    if (!pool || function->vectorcall != pyl_compiled_vectorcall || function->func_version ||
-        function->func_weakreflist || function->func_defaults || function->func_kwdefaults || function->func_dict ||
-        function->func_annotations)
+    if (function->vectorcall != pyl_compiled_vectorcall || function->func_version || function->func_weakreflist ||
+        function->func_kwdefaults || function->func_dict)
         return 0;
 #if PYL_SINCE_312
     if (function->func_typeparams)
@@ -325,87 +409,91 @@ PYL_INLINE int pyl_recycle_function(PyFunctionObject *function) {
     Py_XDECREF(function->func_globals);
     Py_XDECREF(function->func_builtins);
     Py_XDECREF(function->func_module);
+    pyl_discard_unless_null(function->func_defaults);
     Py_XDECREF(function->func_doc);
     pyl_discard_unless_null(function->func_closure);
+    pyl_discard_unless_null(function->func_annotations);
     Py_DECREF(function->func_code);
     Py_DECREF(function->func_name);
     Py_DECREF(function->func_qualname);
-    pyl_pool_give(pool, (PyGC_Head *)function - 1);
+    pyl_free_block((PyGC_Head *)function - 1, sizeof(PyGC_Head) + sizeof *function);
     return 1;
 }
 
 PYL_INLINE int pyl_recycle_list_iterator(PyObject *iterator) {
 #if PYL_SINCE_312
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof(_PyListIterObject));
-    if (pool) {
-        pyl_untrack(iterator);
-        pyl_discard_unless_null((PyObject *)((_PyListIterObject *)iterator)->it_seq);
-        pyl_pool_give(pool, (PyGC_Head *)iterator - 1);
-        return 1;
-    }
+    pyl_untrack(iterator);
+    pyl_discard_unless_null((PyObject *)((_PyListIterObject *)iterator)->it_seq);
+    pyl_free_block((PyGC_Head *)iterator - 1, sizeof(PyGC_Head) + sizeof(_PyListIterObject));
 #endif
     (void)iterator;
-    return 0;
+    return PYL_SINCE_312;
 }
 
 PYL_INLINE int pyl_recycle_builtin(PyCFunctionObject *builtin) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *builtin);
-    if (!pool || builtin->m_weakreflist || builtin->m_module)
+    if (builtin->m_weakreflist || builtin->m_module)
         return 0;
     pyl_untrack((PyObject *)builtin);
     pyl_discard_unless_null(builtin->m_self);
-    pyl_pool_give(pool, (PyGC_Head *)builtin - 1);
+    pyl_free_block((PyGC_Head *)builtin - 1, sizeof(PyGC_Head) + sizeof *builtin);
     return 1;
 }
 
 PYL_INLINE int pyl_recycle_method(PyMethodObject *method) {
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + sizeof *method);
-    if (!pool || method->im_weakreflist)
+    if (method->im_weakreflist)
         return 0;
     pyl_untrack((PyObject *)method);
     pyl_discard(method->im_func);
     pyl_discard_unless_null(method->im_self);
-    pyl_pool_give(pool, (PyGC_Head *)method - 1);
+    pyl_free_block((PyGC_Head *)method - 1, sizeof(PyGC_Head) + sizeof *method);
     return 1;
+}
+
+/* Whether it is a class of Python's, whose members are its `__slots__`. Those lie just after its base's fields. */
+PYL_INLINE int pyl_is_plain_class(PyTypeObject *type) {
+    return type->tp_dealloc == pyl.class_dealloc && (!Py_SIZE(type) || ((PyHeapTypeObject *)type)->ht_slots);
+}
+
+/* The first of a class's bases that is not a plain class. */
+PYL_INLINE PyTypeObject *pyl_native_base(PyTypeObject *type) {
+    while (pyl_is_plain_class(type))
+        type = type->tp_base;
+    return type;
 }
 
 PYL_INLINE void pyl_clear_slots(PyObject *instance, PyTypeObject *type) {
     for (; type != &PyBaseObject_Type; type = type->tp_base) {
-        for (Py_ssize_t i = 0; i < Py_SIZE(type); i++) {
-            PyMemberDef *member = &type->tp_members[i];
-            if (member->type == T_OBJECT_EX && !(member->flags & READONLY))
-                pyl_discard_unless_null(*(PyObject **)((char *)instance + member->offset));
-        }
+        PyObject **slot = (PyObject **)((char *)instance + type->tp_base->tp_basicsize);
+        for (Py_ssize_t left = Py_SIZE(type); left > 0; left--)
+            pyl_discard_unless_null(*slot++);
     }
 }
 
 PYL_INLINE int pyl_recycle_instance(PyObject *instance) {
-    PyTypeObject *type = Py_TYPE(instance), *base = type->tp_base;
-    while (base->tp_dealloc == pyl.class_dealloc && base->tp_traverse == type->tp_traverse)
-        base = base->tp_base;
-    if (base != &PyBaseObject_Type || type->tp_finalize || type->tp_del || type->tp_traverse != pyl.class_traverse)
+    PyTypeObject *type = Py_TYPE(instance), *base = pyl_native_base(type);
+    if (type->tp_finalize || type->tp_del || type->tp_traverse != pyl.class_traverse)
         return 0;
-    PylPool *pool = NULL;
-    size_t prefix = sizeof(PyGC_Head);
+    if (base == &PyBaseObject_Type && pyl_has_only_slots(type)) {
+        pyl_untrack(instance);
+        pyl_clear_slots(instance, type);
+        pyl_free_block((PyGC_Head *)instance - 1, sizeof(PyGC_Head) + (size_t)type->tp_basicsize);
 #if PYL_SINCE_313
-    if (pyl_has_shared_keys(type)) {
+    } else if (base == &PyBaseObject_Type && pyl_has_shared_keys(type)) {
         PyDictValues *values = pyl_instance_values(instance);
-        PyObject **managed = (PyObject **)((char *)instance - (prefix = PYL_INSTANCE_PREFIX));
-        if (!values || managed[0] || managed[1] || !(pool = pyl_open_pool(prefix + pyl_inline_size(values->capacity))))
+        PyObject **managed = (PyObject **)((char *)instance - PYL_INSTANCE_PREFIX);
+        if (!values || managed[0] || managed[1])
             return 0;
         pyl_untrack(instance);
         PyObject **first = values->values;
         for (size_t i = 0, count = values->capacity; i < count; i++)
             pyl_discard_unless_null(first[i]);
-    }
+        pyl_free_block(managed, PYL_INSTANCE_PREFIX + pyl_inline_size(values->capacity));
 #endif
-    if (!pool) {
-        if (!pyl_has_only_slots(type) || !(pool = pyl_open_pool(prefix + (size_t)type->tp_basicsize)))
-            return 0;
-        pyl_untrack(instance);
-        pyl_clear_slots(instance, type);
+    } else if (base == &PyTuple_Type && pyl_has_only_slots(type)) {
+        pyl_recycle_tuple(instance);
+    } else {
+        return 0;
     }
-    pyl_pool_give(pool, (char *)instance - prefix);
     Py_DECREF(type);
     return 1;
 }
@@ -425,6 +513,7 @@ PYL_DEALLOCATOR(tuple, PyObject)
 PYL_DEALLOCATOR(list, PyListObject)
 PYL_DEALLOCATOR(list_iterator, PyObject)
 PYL_DEALLOCATOR(dict, PyDictObject)
+PYL_DEALLOCATOR(set, PySetObject)
 PYL_DEALLOCATOR(cell, PyObject)
 PYL_DEALLOCATOR(function, PyFunctionObject)
 PYL_DEALLOCATOR(builtin, PyCFunctionObject)
@@ -454,6 +543,7 @@ PYL_API void pyl_dealloc(PyObject *object) {
                   : type == &PyListIter_Type   ? pyl_dealloc_list_iterator
                   : type == &PyCFunction_Type  ? pyl_dealloc_builtin
                   : type == &PyMethod_Type     ? pyl_dealloc_method
+ : type == &PySet_Type ? pyl_dealloc_set
                                                : dealloc;
     }
     dealloc(object);

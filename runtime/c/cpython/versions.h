@@ -8,6 +8,23 @@
 #define PYL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PYL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* References. */
+
+/* These versions raise half of the count and lower all of it, and a load that is wider than the last store stalls. */
+#if PYL_SINCE_312 && !PYL_SINCE_314 && !PYL_COUNTS_REFERENCES
+PYL_INLINE PyObject *pyl_new_reference(PyObject *object) {
+    int32_t count = (int32_t)object->ob_refcnt;
+    if (count >= 0)
+        object->ob_refcnt = (uint32_t)count + 1;
+    return object;
+}
+
+#undef Py_INCREF
+#undef Py_NewRef
+#define Py_INCREF(object) ((void)pyl_new_reference((PyObject *)(object)))
+#define Py_NewRef(object) pyl_new_reference((PyObject *)(object))
+#endif
+
 /* Threads. */
 
 #if PYL_SINCE_313
@@ -187,9 +204,6 @@ PYL_INLINE uint32_t pyl_type_version(PyTypeObject *type) {
 #endif
     return type->tp_version_tag;
 }
-
-/* From an instance of a type with Py_TPFLAGS_MANAGED_DICT to the word for its dict. */
-#define PYL_MANAGED_DICT_OFFSET (-3 * (int)sizeof(PyObject *))
 
 /* Whether instances may keep their attributes in an array that the type's shared keys index. */
 PYL_INLINE int pyl_has_shared_keys(PyTypeObject *type) {

@@ -1,179 +1,90 @@
-/* Attributes and methods, for when the cache at the site has missed. These functions also fill that cache. */
+/* Reading and writing attributes, and finding methods, where generated code cannot do so inline. */
 
-#define PYL_NO_VERSION UINT32_MAX
-#define PYL_SITE_PATIENCE 64
-
-PYL_INLINE PyObject **pyl_word_at(PyObject *object, int32_t offset) {
-    return (PyObject **)((char *)object + offset);
-}
-
-/* The offset of the highest byte of the pointer at `offset` that is not zero. */
-PYL_INLINE int32_t pyl_nonzero_byte(PyObject *object, int32_t offset) {
-    int32_t byte = offset + (int32_t)sizeof(PyObject *) - 1;
-    while (((char *)object)[byte] == 0)
-        byte--;
-    return byte;
-}
-
-/* A site that sees several types keeps one for a while, since refilling it at each miss would cost more. */
-PYL_INLINE int pyl_site_is_due(PylAttribute *site) {
-    return PYL_UNLIKELY(--site->patience < 0);
-}
-
-/* Forgets the other types unless they have the same layout. */
-PYL_COLD void pyl_site_admit(PylAttribute *site, uint32_t version, int32_t guard, int32_t offset, int32_t dict_offset) {
-    if (site->guard != guard || site->offset != offset || site->dict_offset != dict_offset) {
-        memset(site->versions, 0xff, sizeof site->versions);
-        site->guard = guard;
-        site->offset = offset;
-        site->dict_offset = dict_offset;
-        site->dict_mask = dict_offset ? -1 : 0;
+/* Finds the name in an instance's dict, and notes where it is. Unless `is_thorough`, it calls nothing. */
+PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *dict, PyObject *name, int is_thorough,
+                                             PyObject ***place) {
+    PyDictKeysObject *keys = dict->ma_keys;
+    /* Tables of one shape have their entries in the same places, and an unused entry holds no key. */
+    PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)((PyObject **)keys + lookup->entry);
+    if (!DK_IS_UNICODE(keys))
+        return PYL_UNSURE;
+    if (keys->dk_log2_index_bytes != lookup->table_shape || entry->me_key != name) {
+        Py_ssize_t index = is_thorough ? pyl_key_index(keys, name) : pyl_identical_key_index(keys, name);
+        if (index < 0)
+            return index == DKIX_EMPTY ? PYL_ABSENT : PYL_UNSURE;
+        entry = DK_UNICODE_ENTRIES(keys) + index;
+        size_t words = (size_t)((PyObject **)entry - (PyObject **)keys);
+        if (words <= UINT16_MAX) {
+            lookup->table_shape = keys->dk_log2_index_bytes;
+            lookup->entry = (uint16_t)words;
+        }
     }
-    site->versions[version % PYL_SITE_WAYS] = version;
-    site->patience = PYL_SITE_PATIENCE;
+    *place = dict->ma_values ? &dict->ma_values->values[0] + (entry - DK_UNICODE_ENTRIES(keys)) : &entry->me_value;
+    return !**place ? PYL_ABSENT : pyl_is_lazy(**place) ? PYL_UNSURE : PYL_PRESENT;
 }
 
-PYL_COLD void pyl_site_fill_slot(PylAttribute *site, PylLookup *lookup, PyObject *object) {
-    pyl_site_admit(site, lookup->version, pyl_nonzero_byte(object, offsetof(PyObject, ob_type)), lookup->slot_offset,
-                   0);
-}
-
-#if PYL_SINCE_313
-PYL_COLD void pyl_site_fill_value(PylAttribute *site, PylLookup *lookup, PyObject *object, PyDictValues *values) {
-    int32_t offset = (int32_t)((char *)values->values - (char *)object) + lookup->index * (int32_t)sizeof(PyObject *);
-    pyl_site_admit(site, lookup->version, (int32_t)((char *)&values->valid - (char *)object), offset,
-                   PYL_MANAGED_DICT_OFFSET);
-}
-#endif
-
-PYL_INLINE PyObject **pyl_value_place(PylAttribute *site, PylLookup *lookup, PyObject *object, PyDictValues *values) {
-#if PYL_SINCE_313
-    if (lookup->read == PYL_ACCESS_INSTANCE && pyl_site_is_due(site))
-        pyl_site_fill_value(site, lookup, object, values);
-#else
-    (void)site;
-    (void)object;
-#endif
-    PyObject **first = values->values;
-    return first + lookup->index;
-}
-
-PYL_COLD void pyl_site_fill_method(PylAttribute *site, PylLookup *lookup, PyObject *object) {
-    static const Py_ssize_t no_keys = 0;
-    site->patience = PYL_SITE_PATIENCE;
-    if (lookup->dict_offset == 0) {
-        site->guard = pyl_nonzero_byte(object, offsetof(PyObject, ob_type));
-        site->key_count = &no_keys;
-    } else {
-        if (lookup->key_count < 0 || lookup->index >= 0 || !pyl_instance_values(object))
-            return;
-#if PYL_SINCE_313
-        site->guard = (int32_t)((char *)&pyl_instance_values(object)->valid - (char *)object);
-#elif PYL_SINCE_312
-        return; /* No byte tells an array of values from a dict. */
-#else
-        site->guard = pyl_nonzero_byte(object, (int32_t)((char *)_PyObject_ValuesPointer(object) - (char *)object));
-#endif
-        site->key_count = &pyl_shared_keys(Py_TYPE(object))->dk_nentries;
-    }
-    site->version = lookup->version;
-    site->method = lookup->found;
-    site->expected_keys = *site->key_count;
-}
-
-/* The instance's array of values, with `lookup->index` up to date, or NULL. */
+/* The instance's array of values, or NULL. */
 PYL_INLINE PyDictValues *pyl_lookup_values(PylLookup *lookup, PyObject *object) {
-    PyDictValues *values = lookup->key_count >= 0 ? pyl_instance_values(object) : NULL;
-    if (values && lookup->index < 0 && PYL_UNLIKELY(lookup->key_count != pyl_shared_keys(Py_TYPE(object))->dk_nentries))
-        pyl_lookup_seek_key(lookup, Py_TYPE(object));
-    return values;
+    return lookup->key_count >= 0 ? pyl_instance_values(object) : NULL;
 }
 
-/* Lends the instance's own attribute in `*own`, or stores NULL. Gives 0 if only the generic lookup can tell. */
-PYL_INLINE int pyl_find_own(PylLookup *lookup, PyObject *object, PylAttribute *site, int is_read, PyObject **own) {
-    *own = NULL;
-    if (lookup->read == PYL_ACCESS_CHECKED && Py_TYPE(lookup->found)->tp_descr_set)
-        return 0;
+/* Gives in `*place` where the instance's own attribute is, if it has one. */
+PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObject *name, int is_thorough,
+                                    PyObject ***place) {
     PyDictValues *values = pyl_lookup_values(lookup, object);
-    if (values) {
-        PyObject **first = values->values;
-        if (lookup->index >= 0)
-            *own = is_read ? *pyl_value_place(site, lookup, object, values) : first[lookup->index];
-        return 1;
-    }
+    if (values && lookup->index < 0)
+        return lookup->key_count == *lookup->shared_count ? PYL_ABSENT : PYL_UNSURE;
+    if (values)
+        return *(*place = &values->values[0] + lookup->index) ? PYL_PRESENT : PYL_ABSENT;
     PyDictObject *dict = lookup->dict_offset ? (PyDictObject *)*pyl_word_at(object, lookup->dict_offset) : NULL;
-    if (dict && !DK_IS_UNICODE(dict->ma_keys))
-        return 0;
-    if (dict)
-        *own = pyl_hinted_find(dict, site->name, &lookup->hint);
-    return !*own || !pyl_is_lazy(*own);
+    return dict ? pyl_find_in_namespace(lookup, dict, name, is_thorough, place) : PYL_ABSENT;
 }
 
-/* Whether the instance is certain to have no attribute of its own by that name. */
-PYL_INLINE int pyl_lacks_own(PylLookup *lookup, PyObject *object) {
-    if (lookup->key_count >= 0)
-        return lookup->index < 0 && pyl_instance_values(object) &&
-               lookup->key_count == pyl_shared_keys(Py_TYPE(object))->dk_nentries;
-    return !lookup->dict_offset || !*pyl_word_at(object, lookup->dict_offset);
+/* Whether an attribute of the instance's own would come before the class's. */
+PYL_INLINE int pyl_own_comes_first(PylLookup *lookup) {
+    return PYL_LIKELY(lookup->read == PYL_ACCESS_INSTANCE) ||
+           (lookup->read == PYL_ACCESS_CHECKED && !Py_TYPE(lookup->found)->tp_descr_set);
 }
 
 /* Lends what a class's attribute gives when it is read through the class, if that takes no call, or gives NULL. */
 PYL_INLINE PyObject *pyl_seen_through_class(PyObject *found) {
     PyTypeObject *kind = Py_TYPE(found);
-    if (kind == &PyStaticMethod_Type)
-        return ((PylWrapper *)found)->function;
-    return !kind->tp_descr_get || kind == &PyFunction_Type || kind == &PyWrapperDescr_Type ||
-                   kind == &PyMethodDescr_Type
-               ? found
-               : NULL;
+    if (!kind->tp_descr_get || kind == &PyFunction_Type || kind == &PyWrapperDescr_Type || kind == &PyMethodDescr_Type)
+        return found;
+    return kind == &PyStaticMethod_Type ? ((PylWrapper *)found)->function : NULL;
 }
 
-/* Where the instance's own dict holds the value, if the name is where it last was; or else NULL. */
-PYL_INLINE PyObject **pyl_hinted_place(PylLookup *lookup, PyObject *object) {
-    if (!lookup->dict_offset || (lookup->key_count >= 0 && pyl_instance_values(object)))
-        return NULL;
-    PyDictObject *dict = (PyDictObject *)*pyl_word_at(object, lookup->dict_offset);
-    if (!dict || !DK_IS_UNICODE(dict->ma_keys) || lookup->hint >= dict->ma_keys->dk_nentries)
-        return NULL;
-    PyDictUnicodeEntry *entry = DK_UNICODE_ENTRIES(dict->ma_keys) + lookup->hint;
-    if (entry->me_key != lookup->name)
-        return NULL;
-    PyObject **place = dict->ma_values ? &dict->ma_values->values[0] + lookup->hint : &entry->me_value;
-    return *place && !pyl_is_lazy(*place) ? place : NULL;
-}
-
-/* For a site that sees several types: lends a value that the shared cache leads straight to, or gives NULL. */
-PYL_INLINE PyObject *pyl_read_quickly(PyObject *object, PylAttribute *site) {
-    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
-    if (!lookup)
-        return NULL;
+/* Lends the value if reading it runs no code and makes no object, or gives NULL. */
+PYL_INLINE PyObject *pyl_read_plainly(PylLookup *lookup, PyObject *object, PylAttribute *attribute, int is_thorough) {
+    PyObject **place = NULL;
+    if (pyl_own_comes_first(lookup)) {
+        PylPresence presence = pyl_find_own(lookup, object, attribute->name, is_thorough, &place);
+        if (presence == PYL_PRESENT)
+            return *place;
+        return presence == PYL_ABSENT && lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
+    }
     if (lookup->read == PYL_ACCESS_CLASS) {
-        lookup = pyl_cached_lookup((PyTypeObject *)object, site->name);
+        PyTypeObject *type = (PyTypeObject *)object;
+        lookup = is_thorough ? pyl_lookup(type, attribute) : pyl_cached_lookup(type, attribute);
         return lookup && lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
     }
-    if (lookup->read != PYL_ACCESS_INSTANCE)
-        return lookup->read == PYL_ACCESS_SLOT && --site->patience >= 0 ? *pyl_word_at(object, lookup->slot_offset)
-                                                                        : NULL;
-    PyDictValues *values = lookup->index >= 0 ? pyl_instance_values(object) : NULL;
-    if (values)
-        return !PYL_SINCE_313 || --site->patience >= 0 ? (&values->values[0])[lookup->index] : NULL;
-    if (!pyl_lacks_own(lookup, object)) {
-        PyObject **place = pyl_hinted_place(lookup, object);
-        return place ? *place : NULL;
+    if (lookup->read == PYL_ACCESS_FIELD) {
+        size_t index = (size_t)((PylFieldGetter *)lookup->found)->index;
+        return index < (size_t)Py_SIZE(object) ? (&((PyTupleObject *)object)->ob_item[0])[index] : NULL;
     }
-    return lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
+    return lookup->read == PYL_ACCESS_SLOT ? *pyl_word_at(object, lookup->offset) : NULL;
 }
 
-PYL_INLINE int pyl_is_unbound_method(PyObject *found) {
-    return (Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR) != 0;
+PYL_OUTLINE PyObject *pyl_peek_attr_slowly(PyObject *object, PylAttribute *attribute) {
+    return pyl_read_plainly(pyl_current_lookup(Py_TYPE(object), attribute), object, attribute, 1);
 }
 
-/* The same for an unbound method. */
-PYL_INLINE PyObject *pyl_find_method_quickly(PyObject *object, PylAttribute *site) {
-    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), site->name);
-    int is_method =
-        lookup && lookup->read == PYL_ACCESS_INSTANCE && lookup->found && pyl_is_unbound_method(lookup->found);
-    return is_method && pyl_lacks_own(lookup, object) && --site->patience >= 0 ? lookup->found : NULL;
+PYL_API PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    PyObject *value = lookup ? pyl_read_plainly(lookup, object, attribute, 0) : NULL;
+    if (value || (lookup && lookup->read == PYL_ACCESS_PROPERTY))
+        return value;
+    return pyl_peek_attr_slowly(object, attribute);
 }
 
 PYL_OUTLINE PyObject *pyl_get_generic(PyObject *object, PyObject *name) {
@@ -212,16 +123,16 @@ PYL_OUTLINE PyObject *pyl_bind_found(PyObject *found, PyObject *object, PyTypeOb
     return value;
 }
 
-PYL_OUTLINE PyObject *pyl_get_from_class(PyObject *object, PyObject *name) {
+PYL_OUTLINE PyObject *pyl_get_from_class(PyObject *object, PylAttribute *attribute) {
     PyTypeObject *type = (PyTypeObject *)object;
-    PyObject *found = pyl_lookup(type, name)->found;
+    PyObject *found = pyl_lookup(type, attribute)->found;
     PyObject *plain = found ? pyl_seen_through_class(found) : NULL;
     if (plain)
         return Py_NewRef(plain);
     /* A metaclass's `__getattr__` must hear of any AttributeError. */
     if (found && Py_TYPE(object)->tp_getattro == PyType_Type.tp_getattro)
         return pyl_bind_found(found, NULL, type);
-    return pyl_get_generic(object, name);
+    return pyl_get_generic(object, attribute->name);
 }
 
 /* For what is known to be missing from a type with the generic lookup. Many programs ask in a `try` to find out. */
@@ -255,29 +166,65 @@ PYL_OUTLINE PyObject *pyl_raise_missing(PyObject *object, PyObject *name) {
     return NULL;
 }
 
+/* Tells an AttributeError in flight what was asked of what, as PyObject_GetAttr does, unless it knows. */
+PYL_COLD void pyl_name_missing_attribute(PyThreadState *thread, PyObject *object, PyObject *name) {
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError))
+        return;
+    PyAttributeErrorObject *error = (PyAttributeErrorObject *)pyl_take_exception(thread);
+    if (PyErr_GivenExceptionMatches((PyObject *)error, PyExc_AttributeError) && !error->name && !error->obj) {
+        error->name = Py_NewRef(name);
+        error->obj = Py_NewRef(object);
+    }
+    pyl_put_exception(thread, (PyObject *)error);
+}
+
+/* For a name that neither the instance nor its class has. */
+PYL_OUTLINE PyObject *pyl_get_missing(PyThreadState *thread, PyObject *object, PyObject *name) {
+    PyTypeObject *type = Py_TYPE(object);
+    if (type->tp_getattro == PyObject_GenericGetAttr)
+        return pyl_raise_missing(object, name);
+    PyObject *fallback =
+        type->tp_getattro == pyl.getattr_hook ? pyl_special_function(type, PYL_SPECIAL(__getattr__)) : NULL;
+    if (!fallback)
+        return pyl_get_generic(object, name);
+    Py_INCREF(object);
+    PyObject *value = pyl_call_special(thread, fallback, object, name, NULL);
+    if (!value)
+        pyl_name_missing_attribute(thread, object, name);
+    Py_DECREF(object);
+    return value;
+}
+
+PYL_OUTLINE PyObject *pyl_call_property(PyThreadState *thread, PyObject *object, PyObject *name, PyObject *getter) {
+    if (!getter || !PyFunction_Check(getter))
+        return pyl_get_generic(object, name);
+    PyObject *items[] = {Py_NewRef(object)};
+    return pyl_call_function(thread, Py_NewRef(getter), items, 1, NULL);
+}
+
+PYL_OUTLINE PyObject *pyl_call_getter(PyObject *object, PyObject *name, PyObject *descriptor) {
+    PyGetSetDef *definition = ((PyGetSetDescrObject *)descriptor)->d_getset;
+    Py_INCREF(object);
+    PyObject *value = definition->get(object, definition->closure);
+    if (!value)
+        pyl_name_missing_attribute(pyl_current_thread(), object, name);
+    Py_DECREF(object);
+    return value;
+}
+
 PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
-    PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
-    PyObject *value;
-    if (PYL_LIKELY(lookup->read == PYL_ACCESS_INSTANCE || lookup->read == PYL_ACCESS_CHECKED)) {
-        if (pyl_find_own(lookup, object, attribute, 1, &value)) {
-            if (value)
-                return Py_NewRef(value);
-            if (lookup->found)
-                return pyl_bind_found(lookup->found, object, Py_TYPE(object));
-            if (Py_TYPE(object)->tp_getattro == PyObject_GenericGetAttr)
-                return pyl_raise_missing(object, attribute->name);
-        }
-    } else if (lookup->read == PYL_ACCESS_SLOT) {
-        if (pyl_site_is_due(attribute))
-            pyl_site_fill_slot(attribute, lookup, object);
-        if ((value = *pyl_word_at(object, lookup->slot_offset)))
-            return Py_NewRef(value);
+    PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
+    PyObject **place = NULL;
+    if (pyl_own_comes_first(lookup)) {
+        PylPresence presence = pyl_find_own(lookup, object, attribute->name, 1, &place);
+        if (presence == PYL_PRESENT)
+            return Py_NewRef(*place);
+        if (presence == PYL_ABSENT && lookup->found)
+            return pyl_bind_found(lookup->found, object, Py_TYPE(object));
+        if (presence == PYL_ABSENT)
+            return pyl_get_missing(thread, object, attribute->name);
     } else if (lookup->read == PYL_ACCESS_CLASS) {
-        return pyl_get_from_class(object, attribute->name);
-    } else if (lookup->read == PYL_ACCESS_PROPERTY) {
-        PyObject *getter = ((PylWrapper *)lookup->found)->function;
-        if (getter && PyFunction_Check(getter))
-            return pyl_call_special(thread, getter, object, NULL, NULL);
+        return pyl_get_from_class(object, attribute);
     } else if (lookup->read == PYL_ACCESS_DESCRIPTOR) {
         return pyl_bind_found(lookup->found, object, Py_TYPE(object));
     }
@@ -285,8 +232,42 @@ PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *objec
 }
 
 PYL_API PyObject *pyl_get_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
-    PyObject *value = pyl_read_quickly(object, attribute);
-    return value ? Py_NewRef(value) : pyl_get_attr_slowly(thread, object, attribute);
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    if (!lookup)
+        return pyl_get_attr_slowly(thread, object, attribute);
+    if (lookup->read == PYL_ACCESS_PROPERTY)
+        return pyl_call_property(thread, object, attribute->name, ((PylWrapper *)lookup->found)->function);
+    PyObject *value = pyl_read_plainly(lookup, object, attribute, 0);
+    if (value)
+        return Py_NewRef(value);
+    return lookup->read == PYL_ACCESS_GETTER ? pyl_call_getter(object, attribute->name, lookup->found)
+                                             : pyl_get_attr_slowly(thread, object, attribute);
+}
+
+/* Lends a plain member of a class, or of a module where it last was, or gives NULL. */
+PYL_INLINE PyObject *pyl_glance_at_member(PyObject *object, PylAttribute *attribute) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    if (lookup && lookup->read == PYL_ACCESS_CLASS) {
+        lookup = pyl_cached_lookup((PyTypeObject *)object, attribute);
+        return lookup && lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
+    }
+    if (!lookup || lookup->read != PYL_ACCESS_INSTANCE || !PyModule_CheckExact(object))
+        return NULL;
+    PyDictKeysObject *keys = ((PyDictObject *)((PyModuleObject *)object)->md_dict)->ma_keys;
+    PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)((PyObject **)keys + lookup->entry);
+    int is_there = keys->dk_kind == DICT_KEYS_UNICODE && keys->dk_log2_index_bytes == lookup->table_shape &&
+                   entry->me_key == attribute->name;
+    return is_there && !pyl_is_lazy(entry->me_value) ? entry->me_value : NULL;
+}
+
+PYL_API PyObject *pyl_peek_static(PyObject *object, PylAttribute *attribute) {
+    PyObject *value = pyl_glance_at_member(object, attribute);
+    return value ? value : pyl_peek_attr(object, attribute);
+}
+
+PYL_API PyObject *pyl_get_static(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
+    PyObject *value = pyl_glance_at_member(object, attribute);
+    return value ? Py_NewRef(value) : pyl_get_attr(thread, object, attribute);
 }
 
 PYL_OUTLINE int pyl_set_generic(PyObject *object, PyObject *name, PyObject *value) {
@@ -313,30 +294,39 @@ PYL_INLINE int pyl_replace_word(PyObject **place, PyObject *value) {
     return 0;
 }
 
+/* The array of values that a store may go to. From 3.13 a dict can share it, and then keeps a count of its own. */
+PYL_INLINE PyDictValues *pyl_writable_values(PylLookup *lookup, PyObject *object) {
+    PyDictValues *values = lookup->index >= 0 ? pyl_instance_values(object) : NULL;
+    return values && !(PYL_SINCE_313 && *pyl_word_at(object, lookup->dict_offset)) ? values : NULL;
+}
+
+/* Where a value can be stored with nothing more to do, once the caller has been given the place; or NULL. */
+PYL_INLINE PyObject **pyl_claim_place(PylLookup *lookup, PyObject *object, PyObject *name, PyObject *value) {
+    if (lookup->write != PYL_ACCESS_INSTANCE)
+        return lookup->write == PYL_ACCESS_SLOT ? pyl_word_at(object, lookup->offset) : NULL;
+    PyDictValues *values = pyl_writable_values(lookup, object);
+    PyObject **place = NULL;
+    if (values) {
+        if (!*(place = &values->values[0] + lookup->index))
+            _PyDictValues_AddToInsertionOrder(values, lookup->index);
+        return place;
+    }
+    if (!lookup->dict_offset || pyl_lookup_values(lookup, object))
+        return NULL;
+    PyDictObject *dict = (PyDictObject *)*pyl_word_at(object, lookup->dict_offset);
+    if (!dict || !pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value))) ||
+        pyl_find_in_namespace(lookup, dict, name, 0, &place) != PYL_PRESENT)
+        return NULL;
+    pyl_count_change(dict);
+    return place;
+}
+
 PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
-    PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
-    if (PYL_LIKELY(lookup->write == PYL_ACCESS_INSTANCE)) {
-        PyDictValues *values = pyl_lookup_values(lookup, object);
-        /* From 3.13 a dict can share the array, and then it keeps a count of its own. */
-        PyObject *dict =
-            lookup->dict_offset && (PYL_SINCE_313 || !values) ? *pyl_word_at(object, lookup->dict_offset) : NULL;
-        if (values && !dict && lookup->index >= 0) {
-            PyObject **place = pyl_value_place(attribute, lookup, object, values);
-            if (!*place)
-                _PyDictValues_AddToInsertionOrder(values, lookup->index);
-            return pyl_replace_word(place, value);
-        }
-        if (dict && !values) {
-            PyObject **place = pyl_hinted_place(lookup, object);
-            if (!place || !pyl_is_quiet_dict((PyDictObject *)dict, PyType_IS_GC(Py_TYPE(value))))
-                return pyl_set_in_dict(dict, attribute->name, value);
-            pyl_count_change((PyDictObject *)dict);
-            return pyl_replace_word(place, value);
-        }
-    } else if (lookup->write == PYL_ACCESS_SLOT) {
-        if (pyl_site_is_due(attribute))
-            pyl_site_fill_slot(attribute, lookup, object);
-        return pyl_replace_word(pyl_word_at(object, lookup->slot_offset), value);
+    PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
+    if (lookup->write == PYL_ACCESS_INSTANCE && lookup->dict_offset && !pyl_lookup_values(lookup, object)) {
+        PyObject *dict = *pyl_word_at(object, lookup->dict_offset);
+        if (dict)
+            return pyl_set_in_dict(dict, attribute->name, value);
     } else if (lookup->write == PYL_ACCESS_PROPERTY) {
         PyObject *setter = ((PylWrapper *)lookup->found)->setter;
         if (setter && PyFunction_Check(setter)) {
@@ -348,114 +338,21 @@ PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, Pyl
     return pyl_set_generic(object, attribute->name, value);
 }
 
-/* Starts with the first store to an attribute, as in `__init__`. */
 PYL_API int pyl_set_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
-    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute->name);
-    if (lookup && lookup->write == PYL_ACCESS_SLOT && !*pyl_word_at(object, lookup->slot_offset)) {
-        *pyl_word_at(object, lookup->slot_offset) = value;
-        return 0;
-    }
-    if (lookup && lookup->write == PYL_ACCESS_INSTANCE && lookup->index >= 0) {
-        PyDictValues *values = pyl_instance_values(object);
-        PyObject **first = values ? values->values : NULL;
-        if (first && !first[lookup->index] && !(PYL_SINCE_313 && *pyl_word_at(object, PYL_MANAGED_DICT_OFFSET))) {
-            first[lookup->index] = value;
-            _PyDictValues_AddToInsertionOrder(values, lookup->index);
-            return 0;
-        }
-    }
-    return pyl_set_attr_slowly(thread, object, attribute, value);
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    PyObject **place = lookup ? pyl_claim_place(lookup, object, attribute->name, value) : NULL;
+    return place ? pyl_replace_word(place, value) : pyl_set_attr_slowly(thread, object, attribute, value);
+}
+
+PYL_API PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
+    PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
+    PyDictValues *values = lookup->write == PYL_ACCESS_INSTANCE ? pyl_writable_values(lookup, object) : NULL;
+    PyObject **place = values                             ? &values->values[0] + lookup->index
+                       : lookup->write == PYL_ACCESS_SLOT ? pyl_word_at(object, lookup->offset)
+                                                          : NULL;
+    return place && *place ? place : NULL;
 }
 
 PYL_API int pyl_delete_attr(PyObject *object, PyObject *name) {
     return pyl_set_generic(object, name, NULL);
-}
-
-/* Steals both. */
-PYL_INLINE PyObject *pyl_without_receiver(PyObject *callable, PyObject *object, PyObject **results) {
-    Py_DECREF(object);
-    if (callable)
-        results[0] = Py_NewRef(&pyl_no_receiver);
-    return callable;
-}
-
-PYL_OUTLINE PyObject *pyl_get_method_slowly(PyObject *object, PylAttribute *attribute, PyObject **results) {
-    PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
-    PyObject *found = lookup->found, *callable;
-    if (lookup->read == PYL_ACCESS_INSTANCE && pyl_find_own(lookup, object, attribute, 0, &callable)) {
-        if (callable)
-            return pyl_without_receiver(Py_NewRef(callable), object, results);
-        if (found && pyl_is_unbound_method(found)) {
-            if (pyl_site_is_due(attribute))
-                pyl_site_fill_method(attribute, lookup, object);
-            results[0] = object;
-            return Py_NewRef(found);
-        }
-        if (found)
-            return pyl_without_receiver(pyl_bind_found(found, object, Py_TYPE(object)), object, results);
-    } else if (lookup->read == PYL_ACCESS_CLASS) {
-        if ((callable = pyl_class_method_function(pyl_lookup((PyTypeObject *)object, attribute->name)->found))) {
-            results[0] = object;
-            return Py_NewRef(callable);
-        }
-        return pyl_without_receiver(pyl_get_from_class(object, attribute->name), object, results);
-    } else if (lookup->read == PYL_ACCESS_SLOT && (callable = *pyl_word_at(object, lookup->slot_offset))) {
-        return pyl_without_receiver(Py_NewRef(callable), object, results);
-    }
-    return pyl_without_receiver(PyObject_GetAttr(object, attribute->name), object, results);
-}
-
-PYL_API PyObject *pyl_get_method(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject **results) {
-    (void)thread;
-    PyObject *method = pyl_find_method_quickly(object, attribute);
-    if (!method)
-        return pyl_get_method_slowly(object, attribute, results);
-    results[0] = object;
-    return Py_NewRef(method);
-}
-
-/* Caches the method that follows `start` in the type's order of resolution, if it is one that takes a receiver. */
-PYL_COLD int pyl_site_fill_super(PylAttribute *site, PyTypeObject *type, PyObject *start) {
-    uint32_t version = pyl_lookup(type, site->name)->version;
-    PyObject *order = type->tp_mro, *found = NULL;
-    if (!version || !order || site->name == PYL_NAME(__class__))
-        return 0;
-    Py_ssize_t i = 0, count = PyTuple_GET_SIZE(order);
-    while (i < count && PyTuple_GET_ITEM(order, i) != start)
-        i++;
-    while (!found && ++i < count) {
-        PyObject *dict = pyl_type_dict((PyTypeObject *)PyTuple_GET_ITEM(order, i));
-        int is_plain = pyl_is_plain_namespace(dict);
-        found = is_plain ? pyl_dict_find(dict, site->name) : NULL;
-        Py_DECREF(dict);
-        if (!is_plain)
-            return 0;
-    }
-    if (!found || !pyl_is_unbound_method(found))
-        return 0;
-    site->hint = version;
-    site->expected_keys = (Py_ssize_t)start;
-    site->method = found;
-    return 1;
-}
-
-PYL_INLINE int pyl_site_knows_super(PylAttribute *site, PyTypeObject *type, PyObject *start) {
-    return (site->hint == type->tp_version_tag && site->expected_keys == (Py_ssize_t)start) ||
-           pyl_site_fill_super(site, type, start);
-}
-
-PYL_API PyObject *pyl_get_super_method(PyThreadState *thread, PylFrame *frame, PyObject *callable, int class_variable,
-                                       PylAttribute *attribute, PyObject **results) {
-    PyObject *self = pyl_local_peek(frame, 0), *start = PyCell_GET(pyl_local_peek(frame, class_variable));
-    if (self && PyBytes_AS_STRING(pyl_code_of(frame)->co_localspluskinds)[0] & CO_FAST_CELL)
-        self = PyCell_GET(self);
-    if (callable == (PyObject *)&PySuper_Type && self && start && !PyType_Check(self) &&
-        pyl_site_knows_super(attribute, Py_TYPE(self), start)) {
-        Py_DECREF(callable);
-        results[0] = Py_NewRef(self);
-        return Py_NewRef(attribute->method);
-    }
-    PyObject *items[2];
-    PyObject *proxy = pyl_call(thread, callable, items + 1, 0);
-    return proxy ? pyl_without_receiver(PyObject_GetAttr(proxy, attribute->name), proxy, results) : NULL;
 }

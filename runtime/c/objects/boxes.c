@@ -36,12 +36,32 @@ PYL_INLINE void pyl_discard(PyObject *object) {
 #if PYL_COUNTS_REFERENCES
     Py_DECREF(object);
 #else
+#if PYL_SINCE_312 && !PYL_SINCE_314
+    int32_t count = (int32_t)object->ob_refcnt;
+    if (count >= 0 && (object->ob_refcnt = (uint32_t)count - 1) == 0)
+        pyl_dealloc(object);
+#else
 #if PYL_SINCE_312
     if (_Py_IsImmortal(object))
         return;
 #endif
     if (--object->ob_refcnt == 0)
         pyl_dealloc(object);
+#endif
+#endif
+}
+
+/* Gives up a reference without freeing the object, which has another or is about to get one. */
+PYL_INLINE void pyl_hand_over(PyObject *object) {
+#if PYL_SINCE_312
+    if (_Py_IsImmortal(object))
+        return;
+#endif
+    object->ob_refcnt--;
+#if PYL_COUNTS_REFERENCES && PYL_SINCE_312
+    _Py_DECREF_DecRefTotal();
+#elif PYL_COUNTS_REFERENCES
+    _Py_RefTotal--;
 #endif
 }
 

@@ -1,10 +1,6 @@
 /* Shortcuts for the commonest calls of builtins. A call finds one by the builtin's definition, so they also serve a
  * bound method, and a builtin under another name. */
 
-#define PYL_SHORTCUT(name)                                                                                             \
-    static PyObject *name(__attribute__((unused)) PyThreadState *thread, __attribute__((unused)) PyObject *self,       \
-                          PyObject **arguments, Py_ssize_t count)
-
 PYL_INLINE PyObject *pyl_truth_or_declined(int truth) {
     return truth < 0 ? PYL_DECLINED : pyl_boolean(truth);
 }
@@ -43,7 +39,7 @@ PYL_SHORTCUT(pyl_shortcut_all) {
 
 PYL_SHORTCUT(pyl_shortcut_len) {
     Py_ssize_t length = count == 1 ? pyl_peek_length(arguments[0]) : -1;
-    return length < 0 ? PYL_DECLINED : pyl_box_int(length);
+    return length >= 0 ? pyl_box_int(length) : count == 1 ? pyl_call_length(thread, arguments[0]) : PYL_DECLINED;
 }
 
 PYL_SHORTCUT(pyl_shortcut_isinstance) {
@@ -61,35 +57,30 @@ PYL_SHORTCUT(pyl_shortcut_repr) {
     return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
 }
 
-/* Lends an attribute that can be read with no unknown code. The shared cache needs an undying name. */
-PYL_INLINE PylPresence pyl_find_named(PyObject *object, PyObject *name, PyObject **value) {
-#if PYL_SINCE_312
-    if (PyUnicode_CheckExact(name) && PyUnicode_CHECK_INTERNED(name) >= SSTATE_INTERNED_IMMORTAL) {
-        PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), name);
-        if (lookup && lookup->read == PYL_ACCESS_INSTANCE && !lookup->found &&
-            Py_TYPE(object)->tp_getattro == PyObject_GenericGetAttr && pyl_lacks_own(lookup, object))
-            return PYL_ABSENT;
-        PylAttribute site = {.name = name, .patience = INT32_MAX};
-        return (*value = pyl_peek_attr(object, &site)) ? PYL_PRESENT : PYL_UNSURE;
-    }
-#endif
-    (void)object;
-    (void)name;
-    (void)value;
-    return PYL_UNSURE;
-}
-
 PYL_SHORTCUT(pyl_shortcut_getattr) {
-    PyObject *value = NULL;
-    PylPresence presence = count == 2 || count == 3 ? pyl_find_named(arguments[0], arguments[1], &value) : PYL_UNSURE;
-    return presence == PYL_PRESENT                ? Py_NewRef(value)
-           : presence == PYL_ABSENT && count == 3 ? Py_NewRef(arguments[2])
-                                                  : PYL_DECLINED;
+    return count == 2 || count == 3 ? pyl_get_named(arguments[0], arguments[1], count == 3 ? arguments[2] : NULL)
+                                    : PYL_DECLINED;
 }
 
 PYL_SHORTCUT(pyl_shortcut_hasattr) {
-    PyObject *value = NULL;
-    return pyl_truth_or_declined(count == 2 ? pyl_find_named(arguments[0], arguments[1], &value) : PYL_UNSURE);
+    PylAttribute *attribute = count == 2 ? pyl_attribute_named(arguments[1]) : NULL;
+    PyObject *value;
+    return pyl_truth_or_declined(attribute ? pyl_seek_attribute(arguments[0], attribute, &value) : PYL_UNSURE);
+}
+
+PYL_SHORTCUT(pyl_shortcut_setattr) {
+    return count == 3 ? pyl_set_named(arguments[0], arguments[1], arguments[2]) : PYL_DECLINED;
+}
+
+PYL_SHORTCUT(pyl_shortcut_next) {
+    if ((count != 1 && count != 2) || !Py_IS_TYPE(arguments[0], pyl.generator_type))
+        return PYL_DECLINED;
+    PyObject *item;
+    PySendResult outcome = pyl_generator_send(thread, (PylGenerator *)arguments[0], Py_None, &item);
+    if (outcome != PYGEN_RETURN || count == 1)
+        return pyl_yield_or_stop(outcome, item);
+    Py_DECREF(item);
+    return Py_NewRef(arguments[1]);
 }
 
 /* `min` or `max` of several arguments. A later one wins if it `beats` the best so far. */
@@ -98,7 +89,7 @@ PYL_INLINE PyObject *pyl_extreme(PyObject **arguments, Py_ssize_t count, int bea
         return PYL_DECLINED;
     PyObject *best = arguments[0];
     for (Py_ssize_t i = 1; i < count; i++) {
-        int wins = pyl_compare_plain(beats, arguments[i], best);
+        int wins = pyl_peek_compare_slowly(beats, arguments[i], best);
         if (wins < 0)
             return PYL_DECLINED;
         best = wins ? arguments[i] : best;
@@ -125,12 +116,6 @@ PYL_SHORTCUT(pyl_shortcut_divmod) {
         return pyl_make_tuple(pair, 2);
     Py_XDECREF(pair[0]);
     return NULL;
-}
-
-PYL_SHORTCUT(pyl_shortcut_join) {
-    return count == 1 && pyl_is_plain_sequence(arguments[0])
-               ? pyl_join_ascii(self, PySequence_Fast_ITEMS(arguments[0]), Py_SIZE(arguments[0]))
-               : PYL_DECLINED;
 }
 
 PYL_SHORTCUT(pyl_shortcut_new) {
@@ -179,27 +164,6 @@ PYL_SHORTCUT(pyl_shortcut_pop) {
     return item;
 }
 
-/* `startswith` and `endswith`, for one ASCII affix of an ASCII str. */
-PYL_INLINE PyObject *pyl_has_affix(PyObject *text, PyObject **arguments, Py_ssize_t count, int is_suffix) {
-    if (count != 1 || !PyUnicode_CheckExact(arguments[0]) || !PyUnicode_IS_COMPACT_ASCII(arguments[0]) ||
-        !PyUnicode_IS_COMPACT_ASCII(text))
-        return PYL_DECLINED;
-    Py_ssize_t length = PyUnicode_GET_LENGTH(arguments[0]), spare = PyUnicode_GET_LENGTH(text) - length;
-    if (spare < 0)
-        Py_RETURN_FALSE;
-    const char *part = (const char *)PyUnicode_DATA(text) + (is_suffix ? spare : 0),
-               *affix = (const char *)PyUnicode_DATA(arguments[0]);
-    return pyl_boolean(length == 0 || (*part == *affix && memcmp(part, affix, (size_t)length) == 0));
-}
-
-PYL_SHORTCUT(pyl_shortcut_startswith) {
-    return pyl_has_affix(self, arguments, count, 0);
-}
-
-PYL_SHORTCUT(pyl_shortcut_endswith) {
-    return pyl_has_affix(self, arguments, count, 1);
-}
-
 PYL_COLD const PyMethodDef *pyl_find_definition(const PyMethodDef *methods, const char *name) {
     while (methods && methods->ml_name && strcmp(methods->ml_name, name) != 0)
         methods++;
@@ -207,9 +171,10 @@ PYL_COLD const PyMethodDef *pyl_find_definition(const PyMethodDef *methods, cons
 }
 
 PYL_COLD void pyl_add_shortcut(const PyMethodDef *methods, const char *name, PylShortcut run) {
+    static uint8_t count;
     const PyMethodDef *method = pyl_find_definition(methods, name);
-    if (method)
-        *pyl_shortcut_entry(method) = (struct PylShortcutEntry){method, run};
+    if (method && !*pyl_shortcut_number(method) && count + 1 < PYL_MOST_SHORTCUTS)
+        pyl_shortcuts[*pyl_shortcut_number(method) = ++count] = (struct PylShortcutEntry){method, run};
 }
 
 static const PyMethodDef *pyl_import_definition;
@@ -221,6 +186,7 @@ PYL_COLD void pyl_add_shortcuts(void) {
         definition && strcmp(definition->m_name, "builtins") == 0 ? definition->m_methods : NULL;
     PyObject *made = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
     pyl_import_definition = pyl_find_definition(builtins, "__import__");
+    pyl_hash_definition = pyl_find_definition(builtins, "hash");
     pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
     pyl_add_shortcut(builtins, "divmod", pyl_shortcut_divmod);
@@ -231,7 +197,9 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(builtins, "len", pyl_shortcut_len);
     pyl_add_shortcut(builtins, "max", pyl_shortcut_max);
     pyl_add_shortcut(builtins, "min", pyl_shortcut_min);
+    pyl_add_shortcut(builtins, "next", pyl_shortcut_next);
     pyl_add_shortcut(builtins, "repr", pyl_shortcut_repr);
+    pyl_add_shortcut(builtins, "setattr", pyl_shortcut_setattr);
     pyl_add_shortcut(PyCFunction_Check(made) ? ((PyCFunctionObject *)made)->m_ml : NULL, "__new__", pyl_shortcut_new);
     pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PyDict_Type.tp_methods, "get", pyl_shortcut_get);
@@ -241,12 +209,20 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(PySet_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PySet_Type.tp_methods, "add", pyl_shortcut_add);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "endswith", pyl_shortcut_endswith);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "find", pyl_shortcut_find);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "join", pyl_shortcut_join);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "lower", pyl_shortcut_lower);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "lstrip", pyl_shortcut_lstrip);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "replace", pyl_shortcut_replace);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "rstrip", pyl_shortcut_rstrip);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "startswith", pyl_shortcut_startswith);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "strip", pyl_shortcut_strip);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "translate", pyl_shortcut_translate);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "upper", pyl_shortcut_upper);
 }
 
 PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *generator) {
-    PyObject *set = PySet_New(NULL), *item;
+    PyObject *set = pyl_new_set(), *item;
     int status = set ? 0 : -1;
     while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
         if (status > 0)
@@ -259,7 +235,7 @@ PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *gene
 
 /* Hashing an item may change the list. */
 PYL_OUTLINE PyObject *pyl_set_of_list(PyObject *list) {
-    PyObject *set = PySet_New(NULL);
+    PyObject *set = pyl_new_set();
     for (Py_ssize_t i = 0; set && i < Py_SIZE(list); i++) {
         if (pyl_set_add(set, Py_NewRef(PyList_GET_ITEM(list, i))) < 0)
             Py_CLEAR(set);
@@ -303,7 +279,7 @@ PYL_OUTLINE PyObject *pyl_convert_instance(PyThreadState *thread, PyTypeObject *
     static PyNumberMethods numbers = {.nb_int = pyl_answer_take};
     static PyTypeObject holder_type = {.tp_as_number = &numbers, .tp_str = pyl_answer_take};
     int is_int = type == &PyLong_Type;
-    PyObject *method = pyl_special_function(Py_TYPE(instance), is_int ? PYL_NAME(__int__) : PYL_NAME(__str__));
+    PyObject *method = pyl_special_function(Py_TYPE(instance), is_int ? PYL_SPECIAL(__int__) : PYL_SPECIAL(__str__));
     if (!method || PYL_SINCE_315)
         return PYL_DECLINED;
     PyObject *answer = pyl_call_special(thread, method, instance, NULL, NULL);

@@ -1,43 +1,22 @@
 /* What a trace asks in order to follow a call, when its inline test has failed. Only pyl_make_instance has an effect.
  */
 
-PYL_OUTLINE PyObject *pyl_peek_method_slowly(PyObject *object, PylAttribute *attribute) {
-    PylLookup *lookup = pyl_lookup(Py_TYPE(object), attribute->name);
-    PyObject *own;
-    if (lookup->read != PYL_ACCESS_INSTANCE || !lookup->found || !pyl_is_unbound_method(lookup->found) ||
-        !pyl_find_own(lookup, object, attribute, 0, &own) || own)
-        return NULL;
-    if (pyl_site_is_due(attribute))
-        pyl_site_fill_method(attribute, lookup, object);
-    return lookup->found;
-}
-
-PYL_API PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
-    PyObject *method = pyl_find_method_quickly(object, attribute);
-    return method ? method : pyl_peek_method_slowly(object, attribute);
+/* These two have tables of their own. A row there has `found` only if it is the answer, and `guard` if there is none. */
+PYL_OUTLINE PylLookup *pyl_member_row(PyTypeObject *type, PylAttribute *attribute) {
+    PylLookup lookup;
+    pyl_describe(&lookup, type, attribute->name);
+    lookup.guard = lookup.version && !lookup.found;
+    if (type->tp_getattro != PyObject_GenericGetAttr)
+        lookup.found = NULL;
+    return pyl_keep_row(attribute, &lookup);
 }
 
 PYL_API PyObject *pyl_peek_member(PyObject *type, PylAttribute *attribute) {
-    PylLookup *lookup = pyl_lookup((PyTypeObject *)type, attribute->name);
-    if (!lookup->found || ((PyTypeObject *)type)->tp_getattro != PyObject_GenericGetAttr)
-        return NULL;
-    attribute->version = lookup->version;
-    return attribute->method = lookup->found;
+    return pyl_member_row((PyTypeObject *)type, attribute)->found;
 }
 
 PYL_API int pyl_guard_lacks_member(PyObject *type, PylAttribute *attribute) {
-    PylLookup *lookup = pyl_lookup((PyTypeObject *)type, attribute->name);
-    if (!lookup->version || lookup->found)
-        return -1;
-    attribute->version = lookup->version;
-    return 0;
-}
-
-PYL_API PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute) {
-    PyTypeObject *cls = (PyTypeObject *)type;
-    return !PyType_FastSubclass(cls, Py_TPFLAGS_TYPE_SUBCLASS) && pyl_site_knows_super(attribute, cls, start)
-               ? attribute->method
-               : NULL;
+    return pyl_member_row((PyTypeObject *)type, attribute)->guard - 1;
 }
 
 PYL_API int pyl_guard_goes_first(PyObject *left, PyObject *right) {
@@ -63,50 +42,45 @@ PYL_API int pyl_guard_room(PyThreadState *thread, int objects) {
 
 /* Where a new instance keeps an attribute: its index among the shared keys, or the negated offset of its slot. */
 PYL_COLD int pyl_find_field(PyTypeObject *type, const char *text, size_t length, Py_ssize_t *field) {
-    /* The stores that this stands for hold the same name, which keeps it alive for the cache of lookups. */
     PyObject *name = PyUnicode_FromStringAndSize(text, (Py_ssize_t)length);
     if (!name)
         return 0;
     PyUnicode_InternInPlace(&name);
-    PylLookup *lookup = pyl_lookup(type, name);
-    int is_slot = lookup->read == PYL_ACCESS_SLOT && lookup->write == PYL_ACCESS_SLOT;
-    int is_shared =
-        lookup->read == PYL_ACCESS_INSTANCE && lookup->write == PYL_ACCESS_INSTANCE && lookup->key_count >= 0;
-    if (is_shared)
-        pyl_lookup_seek_key(lookup, type);
-    *field = is_slot ? -lookup->slot_offset : lookup->index;
+    PylLookup lookup;
+    pyl_describe(&lookup, type, name);
     Py_DECREF(name);
-    return is_slot || (is_shared && lookup->index >= 0);
+    *field = lookup.write == PYL_ACCESS_SLOT ? -lookup.offset : lookup.index;
+    return lookup.write == PYL_ACCESS_SLOT || (lookup.write == PYL_ACCESS_INSTANCE && lookup.index >= 0);
 }
 
-PYL_COLD int pyl_site_fill_shape(PylAttribute *site, PyTypeObject *type) {
-    uint32_t version = pyl_lookup(type, PYL_NAME(__init__))->version;
+/* A shape's table has one row, which holds the array of fields in `shared_count`. */
+PYL_COLD int pyl_learn_shape(PylAttribute *shape, PyTypeObject *type) {
+    uint32_t version = pyl_lookup(type, PYL_SPECIAL(__init__))->version;
     if (!version || type->tp_new != PyBaseObject_Type.tp_new || type->tp_dealloc != pyl.class_dealloc ||
         type->tp_traverse != pyl.class_traverse || type->tp_finalize || type->tp_del || type->tp_vectorcall ||
         type->tp_flags & Py_TPFLAGS_IS_ABSTRACT || type->tp_getattro != PyObject_GenericGetAttr)
         return 0;
-    const char *text = PyUnicode_AsUTF8(site->name);
-    if (text && !site->key_count)
-        site->key_count = (const Py_ssize_t *)PyMem_RawCalloc(strlen(text) / 2 + 1, sizeof(Py_ssize_t));
-    site->version = PYL_NO_VERSION;
-    int fits = text && site->key_count;
-    for (Py_ssize_t *field = (Py_ssize_t *)site->key_count; fits && *text; field++) {
+    const char *text = PyUnicode_AsUTF8(shape->name);
+    PylLookup *row = &shape->first;
+    if (text && !row->shared_count)
+        row->shared_count = (const Py_ssize_t *)PyMem_RawCalloc(strlen(text) / 2 + 1, sizeof(Py_ssize_t));
+    row->version = PYL_NO_VERSION;
+    int fits = text && row->shared_count;
+    for (Py_ssize_t *field = (Py_ssize_t *)row->shared_count; fits && *text; field++) {
         size_t length = strcspn(text, " ");
         fits = pyl_find_field(type, text, length, field);
         text += length + (text[length] != 0);
     }
     if (fits)
-        site->version = version;
+        row->version = version;
     PyErr_Clear();
     return fits;
 }
 
+/* Learning is dear, so few misses try it. The first instance may have yet to add the keys, so the second does too. */
 PYL_API int pyl_peek_shape(PyObject *type, PylAttribute *attribute) {
-    if (!pyl_site_is_due(attribute))
-        return -1;
-    /* The first instance may have yet to add the keys, so the second try comes soon. */
-    attribute->patience = attribute->hint++ ? PYL_SITE_PATIENCE : 0;
-    return pyl_site_fill_shape(attribute, (PyTypeObject *)type) - 1;
+    const uint32_t interval = 64;
+    return attribute->attempts++ % interval < 2 ? pyl_learn_shape(attribute, (PyTypeObject *)type) - 1 : -1;
 }
 
 PYL_API PyObject *pyl_make_instance(PyObject *type, PylAttribute *shape, PyObject **items, Py_ssize_t count) {
@@ -116,10 +90,10 @@ PYL_API PyObject *pyl_make_instance(PyObject *type, PylAttribute *shape, PyObjec
         pyl_release_all(items, count);
         return NULL;
     }
-    const Py_ssize_t *fields = shape->key_count;
+    const Py_ssize_t *fields = shape->first.shared_count;
     for (Py_ssize_t i = 0; i < count; i++) {
         if (fields[i] < 0) {
-            *pyl_word_at(instance, (int32_t)-fields[i]) = items[i];
+            *pyl_word_at(instance, (int)-fields[i]) = items[i];
         } else {
             PyDictValues *values = pyl_instance_values(instance);
             PyObject **first = values->values;

@@ -40,19 +40,8 @@ PYL_OUTLINE PyObject *pyl_call_generic(PyThreadState *thread, PyObject *callable
     return pyl_finish_call(thread, callable, items, count, result);
 }
 
-/* Gives up a reference without freeing the object, for a callee that takes one before it does anything else. */
-PYL_INLINE void pyl_hand_over(PyObject *object) {
-#if PYL_SINCE_312
-    if (_Py_IsImmortal(object))
-        return;
-#endif
-    object->ob_refcnt--;
-#if PYL_COUNTS_REFERENCES && PYL_SINCE_312
-    _Py_DECREF_DecRefTotal();
-#elif PYL_COUNTS_REFERENCES
-    _Py_RefTotal--;
-#endif
-}
+static PyObject *pyl_call_summarised(PyObject *function, const PylSummary *summary, PyObject **items, Py_ssize_t count,
+ PyObject *names);
 
 /* The callee's frame gets the only references that the call has, as it does from interpreted code. So the callee can
  * free an argument, and tell a temporary by its count, as pandas does. */
@@ -61,10 +50,14 @@ PYL_OUTLINE PyObject *pyl_call_interpreted(PyThreadState *thread, PyObject *func
     vectorcallfunc call = ((PyFunctionObject *)function)->vectorcall;
     if (PYL_UNLIKELY(call != pyl.interpreted_vectorcall && call != pyl_compiled_vectorcall))
         return pyl_call_generic(thread, function, items, count, names, 0);
+    const PylSummary *summary = pyl_summary(thread, function);
+    PyObject *result = summary ? pyl_call_summarised(function, summary, items, count, names) : PYL_DECLINED;
+    if (result != PYL_DECLINED)
+        return result;
     for (Py_ssize_t i = 0; i < count; i++)
         pyl_hand_over(items[i]);
     pyl_refund_recursion(thread, PYL_EVALUATION_COST);
-    PyObject *result = pyl.interpreted_vectorcall(function, items, (size_t)(count - pyl_keyword_count(names)), names);
+    result = pyl.interpreted_vectorcall(function, items, (size_t)(count - pyl_keyword_count(names)), names);
     pyl_refund_recursion(thread, -PYL_EVALUATION_COST);
     return pyl_finish_call(thread, function, items, 0, result);
 }
@@ -72,22 +65,27 @@ PYL_OUTLINE PyObject *pyl_call_interpreted(PyThreadState *thread, PyObject *func
 PYL_OUTLINE PyObject *pyl_call_binding(PyThreadState *thread, PyObject *function, PyObject **items, Py_ssize_t count,
                                        PyObject *names, PylEntry *entry) {
     PyObject *bound[entry->parameter_count + 1];
-    PyObject *defaults = ((PyFunctionObject *)function)->func_defaults;
-    Py_ssize_t missing = entry->plain_count - count;
-    if (!names && missing > 0 && defaults && missing <= PyTuple_GET_SIZE(defaults)) {
-        Py_ssize_t first_default = entry->plain_count - PyTuple_GET_SIZE(defaults);
-        for (Py_ssize_t i = 0; i < entry->plain_count; i++)
-            bound[i] = i < count ? items[i] : Py_NewRef(PyTuple_GET_ITEM(defaults, i - first_default));
+    int outcome = pyl_bind_inline(function, entry->code, items, count - pyl_keyword_count(names), names, bound);
+    if (PYL_LIKELY(outcome > 0))
         return pyl_enter(thread, function, bound, entry->body);
-    }
-    int outcome = pyl_bind(function, entry->code, items, count - pyl_keyword_count(names), names, bound);
     if (!outcome && entry->module->refuse_call)
         outcome = entry->module->refuse_call(function, count - pyl_keyword_count(names), names);
-    if (outcome == 0)
-        return pyl_call_interpreted(thread, function, items, count, names);
-    if (outcome < 0)
-        return pyl_finish_call(thread, function, items, count, NULL);
-    pyl_release_all(items, count);
+    return outcome ? pyl_finish_call(thread, function, items, count, NULL)
+                   : pyl_call_interpreted(thread, function, items, count, names);
+}
+
+#define PYL_MOST_SPREAD_ARGUMENTS 16
+
+/* For a call with no keywords that leaves the last of the parameters, all positional, to their defaults. */
+PYL_OUTLINE PyObject *pyl_call_with_defaults(PyThreadState *thread, PyObject *function, PyObject **items,
+                                             Py_ssize_t count, PylEntry *entry) {
+    PyObject *bound[PYL_MOST_SPREAD_ARGUMENTS], *defaults = ((PyFunctionObject *)function)->func_defaults;
+    Py_ssize_t total = entry->plain_count;
+    if (total > PYL_MOST_SPREAD_ARGUMENTS || !defaults || total - count > PyTuple_GET_SIZE(defaults))
+        return pyl_call_binding(thread, function, items, count, NULL, entry);
+    pyl_move_items(bound, items, count);
+    for (Py_ssize_t i = count, skipped = PyTuple_GET_SIZE(defaults) - total; i < total; i++)
+        bound[i] = Py_NewRef(PyTuple_GET_ITEM(defaults, skipped + i));
     return pyl_enter(thread, function, bound, entry->body);
 }
 
@@ -99,7 +97,8 @@ PYL_INLINE PyObject *pyl_call_function(PyThreadState *thread, PyObject *function
         return pyl_call_interpreted(thread, function, items, count, names);
     if (PYL_LIKELY(count == entry->plain_count && !names))
         return pyl_enter(thread, function, items, entry->body);
-    return pyl_call_binding(thread, function, items, count, names, entry);
+    return !names && count < entry->plain_count ? pyl_call_with_defaults(thread, function, items, count, entry)
+                                                : pyl_call_binding(thread, function, items, count, names, entry);
 }
 
 /* Calls a Python function with one to three arguments, the unused ones NULL. It borrows everything. */
@@ -109,19 +108,18 @@ PYL_OUTLINE PyObject *pyl_call_special(PyThreadState *thread, PyObject *function
     return pyl_call_function(thread, Py_NewRef(function), items, third ? 3 : second ? 2 : 1, NULL);
 }
 
-#define PYL_SHORTCUT_ROOM 128
+#define PYL_SHORTCUT_PLACES 4096
+#define PYL_MOST_SHORTCUTS 96
 
-/* An open hash table, by the address of each builtin's definition. */
+/* The first is no shortcut. A hash of a builtin's definition leads to the number of the one that may be its own. */
 static struct PylShortcutEntry {
     const PyMethodDef *method;
     PylShortcut run;
-} pyl_shortcuts[PYL_SHORTCUT_ROOM];
+} pyl_shortcuts[PYL_MOST_SHORTCUTS];
+static uint8_t pyl_shortcut_numbers[PYL_SHORTCUT_PLACES];
 
-PYL_INLINE struct PylShortcutEntry *pyl_shortcut_entry(const PyMethodDef *method) {
-    size_t place = (uintptr_t)method / sizeof *method % PYL_SHORTCUT_ROOM;
-    while (pyl_shortcuts[place].method != method && pyl_shortcuts[place].method)
-        place = (place + 1) % PYL_SHORTCUT_ROOM;
-    return &pyl_shortcuts[place];
+PYL_INLINE uint8_t *pyl_shortcut_number(const PyMethodDef *method) {
+    return &pyl_shortcut_numbers[(uintptr_t)method / sizeof *method % PYL_SHORTCUT_PLACES];
 }
 
 /* For a method descriptor that takes a tuple, or the class that defines it, as those of `re` do. It borrows everything.
@@ -148,9 +146,10 @@ PYL_INLINE PyObject *pyl_call_native(PyThreadState *thread, PyObject *callable, 
     void (*native)(void) = (void (*)(void))method->ml_meth;
     int flags = method->ml_flags & ~(METH_COEXIST | METH_CLASS);
     Py_ssize_t given = count - skipped;
-    PylShortcut shortcut = names ? NULL : pyl_shortcut_entry(method)->run;
+    struct PylShortcutEntry *shortcut = &pyl_shortcuts[*pyl_shortcut_number(method)];
     PyObject *result;
-    if (shortcut && (result = shortcut(thread, self, items + skipped, given)) != PYL_DECLINED)
+    if (!names && shortcut->method == method &&
+        (result = shortcut->run(thread, self, items + skipped, given)) != PYL_DECLINED)
         return pyl_finish_call(thread, callable, items, count, result);
     if (flags == METH_O && given == 1 && !names)
         result = method->ml_meth(self, items[skipped]);
@@ -205,8 +204,6 @@ PYL_COLD PyObject *pyl_reject_init_result(PyObject *instance, PyObject *result) 
     return NULL;
 }
 
-#define PYL_MOST_SPREAD_ARGUMENTS 16
-
 /* Calls a Python function with `first` before the items. It borrows them all. */
 PYL_OUTLINE PyObject *pyl_call_lent(PyThreadState *thread, PyObject *function, PyObject *first, PyObject **items,
                                     Py_ssize_t count, PyObject *names) {
@@ -241,7 +238,7 @@ PYL_OUTLINE PyObject *pyl_call_new(PyThreadState *thread, PyTypeObject *type, Py
     PyTypeObject *made = Py_TYPE(instance);
     if (!made->tp_init || (made->tp_init == PyBaseObject_Type.tp_init && made->tp_new != PyBaseObject_Type.tp_new))
         return instance;
-    PyObject *init = pyl_special_function(made, PYL_NAME(__init__));
+    PyObject *init = pyl_special_function(made, PYL_SPECIAL(__init__));
     if (!init) {
         if (pyl_init_generic(instance, items, count, names) < 0)
             Py_CLEAR(instance);
@@ -259,10 +256,10 @@ PYL_INLINE PyObject *pyl_new_function(PyTypeObject *type) {
     if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE) || !type->tp_new ||
         Py_TYPE(type)->tp_getattro != PyType_Type.tp_getattro)
         return NULL;
-    PyObject *rival = PyType_CheckExact(type) ? NULL : pyl_lookup(Py_TYPE(type), PYL_NAME(__new__))->found;
+    PyObject *rival = PyType_CheckExact(type) ? NULL : pyl_lookup(Py_TYPE(type), PYL_SPECIAL(__new__))->found;
     if (!PyType_CheckExact(type) && (!rival || Py_TYPE(rival)->tp_descr_set))
         return NULL;
-    PyObject *found = pyl_lookup(type, PYL_NAME(__new__))->found;
+    PyObject *found = pyl_lookup(type, PYL_SPECIAL(__new__))->found;
     PyObject *function = found && Py_IS_TYPE(found, &PyStaticMethod_Type) ? ((PylWrapper *)found)->function : NULL;
     return function && PyFunction_Check(function) ? function : NULL;
 }
@@ -282,7 +279,7 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
     if (type->tp_new != PyBaseObject_Type.tp_new && count <= PYL_MOST_SPREAD_ARGUMENTS &&
         (maker = pyl_new_function(type)))
         return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, maker, items, count, names));
-    if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_NAME(__init__))))
+    if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_SPECIAL(__init__))))
         return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
     Py_INCREF(init);
     PyObject *instance =
@@ -318,7 +315,7 @@ PYL_OUTLINE PyObject *pyl_call_bound(PyThreadState *thread, PyObject *callable, 
         Py_INCREF(function);
         pyl_discard(callable);
     } else if (!(type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL) &&
-               (function = pyl_special_function(type, PYL_NAME(__call__)))) {
+               (function = pyl_special_function(type, PYL_SPECIAL(__call__)))) {
         items[-1] = callable;
         Py_INCREF(function);
     } else {

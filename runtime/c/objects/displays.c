@@ -19,7 +19,7 @@ PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count) {
 }
 
 PYL_API PyObject *pyl_make_set(PyObject **items, Py_ssize_t count) {
-    PyObject *set = PySet_New(NULL);
+    PyObject *set = pyl_new_set();
     for (Py_ssize_t i = 0; i < count; i++) {
         if (set && pyl_add_to_set(set, items[i]) < 0)
             Py_CLEAR(set);
@@ -45,7 +45,9 @@ PYL_OUTLINE PyObject *pyl_dict_from_pairs(PyObject **items, Py_ssize_t count) {
 PYL_API PyObject *pyl_make_dict(PyObject **items, Py_ssize_t count) {
     if (count == 0)
         return pyl_new_dict();
-    PyObject *dict = pyl_dict_from_pairs(items, count);
+    PyObject *dict = pyl_dict_of_names(items, items + 1, 2, count / 2);
+    if (dict == PYL_DECLINED)
+        dict = pyl_dict_from_pairs(items, count);
     pyl_release_all(items, count);
     return dict;
 }
@@ -127,4 +129,32 @@ PYL_API PyObject *pyl_join_strings(PyObject **items, Py_ssize_t count) {
         string = _PyUnicode_JoinArray(pyl.empty_string, items, count);
     pyl_release_all(items, count);
     return string;
+}
+
+/* Whether a set of the items could be built and searched with no unknown code. */
+PYL_INLINE int pyl_hash_plainly(PyObject *item, PyObject **items, Py_ssize_t count) {
+    for (Py_ssize_t i = -1; i < count; i++) {
+        PyObject *member = i < 0 ? item : items[i];
+        if (!PyUnicode_CheckExact(member) &&
+            !(Py_TYPE(member)->tp_hash == PyLong_Type.tp_hash && pyl_compares_as_int(member)) &&
+            !(pyl_compares_by_identity(member) && pyl_plain_hash(member) != -1))
+            return 0;
+    }
+    return 1;
+}
+
+PYL_INLINE Py_ssize_t pyl_count_of(PyObject *object, PyObject **items, Py_ssize_t count) {
+    Py_ssize_t found = 0;
+    for (Py_ssize_t i = 0; Py_REFCNT(object) <= count && i < count; i++)
+        found += items[i] == object;
+    return found;
+}
+
+PYL_API int pyl_peek_among(PyObject *item, int is_set, PyObject **items, Py_ssize_t count) {
+    /* The order in which a container would release its members shows only if one of them dies with it. */
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (Py_REFCNT(items[i]) <= pyl_count_of(items[i], items, count) && !PyUnicode_CheckExact(items[i]) && !PyLong_CheckExact(items[i]))
+            return -1;
+    }
+    return !is_set || pyl_hash_plainly(item, items, count) ? pyl_find_in_sequence(item, items, count) : -1;
 }

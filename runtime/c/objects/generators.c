@@ -101,9 +101,8 @@ static void pyl_generator_free(void *object) {
     Py_DECREF(generator->name);
     Py_DECREF(generator->qualname);
     Py_DECREF(pyl_generator_code(generator));
-    PylPool *pool = pyl_open_pool(sizeof(PyGC_Head) + pyl_generator_state(generator)->size);
-    if (pool)
-        pyl_pool_give(pool, (PyGC_Head *)self - 1);
+    if (PYL_RECYCLES)
+        pyl_free_block((PyGC_Head *)self - 1, sizeof(PyGC_Head) + pyl_generator_state(generator)->size);
     else
         PyObject_GC_Del(self);
 }

@@ -3,19 +3,15 @@
 /* Whether a module has finished loading, as far as can be told with no unknown code. Its keys are all exact strs. */
 PYL_INLINE int pyl_is_loaded(PyObject *scope) {
     PyObject *specification = pyl_dict_find(scope, PYL_NAME(__spec__)), *own = NULL;
-    if (!specification || Py_TYPE(specification)->tp_getattro != PyObject_GenericGetAttr)
-        return 0;
-    PylAttribute site = {.name = PYL_NAME(_initializing)};
-    PylLookup *lookup = pyl_lookup(Py_TYPE(specification), site.name);
-    return lookup->read == PYL_ACCESS_INSTANCE && !lookup->found &&
-           pyl_find_own(lookup, specification, &site, 0, &own) && (!own || own == Py_False);
+    PylPresence presence = specification ? pyl_seek_attribute(specification, PYL_SPECIAL(_initializing), &own) : PYL_UNSURE;
+    return presence == PYL_ABSENT || (presence == PYL_PRESENT && own == Py_False);
 }
 
 /* What the genuine `__import__` would give for an absolute import of a loaded module, if it would do nothing else. */
 PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
     PyObject *modules = PyImport_GetModuleDict(), *module = NULL;
     if (!PyDict_CheckExact(modules) || !pyl_is_ascii(name) || !PyUnicode_GET_LENGTH(name) ||
-        pyl_find_in_dict(modules, name, &module) != PYL_PRESENT || !PyModule_CheckExact(module))
+        !(module = pyl_find_in_dict(modules, name, NULL)) || !PyModule_CheckExact(module))
         return NULL;
     PyObject *scope = PyModule_GetDict(module);
     if (!DK_IS_UNICODE(((PyDictObject *)scope)->ma_keys) || !pyl_is_loaded(scope))

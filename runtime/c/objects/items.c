@@ -14,59 +14,83 @@ PYL_INLINE PyObject *pyl_character_at(PyObject *string, Py_ssize_t position) {
     return character < 128 ? Py_NewRef(pyl.characters[character]) : PyUnicode_FromOrdinal((int)character);
 }
 
-PYL_OUTLINE PyObject *pyl_get_item_generic(PyThreadState *thread, PyObject *container, PyObject *index) {
+/* Lends an item of a list or a tuple, or gives NULL. */
+PYL_INLINE PyObject *pyl_sequence_item(PyObject *sequence, PyObject **items, PyObject *index) {
+    Py_ssize_t position;
+    return pyl_read_index(index, Py_SIZE(sequence), &position) ? items[position] : NULL;
+}
+
+/* Lends the item of a container whose class leaves subscripts to its builtin base, or gives NULL. */
+PYL_INLINE PyObject *pyl_inherited_item(PyObject *container, PyObject *index) {
     PyTypeObject *type = Py_TYPE(container);
-    PyObject *method = pyl_special_function(type, PYL_NAME(__getitem__));
+    PylAttribute *special = PYL_SPECIAL(__getitem__);
+    if (PyDict_Check(container))
+        return type == &PyDict_Type || pyl_inherits(type, special, &PyDict_Type) ? pyl_peek_get(container, index, NULL)
+                                                                                 : NULL;
+    int is_sequence = PyList_Check(container) || PyTuple_Check(container);
+    return is_sequence && pyl_inherits(type, special, PyList_Check(container) ? &PyList_Type : &PyTuple_Type)
+               ? pyl_sequence_item(container, PySequence_Fast_ITEMS(container), index)
+               : NULL;
+}
+
+PYL_OUTLINE PyObject *pyl_get_item_slowly(PyThreadState *thread, PyObject *container, PyObject *index) {
+    PyTypeObject *type = Py_TYPE(container);
+    PyObject *item = pyl_inherited_item(container, index);
+    Py_ssize_t position;
+    if (item)
+        return Py_NewRef(item);
+    if (type == &PyBytes_Type && pyl_read_index(index, PyBytes_GET_SIZE(container), &position))
+        return Py_NewRef(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[position]);
+    if (type == &PyByteArray_Type && pyl_read_index(index, PyByteArray_GET_SIZE(container), &position))
+        return Py_NewRef(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[position]);
+    if (pyl_is_ready_string(container) && pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position))
+        return pyl_character_at(container, position);
+    PyObject *method = pyl_special_function(type, PYL_SPECIAL(__getitem__));
     /* An extension type may have it for the slot of sequences alone. */
-    method = method && type->tp_as_mapping->mp_subscript ? method : NULL;
-    if (method)
+    if (method && type->tp_as_mapping->mp_subscript)
         return pyl_call_special(thread, method, container, index, NULL);
     binaryfunc subscript = type->tp_as_mapping ? type->tp_as_mapping->mp_subscript : NULL;
     Py_INCREF(container);
     Py_INCREF(index);
-    PyObject *item = (subscript ? subscript : PyObject_GetItem)(container, index);
+    item = (subscript ? subscript : PyObject_GetItem)(container, index);
     Py_DECREF(container);
     Py_DECREF(index);
     return item;
 }
 
-PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObject *index) {
+/* Lends the item of a dict, a list, a tuple or an ASCII str where that takes no call, or gives NULL. */
+PYL_INLINE PyObject *pyl_glance_at_item(PyObject *container, PyObject *index) {
     PyTypeObject *type = Py_TYPE(container);
     Py_ssize_t position;
-    if (type == &PyList_Type) {
-        if (pyl_read_index(index, PyList_GET_SIZE(container), &position))
-            return Py_NewRef(PyList_GET_ITEM(container, position));
-    } else if (type == &PyTuple_Type) {
-        if (pyl_read_index(index, PyTuple_GET_SIZE(container), &position))
-            return Py_NewRef(PyTuple_GET_ITEM(container, position));
-    } else if (pyl_is_ready_string(container)) {
-        if (pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position))
-            return pyl_character_at(container, position);
-    } else if (type == &PyBytes_Type) {
-        if (pyl_read_index(index, PyBytes_GET_SIZE(container), &position))
-            return Py_NewRef(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[position]);
-    } else if (type == &PyByteArray_Type) {
-        if (pyl_read_index(index, PyByteArray_GET_SIZE(container), &position))
-            return Py_NewRef(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[position]);
-    } else if (type == &PyDict_Type) {
-        PyObject *value = pyl_peek_get(container, index, NULL);
-        if (value)
-            return Py_NewRef(value);
+    if (type == &PyList_Type)
+        return pyl_sequence_item(container, ((PyListObject *)container)->ob_item, index);
+    if (type == &PyDict_Type) {
+        PylProbe end = {0};
+        Py_hash_t hash;
+        return pyl_glance_at_dict((PyDictObject *)container, index, &hash, &end) == PYL_PRESENT ? *end.value : NULL;
     }
-    return pyl_get_item_generic(thread, container, index);
+    if (type == &PyTuple_Type)
+        return pyl_sequence_item(container, ((PyTupleObject *)container)->ob_item, index);
+    return pyl_is_ascii(container) && pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position)
+               ? pyl.characters[(int)pyl_ascii_text(container)[position]]
+               : NULL;
+}
+
+PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObject *index) {
+    PyObject *item = pyl_glance_at_item(container, index);
+    return item ? Py_NewRef(item) : pyl_get_item_slowly(thread, container, index);
 }
 
 /* `__setitem__` sees the count of references that it would under the interpreter, from which pandas tells a temporary.
  */
 PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value,
                                     int is_lent) {
-    Py_ssize_t position;
-    if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
-        return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
-    int is_dict = PyDict_CheckExact(container);
+    /* A subclass has the slot of `dict` only if it leaves both storing and deleting alone. */
+    int is_dict = PyDict_Check(container) &&
+                  Py_TYPE(container)->tp_as_mapping->mp_ass_subscript == PyDict_Type.tp_as_mapping->mp_ass_subscript;
     if (is_dict && pyl_store_in_dict((PyDictObject *)container, index, value))
         return 0;
-    PyObject *method = is_dict ? NULL : pyl_special_function(Py_TYPE(container), PYL_NAME(__setitem__));
+    PyObject *method = is_dict ? NULL : pyl_special_function(Py_TYPE(container), PYL_SPECIAL(__setitem__));
     method = method && Py_TYPE(container)->tp_as_mapping->mp_ass_subscript ? method : NULL;
     if (is_lent)
         Py_INCREF(container);
@@ -83,15 +107,20 @@ PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, 
 
 PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value, int is_lent) {
     PyDictObject *dict = (PyDictObject *)container;
-    PylGlance end = {0};
+    PylProbe end = {0};
+    Py_hash_t hash = 0;
+    Py_ssize_t position;
+    if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
+        return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
     int is_quiet = PyDict_CheckExact(container) && pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value)));
-    PylPresence presence = is_quiet ? pyl_glance_at_dict(dict, index, &end) : PYL_UNSURE;
-    if (presence == PYL_UNSURE || (presence == PYL_ABSENT && dict->ma_keys->dk_usable <= 0))
+    PylPresence presence = is_quiet ? pyl_glance_at_dict(dict, index, &hash, &end) : PYL_UNSURE;
+    if (presence == PYL_UNSURE ||
+        (presence == PYL_ABSENT && (dict->ma_keys->dk_usable <= 0 || dict->ma_keys->dk_log2_size >= 32)))
         return pyl_set_item_slowly(thread, container, index, value, is_lent);
     pyl_count_change(dict);
     if (presence == PYL_PRESENT)
         return pyl_replace_word(end.value, value);
-    pyl_add_entry(dict, end.place, index, end.hash, value);
+    pyl_add_entry(dict, end.place, index, hash, value);
     return 0;
 }
 
@@ -120,7 +149,7 @@ PYL_API PyObject *pyl_get_iter(PyObject *iterable) {
         return reused;
     }
 #endif
-    PyObject *method = PYL_SINCE_315 ? NULL : pyl_special_function(Py_TYPE(iterable), PYL_NAME(__iter__));
+    PyObject *method = PYL_SINCE_315 ? NULL : pyl_special_function(Py_TYPE(iterable), PYL_SPECIAL(__iter__));
     if (!method)
         return PyObject_GetIter(iterable);
     PyObject *iterator = pyl_call_special(pyl_current_thread(), method, iterable, NULL, NULL);
@@ -129,16 +158,31 @@ PYL_API PyObject *pyl_get_iter(PyObject *iterable) {
                : pyl_reject_iterator(iterator);
 }
 
-PYL_API int pyl_contains(PyObject *item, PyObject *container) {
+PYL_OUTLINE int pyl_contains_slowly(PyThreadState *thread, PyObject *item, PyObject *container) {
     PyTypeObject *type = Py_TYPE(container);
-    int truth = pyl_peek_contains(item, container);
+    int truth = pyl_search_container(item, container);
+    if (truth < 0 && PyDict_Check(container) && type != &PyDict_Type &&
+        pyl_inherits(type, PYL_SPECIAL(__contains__), &PyDict_Type))
+        truth = pyl_dict_has(container, item);
     if (truth >= 0)
         return truth;
     objobjproc contains = type->tp_as_sequence ? type->tp_as_sequence->sq_contains : NULL;
+    PyObject *method = contains ? pyl_special_function(type, PYL_SPECIAL(__contains__)) : NULL;
     Py_INCREF(item);
     Py_INCREF(container);
-    truth = (contains ? contains : PySequence_Contains)(container, item);
+    if (method) {
+        PyObject *answer = pyl_call_special(thread, method, container, item, NULL);
+        truth = answer ? pyl_test(answer) : -1;
+        Py_XDECREF(answer);
+    } else {
+        truth = (contains ? contains : PySequence_Contains)(container, item);
+    }
     Py_DECREF(item);
     Py_DECREF(container);
     return truth;
+}
+
+PYL_API int pyl_contains(PyThreadState *thread, PyObject *item, PyObject *container) {
+    PylPresence presence = pyl_glance_at_container(item, container);
+    return presence != PYL_UNSURE ? presence : pyl_contains_slowly(thread, item, container);
 }

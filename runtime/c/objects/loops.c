@@ -32,14 +32,14 @@ PYL_INLINE int pyl_loop_over_iterator(PylSlot *slot, PyObject *iterator) {
                          type == pyl.generator_type                   ? PYL_LOOP_GENERATOR
                          : PYL_SINCE_312 && type == &PyListIter_Type  ? PYL_LOOP_LIST_ITERATOR
                          : PYL_SINCE_312 && type == &PyRangeIter_Type ? PYL_LOOP_RANGE_ITERATOR
-                                                                      : PYL_LOOP_ITERATOR);
+ : !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) && type != &PyGen_Type ? PYL_LOOP_NATIVE_ITERATOR : PYL_LOOP_ITERATOR);
 }
 
 PYL_API int pyl_loop_start(PylSlot *slot, PyObject *iterable) {
     PyTypeObject *type = Py_TYPE(iterable);
     if (type == &PyList_Type || (PyList_Check(iterable) && type->tp_iter == PyList_Type.tp_iter))
         return pyl_loop_over(slot, iterable, PYL_LOOP_LIST);
-    if (type == &PyTuple_Type)
+    if (PyTuple_Check(iterable) && type->tp_iter == PyTuple_Type.tp_iter)
         return pyl_loop_over(slot, iterable, PYL_LOOP_TUPLE);
     if (pyl_is_ready_string(iterable))
         return pyl_loop_over(slot, iterable, PYL_LOOP_STRING);
@@ -106,7 +106,7 @@ PYL_OUTLINE int pyl_advance_generator(PyThreadState *thread, PylSlot *slot) {
 _Static_assert(PYGEN_NEXT == 1 && PYGEN_RETURN == 0 && PYGEN_ERROR == -1, "a send's outcome serves as a loop's");
 
 PYL_OUTLINE int pyl_advance_iterator(PyThreadState *thread, PylSlot *slot) {
-    PyObject *iterator = slot->object, *method = pyl_special_function(Py_TYPE(iterator), PYL_NAME(__next__));
+    PyObject *iterator = slot->object, *method = pyl_special_function(Py_TYPE(iterator), PYL_SPECIAL(__next__));
     if (method) {
         slot->item = pyl_call_special(thread, method, iterator, NULL, NULL);
     } else if (PyGen_CheckExact(iterator)) {
@@ -117,6 +117,10 @@ PYL_OUTLINE int pyl_advance_iterator(PyThreadState *thread, PylSlot *slot) {
         slot->item = Py_TYPE(iterator)->tp_iternext(iterator);
     }
     return slot->item ? 1 : pyl_iteration_status(thread);
+}
+
+PYL_OUTLINE int pyl_advance_natively(PyThreadState *thread, PylSlot *slot) {
+    return (slot->item = Py_TYPE(slot->object)->tp_iternext(slot->object)) ? 1 : pyl_iteration_status(thread);
 }
 
 PYL_OUTLINE int pyl_advance_string(PylSlot *slot) {
@@ -148,16 +152,18 @@ PYL_API int pyl_loop_advance(PyThreadState *thread, PylSlot *slot) {
         slot->index += slot->step;
         return pyl_advance_to_int(slot, slot->index - slot->step);
     }
-    if (slot->step == PYL_LOOP_ITERATOR)
-        return pyl_advance_iterator(thread, slot);
+    if (slot->step == PYL_LOOP_NATIVE_ITERATOR)
+        return pyl_advance_natively(thread, slot);
     if (slot->step == PYL_LOOP_GENERATOR)
         return pyl_advance_generator(thread, slot);
+    if (slot->step == PYL_LOOP_ITERATOR)
+        return pyl_advance_iterator(thread, slot);
 #if PYL_SINCE_312
     /* An iterator's own code deals with its end. */
     if (slot->step == PYL_LOOP_LIST_ITERATOR) {
         _PyListIterObject *iterator = (_PyListIterObject *)object;
         if (!iterator->it_seq || (size_t)iterator->it_index >= (size_t)Py_SIZE(iterator->it_seq))
-            return pyl_advance_iterator(thread, slot);
+            return pyl_advance_natively(thread, slot);
         return pyl_advance_to(slot, iterator->it_seq->ob_item[iterator->it_index++]);
     }
     if (slot->step == PYL_LOOP_RANGE_ITERATOR) {

@@ -69,10 +69,8 @@ PYL_COLD int pyl_module_load(PylModule *module, PyObject *origin) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); i++)
         module->constants[i] = PyTuple_GET_ITEM(constants, i);
     pyl_populate(module->attributes, (size_t)PyTuple_GET_SIZE(attribute_names) * sizeof(PylAttribute));
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(attribute_names); i++) {
-        module->attributes[i].name = PyTuple_GET_ITEM(attribute_names, i);
-        module->attributes[i].version = module->attributes[i].versions[0] = PYL_NO_VERSION;
-    }
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(attribute_names); i++)
+        pyl_attribute_start(&module->attributes[i], PyTuple_GET_ITEM(attribute_names, i));
     module->globals = module->unwatched_globals = pyl_globals_new(module);
     module->codes =
         (PyObject **)PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(pyl_table(module, PYL_TABLE_CODES)), sizeof(PyObject *));

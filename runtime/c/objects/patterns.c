@@ -99,12 +99,22 @@ PYL_INLINE int pyl_check_pattern_name(PyTypeObject *type, PyObject **names, Py_s
     return -1;
 }
 
+PYL_INLINE int pyl_get_pattern_attribute(PyObject *subject, PyObject *name, PyObject **value) {
+    PylAttribute *attribute = pyl_attribute_named(name);
+    if (!attribute || !(*value = pyl_peek_attr(subject, attribute)))
+        return pyl_get_optional_attr(subject, name, value);
+    Py_INCREF(*value);
+    return 1;
+}
+
 PYL_API PyObject *pyl_match_class(PyObject *subject, PyObject *type, int positional, PyObject *names) {
     if (!PyType_Check(type) && PYL_SINCE_315)
         return PyErr_Format(PyExc_TypeError, "class pattern must refer to a class");
     if (!PyType_Check(type))
         return PyErr_Format(PyExc_TypeError, "called match pattern must be a %s", PYL_SINCE_312 ? "class" : "type");
-    int status = PyObject_IsInstance(subject, type);
+    int status = pyl_peek_is_instance(subject, type);
+    if (status < 0)
+        status = PyObject_IsInstance(subject, type);
     if (status <= 0)
         return status < 0 ? NULL : Py_NewRef(Py_None);
     PyObject *leading =
@@ -119,7 +129,7 @@ PYL_API PyObject *pyl_match_class(PyObject *subject, PyObject *type, int positio
         attributes[taken] =
             taken < positional ? PyTuple_GET_ITEM(leading, taken) : PyTuple_GET_ITEM(names, taken - positional);
         if ((status = pyl_check_pattern_name((PyTypeObject *)type, attributes, first, taken)) < 0 ||
-            (status = pyl_get_optional_attr(subject, attributes[taken], &values[taken])) <= 0)
+            (status = pyl_get_pattern_attribute(subject, attributes[taken], &values[taken])) <= 0)
             break;
     }
     Py_DECREF(leading);

@@ -8,14 +8,6 @@ PYL_INLINE PyObject *pyl_new_like(PyObject *sequence, Py_ssize_t count) {
     return PyList_CheckExact(sequence) ? pyl_new_list(count) : pyl_new_tuple(count);
 }
 
-PYL_INLINE void pyl_move_items(PyObject **target, PyObject **items, Py_ssize_t count) {
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *item = items[i];
-        __asm__("" : "+r"(item)); /* Too few words to be worth a call of memcpy. */
-        target[i] = item;
-    }
-}
-
 PYL_INLINE PyObject **pyl_copy_items(PyObject **target, PyObject **source, Py_ssize_t stride, Py_ssize_t count) {
     for (Py_ssize_t i = 0; i < count; i++)
         target[i] = Py_NewRef(source[i * stride]);
@@ -123,13 +115,13 @@ PYL_API int pyl_set_slice(PyObject *container, PyObject *lower, PyObject *upper,
     return status;
 }
 
-/* Gives a full list the room that CPython would, if a block of that size is at hand. */
+/* Gives a full list the room that CPython would, if that is little. */
 PYL_INLINE int pyl_grow_from_pool(PyListObject *list) {
     size_t needed = (size_t)Py_SIZE(list) + 1, room = (needed + (needed >> 3) + 6) & ~(size_t)3;
-    PyObject **items = PYL_RECYCLES && list->allocated == Py_SIZE(list) && room <= PYL_MOST_POOLED_ITEMS
-                           ? (PyObject **)pyl_pool_take(&pyl.shared->item_pools[room])
-                           : NULL;
-    if (!items)
+    if (!PYL_RECYCLES || list->allocated != Py_SIZE(list) || room > PYL_MOST_POOLED_ITEMS)
+        return 0;
+    PyObject **items = (PyObject **)pyl_pool_take(&pyl.shared->item_pools[room]);
+    if (!items && !(items = (PyObject **)PyMem_Malloc(room * sizeof *items)))
         return 0;
     pyl_move_items(items, list->ob_item, Py_SIZE(list));
     pyl_free_items(list);

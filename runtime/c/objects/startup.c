@@ -151,6 +151,8 @@ PYL_COLD int pyl_start_runtime(PyInterpreterState *interpreter, const char *modu
         return -1;
     pyl_stack = &pyl.shared->stack;
     pyl_compiled_vectorcall = pyl.compiled_vectorcall;
+    for (int i = 0; i < PYL_NAME_COUNT; i++)
+        pyl_attribute_start(&pyl_specials[i], pyl.names[i]);
     pyl_add_shortcuts();
     return 0;
 }

@@ -56,14 +56,24 @@ PYL_OUTLINE int pyl_unpack_iterable(PyObject *iterable, Py_ssize_t star, PyObjec
     return status;
 }
 
+PYL_API void pyl_take_items(PyObject *sequence) {
+    Py_ssize_t count = Py_SIZE(sequence);
+    if (PYL_RECYCLES && Py_REFCNT(sequence) == 1 && PyTuple_CheckExact(sequence)) {
+        pyl_untrack(sequence);
+        pyl_free_block((PyGC_Head *)sequence - 1, sizeof(PyGC_Head) + pyl_tuple_size(count));
+        return;
+    }
+    for (PyObject **item = PySequence_Fast_ITEMS(sequence); count > 0; count--)
+        Py_INCREF(*item++);
+    pyl_discard(sequence);
+}
+
 PYL_API int pyl_unpack(PyObject *iterable, PyObject **results, Py_ssize_t result_count) {
     int is_like_tuple = PyTuple_Check(iterable) && Py_TYPE(iterable)->tp_iter == PyTuple_Type.tp_iter;
     if ((!is_like_tuple && !PyList_CheckExact(iterable)) || Py_SIZE(iterable) != result_count)
         return pyl_unpack_iterable(iterable, -1, results, result_count);
-    PyObject **items = PySequence_Fast_ITEMS(iterable);
-    for (Py_ssize_t i = 0; i < result_count; i++)
-        results[i] = Py_NewRef(items[i]);
-    pyl_discard(iterable);
+    pyl_move_items(results, PySequence_Fast_ITEMS(iterable), result_count);
+    pyl_take_items(iterable);
     return 0;
 }
 

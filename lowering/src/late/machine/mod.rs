@@ -35,6 +35,8 @@ pub struct Unit<'a> {
     pub constants: IndexSet<ConstantId, FxBuildHasher>,
     pub globals: IndexSet<ConstantId, FxBuildHasher>,
     pub attributes: Vec<ConstantId>,
+    /// Those that serve every use of a name, on instances or else on types.
+    pub shared_attributes: FxHashMap<(ConstantId, bool), usize>,
     pub known: IndexSet<Name, FxBuildHasher>,
     /// The function of each code.
     pub bodies: FxHashMap<CodeId, Name>,
@@ -43,8 +45,8 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn new(module: &'a mut Module, options: &'a Options<'a>) -> Self {
-        let (constants, globals, attributes, known, bodies, outlined) = Default::default();
-        Self { module, options, constants, globals, attributes, known, bodies, outlined }
+        let (constants, globals, attributes, shared_attributes, known, bodies, outlined) = Default::default();
+        Self { module, options, constants, globals, attributes, shared_attributes, known, bodies, outlined }
     }
 
     fn declare(&mut self, name: Name) {

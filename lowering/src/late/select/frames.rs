@@ -1,6 +1,6 @@
 //! Pushes and pops the frame: inline where it is small and the function is hot, and else through the runtime.
 
-use pyrolith_ir::{Block, Inst, Operand, Role, Terminator, Type};
+use pyrolith_ir::{Block, Inst, Operand, PythonOp, Role, Terminator, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::{Entry, Selector};
@@ -84,7 +84,7 @@ impl Selector<'_, '_, '_> {
         let Entry::Call { arguments } = self.entry else { return vec![self.out.arrival(Vec::new())] };
         let count = i64::from(self.code.parameter_count());
         for index in 0..count {
-            self.out.run("clear_variable", &[arguments, Operand::Int(index), Operand::Int(count)]);
+            self.out.run("clear_variable", &[arguments, Operand::Int(index), Operand::Int(count), Operand::Int(count)]);
         }
         self.out.run("release", &[self.callee]);
         vec![self.out.arrival(Vec::new())]
@@ -108,6 +108,14 @@ impl Selector<'_, '_, '_> {
         true
     }
 
+    /// How many of the first variables are parameters that nothing unbinds.
+    fn lasting_parameters(&self) -> i64 {
+        use PythonOp::{AddToLocal, LocalClear, LocalDelete, LocalStash};
+        let unbinds = |inst: &&Inst| matches!(inst.python_op(), Some(LocalDelete | LocalClear | LocalStash | AddToLocal));
+        let unbound = self.source.insts().filter(unbinds).filter_map(|inst| inst.operands[1].as_int());
+        unbound.fold(self.code.parameter_count().into(), i64::min)
+    }
+
     pub(super) fn pop_frame(&mut self) -> Vec<Arrival> {
         let operands = [self.thread, self.frame];
         let mut arrivals = Vec::new();
@@ -115,8 +123,9 @@ impl Selector<'_, '_, '_> {
             let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
             self.out.call("begin_pop", &operands, Some(other));
             let variables = self.variable(Operand::Int(0));
+            let bound = Operand::Int(self.lasting_parameters());
             for index in 0..count {
-                self.out.run("clear_variable", &[variables, Operand::Int(index), Operand::Int(count)]);
+                self.out.run("clear_variable", &[variables, Operand::Int(index), Operand::Int(count), bound]);
             }
             self.out.run("end_pop", &operands);
             arrivals.push(self.out.arrival(Vec::new()));

@@ -8,10 +8,9 @@ mod runtime_calls;
 mod suspension;
 
 use pyrolith_ir::{
-    Array, Block, Code, ConstantId, Edge, Element, Function, Inst, Op, Operand, Position, PythonOp, Role, SecondaryMap,
+    Array, Block, Code, ConstantId, Edge, Element, Function, Inst, Op, Operand, PythonOp, Role, SecondaryMap,
     StackArray, Terminator, Type, Value, cfg, heat,
 };
-use rustc_hash::FxHashMap;
 
 use super::machine::{Arrival, Emitter, Unit, address, positions, symbols, tidy};
 use suspension::Suspension;
@@ -48,7 +47,6 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         frame: null,
         first_position: null,
         globals: null,
-        sites: FxHashMap::default(),
         slots: Vec::new(),
         scratch: [None; 2],
         exit: None,
@@ -97,7 +95,6 @@ struct Selector<'s, 'u, 'a> {
     first_position: Operand,
     /// The array of `PylGlobal`.
     globals: Operand,
-    sites: FxHashMap<(Option<PythonOp>, ConstantId, Option<Position>), usize>,
     slots: Vec<StackArray>,
     scratch: [Option<StackArray>; 2],
     exit: Option<Block>,
@@ -198,22 +195,22 @@ impl Selector<'_, '_, '_> {
         }
     }
 
-    /// A guess shares its cache with the plain operation at its position, if it has one.
+    /// All of a module's plain uses of a name share one table.
     fn attribute_site(&mut self, inst: &Inst, name: ConstantId) -> Operand {
-        let op = match inst.python_op() {
-            Some(PythonOp::PeekAttr) => Some(PythonOp::GetAttr),
-            Some(PythonOp::AttrPlace) => Some(PythonOp::SetAttr),
-            other => other,
+        use PythonOp::*;
+        let unit = &mut *self.out.unit;
+        let mut add = || {
+            unit.attributes.push(name);
+            unit.attributes.len() - 1
         };
-        let attributes = &mut self.out.unit.attributes;
-        if inst.position.is_none() {
-            self.sites.remove(&(op, name, None));
-        }
-        let index = self.sites.entry((op, name, inst.position)).or_insert_with(|| {
-            attributes.push(name);
-            attributes.len() - 1
-        });
-        address(symbols::ATTRIBUTES, *index)
+        let index = match inst.python_op() {
+            Some(GetSuperMethod | PeekSuper | PeekShape | PeekTally) => add(),
+            op => {
+                let is_of_type = matches!(op, Some(PeekMember | GuardLacksMember));
+                *unit.shared_attributes.entry((name, is_of_type)).or_insert_with(add)
+            }
+        };
+        address(symbols::ATTRIBUTES, index)
     }
 
     fn define(&mut self, value: Value, operand: Operand) {

@@ -1,6 +1,7 @@
 //! The operations that the runtime has no function for: those on frames, variables and slots.
 
 use pyrolith_ir::{Block, CodeId, Condition, Constant, Inst, Op, Operand, PythonOp, Type};
+use pyrolith_runtime_api::RuntimeFunction;
 
 use super::Selector;
 use crate::late::machine::{Arrival, address, symbols};
@@ -166,11 +167,10 @@ impl Selector<'_, '_, '_> {
         let items = self.out.call("items_to_unpack", &[operands[0], Operand::Int(count)], Some(other));
         let item = |index| {
             let place = self.out.offset(items.expect("it has a result"), 8 * index);
-            let item = self.out.load(Type::Ptr, None, place);
-            self.retained(item)
+            self.out.load(Type::Ptr, None, place)
         };
         let items = (0..count).map(item).collect();
-        self.out.run("release", operands);
+        self.out.run(RuntimeFunction::TakeItems, operands);
         let mut arrivals = vec![self.out.arrival(items)];
         self.out.block = other;
         arrivals.extend(self.runtime_call(PythonOp::Unpack, inst, operands, on_error));
