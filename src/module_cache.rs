@@ -14,6 +14,8 @@ use crate::{Compiler, Error, Output, Report, cython, files};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Product {
     Library,
+    /// The objects of a module that shares a library.
+    Member,
     PortableC,
 }
 

@@ -9,8 +9,10 @@ use pyrolith_lowering::late::forwarder;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::usage;
+use crate::module_cache::Product;
 use crate::modules::Unit;
 use crate::outputs::LIBRARY_INFIX;
+use crate::pipeline::guarded;
 use crate::{Compiler, Error, Output, codegen};
 
 /// A module that waits to be linked.
@@ -32,6 +34,21 @@ pub struct Library {
     pub forwarders: Vec<Vec<u8>>,
 }
 
+/// Each object follows its size.
+fn pack(objects: &[Vec<u8>]) -> Vec<u8> {
+    objects.iter().flat_map(|object| [&object.len().to_le_bytes()[..], object].concat()).collect()
+}
+
+fn unpack(mut bytes: &[u8]) -> Vec<Vec<u8>> {
+    let next = || {
+        let (size, rest) = bytes.split_first_chunk()?;
+        let object;
+        (object, bytes) = rest.split_at(usize::from_le_bytes(*size));
+        Some(object.to_vec())
+    };
+    std::iter::from_fn(next).collect()
+}
+
 impl Compiler {
     /// Gives nothing for a module outside any package, nor for Cython source, whose runtime holds state of its own.
     pub(crate) fn member(&self, source: &Path) -> Result<Option<Output<Member>>, Error> {
@@ -39,14 +56,18 @@ impl Compiler {
         if !unit.name.contains('.') && !unit.is_package() {
             return Ok(None);
         }
-        self.with_pipeline(&unit, |pipeline| {
-            if pipeline.source.cython.is_some() {
-                return Ok(None);
-            }
-            let (checked, warnings) = pipeline.check(None)?;
-            let value = Member { name: unit.name.clone(), objects: self.objects(pipeline, &checked)? };
-            Ok(Some(Output { value, warnings }))
-        })
+        if guarded(source, || Ok(self.decode(&unit)?.cython.is_some()))? {
+            return Ok(None);
+        }
+        let warn = || self.with_pipeline(&unit, |pipeline| Ok(pipeline.check(None)?.1));
+        let make = || {
+            self.with_pipeline(&unit, |pipeline| {
+                let (checked, warnings) = pipeline.check(None)?;
+                Ok(Output { value: pack(&self.objects(pipeline, &checked)?), warnings })
+            })
+        };
+        let Output { value, warnings } = self.cached(&unit, Product::Member, warn, make)?;
+        Ok(Some(Output { value: Member { name: unit.name.clone(), objects: unpack(&value) }, warnings }))
     }
 
     /// A process loads only one library of a name, and a forwarder that is not rebuilt still needs its old one. So this
@@ -60,8 +81,10 @@ impl Compiler {
     /// Each member's own file lies so many folders below the library.
     pub(crate) fn link_together(&self, members: &[(&Member, usize)]) -> Result<Library, Error> {
         let runtime = self.runtime()?;
-        let objects: Vec<_> =
-            members.iter().flat_map(|(member, _)| &member.objects).chain([&runtime.object]).cloned().collect();
+        // The system maps the pages around each one that is touched, so what runs only at import lies apart.
+        let main = members.iter().flat_map(|(member, _)| member.objects.first());
+        let rest = members.iter().flat_map(|(member, _)| member.objects.iter().skip(1));
+        let objects: Vec<_> = [&runtime.object].into_iter().chain(main).chain(rest).cloned().collect();
         let hash = self.library_hash(&objects);
         // With a dot in its stem, no tool takes it for a module.
         let name = format!("{}{LIBRARY_INFIX}{hash}{}", members[0].0.package(), self.interpreter()?.suffix);

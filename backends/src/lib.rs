@@ -61,10 +61,14 @@ pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, 
     emit_program(backend, format, &Program::new(module, layout), options)
 }
 
-/// The objects to link into a library. LLVM leaves to Cranelift the functions that would not repay its time.
+/// The objects to link into a library. The second, if there is one, has what runs only once, and whatever else would
+/// not repay LLVM's time. Cranelift compiles that.
 pub fn objects(backend: Backend, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<Vec<u8>>> {
     let mut program = Program::new(module, layout);
-    let rest = program.split_off(|function| backend == Backend::Llvm && !repays_llvm(function));
+    let rest = program.split_off(|function| match backend {
+ Backend::Llvm => !repays_llvm(function),
+ _ => function.purpose == Purpose::RunsOnce,
+});
     let parts = [(backend, program)].into_iter().chain(rest.map(|rest| (Backend::Cranelift, rest)));
     parts.map(|(backend, part)| emit_program(backend, Format::Object, &part, options)).collect()
 }

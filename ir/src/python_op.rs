@@ -221,7 +221,7 @@ python_ops! {
 
     GetAttr "get_attr" (Shield, Attribute) -> (Owned) ANY => GetAttr;
     /// The same, for what is likely a member of a module or a class, and for a class's constant read from an instance.
-    GetStatic "get_static" (Shield, Attribute) -> (Owned) ANY => GetStatic;
+    GetStatic "get_static" (Shield, Attribute) -> (Owned) ANY => GetAttr;
     GetConstant "get_constant" (Shield, Attribute) -> (Owned) ANY => GetAttr;
     SetAttr "set_attr" (Shield, Attribute, Steal) -> () ANY => SetAttr;
     DeleteAttr "delete_attr" (Shield, Borrow) -> () ANY => DeleteAttr;
@@ -356,7 +356,7 @@ python_ops! {
     PeekCell "peek_cell" (Frame, Variable) -> (Borrowed) MISSES;
     PeekGlobal "peek_global" (Frame, Global) -> (Borrowed) MISSES;
     PeekAttr "peek_attr" (Borrow, Attribute) -> (Borrowed) MISSES => PeekAttr;
-    PeekStatic "peek_static" (Borrow, Attribute) -> (Borrowed) MISSES => PeekStatic;
+    PeekStatic "peek_static" (Borrow, Attribute) -> (Borrowed) MISSES => PeekAttr;
     PeekConstant "peek_constant" (Borrow, Attribute) -> (Borrowed) MISSES => PeekAttr;
     PeekItem "peek_item" (Borrow, Borrow) -> (Borrowed) MISSES => PeekItem;
     PeekElement "peek_element" (Borrow, INT) -> (Borrowed) MISSES => PeekElement;
@@ -377,6 +377,7 @@ python_ops! {
     AttrPlace "attr_place" (Borrow, Attribute) -> (Ptr) MISSES => AttrPlace;
     ItemPlace "item_place" (Borrow, Borrow) -> (Ptr) MISSES => ItemPlace;
     ElementPlace "element_place" (Borrow, INT) -> (Ptr) MISSES => ElementPlace;
+    LastAttrPlace "last_attr_place" (Borrow, Attribute) -> (Ptr) MISSES => LastAttrPlace;
     /// These two also find an element of an array, which only a number of that kind can be assigned to.
     FloatElementPlace "float_element_place" (Borrow, INT) -> (Ptr) MISSES => FloatElementPlace;
     IntElementPlace "int_element_place" (Borrow, INT, INT) -> (Ptr) MISSES => IntElementPlace;

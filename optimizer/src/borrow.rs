@@ -73,12 +73,12 @@ fn released(inst: &Inst) -> Option<Value> {
     inst.operands.first().filter(|_| inst.is(PythonOp::Release))?.as_value()
 }
 
-/// The run that starts at an index, if its first read is one that need not be counted.
+/// The run that starts at an index, if what that reads need not be counted.
 fn find_run(insts: &[Inst], start: usize, is_computed: &impl Fn(Operand) -> bool) -> Option<Run> {
     let is_read = |inst: &Inst| {
         inst.python_op().and_then(peek_for).is_some() && (inst.is(PythonOp::GlobalGet) || !is_computed(inst.operands[1]))
     };
-    let first = *insts.get(start).filter(|inst| is_read(inst))?.results.first()?;
+    let first = *insts.get(start).filter(|inst| is_read(inst) || inst.is(PythonOp::LocalGet))?.results.first()?;
     let (mut read, mut run) = (FxHashSet::default(), Run { range: start..start, last_use: None, lent: Default::default() });
     for (index, inst) in insts.iter().enumerate().skip(start).take(LONGEST) {
         if let Some(value) = released(inst) {
@@ -102,7 +102,8 @@ fn find_run(insts: &[Inst], start: usize, is_computed: &impl Fn(Operand) -> bool
         }
     }
     run.last_use = run.last_use.filter(|&at| at < run.range.end);
-    run.lent.contains(&first).then_some(run)
+    let gains = insts[run.range.clone()].iter().any(|inst| is_read(inst) && run.lent.contains(&inst.results[0]));
+    (gains && run.lent.contains(&first)).then_some(run)
 }
 
 fn shields(inst: &Inst, value: Value) -> bool {

@@ -65,7 +65,7 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "direct", run: |module, _| direct::call_directly(module) },
     Pass { name: "concatenate", run: |module, _| concatenate::concatenate_in_place(module) },
     Pass { name: "namespaces", run: |module, _| namespaces::choose_reads(module) },
+    Pass { name: "lend", run: |module, _| lend::lend(module) },
     Pass { name: "borrow", run: |module, _| borrow::borrow_reads(module) },
     Pass { name: "instrument", run: instrument::instrument },
-    Pass { name: "lend", run: |module, _| lend::lend(module) },
 ];

@@ -82,7 +82,7 @@ def build(
     debug: bool = False,
     directives: Mapping[str, bool | int | str | None] | None = None,
     include_dirs: Iterable[StrPath] = (),
-    shared_library: bool = False,
+    shared_library: bool | None = None,
     arguments: Iterable[str] = (),
 ) -> list[Path]:
     """Compiles files and folders for this interpreter, as `pyrolith build` does, and gives the files that it wrote.
@@ -92,7 +92,8 @@ def build(
     """
     values = {"--output": output and os.fspath(output), "--backend": backend, "-O": opt_level}
     options = [for_this_python(), *(f"{name}={value}" for name, value in values.items() if value is not None)]
-    options += [flag for flag, is_set in {"-g": debug, "--shared-library": shared_library}.items() if is_set]
+    flags = {"-g": debug, "--shared-library": shared_library, "--no-shared-library": shared_library is False}
+    options += [flag for flag, is_set in flags.items() if is_set]
     options += [f"-X{name}={value}" for name, value in (directives or {}).items()]
     options += [f"-I={os.fspath(folder)}" for folder in include_dirs]
     messages, _ = execute("build", [*options, *arguments], sources)

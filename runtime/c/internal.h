@@ -27,7 +27,8 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
     X(__bool__) X(__init__) X(__int__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
     X(__getattr__) X(__path__) X(__setitem__) X(__spec__) X(__str__) X(__contains__) X(__hash__) \
-    X(__instancecheck__) X(__setattr__) X(_abc_impl) X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
+    X(__instancecheck__) X(__setattr__) X(__package__) X(_abc_impl) X(parent) X(submodule_search_locations) \
+    X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 
 #define PYL_NAME_INDEX(name) PYL_NAME_##name,
@@ -50,6 +51,8 @@ typedef struct {
     PylModule *module;
     int index;
     uint64_t digest;
+    struct PylPlan *plans;
+    int plan_count;
 } PylEntry;
 
 /* Whether the instances of one version of a type are those of one version of a class. */
@@ -106,6 +109,11 @@ typedef struct {
     getattrofunc getattr_hook; /* The `tp_getattro` of a class with `__getattr__`. */
     destructor class_dealloc;  /* These two are those of every class that is written in Python. */
     traverseproc class_traverse;
+    richcmpfunc compare_ints; /* These five save a load where a type's slots are compared with them. */
+    richcmpfunc compare_texts;
+    richcmpfunc compare_objects;
+    hashfunc hash_int;
+    hashfunc hash_address;
     PyGC_Head *youngest_generation;
     PyDictKeysObject *empty_table;
     PyObject *empty_tuple;
@@ -162,6 +170,20 @@ PYL_INLINE int pyl_read_digits(PyObject *object, int64_t *value) {
 
 PYL_INLINE int pyl_read_int(PyObject *object, int64_t *value) {
     return PyLong_CheckExact(object) && pyl_read_digits(object, value);
+}
+
+/* Whether this is an exact int of one digit that is not negative, which is the quickest to read. */
+PYL_INLINE int pyl_is_natural(PyObject *object) {
+#if PYL_SINCE_312
+    const uintptr_t negative_or_long = ~(((uintptr_t)2 << _PyLong_NON_SIZE_BITS) - 1) | 2;
+    return PyLong_CheckExact(object) && !(((PyLongObject *)object)->long_value.lv_tag & negative_or_long);
+#else
+    return PyLong_CheckExact(object) && (size_t)Py_SIZE(object) <= 1;
+#endif
+}
+
+PYL_INLINE Py_ssize_t pyl_natural(PyObject *object) {
+    return PYL_SINCE_312 || Py_SIZE(object) ? PYL_DIGITS(object)[0] : 0;
 }
 
 PYL_INLINE int pyl_is_ready_string(PyObject *object) {

@@ -56,6 +56,7 @@
 
 /* An internal header defines this, and so do the headers of some users, which may follow in the same file. */
 #define ULong PylULong
+#include <internal/pycore_call.h>
 #include <internal/pycore_code.h>
 #include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>

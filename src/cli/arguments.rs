@@ -143,9 +143,12 @@ pub struct Build {
     /// Write MODULE.dep beside each module, which tells Make or Ninja what was read
     #[arg(short = 'M', long)]
     pub depfile: bool,
-    /// Put each package's Python modules in one library, with one copy of the runtime
-    #[arg(long)]
+    /// Put each package's Python modules in one library, even those that are named as files
+    #[arg(long, overrides_with = "no_shared_library")]
     pub shared_library: bool,
+    /// Give each module of a folder or a project a library of its own, with its own copy of the runtime
+    #[arg(long)]
+    pub no_shared_library: bool,
     #[command(flatten)]
     pub common: Common,
 }

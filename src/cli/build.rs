@@ -11,7 +11,7 @@ use super::train::train;
 use super::{cannot_write, limit_threads, write_depfile};
 use crate::error::usage;
 use crate::files::{folder_of, resolved};
-use crate::modules::{Found, Unit};
+use crate::modules::{Found, Naming, Unit};
 use crate::outputs::stale::{self, Sweeper};
 use crate::outputs::{self, Binary, Maker};
 use crate::plan::{Plan, Selection};
@@ -37,8 +37,8 @@ pub fn build(arguments: &Build) -> Result<u8, Error> {
     let threads = limit_threads(common);
     // Its error waits until the ordinary modules have been built.
     let trained = arguments.train.as_ref().map_or(Ok(()), |command| train(command, &plan, &compiler, threads));
-    let is_shared = arguments.shared_library
-        || arguments.sources.is_empty() && common.project()?.is_some_and(|project| project.shares_library());
+    let is_wanted = !arguments.no_shared_library && common.project()?.is_none_or(|project| project.shares_library());
+    let is_shared = |module: &Found| arguments.shared_library || is_wanted && module.naming != Naming::Argument;
     let status = Writer { compiler: &compiler, plan: &plan, writes_depfiles: arguments.depfile }
         .write_all(is_shared, threads)?;
     sweeper.remove_unused_libraries()?;
@@ -101,11 +101,11 @@ fn remark_on_main(compiler: &Compiler, plan: &Plan, module: &Found, destination:
 
 impl Writer<'_> {
     /// Gives the exit status. A source with errors keeps the module that it had.
-    fn write_all(&self, is_shared: bool, threads: usize) -> Result<u8, Error> {
+    fn write_all(&self, is_shared: impl Fn(&Found) -> bool + Sync, threads: usize) -> Result<u8, Error> {
         let (compiler, members) = (self.compiler, Mutex::new(BTreeMap::new()));
         let status = for_each(&self.plan.modules, "Compiling", threads, |module| {
             let destination = self.plan.destination(compiler, module)?;
-            if is_shared && let Some(member) = compiler.member(&module.path)? {
+            if is_shared(module) && let Some(member) = compiler.member(&module.path)? {
                 let paths = (destination, module.path.clone());
                 members.lock().expect("no thread panics with the lock").insert(paths, member.value);
                 return Ok(member.warnings);

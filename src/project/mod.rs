@@ -68,7 +68,7 @@ impl Project {
     }
 
     pub fn shares_library(&self) -> bool {
-        self.settings.shares_library
+        self.settings.shares_library.unwrap_or(true)
     }
 
     /// The excluded ones too. Each module's place in an output folder follows its dotted name, as in a wheel.

@@ -26,7 +26,7 @@ pub struct Entry {
 pub struct Settings {
     pub modules: Vec<Entry>,
     pub exclusions: Vec<Entry>,
-    pub shares_library: bool,
+    pub shares_library: Option<bool>,
     pub options: Options,
 }
 
@@ -92,7 +92,7 @@ impl Settings {
         match key {
             "modules" => self.modules = list(key, value)?,
             "exclude" => self.exclusions = list(key, value)?,
-            "shared-library" => self.shares_library = flag(key, value)?,
+            "shared-library" => self.shares_library = Some(flag(key, value)?),
             "backend" => options.backend = choice(key, value)?,
             "cpu" => options.cpu = Some(choice(key, value)?),
             "debug" => options.debug_info = flag(key, value)?,

@@ -73,3 +73,42 @@ def case_the_import_function_can_be_replaced():
     finally:
         builtins.__import__ = original
     print(a.d, c, b.c, e)
+
+
+def case_relative_imports_of_loaded_modules():
+    import importlib.machinery
+    import warnings
+
+    def imports():
+        from . import first
+        from .first import value
+        from .. import inner
+        from ..inner.first import value as again
+
+        return first.__name__, value, inner.__name__, again
+
+    def too_far():
+        from ... import outer
+
+    modules = {}
+    for name in ["outer", "outer.inner", "outer.inner.first"]:
+        module = modules[name] = types.ModuleType(name)
+        module.__spec__ = importlib.machinery.ModuleSpec(name, None)
+    modules["outer"].__path__ = modules["outer.inner"].__path__ = []
+    modules["outer"].inner = modules["outer.inner"]
+    modules["outer.inner.first"].value = 1
+    sys.modules.update(modules)
+    for name, is_package in [("outer.inner.user", False), ("outer.inner", True), ("outer.inner", False)]:
+        spec = importlib.machinery.ModuleSpec(name, None, is_package=is_package)
+        scope = {"__name__": name, "__package__": "outer.inner", "__spec__": spec}
+        for function in [imports, too_far] * 2:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                try:
+                    print(types.FunctionType(function.__code__, scope)())
+                except ImportError as error:
+                    print(error)
+            print([str(warning.message)[:30] for warning in caught])
+            modules["outer.inner"].first = modules["outer.inner.first"]
+    for name in modules:
+        del sys.modules[name]

@@ -102,44 +102,54 @@ missed cold:
   return (@pyl_peek_attr %object, %attribute else fail)
 }
 
-function @attr_place(%object: ptr, %attribute: ptr) -> ptr {
-  %place = @writable_place %object, %attribute else missed
+function @filled_place(%object: ptr, %attribute: ptr) -> ptr {
+  %place = @writable_place %object, %attribute else fail
   guard (ne.ptr (load.ptr %place), 0) else fail
   return %place
+}
+
+function @attr_place(%object: ptr, %attribute: ptr) -> ptr {
+  return (@filled_place %object, %attribute else missed)
 missed cold:
   return (@pyl_attr_place %object, %attribute else fail)
 }
 
-function @get_attr_of_temporary(%thread: ptr, %object: ptr, %attribute: ptr) -> ptr once {
-  return (@finish_object (@pyl_get_attr %thread, %object, %attribute), 1, %object, 0 else fail)
+function @last_attr_place(%object: ptr, %attribute: ptr) -> ptr {
+  return (@filled_place %object, %attribute else missed)
+missed cold:
+  return (@pyl_last_attr_place %object, %attribute else fail)
 }
 
-function @get_attr_missed(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr {
+function @get_attr_of_temporary(%object: ptr, %attribute: ptr) -> ptr once {
+  return (@finish_object (@pyl_get_attr %object, %attribute), 1, %object, 0 else fail)
+}
+
+function @get_attr_missed(%object: ptr, %attribute: ptr, %releases: i32) -> ptr {
   guard (ne.i32 %releases, 0) else plain
-  return (@get_attr_of_temporary %thread, %object, %attribute else fail)
+  return (@get_attr_of_temporary %object, %attribute else fail)
 plain:
-  return (@pyl_get_attr %thread, %object, %attribute else fail)
+  return (@pyl_get_attr %object, %attribute else fail)
 }
 
-function @get_attr(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
+function @get_attr(%object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
   %value = @cached_value %object, %attribute else missed
   @retain %value
   @release_operands %releases, %object, 0
   return %value
 missed cold:
-  return (@get_attr_missed %thread, %object, %attribute, %releases else fail)
+  return (@get_attr_missed %object, %attribute, %releases else fail)
 }
 
-function @get_constant(%thread: ptr, %object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
+function @get_constant(%object: ptr, %attribute: ptr, %releases: i32) -> ptr fast {
   %value = @cached_constant %object, %attribute else missed
   @retain %value
   @release_operands %releases, %object, 0
   return %value
 missed cold:
-  return (@get_attr_missed %thread, %object, %attribute, %releases else fail)
+  return (@get_attr_missed %object, %attribute, %releases else fail)
 }
 
-function @set_attr(%thread: ptr, %object: ptr, %attribute: ptr, %value: ptr, %releases: i32) fast {
+function @set_attr(%object: ptr, %attribute: ptr, %value: ptr, %releases: i32) fast {
   %place = @writable_place %object, %attribute else missed
   %old = load.ptr %place
   store.ptr %place, %value
@@ -147,15 +157,15 @@ function @set_attr(%thread: ptr, %object: ptr, %attribute: ptr, %value: ptr, %re
   @release_operands %releases, %object, 0
   return
 missed cold:
-  @finish_status (@pyl_set_attr %thread, %object, %attribute, %value), %releases, %object, 0 else fail
+  @finish_status (@pyl_set_attr %object, %attribute, %value), %releases, %object, 0 else fail
   return
 }
 
-function @get_method(%thread: ptr, %object: ptr, %attribute: ptr, %receiver: ptr) -> ptr fast {
+function @get_method(%object: ptr, %attribute: ptr, %receiver: ptr) -> ptr fast {
   %method = @cached_method %object, %attribute else missed
   @retain %method
   store.ptr %receiver, %object
   return %method
 missed cold:
-  return (@pyl_get_method %thread, %object, %attribute, %receiver else fail)
+  return (@pyl_get_method %object, %attribute, %receiver else fail)
 }

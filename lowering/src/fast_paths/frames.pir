@@ -1,4 +1,4 @@
-; The parts of pushing and popping a frame that makes no cells. The variables are dealt with between them.
+; The parts of pushing a frame that makes no cells, and of popping any. The variables are dealt with between them.
 
 function @current_frame_place(%thread: ptr) -> ptr {
   static #PYL_SINCE_313, direct, indirect

@@ -83,12 +83,12 @@ other cold:
   return (@pyl_peek_seen_type %object)
 }
 
-function @get_item(%thread: ptr, %container: ptr, %key: ptr, %releases: i32) -> ptr fast {
-  return (@finish_object (@pyl_get_item %thread, %container, %key), %releases, %container, %key else fail)
+function @get_item(%container: ptr, %key: ptr, %releases: i32) -> ptr fast {
+  return (@finish_object (@pyl_get_item %container, %key), %releases, %container, %key else fail)
 }
 
-function @set_item(%thread: ptr, %container: ptr, %key: ptr, %value: ptr, %is_lent: i32, %releases: i32) fast {
-  @finish_status (@pyl_set_item %thread, %container, %key, %value, %is_lent), %releases, %container, %key else fail
+function @set_item(%container: ptr, %key: ptr, %value: ptr, %is_lent: i32, %releases: i32) fast {
+  @finish_status (@pyl_set_item %container, %key, %value, %is_lent), %releases, %container, %key else fail
   return
 }
 

@@ -61,14 +61,14 @@ greater_or_equal:
   return (ge.i64 %left, %right)
 }
 
-function @test_compare(%thread: ptr, %comparison: i32, %left: ptr, %right: ptr, %releases: i32) -> bool fast {
+function @test_compare(%comparison: i32, %left: ptr, %right: ptr, %releases: i32) -> bool fast {
   switch %comparison, ordered, ordered, equal, unequal, ordered
 equal:
-  jump done((@pyl_test_equal %thread, %left, %right))
+  jump done((@pyl_test_equal %left, %right))
 unequal:
-  jump done((@pyl_test_unequal %thread, %left, %right))
+  jump done((@pyl_test_unequal %left, %right))
 ordered:
-  jump done((@pyl_test_compare %thread, %comparison, %left, %right))
+  jump done((@pyl_test_compare %comparison, %left, %right))
 done(%status: i32):
   return (@finish_truth %status, %releases, %left, %right else fail)
 }
@@ -95,8 +95,8 @@ false:
   return 0
 }
 
-function @contains(%thread: ptr, %item: ptr, %container: ptr, %releases: i32) -> bool fast {
-  return (@finish_truth (@pyl_contains %thread, %item, %container), %releases, %item, %container else fail)
+function @contains(%item: ptr, %container: ptr, %releases: i32) -> bool fast {
+  return (@finish_truth (@pyl_contains %item, %container), %releases, %item, %container else fail)
 }
 
 function @peek_truth(%operand: ptr) -> bool {

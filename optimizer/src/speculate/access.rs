@@ -192,7 +192,8 @@ impl Tracer<'_> {
                 self.rebind(operands[1].as_int()? as usize, value);
                 return Some(());
             }
-            PythonOp::SetAttr if text(&self.survey.module.constants, operands[1])?.ends_with("__") => return None,
+            // Peeks read such attributes of their own accord, as a search of a dict does the `_name_` of an enum.
+            PythonOp::SetAttr if text(&self.survey.module.constants, operands[1])?.ends_with('_') => return None,
             PythonOp::SetAttr => match (self.term(operands[0]), self.form(operands[0])) {
                 (instance, Form::Instance { .. }) if !self.is_in_host() => {
                     let field = Field { instance, name: operands[1], value };

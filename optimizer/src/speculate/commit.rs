@@ -43,9 +43,9 @@ impl Tracer<'_> {
         {
             self.count(&mut needs, term, &mut Vec::new())?;
         }
-        let last_store = last_store.map(|store| self.prepare(&mut needs, store));
+        let last_store = last_store.map(|store| self.prepare(&mut needs, store, PythonOp::LastAttrPlace));
         let position = self.position.take();
-        let stores: Vec<Ready> = stores.into_iter().map(|store| self.prepare(&mut needs, store)).collect();
+        let stores: Vec<Ready> = stores.into_iter().map(|store| self.prepare(&mut needs, store, PythonOp::AttrPlace)).collect();
         self.last_guards(&mut needs, &stores);
         self.position = position;
         if let Some((skip, slot)) = self.path.step.take() {
@@ -83,7 +83,7 @@ impl Tracer<'_> {
         Some(())
     }
 
-    fn prepare(&mut self, needs: &mut Needs, store: Store) -> Ready {
+    fn prepare(&mut self, needs: &mut Needs, store: Store, attr_place: PythonOp) -> Ready {
         use PythonOp::*;
         let mut stored = self.forms[store.value.0].clone();
         let is_alone = needs.counts[&store.value] == 1 && !matches!(store.target, Target::End(_));
@@ -101,7 +101,7 @@ impl Tracer<'_> {
         };
         let place = match (target, &number) {
             (Target::Variable(frame, variable), _) => vec![frame, variable],
-            (Target::Attribute(object, name), _) => vec![self.peek(AttrPlace, &[object, name])],
+            (Target::Attribute(object, name), _) => vec![self.peek(attr_place, &[object, name])],
             (Target::Element(list, index), Some(Form::Float(_))) => vec![self.peek(FloatElementPlace, &[list, index])],
             (Target::Element(list, index), &Some(Form::Int(int))) => {
                 vec![self.peek(IntElementPlace, &[list, index, int])]

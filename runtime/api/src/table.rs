@@ -87,13 +87,12 @@ runtime_functions! {
 
     // Attributes. Each shields `object`.
 
-    GetAttr pyl_get_attr(thread: Thread, object: Shield, attribute: ATTRIBUTE) -> Owned, ANY;
-    GetStatic pyl_get_static(thread: Thread, object: Shield, attribute: ATTRIBUTE) -> Owned, ANY;
-    SetAttr pyl_set_attr(thread: Thread, object: Shield, attribute: ATTRIBUTE, value: Steal) -> Int, ANY;
+    GetAttr pyl_get_attr(object: Shield, attribute: ATTRIBUTE) -> Owned, ANY;
+    SetAttr pyl_set_attr(object: Shield, attribute: ATTRIBUTE, value: Steal) -> Int, ANY;
     DeleteAttr pyl_delete_attr(object: Shield, name: Borrow) -> Int, ANY;
     /// Steals `object`. Gives the callable, and in `results[0]` the receiver: `object`, or else `pyl_no_receiver`,
     /// which is an object like any other and is counted.
-    GetMethod pyl_get_method(thread: Thread, object: Steal, attribute: ATTRIBUTE, results: Results) -> Owned, ANY;
+    GetMethod pyl_get_method(object: Steal, attribute: ATTRIBUTE, results: Results) -> Owned, ANY;
     /// The same for `callable().name`, where `callable` was found under the name `super`, in a function that has a
     /// first parameter and the free variable `__class__`, which is `class_variable`. Steals `callable`.
     GetSuperMethod pyl_get_super_method(
@@ -150,14 +149,14 @@ runtime_functions! {
     Invert pyl_invert(operand: Shield) -> Owned, ANY;
     Compare pyl_compare(thread: Thread, comparison: Int, left: Shield, right: Shield) -> Owned, ANY;
     /// The truth of a comparison's result.
-    TestCompare pyl_test_compare(thread: Thread, comparison: Int, left: Shield, right: Shield) -> Int, ANY;
-    TestEqual pyl_test_equal(thread: Thread, left: Shield, right: Shield) -> Int, ANY;
-    TestUnequal pyl_test_unequal(thread: Thread, left: Shield, right: Shield) -> Int, ANY;
+    TestCompare pyl_test_compare(comparison: Int, left: Shield, right: Shield) -> Int, ANY;
+    TestEqual pyl_test_equal(left: Shield, right: Shield) -> Int, ANY;
+    TestUnequal pyl_test_unequal(left: Shield, right: Shield) -> Int, ANY;
     Test pyl_test(operand: Shield) -> Int, ANY;
-    Contains pyl_contains(thread: Thread, item: Shield, container: Shield) -> Int, ANY;
-    GetItem pyl_get_item(thread: Thread, container: Shield, index: Shield) -> Owned, ANY;
+    Contains pyl_contains(item: Shield, container: Shield) -> Int, ANY;
+    GetItem pyl_get_item(container: Shield, index: Shield) -> Owned, ANY;
     /// Steals `value`. `is_lent` says that the caller holds no reference to the container.
-    SetItem pyl_set_item(thread: Thread, container: Shield, index: Shield, value: Steal, is_lent: IsLent) -> Int, ANY;
+    SetItem pyl_set_item(container: Shield, index: Shield, value: Steal, is_lent: IsLent) -> Int, ANY;
     DeleteItem pyl_delete_item(container: Shield, index: Shield) -> Int, ANY;
     SetSlice pyl_set_slice(container: Borrow, lower: Borrow, upper: Borrow, step: Borrow, value: Steal) -> Int, ANY;
     GetSlice pyl_get_slice(container: Shield, lower: Shield, upper: Shield, step: Shield) -> Owned, ANY;
@@ -166,7 +165,6 @@ runtime_functions! {
     // would do either, or more than look. What it gives is borrowed.
 
     PeekAttr pyl_peek_attr(object: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
-    PeekStatic pyl_peek_static(object: Borrow, attribute: ATTRIBUTE) -> Borrow, MISSES;
     PeekItem pyl_peek_item(container: Borrow, key: Borrow) -> Borrow, MISSES;
     PeekElement pyl_peek_element(container: Borrow, index: I64) -> Borrow, MISSES;
     PeekLength pyl_peek_length(container: Borrow) -> Size, MISSES;
@@ -189,6 +187,8 @@ runtime_functions! {
     GuardRoom pyl_guard_room(thread: Thread, objects: Int) -> Int, MISSES;
     /// The word that a store would replace, which is not NULL.
     AttrPlace pyl_attr_place(object: Borrow, attribute: ATTRIBUTE) -> OBJECTS, MISSES;
+    /// The same, or an entry of the instance's dict, for a store that nothing in its trace follows.
+    LastAttrPlace pyl_last_attr_place(object: Borrow, attribute: ATTRIBUTE) -> OBJECTS, MISSES;
     ItemPlace pyl_item_place(container: Borrow, key: Borrow) -> OBJECTS, MISSES;
     ElementPlace pyl_element_place(container: Borrow, index: I64) -> OBJECTS, MISSES;
     /// Or else a negative, raw place in an array, which only pyl_assign_raw can write.
@@ -204,6 +204,7 @@ runtime_functions! {
     // Displays. Each steals `items`, and the item, key and value that it adds.
 
     MakeTuple pyl_make_tuple(items: Items, count: Count) -> Owned, ANY;
+    MakePair pyl_make_pair(first: Steal, second: Steal) -> Owned, ANY;
     MakeList pyl_make_list(items: Items, count: Count) -> Owned, ANY;
     MakeSet pyl_make_set(items: Items, count: Count) -> Owned, ANY;
     /// Also steals `type`. `shape` has passed pyl_peek_shape for it, and names the items.
@@ -330,7 +331,7 @@ runtime_functions! {
     /// Whether `len(subject)` is `length`, or with `or_more` at least that.
     HasLength pyl_has_length(subject: Borrow, length: Size, or_more: Int) -> Int, ANY;
     /// `subject[len(subject) - distance]`.
-    GetFromEnd pyl_get_from_end(thread: Thread, subject: Borrow, distance: Size) -> Owned, ANY;
+    GetFromEnd pyl_get_from_end(subject: Borrow, distance: Size) -> Owned, ANY;
     MatchKeys pyl_match_keys(subject: Borrow, keys: Borrow) -> Owned, ANY;
     /// A dict of the subject's items, less `keys`.
     MatchRest pyl_match_rest(subject: Borrow, keys: Borrow) -> Owned, ANY;

@@ -29,18 +29,26 @@ PYL_OUTLINE Py_ssize_t pyl_key_index(PyDictKeysObject *keys, PyObject *name) {
     }
 }
 
-/* The same with no call. It gives DKIX_ERROR where a key may be equal to the name, but is another object. */
-PYL_INLINE Py_ssize_t pyl_identical_key_index(PyDictKeysObject *keys, PyObject *name) {
-    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)pyl_string_hash(name);
+/* The key and the value of the first entry that has this hash, or NULL. The key wanted is nearly always that one. */
+PYL_INLINE PyDictUnicodeEntry *pyl_first_candidate(PyDictKeysObject *keys, int has_only_strings, Py_hash_t hash) {
+    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
+    const void *indices = keys->dk_indices;
+    char *entries = (char *)keys->dk_indices + ((size_t)1 << keys->dk_log2_index_bytes);
     for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
-        Py_ssize_t index = pyl_entry_index(keys, i);
+        Py_ssize_t index = PYL_LIKELY(mask <= INT8_MAX) ? ((const int8_t *)indices)[i]
+                           : mask <= INT16_MAX          ? ((const int16_t *)indices)[i]
+                           : mask <= INT32_MAX          ? ((const int32_t *)indices)[i]
+                                                        : ((const int64_t *)indices)[i];
         if (index == DKIX_EMPTY)
-            return index;
-        PyObject *key = index < 0 ? NULL : DK_UNICODE_ENTRIES(keys)[index].me_key;
-        if (key == name)
-            return index;
-        if (key && pyl_string_hash(key) == pyl_string_hash(name))
-            return DKIX_ERROR;
+            return NULL;
+        PyDictUnicodeEntry *named = (PyDictUnicodeEntry *)entries + index;
+        PyDictKeyEntry *hashed = (PyDictKeyEntry *)entries + index;
+        if (index >= 0 && (has_only_strings ? pyl_string_hash(named->me_key) : hashed->me_hash) == hash) {
+            PyDictUnicodeEntry *found = has_only_strings ? named : (PyDictUnicodeEntry *)&hashed->me_key;
+            if (!found)
+                __builtin_unreachable();
+            return found;
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 /* The hash of what hashes by its address, or else -1. CPython rotates the address, whose low bits are zero. */
 PYL_INLINE Py_hash_t pyl_address_hash(PyObject *key) {
     uintptr_t address = (uintptr_t)key;
-    return Py_TYPE(key)->tp_hash == PyBaseObject_Type.tp_hash ? (Py_hash_t)(address >> 4 | address << 60) : -1;
+    return Py_TYPE(key)->tp_hash == pyl.hash_address ? (Py_hash_t)(address >> 4 | address << 60) : -1;
 }
 
 /* The hash of a str that has it already, of a small int, or of what hashes by its address; or else -1. A subclass that
@@ -13,7 +13,7 @@ PYL_INLINE Py_hash_t pyl_ready_hash(PyObject *key) {
     int64_t whole;
     if (hash == PyUnicode_Type.tp_hash)
         return pyl_string_hash(key);
-    if (hash == PyLong_Type.tp_hash)
+    if (hash == pyl.hash_int)
         return pyl_read_digits(key, &whole) ? whole : -1;
     return pyl_address_hash(key);
 }
@@ -31,93 +31,91 @@ PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
     return hash != -1 ? hash : pyl_is_ready_string(key) ? PyObject_Hash(key) : pyl_delegated_hash(key);
 }
 
-/* What a search knows of the key that it wants. Only the last kind may call a function. */
-typedef enum { PYL_WANTS_TEXT, PYL_WANTS_INT, PYL_WANTS_ANY } PylWish;
-
-/* For two objects with one hash. An int that is wanted is that hash, and need not be an object. */
-PYL_INLINE PylPresence pyl_match_key(PyObject *key, PyObject *wanted, Py_hash_t hash, PylWish wish) {
-    int64_t whole;
-    if (wish == PYL_WANTS_INT)
-        return pyl_read_int(key, &whole) && whole == hash ? PYL_PRESENT : PYL_UNSURE;
-    return (PylPresence)(wish == PYL_WANTS_TEXT ? pyl_match_short_texts(key, wanted) : pyl_equal_plainly(key, wanted, 1));
+/* Whether the key that has the hash of an exact str is equal to it, if that can be told with no call. */
+PYL_INLINE int pyl_is_same_text(PyObject *key, PyObject *wanted) {
+    return key == wanted || pyl_match_short_texts(key, wanted) > 0;
 }
 
-/* Where a search of a dict ended. */
-typedef struct {
-    size_t place;
-    PyObject **value;
-} PylProbe;
-
-PYL_INLINE PylPresence pyl_probe_table(PyDictKeysObject *keys, int has_only_strings, PyObject *wanted, Py_hash_t hash,
-                                       PylWish wish, PylProbe *end) {
-    size_t mask = ((size_t)1 << keys->dk_log2_size) - 1, perturbation = (size_t)hash;
-    char *entries = (char *)keys->dk_indices + ((size_t)1 << keys->dk_log2_index_bytes);
-    for (size_t i = perturbation & mask;; i = pyl_next_probe(i, &perturbation) & mask) {
-        Py_ssize_t index = pyl_entry_index(keys, i);
-        if (index < 0) {
-            end->place = i;
-            if (index == DKIX_EMPTY)
-                return PYL_ABSENT;
-            continue;
-        }
-        PyDictUnicodeEntry *named = (PyDictUnicodeEntry *)entries + index;
-        PyDictKeyEntry *hashed = (PyDictKeyEntry *)entries + index;
-        PyObject *key = has_only_strings ? named->me_key : hashed->me_key;
-        end->value = has_only_strings ? &named->me_value : &hashed->me_value;
-        if (key == wanted)
-            return PYL_PRESENT;
-        if ((has_only_strings ? pyl_string_hash(key) : hashed->me_hash) == hash) {
-            PylPresence presence = pyl_match_key(key, wanted, hash, wish);
-            if (presence != PYL_ABSENT)
-                return presence;
-        }
-    }
+/* A small int is its own hash, so two that share one are equal. */
+PYL_INLINE int pyl_is_same_natural(PyObject *key, PyObject *wanted) {
+    return key == wanted || pyl_is_natural(key);
 }
 
-/* For the commonest cases, with no call: a str among strs, and a small int. */
-PYL_INLINE PylPresence pyl_glance_at_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t *hash, PylProbe *end) {
-    PyDictKeysObject *keys = dict->ma_keys;
-    if (keys->dk_kind == DICT_KEYS_UNICODE && PyUnicode_CheckExact(wanted) && (*hash = pyl_string_hash(wanted)) != -1)
-        return pyl_probe_table(keys, 1, wanted, *hash, PYL_WANTS_TEXT, end);
-    if (keys->dk_kind == DICT_KEYS_GENERAL && PyLong_CheckExact(wanted) && pyl_digit_count(wanted) <= 1 &&
-        (*hash = pyl_sign(wanted) * PYL_DIGITS(wanted)[0]) != -1)
-        return pyl_probe_table(keys, 0, wanted, *hash, PYL_WANTS_INT, end);
-    return PYL_UNSURE;
+/* The two searches that are worth a function of their own, which needs so few registers that it saves none. */
+typedef enum { PYL_OTHER_KEY, PYL_TEXT_KEY, PYL_NATURAL_KEY } PylKeyKind;
+
+PYL_INLINE PylKeyKind pyl_key_kind(PyObject *dict, PyObject *key) {
+    int kind = ((PyDictObject *)dict)->ma_keys->dk_kind;
+    if (kind == DICT_KEYS_UNICODE)
+        return PyUnicode_CheckExact(key) && pyl_string_hash(key) != -1 ? PYL_TEXT_KEY : PYL_OTHER_KEY;
+    return kind == DICT_KEYS_GENERAL && pyl_is_natural(key) ? PYL_NATURAL_KEY : PYL_OTHER_KEY;
 }
 
-/* Gives in `*value` where the value for a number is, if it is present. An int is its own hash up to 2**60. */
+/* Gives in `*value` where the key's value is, if it is present. */
+PYL_INLINE PylPresence pyl_glance_at_dict(PyObject *dict, PyObject *key, PylKeyKind kind, PyObject ***value) {
+    int is_text = kind == PYL_TEXT_KEY;
+    PyDictUnicodeEntry *entry =
+        pyl_first_candidate(((PyDictObject *)dict)->ma_keys, is_text, is_text ? pyl_string_hash(key) : pyl_natural(key));
+    if (!entry)
+        return PYL_ABSENT;
+    *value = &entry->me_value;
+    return (is_text ? pyl_is_same_text(entry->me_key, key) : pyl_is_same_natural(entry->me_key, key)) ? PYL_PRESENT
+                                                                                                     : PYL_UNSURE;
+}
+
+/* The same for a number that has no object. An int is its own hash up to 2**60. */
 PYL_INLINE PylPresence pyl_probe_for_int(PyDictObject *dict, int64_t wanted, PyObject ***value) {
     if (DK_IS_UNICODE(dict->ma_keys))
         return PYL_ABSENT;
     if (wanted == -1 || (uint64_t)wanted + (UINT64_C(1) << 60) >= UINT64_C(1) << 61)
         return PYL_UNSURE;
-    PylProbe end = {0};
-    PylPresence presence = pyl_probe_table(dict->ma_keys, 0, NULL, wanted, PYL_WANTS_INT, &end);
-    *value = end.value;
-    return presence;
+    PyDictUnicodeEntry *entry = pyl_first_candidate(dict->ma_keys, 0, wanted);
+    int64_t whole;
+    if (!entry)
+        return PYL_ABSENT;
+    *value = &entry->me_value;
+    return pyl_read_int(entry->me_key, &whole) && whole == wanted ? PYL_PRESENT : PYL_UNSURE;
 }
 
-PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PylProbe *end) {
+/* The same for any key whose hash is known. */
+PYL_INLINE PylPresence pyl_probe_dict(PyDictObject *dict, PyObject *wanted, Py_hash_t hash, PyObject ***value) {
     if (hash == -1 || dict->ma_values)
         return PYL_UNSURE;
-    return DK_IS_UNICODE(dict->ma_keys) ? pyl_probe_table(dict->ma_keys, 1, wanted, hash, PYL_WANTS_ANY, end)
-                                        : pyl_probe_table(dict->ma_keys, 0, wanted, hash, PYL_WANTS_ANY, end);
+    PyDictUnicodeEntry *entry = DK_IS_UNICODE(dict->ma_keys) ? pyl_first_candidate(dict->ma_keys, 1, hash)
+                                                             : pyl_first_candidate(dict->ma_keys, 0, hash);
+    if (!entry)
+        return PYL_ABSENT;
+    *value = &entry->me_value;
+    return entry->me_key == wanted || pyl_equal_plainly(entry->me_key, wanted, 1) > 0 ? PYL_PRESENT : PYL_UNSURE;
 }
 
 /* Lends the value if the key is present, and `fallback` if it is absent. It gives NULL if it cannot tell. */
 PYL_OUTLINE PyObject *pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject *fallback) {
-    PylProbe end = {0};
-    PylPresence presence = pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), &end);
-    return presence == PYL_PRESENT ? *end.value : presence == PYL_ABSENT ? fallback : NULL;
+    PyObject **place = NULL;
+    PylPresence presence = pyl_probe_dict((PyDictObject *)dict, key, pyl_plain_hash(key), &place);
+    return presence == PYL_PRESENT ? *place : presence == PYL_ABSENT ? fallback : NULL;
 }
+
+/* Defines NAME_by_text and NAME_by_natural from an inline function NAME, whose last parameter is the kind of key. */
+#define PYL_BY_KEY_KIND(Result, name, parameters, ...) \
+    PYL_OUTLINE Result name##_by_text parameters { return name(__VA_ARGS__, PYL_TEXT_KEY); } \
+    PYL_OUTLINE Result name##_by_natural parameters { return name(__VA_ARGS__, PYL_NATURAL_KEY); }
+
+PYL_INLINE PyObject *pyl_dict_get(PyObject *dict, PyObject *key, PyObject *fallback, PylKeyKind kind) {
+    PyObject **place = NULL;
+    PylPresence presence = pyl_glance_at_dict(dict, key, kind, &place);
+    return presence == PYL_PRESENT ? *place : presence == PYL_ABSENT ? fallback : pyl_find_in_dict(dict, key, fallback);
+}
+
+PYL_BY_KEY_KIND(PyObject *, pyl_dict_get, (PyObject *dict, PyObject *key, PyObject *fallback), dict, key, fallback)
 
 PYL_API PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
     if (!PyDict_Check(dict))
         return NULL;
-    PylProbe end = {0};
-    Py_hash_t hash;
-    PylPresence presence = pyl_glance_at_dict((PyDictObject *)dict, key, &hash, &end);
-    return presence == PYL_PRESENT ? *end.value : presence == PYL_ABSENT ? fallback : pyl_find_in_dict(dict, key, fallback);
+    PylKeyKind kind = pyl_key_kind(dict, key);
+    return kind == PYL_TEXT_KEY      ? pyl_dict_get_by_text(dict, key, fallback)
+           : kind == PYL_NATURAL_KEY ? pyl_dict_get_by_natural(dict, key, fallback)
+                                     : pyl_find_in_dict(dict, key, fallback);
 }
 
 PYL_INLINE size_t pyl_free_place(PyDictKeysObject *keys, Py_hash_t hash) {
@@ -157,16 +155,16 @@ PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *v
         pyl_add_entry(dict, (size_t)hash % (1 << PYL_SMALLEST_TABLE), key, hash, value);
         return 1;
     }
-    PylProbe end = {0};
+    PyObject **place = NULL;
     PyDictKeysObject *keys = dict->ma_keys;
     /* CPython turns a table of strs into a general one before it stores under any other key. */
     int suits = PyUnicode_CheckExact(key) || !DK_IS_UNICODE(keys);
-    PylPresence presence = suits ? pyl_probe_dict(dict, key, hash, &end) : PYL_UNSURE;
+    PylPresence presence = suits ? pyl_probe_dict(dict, key, hash, &place) : PYL_UNSURE;
     if (presence == PYL_UNSURE || (presence == PYL_ABSENT && (keys->dk_usable <= 0 || keys->dk_log2_size >= 32)))
         return 0;
     pyl_count_change(dict);
     if (presence == PYL_PRESENT)
-        pyl_replace_word(end.value, value);
+        pyl_replace_word(place, value);
     else
         pyl_add_entry(dict, pyl_free_place(keys, hash), key, hash, value);
     return 1;
@@ -250,7 +248,7 @@ PYL_OUTLINE int pyl_add_to_set(PyObject *object, PyObject *key) {
 
 PYL_OUTLINE PylPresence pyl_find_in_sequence(PyObject *wanted, PyObject **items, Py_ssize_t count) {
     for (Py_ssize_t i = 0; i < count; i++) {
-        int is_equal = items[i] == wanted ? 1 : pyl_equal_plainly(items[i], wanted, 0);
+        int is_equal = items[i] == wanted ? 1 : pyl_glance_at_equality(items[i], wanted);
         if (is_equal < 0)
             is_equal = pyl_peek_compare_slowly(Py_EQ, items[i], wanted);
         if (is_equal)
@@ -277,19 +275,7 @@ PYL_OUTLINE int pyl_dict_has(PyObject *dict, PyObject *key) {
     return value ? value != PYL_DECLINED : -1;
 }
 
-/* For a dict or a set, with no call. */
-PYL_INLINE PylPresence pyl_glance_at_container(PyObject *item, PyObject *container) {
-    PylProbe end;
-    Py_hash_t hash;
-    setentry *entry;
-    if (PyDict_CheckExact(container))
-        return pyl_glance_at_dict((PyDictObject *)container, item, &hash, &end);
-    return PyAnySet_CheckExact(container)
-               ? pyl_probe_set((PySetObject *)container, item, pyl_ready_hash(item), 0, &entry)
-               : PYL_UNSURE;
-}
-
-PYL_INLINE int pyl_search_container(PyObject *item, PyObject *container) {
+PYL_OUTLINE int pyl_search_container(PyObject *item, PyObject *container) {
     if (pyl_is_ready_string(container))
         return pyl_find_in_text(container, item);
     if (pyl_is_plain_sequence(container))
@@ -299,7 +285,69 @@ PYL_INLINE int pyl_search_container(PyObject *item, PyObject *container) {
     return PyAnySet_CheckExact(container) ? pyl_find_in_set((PySetObject *)container, item) : -1;
 }
 
+PYL_OUTLINE int pyl_contains_slowly(PyObject *item, PyObject *container);
+
+/* What follows where a quick search cannot tell. Only the whole operation may run unknown code. */
+PYL_INLINE int pyl_search_further(PyObject *item, PyObject *container, int only_looks) {
+    return only_looks ? pyl_search_container(item, container) : pyl_contains_slowly(item, container);
+}
+
+PYL_INLINE int pyl_dict_holds(PyObject *key, PyObject *dict, int only_looks, PylKeyKind kind) {
+    PyObject **place;
+    PylPresence presence = pyl_glance_at_dict(dict, key, kind, &place);
+    return presence != PYL_UNSURE ? presence : pyl_search_further(key, dict, only_looks);
+}
+
+PYL_BY_KEY_KIND(int, pyl_dict_holds, (PyObject *key, PyObject *dict, int only_looks), key, dict, only_looks)
+
+PYL_OUTLINE int pyl_set_holds_further(PyObject *key, PyObject *set, int only_looks, Py_hash_t hash) {
+    setentry *entry = NULL;
+    PylPresence presence = pyl_probe_set((PySetObject *)set, key, hash, 0, &entry);
+    if (presence == PYL_UNSURE && entry && entry->hash == hash && pyl_equal_plainly(entry->key, key, 0) > 0)
+        return 1;
+    return presence != PYL_UNSURE ? presence : pyl_search_further(key, set, only_looks);
+}
+
+/* Most searches of a set end at the first entry that they try. */
+PYL_OUTLINE int pyl_set_holds(PyObject *key, PyObject *object, int only_looks) {
+    PySetObject *set = (PySetObject *)object;
+    Py_hash_t hash = PyUnicode_CheckExact(key) ? pyl_string_hash(key) : pyl_ready_hash(key);
+    if (hash == -1)
+        return pyl_search_further(key, object, only_looks);
+    setentry *entry = set->table + (hash & set->mask);
+    if (!entry->key || (entry->key == key && entry->hash == hash))
+        return entry->key != NULL;
+    return pyl_set_holds_further(key, object, only_looks, hash);
+}
+
+PYL_OUTLINE int pyl_text_holds(PyObject *part, PyObject *text, int only_looks) {
+    const Py_ssize_t longest = 16;
+    Py_ssize_t left = PyUnicode_GET_LENGTH(text);
+    if (!pyl_is_ascii(part) || PyUnicode_GET_LENGTH(part) != 1 || left > longest || !PyUnicode_IS_COMPACT_ASCII(text))
+        return pyl_is_ready_string(part) && pyl_is_ready_string(text) ? pyl_find_in_text(text, part)
+                                                                      : pyl_search_further(part, text, only_looks);
+    while (left > 0 && pyl_ascii_text(text)[left - 1] != *pyl_ascii_text(part))
+        left--;
+    return left > 0;
+}
+
+PYL_INLINE int pyl_search(PyObject *item, PyObject *container, int only_looks) {
+    if (PyAnySet_CheckExact(container))
+        return pyl_set_holds(item, container, only_looks);
+    if (PyDict_CheckExact(container)) {
+        PylKeyKind kind = pyl_key_kind(container, item);
+        if (kind != PYL_OTHER_KEY)
+            return kind == PYL_TEXT_KEY ? pyl_dict_holds_by_text(item, container, only_looks)
+                                        : pyl_dict_holds_by_natural(item, container, only_looks);
+    }
+    return PyUnicode_CheckExact(container) ? pyl_text_holds(item, container, only_looks)
+                                           : pyl_search_further(item, container, only_looks);
+}
+
 PYL_API int pyl_peek_contains(PyObject *item, PyObject *container) {
-    PylPresence presence = pyl_glance_at_container(item, container);
-    return presence != PYL_UNSURE ? presence : pyl_search_container(item, container);
+    return pyl_search(item, container, 1);
+}
+
+PYL_API int pyl_contains(PyObject *item, PyObject *container) {
+    return pyl_search(item, container, 0);
 }

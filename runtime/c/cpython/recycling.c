@@ -62,6 +62,10 @@ PYL_INLINE int pyl_may_be_in_cycle(PyObject *object) {
            (type != &PyTuple_Type || ((PyGC_Head *)object - 1)->_gc_next);
 }
 
+PYL_INLINE int pyl_has_block(size_t size) {
+    return PYL_RECYCLES && pyl.shared->object_pools[size / sizeof(void *)].first;
+}
+
 /* An object that is not tracked yet, or NULL if CPython must make it. `prefix` is the room that precedes it. */
 PYL_INLINE PyObject *pyl_reuse_untracked(PyTypeObject *type, size_t prefix, size_t size) {
     size_t words = (prefix + size) / sizeof(void *);
@@ -501,8 +505,7 @@ PYL_INLINE int pyl_recycle_instance(PyObject *instance) {
 /* Each kind has a function of its own, so that it saves only the registers that it needs. */
 #define PYL_DEALLOCATOR(kind, Type)                                                                                    \
     PYL_OUTLINE void pyl_dealloc_##kind(PyObject *object) {                                                            \
-        pyl_free_depth++;                                                                                              \
-        int is_freed = pyl_recycle_##kind((Type *)object);                                                             \
+        int is_freed = ++pyl_free_depth <= PYL_DEEPEST_FREE && pyl_recycle_##kind((Type *)object);                     \
         pyl_free_depth--;                                                                                              \
         if (!is_freed)                                                                                                 \
             Py_TYPE(object)->tp_dealloc(object);                                                                       \
@@ -521,32 +524,37 @@ PYL_DEALLOCATOR(method, PyMethodObject)
 
 PYL_API void pyl_dealloc(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
-    /* From 3.14 `_Py_Dealloc` is also what defers the freeing of deeply nested objects. */
-    destructor dealloc = PYL_RECYCLES ? type->tp_dealloc : _Py_Dealloc;
-    if (type == &PyFloat_Type) {
-        if (pyl_free_list_push(&pyl_free_floats, object))
+    if (!PyType_IS_GC(type)) {
+        size_t count = type == &PyLong_Type ? pyl_digit_count(object) : 0;
+        if (type == &PyUnicode_Type ? PYL_RECYCLES && pyl_recycle_text(object)
+            : type == &PyFloat_Type
+                ? pyl_free_list_push(&pyl_free_floats, object)
+                : count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
             return;
-    } else if (type == &PyLong_Type) {
-        size_t count = pyl_digit_count(object);
-        if (count - 1 < 2 && pyl_free_list_push(count == 1 ? &pyl_free_ints : &pyl_free_wide_ints, object))
-            return;
-    } else if (type == &PyUnicode_Type) {
-        if (PYL_RECYCLES && pyl_recycle_text(object))
-            return;
-    } else if (PYL_RECYCLES && PyType_IS_GC(type) && pyl_free_depth < PYL_DEEPEST_FREE) {
-        dealloc = dealloc == pyl.class_dealloc ? pyl_dealloc_instance
-                  : type == &PyTuple_Type      ? pyl_dealloc_tuple
-                  : type == &PyList_Type       ? pyl_dealloc_list
-                  : type == &PyDict_Type       ? pyl_dealloc_dict
-                  : type == &PyCell_Type       ? pyl_dealloc_cell
-                  : type == &PyFunction_Type   ? pyl_dealloc_function
-                  : type == &PyListIter_Type   ? pyl_dealloc_list_iterator
-                  : type == &PyCFunction_Type  ? pyl_dealloc_builtin
-                  : type == &PyMethod_Type     ? pyl_dealloc_method
- : type == &PySet_Type ? pyl_dealloc_set
-                                               : dealloc;
+    } else if (PYL_RECYCLES) {
+        if (type == &PyTuple_Type)
+            return pyl_dealloc_tuple(object);
+        if (type->tp_flags & Py_TPFLAGS_HEAPTYPE)
+            return type->tp_dealloc == pyl.class_dealloc ? pyl_dealloc_instance(object) : type->tp_dealloc(object);
+        if (type == &PyList_Type)
+            return pyl_dealloc_list(object);
+        if (type == &PyDict_Type)
+            return pyl_dealloc_dict(object);
+        if (type == &PyMethod_Type)
+            return pyl_dealloc_method(object);
+        if (type == &PyCell_Type)
+            return pyl_dealloc_cell(object);
+        if (type == &PyFunction_Type)
+            return pyl_dealloc_function(object);
+        if (type == &PyListIter_Type)
+            return pyl_dealloc_list_iterator(object);
+        if (type == &PyCFunction_Type)
+            return pyl_dealloc_builtin(object);
+        if (type == &PySet_Type || type == &PyFrozenSet_Type)
+            return pyl_dealloc_set(object);
     }
-    dealloc(object);
+    /* From 3.14 `_Py_Dealloc` is also what defers the freeing of deeply nested objects. */
+    (PYL_RECYCLES ? type->tp_dealloc : _Py_Dealloc)(object);
 }
 
 /* Keeps the memory of a dead object that the collector does not track, if the list has room. */

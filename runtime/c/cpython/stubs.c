@@ -334,7 +334,8 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
         entry->plain_count =
             entry->parameter_count == code->co_argcount && code->co_flags & CO_OPTIMIZED ? code->co_argcount : -1;
         entry->is_frameless = pyl_code_number(fields, PYL_CODE_IS_FRAMELESS);
-        entry->has_receiver = 0;
+        entry->has_receiver = entry->plan_count = 0;
+        entry->plans = NULL;
         entry->borrower = entry->is_frameless && !is_resumable ? (PylBody)module->bodies[index] : NULL;
         entry->body = is_resumable      ? pyl_generator_new
                       : entry->borrower ? pyl_lend_to_body

@@ -1,7 +1,7 @@
 /* Reading and writing attributes, and finding methods, where generated code cannot do so inline. */
 
-/* Finds the name in an instance's dict, and notes where it is. Unless `is_thorough`, it calls nothing. */
-PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *dict, PyObject *name, int is_thorough,
+/* Finds the name in an instance's dict, and notes where it is. */
+PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *dict, PyObject *name,
                                              PyObject ***place) {
     PyDictKeysObject *keys = dict->ma_keys;
     /* Tables of one shape have their entries in the same places, and an unused entry holds no key. */
@@ -9,9 +9,9 @@ PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *di
     if (!DK_IS_UNICODE(keys))
         return PYL_UNSURE;
     if (keys->dk_log2_index_bytes != lookup->table_shape || entry->me_key != name) {
-        Py_ssize_t index = is_thorough ? pyl_key_index(keys, name) : pyl_identical_key_index(keys, name);
+        Py_ssize_t index = pyl_key_index(keys, name);
         if (index < 0)
-            return index == DKIX_EMPTY ? PYL_ABSENT : PYL_UNSURE;
+            return PYL_ABSENT;
         entry = DK_UNICODE_ENTRIES(keys) + index;
         size_t words = (size_t)((PyObject **)entry - (PyObject **)keys);
         if (words <= UINT16_MAX) {
@@ -29,7 +29,7 @@ PYL_INLINE PyDictValues *pyl_lookup_values(PylLookup *lookup, PyObject *object) 
 }
 
 /* Gives in `*place` where the instance's own attribute is, if it has one. */
-PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObject *name, int is_thorough,
+PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObject *name,
                                     PyObject ***place) {
     PyDictValues *values = pyl_lookup_values(lookup, object);
     if (values && lookup->index < 0)
@@ -37,7 +37,7 @@ PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObjec
     if (values)
         return *(*place = &values->values[0] + lookup->index) ? PYL_PRESENT : PYL_ABSENT;
     PyDictObject *dict = lookup->dict_offset ? (PyDictObject *)*pyl_word_at(object, lookup->dict_offset) : NULL;
-    return dict ? pyl_find_in_namespace(lookup, dict, name, is_thorough, place) : PYL_ABSENT;
+    return dict ? pyl_find_in_namespace(lookup, dict, name, place) : PYL_ABSENT;
 }
 
 /* Whether an attribute of the instance's own would come before the class's. */
@@ -54,37 +54,76 @@ PYL_INLINE PyObject *pyl_seen_through_class(PyObject *found) {
     return kind == &PyStaticMethod_Type ? ((PylWrapper *)found)->function : NULL;
 }
 
+PYL_INLINE PyObject *pyl_record_field(PylLookup *lookup, PyObject *record) {
+    size_t index = (size_t)((PylFieldGetter *)lookup->found)->index;
+    return index < (size_t)Py_SIZE(record) ? (&((PyTupleObject *)record)->ob_item[0])[index] : NULL;
+}
+
 /* Lends the value if reading it runs no code and makes no object, or gives NULL. */
-PYL_INLINE PyObject *pyl_read_plainly(PylLookup *lookup, PyObject *object, PylAttribute *attribute, int is_thorough) {
+PYL_INLINE PyObject *pyl_read_plainly(PylLookup *lookup, PyObject *object, PylAttribute *attribute) {
     PyObject **place = NULL;
     if (pyl_own_comes_first(lookup)) {
-        PylPresence presence = pyl_find_own(lookup, object, attribute->name, is_thorough, &place);
+        PylPresence presence = pyl_find_own(lookup, object, attribute->name, &place);
         if (presence == PYL_PRESENT)
             return *place;
         return presence == PYL_ABSENT && lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
     }
     if (lookup->read == PYL_ACCESS_CLASS) {
-        PyTypeObject *type = (PyTypeObject *)object;
-        lookup = is_thorough ? pyl_lookup(type, attribute) : pyl_cached_lookup(type, attribute);
-        return lookup && lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
+        lookup = pyl_lookup((PyTypeObject *)object, attribute);
+        return lookup->found ? pyl_seen_through_class(lookup->found) : NULL;
     }
-    if (lookup->read == PYL_ACCESS_FIELD) {
-        size_t index = (size_t)((PylFieldGetter *)lookup->found)->index;
-        return index < (size_t)Py_SIZE(object) ? (&((PyTupleObject *)object)->ob_item[0])[index] : NULL;
-    }
+    if (lookup->read == PYL_ACCESS_FIELD)
+        return pyl_record_field(lookup, object);
     return lookup->read == PYL_ACCESS_SLOT ? *pyl_word_at(object, lookup->offset) : NULL;
 }
 
+/* The instance's dict if it has one with a table of its own, all of strs; or NULL. It then has no array of values. */
+PYL_INLINE PyDictObject *pyl_own_dict(PylLookup *lookup, PyObject *object) {
+    PyDictObject *dict = lookup->dict_offset ? (PyDictObject *)*pyl_word_at(object, lookup->dict_offset) : NULL;
+    int is_tagged_array = PYL_SINCE_312 && !PYL_SINCE_313 && (uintptr_t)dict & 1;
+    return dict && !is_tagged_array && dict->ma_keys->dk_kind == DICT_KEYS_UNICODE ? dict : NULL;
+}
+
+/* Where such a dict has the value, if the name is where it last was; or else NULL. */
+PYL_INLINE PyObject **pyl_hinted_place(PylLookup *lookup, PyDictObject *dict, PylAttribute *attribute) {
+    PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)((PyObject **)dict->ma_keys + lookup->entry);
+    int is_there = dict->ma_keys->dk_log2_index_bytes == lookup->table_shape && entry->me_key == attribute->name;
+    return is_there && !pyl_is_lazy(entry->me_value) ? &entry->me_value : NULL;
+}
+
+/* Lends a member of a class or of a module, or of any instance with a dict, if it is found at once. Or gives NULL. */
+PYL_INLINE PyObject *pyl_glance_at_member(PylLookup *lookup, PyObject *object, PylAttribute *attribute) {
+    if (lookup->read == PYL_ACCESS_INSTANCE) {
+        PyDictObject *dict = pyl_own_dict(lookup, object);
+        PyObject **place = dict ? pyl_hinted_place(lookup, dict, attribute) : NULL;
+        if (place && !*place)
+            __builtin_unreachable();
+        return place ? *place : NULL;
+    }
+    lookup = lookup->read == PYL_ACCESS_CLASS ? pyl_cached_lookup((PyTypeObject *)object, attribute) : NULL;
+    return lookup && lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
+}
+
+/* What generated code does inline for a constant of the class, for a site that expected something else. */
+PYL_INLINE int pyl_is_unshadowed(PylLookup *lookup, PyObject *object, int8_t guard) {
+    int has_no_dict = PYL_SINCE_313 ? ((char *)object)[PYL_GUARD_ORIGIN + guard]
+                                    : guard && (lookup->key_count < 0 || pyl_instance_values(object));
+    return has_no_dict && lookup->key_count == *lookup->shared_count;
+}
+
 PYL_OUTLINE PyObject *pyl_peek_attr_slowly(PyObject *object, PylAttribute *attribute) {
-    return pyl_read_plainly(pyl_current_lookup(Py_TYPE(object), attribute), object, attribute, 1);
+    return pyl_read_plainly(pyl_current_lookup(Py_TYPE(object), attribute), object, attribute);
 }
 
 PYL_API PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    PyObject *value = lookup ? pyl_read_plainly(lookup, object, attribute, 0) : NULL;
-    if (value || (lookup && lookup->read == PYL_ACCESS_PROPERTY))
+    if (!lookup)
+        return pyl_peek_attr_slowly(object, attribute);
+    PyObject *value = pyl_glance_at_member(lookup, object, attribute);
+    if (value || lookup->read == PYL_ACCESS_PROPERTY)
         return value;
-    return pyl_peek_attr_slowly(object, attribute);
+    return pyl_is_unshadowed(lookup, object, lookup->constant_guard) ? lookup->found
+                                                                     : pyl_peek_attr_slowly(object, attribute);
 }
 
 PYL_OUTLINE PyObject *pyl_get_generic(PyObject *object, PyObject *name) {
@@ -179,7 +218,7 @@ PYL_COLD void pyl_name_missing_attribute(PyThreadState *thread, PyObject *object
 }
 
 /* For a name that neither the instance nor its class has. */
-PYL_OUTLINE PyObject *pyl_get_missing(PyThreadState *thread, PyObject *object, PyObject *name) {
+PYL_OUTLINE PyObject *pyl_get_missing(PyObject *object, PyObject *name) {
     PyTypeObject *type = Py_TYPE(object);
     if (type->tp_getattro == PyObject_GenericGetAttr)
         return pyl_raise_missing(object, name);
@@ -187,6 +226,7 @@ PYL_OUTLINE PyObject *pyl_get_missing(PyThreadState *thread, PyObject *object, P
         type->tp_getattro == pyl.getattr_hook ? pyl_special_function(type, PYL_SPECIAL(__getattr__)) : NULL;
     if (!fallback)
         return pyl_get_generic(object, name);
+    PyThreadState *thread = pyl_current_thread();
     Py_INCREF(object);
     PyObject *value = pyl_call_special(thread, fallback, object, name, NULL);
     if (!value)
@@ -195,11 +235,11 @@ PYL_OUTLINE PyObject *pyl_get_missing(PyThreadState *thread, PyObject *object, P
     return value;
 }
 
-PYL_OUTLINE PyObject *pyl_call_property(PyThreadState *thread, PyObject *object, PyObject *name, PyObject *getter) {
+PYL_OUTLINE PyObject *pyl_call_property(PyObject *object, PyObject *name, PyObject *getter) {
     if (!getter || !PyFunction_Check(getter))
         return pyl_get_generic(object, name);
     PyObject *items[] = {Py_NewRef(object)};
-    return pyl_call_function(thread, Py_NewRef(getter), items, 1, NULL);
+    return pyl_call_function(pyl_current_thread(), Py_NewRef(getter), items, 1, NULL);
 }
 
 PYL_OUTLINE PyObject *pyl_call_getter(PyObject *object, PyObject *name, PyObject *descriptor) {
@@ -212,62 +252,44 @@ PYL_OUTLINE PyObject *pyl_call_getter(PyObject *object, PyObject *name, PyObject
     return value;
 }
 
-PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
+PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
-    PyObject **place = NULL;
+    PyObject **place = NULL, *value;
     if (pyl_own_comes_first(lookup)) {
-        PylPresence presence = pyl_find_own(lookup, object, attribute->name, 1, &place);
+        PylPresence presence = pyl_find_own(lookup, object, attribute->name, &place);
         if (presence == PYL_PRESENT)
             return Py_NewRef(*place);
         if (presence == PYL_ABSENT && lookup->found)
             return pyl_bind_found(lookup->found, object, Py_TYPE(object));
         if (presence == PYL_ABSENT)
-            return pyl_get_missing(thread, object, attribute->name);
+            return pyl_get_missing(object, attribute->name);
     } else if (lookup->read == PYL_ACCESS_CLASS) {
         return pyl_get_from_class(object, attribute);
     } else if (lookup->read == PYL_ACCESS_DESCRIPTOR) {
         return pyl_bind_found(lookup->found, object, Py_TYPE(object));
+    } else if ((value = pyl_read_plainly(lookup, object, attribute))) {
+        return Py_NewRef(value);
     }
     return pyl_get_generic(object, attribute->name);
 }
 
-PYL_API PyObject *pyl_get_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
+PYL_API PyObject *pyl_get_attr(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
     if (!lookup)
-        return pyl_get_attr_slowly(thread, object, attribute);
-    if (lookup->read == PYL_ACCESS_PROPERTY)
-        return pyl_call_property(thread, object, attribute->name, ((PylWrapper *)lookup->found)->function);
-    PyObject *value = pyl_read_plainly(lookup, object, attribute, 0);
+        return pyl_get_attr_slowly(object, attribute);
+    PyObject *value = pyl_glance_at_member(lookup, object, attribute);
     if (value)
         return Py_NewRef(value);
+    if (lookup->read == PYL_ACCESS_PROPERTY)
+        return pyl_call_property(object, attribute->name, ((PylWrapper *)lookup->found)->function);
+    if (pyl_is_unshadowed(lookup, object, lookup->constant_guard))
+        return Py_NewRef(lookup->found);
+    if (lookup->read == PYL_ACCESS_FIELD && (value = pyl_record_field(lookup, object)))
+        return Py_NewRef(value);
+    if (pyl_is_unshadowed(lookup, object, lookup->method_guard))
+        return pyl_bind_found(lookup->found, object, Py_TYPE(object));
     return lookup->read == PYL_ACCESS_GETTER ? pyl_call_getter(object, attribute->name, lookup->found)
-                                             : pyl_get_attr_slowly(thread, object, attribute);
-}
-
-/* Lends a plain member of a class, or of a module where it last was, or gives NULL. */
-PYL_INLINE PyObject *pyl_glance_at_member(PyObject *object, PylAttribute *attribute) {
-    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    if (lookup && lookup->read == PYL_ACCESS_CLASS) {
-        lookup = pyl_cached_lookup((PyTypeObject *)object, attribute);
-        return lookup && lookup->found && !Py_TYPE(lookup->found)->tp_descr_get ? lookup->found : NULL;
-    }
-    if (!lookup || lookup->read != PYL_ACCESS_INSTANCE || !PyModule_CheckExact(object))
-        return NULL;
-    PyDictKeysObject *keys = ((PyDictObject *)((PyModuleObject *)object)->md_dict)->ma_keys;
-    PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)((PyObject **)keys + lookup->entry);
-    int is_there = keys->dk_kind == DICT_KEYS_UNICODE && keys->dk_log2_index_bytes == lookup->table_shape &&
-                   entry->me_key == attribute->name;
-    return is_there && !pyl_is_lazy(entry->me_value) ? entry->me_value : NULL;
-}
-
-PYL_API PyObject *pyl_peek_static(PyObject *object, PylAttribute *attribute) {
-    PyObject *value = pyl_glance_at_member(object, attribute);
-    return value ? value : pyl_peek_attr(object, attribute);
-}
-
-PYL_API PyObject *pyl_get_static(PyThreadState *thread, PyObject *object, PylAttribute *attribute) {
-    PyObject *value = pyl_glance_at_member(object, attribute);
-    return value ? Py_NewRef(value) : pyl_get_attr(thread, object, attribute);
+                                             : pyl_get_attr_slowly(object, attribute);
 }
 
 PYL_OUTLINE int pyl_set_generic(PyObject *object, PyObject *name, PyObject *value) {
@@ -286,11 +308,19 @@ PYL_OUTLINE int pyl_set_in_dict(PyObject *dict, PyObject *key, PyObject *value) 
     return status;
 }
 
+PYL_OUTLINE int pyl_free_replaced(PyObject *old) {
+    pyl_discard(old);
+    return 0;
+}
+
+/* Its one call is its last step, so that its callers need no stack frame. */
 PYL_INLINE int pyl_replace_word(PyObject **place, PyObject *value) {
     PyObject *old = *place;
     *place = value;
+    if (old && Py_REFCNT(old) == 1)
+        return pyl_free_replaced(old);
     if (old)
-        pyl_discard(old);
+        pyl_hand_over(old);
     return 0;
 }
 
@@ -300,37 +330,44 @@ PYL_INLINE PyDictValues *pyl_writable_values(PylLookup *lookup, PyObject *object
     return values && !(PYL_SINCE_313 && *pyl_word_at(object, lookup->dict_offset)) ? values : NULL;
 }
 
-/* Where a value can be stored with nothing more to do, once the caller has been given the place; or NULL. */
-PYL_INLINE PyObject **pyl_claim_place(PylLookup *lookup, PyObject *object, PyObject *name, PyObject *value) {
-    if (lookup->write != PYL_ACCESS_INSTANCE)
-        return lookup->write == PYL_ACCESS_SLOT ? pyl_word_at(object, lookup->offset) : NULL;
-    PyDictValues *values = pyl_writable_values(lookup, object);
-    PyObject **place = NULL;
-    if (values) {
-        if (!*(place = &values->values[0] + lookup->index))
-            _PyDictValues_AddToInsertionOrder(values, lookup->index);
-        return place;
-    }
-    if (!lookup->dict_offset || pyl_lookup_values(lookup, object))
-        return NULL;
-    PyDictObject *dict = (PyDictObject *)*pyl_word_at(object, lookup->dict_offset);
-    if (!dict || !pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value))) ||
-        pyl_find_in_namespace(lookup, dict, name, 0, &place) != PYL_PRESENT)
-        return NULL;
-    pyl_count_change(dict);
+/* Where an instance's dict has a value that can be replaced with nothing more to do, or NULL. */
+PYL_INLINE PyObject **pyl_claim_entry(PylLookup *lookup, PyObject *object, PylAttribute *attribute, int holds_container) {
+    PyDictObject *dict = pyl_own_dict(lookup, object);
+    PyObject **place = dict && pyl_is_quiet_dict(dict, holds_container) ? pyl_hinted_place(lookup, dict, attribute) : NULL;
+    if (place)
+        pyl_count_change(dict);
     return place;
 }
 
-PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
+/* The same for any instance. The place may be empty, and the caller must then fill it. */
+PYL_INLINE PyObject **pyl_claim_place(PylLookup *lookup, PyObject *object, PylAttribute *attribute, PyObject *value) {
+    if (lookup->write != PYL_ACCESS_INSTANCE)
+        return lookup->write == PYL_ACCESS_SLOT ? pyl_word_at(object, lookup->offset) : NULL;
+    PyDictValues *values = pyl_writable_values(lookup, object);
+    if (!values)
+        return pyl_claim_entry(lookup, object, attribute, PyType_IS_GC(Py_TYPE(value)));
+    PyObject **place = &values->values[0] + lookup->index;
+    if (!*place)
+        _PyDictValues_AddToInsertionOrder(values, lookup->index);
+    return place;
+}
+
+PYL_OUTLINE int pyl_set_attr_slowly(PyObject *object, PylAttribute *attribute, PyObject *value) {
     PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
     if (lookup->write == PYL_ACCESS_INSTANCE && lookup->dict_offset && !pyl_lookup_values(lookup, object)) {
-        PyObject *dict = *pyl_word_at(object, lookup->dict_offset);
+        PyDictObject *dict = (PyDictObject *)*pyl_word_at(object, lookup->dict_offset);
+        PyObject **place = NULL;
+        if (dict && pyl_find_in_namespace(lookup, dict, attribute->name, &place) == PYL_PRESENT &&
+            pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value)))) {
+            pyl_count_change(dict);
+            return pyl_replace_word(place, value);
+        }
         if (dict)
-            return pyl_set_in_dict(dict, attribute->name, value);
+            return pyl_set_in_dict((PyObject *)dict, attribute->name, value);
     } else if (lookup->write == PYL_ACCESS_PROPERTY) {
         PyObject *setter = ((PylWrapper *)lookup->found)->setter;
         if (setter && PyFunction_Check(setter)) {
-            int status = pyl_status_of(pyl_call_special(thread, setter, object, value, NULL));
+            int status = pyl_status_of(pyl_call_special(pyl_current_thread(), setter, object, value, NULL));
             Py_DECREF(value);
             return status;
         }
@@ -338,10 +375,10 @@ PYL_OUTLINE int pyl_set_attr_slowly(PyThreadState *thread, PyObject *object, Pyl
     return pyl_set_generic(object, attribute->name, value);
 }
 
-PYL_API int pyl_set_attr(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject *value) {
+PYL_API int pyl_set_attr(PyObject *object, PylAttribute *attribute, PyObject *value) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    PyObject **place = lookup ? pyl_claim_place(lookup, object, attribute->name, value) : NULL;
-    return place ? pyl_replace_word(place, value) : pyl_set_attr_slowly(thread, object, attribute, value);
+    PyObject **place = lookup ? pyl_claim_place(lookup, object, attribute, value) : NULL;
+    return place ? pyl_replace_word(place, value) : pyl_set_attr_slowly(object, attribute, value);
 }
 
 PYL_API PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
@@ -351,6 +388,12 @@ PYL_API PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
                        : lookup->write == PYL_ACCESS_SLOT ? pyl_word_at(object, lookup->offset)
                                                           : NULL;
     return place && *place ? place : NULL;
+}
+
+PYL_API PyObject **pyl_last_attr_place(PyObject *object, PylAttribute *attribute) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    PyObject **place = lookup && lookup->write == PYL_ACCESS_INSTANCE ? pyl_claim_entry(lookup, object, attribute, 1) : NULL;
+    return place ? place : pyl_attr_place(object, attribute);
 }
 
 PYL_API int pyl_delete_attr(PyObject *object, PyObject *name) {

@@ -125,3 +125,80 @@ PYL_INLINE int pyl_bind(PyObject *function, PyCodeObject *code, PyObject *const 
         pyl_release_all((PyObject **)items, total);
     return outcome;
 }
+
+#define PYL_MOST_NAMED 32
+#define PYL_MOST_PLANS 8
+
+/* How one way to call a function binds, where that has no `*args` or `**kwargs`. It lives as long as the entry. */
+typedef struct PylPlan {
+    struct PylPlan *next;
+    PyObject *names; /* Or NULL. */
+    Py_ssize_t count;
+    /* For each parameter the number of its item. For a default it is the negated distance from the end of the tuple or
+     * the dict of them. */
+    int8_t sources[PYL_MOST_NAMED];
+    int8_t farthest_default;
+    int8_t farthest_keyword_default;
+} PylPlan;
+
+PYL_INLINE PylPlan *pyl_find_plan(PylEntry *entry, Py_ssize_t count, PyObject *names) {
+    PylPlan *plan = entry->plans;
+    while (plan && (plan->names != names || plan->count != count))
+        plan = plan->next;
+    return plan;
+}
+
+PYL_COLD void pyl_make_plan(PylEntry *entry, Py_ssize_t count, PyObject *names) {
+    PylPlan *plan = pyl_find_plan(entry, count, names) ? NULL : (PylPlan *)PyMem_RawCalloc(1, sizeof *plan);
+    entry->plan_count++;
+    if (!plan)
+        return;
+    int given = (int)(count - (names ? PyTuple_GET_SIZE(names) : 0)), positional_count = entry->code->co_argcount;
+    for (int i = 0; i < entry->parameter_count; i++)
+        plan->sources[i] = (int8_t)(i < given ? i : i - (i < positional_count ? positional_count : entry->parameter_count));
+    for (int i = given; i < count; i++)
+        plan->sources[pyl_find_parameter(entry->code, PyTuple_GET_ITEM(names, i - given))] = (int8_t)i;
+    for (int i = 0; i < entry->parameter_count; i++) {
+        int8_t *farthest = i < positional_count ? &plan->farthest_default : &plan->farthest_keyword_default;
+        *farthest = (int8_t)Py_MAX(*farthest, -plan->sources[i]);
+    }
+    plan->names = Py_XNewRef(names);
+    plan->count = count;
+    plan->next = entry->plans;
+    entry->plans = plan;
+}
+
+/* After a call that has bound. Names that were gathered for this call alone have no other reference. */
+PYL_INLINE void pyl_add_plan(PylEntry *entry, Py_ssize_t count, PyObject *names) {
+    if (entry->plan_count < PYL_MOST_PLANS && entry->parameter_count <= PYL_MOST_NAMED && !PYL_COUNTS_REFERENCES &&
+        !(entry->code->co_flags & (CO_VARARGS | CO_VARKEYWORDS)) && (!names || Py_REFCNT(names) > 1))
+        pyl_make_plan(entry, count, names);
+}
+
+/* Binds as pyl_bind_taking does if there is a plan that still fits the defaults, and tells whether it did. */
+PYL_INLINE int pyl_bind_by_name(PyFunctionObject *function, PylEntry *entry, PyObject **items, Py_ssize_t count,
+                                PyObject *names, PyObject **bound) {
+    PylPlan *plan = pyl_find_plan(entry, count, names);
+    PyObject *defaults = function->func_defaults;
+    if (!plan || (plan->farthest_default && (!defaults || Py_SIZE(defaults) < plan->farthest_default)))
+        return 0;
+    int positional_count = entry->code->co_argcount, total = entry->parameter_count;
+    PyDictUnicodeEntry *end = NULL;
+    if (plan->farthest_keyword_default) {
+        PyDictKeysObject *keys = function->func_kwdefaults ? ((PyDictObject *)function->func_kwdefaults)->ma_keys : NULL;
+        if (!keys || keys->dk_kind != DICT_KEYS_UNICODE || keys->dk_nentries < plan->farthest_keyword_default)
+            return 0;
+        end = DK_UNICODE_ENTRIES(keys) + keys->dk_nentries;
+        for (int i = positional_count; i < total; i++) {
+            if (plan->sources[i] < 0 && end[plan->sources[i]].me_key != PyTuple_GET_ITEM(entry->code->co_localsplusnames, i))
+                return 0;
+        }
+    }
+    for (int i = 0; i < total; i++) {
+        int source = plan->sources[i];
+        bound[i] = source >= 0             ? items[source]
+                   : i < positional_count ? Py_NewRef(PyTuple_GET_ITEM(defaults, Py_SIZE(defaults) + source))
+                                           : Py_NewRef(end[source].me_value);
+    }
+    return 1;
+}

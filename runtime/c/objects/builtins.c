@@ -52,6 +52,11 @@ PYL_SHORTCUT(pyl_shortcut_issubclass) {
     return pyl_boolean(pyl_is_subtype((PyTypeObject *)arguments[0], (PyTypeObject *)arguments[1]));
 }
 
+PYL_SHORTCUT(pyl_shortcut_hash) {
+    Py_hash_t hash = count == 1 ? pyl_plain_hash(arguments[0]) : -1;
+    return hash == -1 ? PYL_DECLINED : pyl_box_int(hash);
+}
+
 PYL_SHORTCUT(pyl_shortcut_repr) {
     int64_t whole;
     return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
@@ -177,7 +182,7 @@ PYL_COLD void pyl_add_shortcut(const PyMethodDef *methods, const char *name, Pyl
         pyl_shortcuts[*pyl_shortcut_number(method) = ++count] = (struct PylShortcutEntry){method, run};
 }
 
-static const PyMethodDef *pyl_import_definition;
+static const PyMethodDef *pyl_import_definition, *pyl_reverse_definition;
 
 PYL_COLD void pyl_add_shortcuts(void) {
     PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "builtins");
@@ -186,12 +191,14 @@ PYL_COLD void pyl_add_shortcuts(void) {
         definition && strcmp(definition->m_name, "builtins") == 0 ? definition->m_methods : NULL;
     PyObject *made = pyl_genuine_member((PyObject *)&PyBaseObject_Type, "__new__");
     pyl_import_definition = pyl_find_definition(builtins, "__import__");
+    pyl_reverse_definition = pyl_find_definition(PyList_Type.tp_methods, "__reversed__");
     pyl_hash_definition = pyl_find_definition(builtins, "hash");
     pyl_add_shortcut(builtins, "all", pyl_shortcut_all);
     pyl_add_shortcut(builtins, "any", pyl_shortcut_any);
     pyl_add_shortcut(builtins, "divmod", pyl_shortcut_divmod);
     pyl_add_shortcut(builtins, "getattr", pyl_shortcut_getattr);
     pyl_add_shortcut(builtins, "hasattr", pyl_shortcut_hasattr);
+    pyl_add_shortcut(builtins, "hash", pyl_shortcut_hash);
     pyl_add_shortcut(builtins, "isinstance", pyl_shortcut_isinstance);
     pyl_add_shortcut(builtins, "issubclass", pyl_shortcut_issubclass);
     pyl_add_shortcut(builtins, "len", pyl_shortcut_len);
@@ -309,6 +316,8 @@ static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, 
         return pyl_convert_instance(thread, type, argument);
     if (type == &PyBool_Type)
         return pyl_truth_or_declined(pyl_plain_truth(argument));
+    if (type == &PyReversed_Type && PyList_CheckExact(argument) && pyl_reverse_definition)
+        return pyl_reverse_definition->ml_meth(argument, NULL);
     if (type == &PyTuple_Type && Py_IS_TYPE(argument, pyl.generator_type))
         return pyl_tuple_of_generator(thread, argument);
     if (type == &PySet_Type && Py_IS_TYPE(argument, pyl.generator_type))

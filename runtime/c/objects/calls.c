@@ -30,13 +30,44 @@ PYL_COLD PyObject *pyl_method_for_resumable(PyObject *callable, PyObject *resuma
     return callable;
 }
 
+/* A new tuple of the items, which it only borrows. */
+PYL_OUTLINE PyObject *pyl_tuple_of(PyObject **items, Py_ssize_t count) {
+    PyObject *tuple = pyl_new_tuple(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++)
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(items[i]));
+    return tuple;
+}
+
+/* For what takes its arguments only as a tuple, which then comes from the pool. A slot wrapper is not even asked, since
+ * it would make a second. It borrows everything. */
+PYL_INLINE PyObject *pyl_call_by_tuple(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
+    PyWrapperDescrObject *slot = (PyWrapperDescrObject *)callable;
+    int is_slot = Py_IS_TYPE(callable, &PyWrapperDescr_Type) && count && PyObject_TypeCheck(items[0], PyDescr_TYPE(slot));
+    PyObject *tuple = pyl_tuple_of(items + is_slot, count - is_slot), *result = NULL;
+    if (tuple && Py_EnterRecursiveCall(" while calling a Python object") == 0) {
+        void (*wrapper)(void) = is_slot ? (void (*)(void))slot->d_base->wrapper : NULL;
+        result = !is_slot ? Py_TYPE(callable)->tp_call(callable, tuple, NULL)
+                 : slot->d_base->flags & PyWrapperFlag_KEYWORDS
+                     ? ((wrapperfunc_kwds)wrapper)(items[0], tuple, slot->d_wrapped, NULL)
+                     : ((wrapperfunc)wrapper)(items[0], tuple, slot->d_wrapped);
+        Py_LeaveRecursiveCall();
+    }
+    pyl_discard_unless_null(tuple);
+    return !result != PYL_IS_RAISING(thread) ? _Py_CheckFunctionResult(thread, callable, result, NULL) : result;
+}
+
 /* `spare` is PY_VECTORCALL_ARGUMENTS_OFFSET if `items[-1]` may be overwritten, and else 0. */
 PYL_OUTLINE PyObject *pyl_call_generic(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
                                        PyObject *names, size_t spare) {
     size_t positional_count = (size_t)(count - pyl_keyword_count(names));
     if (PYL_UNLIKELY(positional_count && pyl_is_resumable(items[0])))
         callable = pyl_method_for_resumable(callable, items[0]);
-    PyObject *result = PyObject_Vectorcall(callable, items, positional_count | spare, names);
+    PyTypeObject *type = Py_TYPE(callable);
+    int takes_tuple = PYL_RECYCLES && !names && type->tp_call &&
+                      (!(type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL) ||
+                       !*(vectorcallfunc *)((char *)callable + type->tp_vectorcall_offset));
+    PyObject *result = takes_tuple ? pyl_call_by_tuple(thread, callable, items, count)
+                                   : PyObject_Vectorcall(callable, items, positional_count | spare, names);
     return pyl_finish_call(thread, callable, items, count, result);
 }
 
@@ -66,8 +97,10 @@ PYL_OUTLINE PyObject *pyl_call_binding(PyThreadState *thread, PyObject *function
                                        PyObject *names, PylEntry *entry) {
     PyObject *bound[entry->parameter_count + 1];
     int outcome = pyl_bind_inline(function, entry->code, items, count - pyl_keyword_count(names), names, bound);
-    if (PYL_LIKELY(outcome > 0))
+    if (PYL_LIKELY(outcome > 0)) {
+        pyl_add_plan(entry, count, names);
         return pyl_enter(thread, function, bound, entry->body);
+    }
     if (!outcome && entry->module->refuse_call)
         outcome = entry->module->refuse_call(function, count - pyl_keyword_count(names), names);
     return outcome ? pyl_finish_call(thread, function, items, count, NULL)
@@ -89,6 +122,15 @@ PYL_OUTLINE PyObject *pyl_call_with_defaults(PyThreadState *thread, PyObject *fu
     return pyl_enter(thread, function, bound, entry->body);
 }
 
+/* For any other call of a function that has no `*args` or `**kwargs`. */
+PYL_OUTLINE PyObject *pyl_call_by_name(PyThreadState *thread, PyObject *function, PyObject **items, Py_ssize_t count,
+                                       PyObject *names, PylEntry *entry) {
+    PyObject *bound[PYL_MOST_NAMED];
+    if (pyl_bind_by_name((PyFunctionObject *)function, entry, items, count, names, bound))
+        return pyl_enter(thread, function, bound, entry->body);
+    return pyl_call_binding(thread, function, items, count, names, entry);
+}
+
 /* For an exact Python function, compiled or not. It leaves `items[-1]` alone. */
 PYL_INLINE PyObject *pyl_call_function(PyThreadState *thread, PyObject *function, PyObject **items, Py_ssize_t count,
                                        PyObject *names) {
@@ -97,8 +139,9 @@ PYL_INLINE PyObject *pyl_call_function(PyThreadState *thread, PyObject *function
         return pyl_call_interpreted(thread, function, items, count, names);
     if (PYL_LIKELY(count == entry->plain_count && !names))
         return pyl_enter(thread, function, items, entry->body);
-    return !names && count < entry->plain_count ? pyl_call_with_defaults(thread, function, items, count, entry)
-                                                : pyl_call_binding(thread, function, items, count, names, entry);
+    if (!names && count < entry->plain_count)
+        return pyl_call_with_defaults(thread, function, items, count, entry);
+    return entry->plans ? pyl_call_by_name(thread, function, items, count, names, entry) : pyl_call_binding(thread, function, items, count, names, entry);
 }
 
 /* Calls a Python function with one to three arguments, the unused ones NULL. It borrows everything. */
@@ -129,11 +172,9 @@ PYL_OUTLINE PyObject *pyl_call_rarer_native(PyObject *callable, PyObject **argum
     void (*native)(void) = (void (*)(void))method->ml_meth;
     if (method->ml_flags & METH_METHOD)
         return ((PyCMethod)native)(self, PyDescr_TYPE(callable), arguments, count, NULL);
-    PyObject *tuple = pyl_new_tuple(count);
+    PyObject *tuple = pyl_tuple_of(arguments, count);
     if (!tuple)
         return NULL;
-    for (Py_ssize_t i = 0; i < count; i++)
-        PyTuple_SET_ITEM(tuple, i, Py_NewRef(arguments[i]));
     PyObject *result = method->ml_flags & METH_KEYWORDS ? ((PyCFunctionWithKeywords)native)(self, tuple, NULL)
                                                         : method->ml_meth(self, tuple);
     pyl_discard(tuple);
@@ -264,23 +305,10 @@ PYL_INLINE PyObject *pyl_new_function(PyTypeObject *type) {
     return function && PyFunction_Check(function) ? function : NULL;
 }
 
-/* For a class whose metaclass leaves calls to `type`. */
-PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
-                                     PyObject *names) {
+/* For a class that leaves `__new__` to `object`, and whose `__init__` is a Python function. */
+PYL_OUTLINE PyObject *pyl_construct(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                    PyObject *names, PyObject *init) {
     PyTypeObject *type = (PyTypeObject *)callable;
-    PyObject *result, *maker, *init;
-    if (type == &PyLong_Type && count == 2 && !names && items[1] == (PyObject *)(pyl_zero + 10) &&
-        pyl_is_ready_string(items[0]) && (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
-        return pyl_finish_call(thread, callable, items, count, result);
-    if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
-        result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
-        return pyl_finish_call(thread, callable, items, count, result);
-    }
-    if (type->tp_new != PyBaseObject_Type.tp_new && count <= PYL_MOST_SPREAD_ARGUMENTS &&
-        (maker = pyl_new_function(type)))
-        return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, maker, items, count, names));
-    if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_SPECIAL(__init__))))
-        return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
     Py_INCREF(init);
     PyObject *instance =
         type->tp_flags & Py_TPFLAGS_IS_ABSTRACT ? type->tp_new(type, pyl.empty_tuple, NULL) : pyl_new_instance(type);
@@ -291,17 +319,52 @@ PYL_OUTLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, 
         return NULL;
     }
     items[-1] = Py_NewRef(instance);
-    result = pyl_call_function(thread, init, items - 1, count + 1, names);
+    PyObject *result = pyl_call_function(thread, init, items - 1, count + 1, names);
     if (PYL_UNLIKELY(result != Py_None))
         return pyl_reject_init_result(instance, result);
     Py_DECREF(result);
     return instance;
 }
 
+PYL_OUTLINE PyObject *pyl_call_any_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                     PyObject *names) {
+    PyTypeObject *type = (PyTypeObject *)callable;
+    PyObject *result, *maker, *init;
+    if (type == &PyLong_Type && count == 2 && !names && items[1] == (PyObject *)(pyl_zero + 10) &&
+        pyl_is_ready_string(items[0]) && (result = pyl_convert_quickly(thread, type, items[0])) != PYL_DECLINED)
+        return pyl_finish_call(thread, callable, items, count, result);
+    if (count == 0 && (type == &PySet_Type || type == &PyDict_Type || type == &PyList_Type)) {
+        result = type == &PySet_Type ? pyl_new_set() : type == &PyDict_Type ? pyl_new_dict() : pyl_new_list(0);
+        return pyl_finish_call(thread, callable, items, 0, result);
+    }
+    if (type->tp_vectorcall && Py_IS_TYPE(callable, &PyType_Type)) {
+        result = type->tp_vectorcall(callable, items, (size_t)(count - pyl_keyword_count(names)), names);
+        return pyl_finish_call(thread, callable, items, count, result);
+    }
+    if (type->tp_new != PyBaseObject_Type.tp_new && count <= PYL_MOST_SPREAD_ARGUMENTS &&
+        (maker = pyl_new_function(type)))
+        return pyl_finish_call(thread, callable, items, count, pyl_call_new(thread, type, maker, items, count, names));
+    if (type->tp_new != PyBaseObject_Type.tp_new || !(init = pyl_special_function(type, PYL_SPECIAL(__init__))))
+        return pyl_call_generic(thread, callable, items, count, names, PY_VECTORCALL_ARGUMENTS_OFFSET);
+    return pyl_construct(thread, callable, items, count, names, init);
+}
+
+/* For a class whose metaclass leaves calls to `type`. */
+PYL_INLINE PyObject *pyl_call_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
+                                    PyObject *names) {
+    PyTypeObject *type = (PyTypeObject *)callable;
+    PylLookup *init = type->tp_new == PyBaseObject_Type.tp_new && !type->tp_vectorcall
+                          ? pyl_cached_lookup(type, PYL_SPECIAL(__init__))
+                          : NULL;
+    return init && init->found && PyFunction_Check(init->found)
+               ? pyl_construct(thread, callable, items, count, names, init->found)
+               : pyl_call_any_class(thread, callable, items, count, names);
+}
+
 /* For a builtin type and one argument. */
 PYL_OUTLINE PyObject *pyl_call_converter(PyThreadState *thread, PyObject *callable, PyObject **items) {
     PyObject *result = pyl_convert_quickly(thread, (PyTypeObject *)callable, items[0]);
-    return result == PYL_DECLINED ? pyl_call_class(thread, callable, items, 1, NULL)
+    return result == PYL_DECLINED ? pyl_call_any_class(thread, callable, items, 1, NULL)
                                   : pyl_finish_call(thread, callable, items, 1, result);
 }
 
@@ -361,13 +424,13 @@ PYL_API PyObject *pyl_call(PyThreadState *thread, PyObject *callable, PyObject *
 }
 
 PYL_API PyObject *pyl_call_method(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
-    if (Py_IS_TYPE(callable, &PyMethodDescr_Type) && items[0] != &pyl_no_receiver) {
-        Py_ssize_t plain_count = Py_IS_TYPE(items[0], PyDescr_TYPE(callable)) ? count : 0;
-        return plain_count == 1   ? pyl_call_descriptor_1(thread, callable, items)
-               : plain_count == 2 ? pyl_call_descriptor_2(thread, callable, items)
-               : plain_count == 3 ? pyl_call_descriptor_3(thread, callable, items)
-                                  : pyl_call_descriptor(thread, callable, items, count, NULL);
-    }
+    /* What stands for no receiver is an `object`, and so may suit one of that type's methods. */
+    if (Py_IS_TYPE(callable, &PyMethodDescr_Type) && Py_IS_TYPE(items[0], PyDescr_TYPE(callable)) &&
+        items[0] != &pyl_no_receiver)
+        return count == 2   ? pyl_call_descriptor_2(thread, callable, items)
+               : count == 1 ? pyl_call_descriptor_1(thread, callable, items)
+               : count == 3 ? pyl_call_descriptor_3(thread, callable, items)
+                            : pyl_call_descriptor(thread, callable, items, count, NULL);
     int skipped = pyl_skip_receiver(items);
     return pyl_call_any(thread, callable, items + skipped, count - skipped, NULL);
 }

@@ -9,20 +9,20 @@ PYL_INLINE int pyl_holds(int comparison, int is_less, int is_equal, int is_great
 
 /* A subclass that leaves the comparisons alone, as an IntEnum does, compares as its base. */
 PYL_INLINE int pyl_compares_as_int(PyObject *object) {
-    return Py_TYPE(object)->tp_richcompare == PyLong_Type.tp_richcompare;
+    return Py_TYPE(object)->tp_richcompare == pyl.compare_ints;
 }
 
 PYL_INLINE int pyl_compares_as_text(PyObject *object) {
 #if PYL_SINCE_312
-    return Py_TYPE(object)->tp_richcompare == PyUnicode_Type.tp_richcompare;
+    return Py_TYPE(object)->tp_richcompare == pyl.compare_texts;
 #else
-    return Py_TYPE(object)->tp_richcompare == PyUnicode_Type.tp_richcompare && PyUnicode_IS_READY(object);
+    return Py_TYPE(object)->tp_richcompare == pyl.compare_texts && PyUnicode_IS_READY(object);
 #endif
 }
 
 /* Whether an object is equal to nothing else, and has no code of its own to say so. */
 PYL_INLINE int pyl_compares_by_identity(PyObject *object) {
-    return Py_TYPE(object)->tp_richcompare == PyBaseObject_Type.tp_richcompare || object == Py_None;
+    return Py_TYPE(object)->tp_richcompare == pyl.compare_objects || object == Py_None;
 }
 
 /* The truth of `==` among ints, strs and what compares by identity, or else -1. Unless `is_thorough`, it calls nothing.
@@ -66,12 +66,30 @@ PYL_INLINE int pyl_compare_plain(int comparison, PyObject *left, PyObject *right
     return -1;
 }
 
+/* The truth of `==` for two objects of one type, where a few loads decide it, or else -1. */
+PYL_INLINE int pyl_glance_at_equality(PyObject *left, PyObject *right) {
+    PyTypeObject *type = Py_TYPE(left);
+    if (type != Py_TYPE(right))
+        return -1;
+    if (pyl_compares_as_text(left) && (PYL_SINCE_312 || pyl_compares_as_text(right))) {
+        if (left == right || PyUnicode_GET_LENGTH(left) != PyUnicode_GET_LENGTH(right))
+            return left == right;
+        return PyUnicode_IS_COMPACT_ASCII(left) && PyUnicode_IS_COMPACT_ASCII(right) &&
+                       *pyl_ascii_text(left) != *pyl_ascii_text(right)
+                   ? 0
+                   : -1;
+    }
+    if (type->tp_richcompare == pyl.compare_ints && PYL_SINCE_312)
+        return left == right ? 1 : PYL_DIGITS(left)[0] != PYL_DIGITS(right)[0] ? 0 : -1;
+    return type->tp_richcompare == pyl.compare_objects ? left == right : -1;
+}
+
 PYL_OUTLINE int pyl_peek_compare_slowly(int comparison, PyObject *left, PyObject *right) {
     return pyl_compare_plain(comparison, left, right);
 }
 
 PYL_API int pyl_peek_compare(int comparison, PyObject *left, PyObject *right) {
-    int truth = comparison == Py_EQ || comparison == Py_NE ? pyl_equal_plainly(left, right, 0) : -1;
+    int truth = comparison == Py_EQ || comparison == Py_NE ? pyl_glance_at_equality(left, right) : -1;
     return truth >= 0 ? truth == (comparison == Py_EQ) : pyl_peek_compare_slowly(comparison, left, right);
 }
 
@@ -211,11 +229,11 @@ PYL_API int pyl_test(PyObject *operand) {
     return truth >= 0 ? truth : pyl_test_generic(operand);
 }
 
-PYL_OUTLINE int pyl_test_compare_slowly(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
+PYL_OUTLINE int pyl_test_compare_slowly(int comparison, PyObject *left, PyObject *right) {
     int truth = pyl_compare_plain(comparison, left, right);
     if (truth >= 0)
         return truth;
-    PyObject *result = pyl_compare_generic(thread, comparison, left, right);
+    PyObject *result = pyl_compare_generic(pyl_current_thread(), comparison, left, right);
     if (!result)
         return -1;
     truth = PyBool_Check(result) ? result == Py_True : PyObject_IsTrue(result);
@@ -223,19 +241,24 @@ PYL_OUTLINE int pyl_test_compare_slowly(PyThreadState *thread, int comparison, P
     return truth;
 }
 
-PYL_API int pyl_test_compare(PyThreadState *thread, int comparison, PyObject *left, PyObject *right) {
+PYL_API int pyl_test_compare(int comparison, PyObject *left, PyObject *right) {
     if (!PyLong_CheckExact(left) || !PyLong_CheckExact(right) || pyl_digit_count(left) > 1 || pyl_digit_count(right) > 1)
-        return pyl_test_compare_slowly(thread, comparison, left, right);
+        return pyl_test_compare_slowly(comparison, left, right);
     int64_t difference = pyl_sign(left) * PYL_DIGITS(left)[0] - pyl_sign(right) * PYL_DIGITS(right)[0];
     return pyl_holds(comparison, (difference < 0), difference == 0, (difference > 0));
 }
 
-PYL_API int pyl_test_equal(PyThreadState *thread, PyObject *left, PyObject *right) {
+PYL_OUTLINE int pyl_test_equality(PyObject *left, PyObject *right, int comparison) {
     int truth = pyl_equal_plainly(left, right, 0);
-    return truth >= 0 ? truth : pyl_test_compare_slowly(thread, Py_EQ, left, right);
+    return truth >= 0 ? truth == (comparison == Py_EQ) : pyl_test_compare_slowly(comparison, left, right);
 }
 
-PYL_API int pyl_test_unequal(PyThreadState *thread, PyObject *left, PyObject *right) {
-    int truth = pyl_equal_plainly(left, right, 0);
-    return truth >= 0 ? !truth : pyl_test_compare_slowly(thread, Py_NE, left, right);
+PYL_API int pyl_test_equal(PyObject *left, PyObject *right) {
+    int truth = pyl_glance_at_equality(left, right);
+    return truth >= 0 ? truth : pyl_test_equality(left, right, Py_EQ);
+}
+
+PYL_API int pyl_test_unequal(PyObject *left, PyObject *right) {
+    int truth = pyl_glance_at_equality(left, right);
+    return truth >= 0 ? !truth : pyl_test_equality(left, right, Py_NE);
 }

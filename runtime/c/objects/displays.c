@@ -9,6 +9,20 @@ PYL_API PyObject *pyl_make_tuple(PyObject **items, Py_ssize_t count) {
     return tuple;
 }
 
+PYL_OUTLINE PyObject *pyl_make_pair_slowly(PyObject *first, PyObject *second) {
+    PyObject *items[] = {first, second};
+    return pyl_make_tuple(items, 2);
+}
+
+PYL_API PyObject *pyl_make_pair(PyObject *first, PyObject *second) {
+    if (!pyl_has_block(sizeof(PyGC_Head) + pyl_tuple_size(2)))
+        return pyl_make_pair_slowly(first, second);
+    PyObject *pair = pyl_new_tuple(2);
+    PyTuple_SET_ITEM(pair, 0, first);
+    PyTuple_SET_ITEM(pair, 1, second);
+    return pair;
+}
+
 PYL_API PyObject *pyl_make_list(PyObject **items, Py_ssize_t count) {
     PyObject *list = pyl_new_list(count);
     if (list)
@@ -136,7 +150,7 @@ PYL_INLINE int pyl_hash_plainly(PyObject *item, PyObject **items, Py_ssize_t cou
     for (Py_ssize_t i = -1; i < count; i++) {
         PyObject *member = i < 0 ? item : items[i];
         if (!PyUnicode_CheckExact(member) &&
-            !(Py_TYPE(member)->tp_hash == PyLong_Type.tp_hash && pyl_compares_as_int(member)) &&
+            !(Py_TYPE(member)->tp_hash == pyl.hash_int && pyl_compares_as_int(member)) &&
             !(pyl_compares_by_identity(member) && pyl_plain_hash(member) != -1))
             return 0;
     }

@@ -7,6 +7,16 @@ PYL_INLINE int pyl_is_loaded(PyObject *scope) {
     return presence == PYL_ABSENT || (presence == PYL_PRESENT && own == Py_False);
 }
 
+/* Whether a package has each name already, so that `from` has no submodule to load. */
+PYL_INLINE int pyl_has_all(PyObject *scope, PyObject *names) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *name = PyTuple_GET_ITEM(names, i);
+        if (!pyl_is_ascii(name) || *pyl_ascii_text(name) == '*' || !pyl_find_in_dict(scope, name, NULL))
+            return 0;
+    }
+    return 1;
+}
+
 /* What the genuine `__import__` would give for an absolute import of a loaded module, if it would do nothing else. */
 PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
     PyObject *modules = PyImport_GetModuleDict(), *module = NULL;
@@ -18,8 +28,47 @@ PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
         return NULL;
     if (from_list == Py_None)
         return strchr(pyl_ascii_text(name), '.') ? NULL : module;
-    int may_be_package = pyl_dict_find(scope, PYL_NAME(__path__)) || pyl_dict_find(scope, PYL_NAME(__getattr__));
-    return may_be_package ? NULL : module;
+    if (pyl_dict_find(scope, PYL_NAME(__path__)))
+        return PyTuple_CheckExact(from_list) && pyl_has_all(scope, from_list) ? module : NULL;
+    return pyl_dict_find(scope, PYL_NAME(__getattr__)) ? NULL : module;
+}
+
+/* Lends `__package__` if the spec plainly agrees with it, so that a relative import has nothing to warn of. */
+PYL_INLINE PyObject *pyl_agreed_package(PyObject *globals) {
+    PyObject *package = pyl_dict_find(globals, PYL_NAME(__package__)), *spec = pyl_dict_find(globals, PYL_NAME(__spec__));
+    if (!package || !pyl_is_ascii(package) || !spec || strcmp(Py_TYPE(spec)->tp_name, "ModuleSpec") != 0 ||
+        pyl_lookup(Py_TYPE(spec), PYL_SPECIAL(parent))->read != PYL_ACCESS_PROPERTY)
+        return NULL;
+    PyObject *name = pyl_peek_attr(spec, PYL_SPECIAL(name));
+    PyObject *folders = pyl_peek_attr(spec, PYL_SPECIAL(submodule_search_locations));
+    if (!name || !folders || !pyl_is_ascii(name))
+        return NULL;
+    const char *text = pyl_ascii_text(name), *end = folders == Py_None ? strrchr(text, '.') : text + strlen(text);
+    return end && end - text == PyUnicode_GET_LENGTH(package) &&
+                   pyl_same_bytes(text, pyl_ascii_text(package), (size_t)(end - text))
+               ? package
+               : NULL;
+}
+
+/* The same for `from .name import ...`, as a new reference. */
+PYL_OUTLINE PyObject *pyl_find_loaded_relative(PyObject *globals, PyObject *name, PyObject *from_list, int64_t level) {
+    PyObject *package = pyl_is_plain_namespace(globals) && pyl_is_ascii(name) ? pyl_agreed_package(globals) : NULL;
+    Py_ssize_t length = package ? PyUnicode_GET_LENGTH(package) : 0, rest = PyUnicode_GET_LENGTH(name);
+    for (; level > 1 && length > 0; level--) {
+        while (--length > 0 && pyl_ascii_text(package)[length] != '.') {
+        }
+    }
+    if (length == 0 || from_list == Py_None)
+        return NULL;
+    PyObject *absolute = pyl_new_ascii(length + (rest ? 1 + rest : 0));
+    if (!absolute)
+        return PyErr_Clear(), (PyObject *)NULL;
+    char *next = pyl_copy_text(pyl_ascii_text(absolute), pyl_ascii_text(package), length);
+    if (rest)
+        pyl_copy_text(pyl_copy_text(next, ".", 1), pyl_ascii_text(name), rest);
+    PyObject *module = Py_XNewRef(pyl_find_loaded(absolute, from_list));
+    pyl_discard(absolute);
+    return module;
 }
 
 PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObject *name, PyObject *from_list,
@@ -38,9 +87,9 @@ PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObje
         return status < 0 ? NULL : PyErr_Format(PyExc_ImportError, "__import__ not found");
     PyObject *arguments[] = {name, frame->f_globals, frame->f_locals ? frame->f_locals : Py_None, from_list, level};
     /* From 3.14 `-X importtime` reports these imports too. Late in a shutdown there is no table of modules. */
-    int is_plain = !PYL_SINCE_314 && level == (PyObject *)pyl_zero && Py_IsInitialized() &&
+    int is_plain = !PYL_SINCE_314 && pyl_is_natural(level) && Py_IsInitialized() &&
                    PyCFunction_CheckExact(importer) && ((PyCFunctionObject *)importer)->m_ml == pyl_import_definition;
-    PyObject *module = is_plain ? Py_XNewRef(pyl_find_loaded(name, from_list)) : NULL;
+    PyObject *module = !is_plain ? NULL : pyl_natural(level) ? pyl_find_loaded_relative(frame->f_globals, name, from_list, pyl_natural(level)) : Py_XNewRef(pyl_find_loaded(name, from_list));
     if (!module)
         module = PyObject_Vectorcall(importer, arguments, 5, NULL);
     Py_DECREF(importer);

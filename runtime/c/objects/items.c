@@ -3,6 +3,8 @@
 /* Whether `index` is a plain int that lies within `length`, from either end. */
 PYL_INLINE int pyl_read_index(PyObject *index, Py_ssize_t length, Py_ssize_t *position) {
     int64_t value;
+    if (PYL_LIKELY(pyl_is_natural(index)))
+        return (*position = pyl_natural(index)) < length;
     if (!pyl_read_int(index, &value))
         return 0;
     *position = value < 0 ? value + length : value;
@@ -33,7 +35,7 @@ PYL_INLINE PyObject *pyl_inherited_item(PyObject *container, PyObject *index) {
                : NULL;
 }
 
-PYL_OUTLINE PyObject *pyl_get_item_slowly(PyThreadState *thread, PyObject *container, PyObject *index) {
+PYL_OUTLINE PyObject *pyl_get_item_slowly(PyObject *container, PyObject *index) {
     PyTypeObject *type = Py_TYPE(container);
     PyObject *item = pyl_inherited_item(container, index);
     Py_ssize_t position;
@@ -48,7 +50,7 @@ PYL_OUTLINE PyObject *pyl_get_item_slowly(PyThreadState *thread, PyObject *conta
     PyObject *method = pyl_special_function(type, PYL_SPECIAL(__getitem__));
     /* An extension type may have it for the slot of sequences alone. */
     if (method && type->tp_as_mapping->mp_subscript)
-        return pyl_call_special(thread, method, container, index, NULL);
+        return pyl_call_special(pyl_current_thread(), method, container, index, NULL);
     binaryfunc subscript = type->tp_as_mapping ? type->tp_as_mapping->mp_subscript : NULL;
     Py_INCREF(container);
     Py_INCREF(index);
@@ -58,32 +60,35 @@ PYL_OUTLINE PyObject *pyl_get_item_slowly(PyThreadState *thread, PyObject *conta
     return item;
 }
 
-/* Lends the item of a dict, a list, a tuple or an ASCII str where that takes no call, or gives NULL. */
-PYL_INLINE PyObject *pyl_glance_at_item(PyObject *container, PyObject *index) {
-    PyTypeObject *type = Py_TYPE(container);
-    Py_ssize_t position;
-    if (type == &PyList_Type)
-        return pyl_sequence_item(container, ((PyListObject *)container)->ob_item, index);
-    if (type == &PyDict_Type) {
-        PylProbe end = {0};
-        Py_hash_t hash;
-        return pyl_glance_at_dict((PyDictObject *)container, index, &hash, &end) == PYL_PRESENT ? *end.value : NULL;
-    }
-    if (type == &PyTuple_Type)
-        return pyl_sequence_item(container, ((PyTupleObject *)container)->ob_item, index);
-    return pyl_is_ascii(container) && pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position)
-               ? pyl.characters[(int)pyl_ascii_text(container)[position]]
-               : NULL;
+PYL_INLINE PyObject *pyl_dict_item(PyObject *dict, PyObject *key, PylKeyKind kind) {
+    PyObject **place = NULL;
+    return pyl_glance_at_dict(dict, key, kind, &place) == PYL_PRESENT ? Py_NewRef(*place) : pyl_get_item_slowly(dict, key);
 }
 
-PYL_API PyObject *pyl_get_item(PyThreadState *thread, PyObject *container, PyObject *index) {
-    PyObject *item = pyl_glance_at_item(container, index);
-    return item ? Py_NewRef(item) : pyl_get_item_slowly(thread, container, index);
+PYL_BY_KEY_KIND(PyObject *, pyl_dict_item, (PyObject *dict, PyObject *key), dict, key)
+
+PYL_API PyObject *pyl_get_item(PyObject *container, PyObject *index) {
+    PyTypeObject *type = Py_TYPE(container);
+    PyObject *item = NULL;
+    Py_ssize_t position;
+    if (type == &PyDict_Type) {
+        PylKeyKind kind = pyl_key_kind(container, index);
+        if (kind != PYL_OTHER_KEY)
+            return kind == PYL_TEXT_KEY ? pyl_dict_item_by_text(container, index)
+                                        : pyl_dict_item_by_natural(container, index);
+    } else if (type == &PyList_Type) {
+        item = pyl_sequence_item(container, ((PyListObject *)container)->ob_item, index);
+    } else if (type == &PyTuple_Type) {
+        item = pyl_sequence_item(container, ((PyTupleObject *)container)->ob_item, index);
+    } else if (pyl_is_ascii(container) && pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position)) {
+        item = pyl.characters[(int)pyl_ascii_text(container)[position]];
+    }
+    return item ? Py_NewRef(item) : pyl_get_item_slowly(container, index);
 }
 
 /* `__setitem__` sees the count of references that it would under the interpreter, from which pandas tells a temporary.
  */
-PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value,
+PYL_OUTLINE int pyl_set_item_slowly(PyObject *container, PyObject *index, PyObject *value,
                                     int is_lent) {
     /* A subclass has the slot of `dict` only if it leaves both storing and deleting alone. */
     int is_dict = PyDict_Check(container) &&
@@ -95,7 +100,7 @@ PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, 
     if (is_lent)
         Py_INCREF(container);
     Py_INCREF(index);
-    int status = method    ? pyl_status_of(pyl_call_special(thread, method, container, index, value))
+    int status = method    ? pyl_status_of(pyl_call_special(pyl_current_thread(), method, container, index, value))
                  : is_dict ? PyDict_SetItem(container, index, value)
                            : PyObject_SetItem(container, index, value);
     pyl_discard(value);
@@ -105,23 +110,38 @@ PYL_OUTLINE int pyl_set_item_slowly(PyThreadState *thread, PyObject *container, 
     return status;
 }
 
-PYL_API int pyl_set_item(PyThreadState *thread, PyObject *container, PyObject *index, PyObject *value, int is_lent) {
-    PyDictObject *dict = (PyDictObject *)container;
-    PylProbe end = {0};
-    Py_hash_t hash = 0;
-    Py_ssize_t position;
-    if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position))
-        return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
-    int is_quiet = PyDict_CheckExact(container) && pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(value)));
-    PylPresence presence = is_quiet ? pyl_glance_at_dict(dict, index, &hash, &end) : PYL_UNSURE;
-    if (presence == PYL_UNSURE ||
-        (presence == PYL_ABSENT && (dict->ma_keys->dk_usable <= 0 || dict->ma_keys->dk_log2_size >= 32)))
-        return pyl_set_item_slowly(thread, container, index, value, is_lent);
+PYL_OUTLINE int pyl_add_item(PyDictObject *dict, PyObject *key, PyObject *value, Py_hash_t hash) {
     pyl_count_change(dict);
-    if (presence == PYL_PRESENT)
-        return pyl_replace_word(end.value, value);
-    pyl_add_entry(dict, end.place, index, hash, value);
+    pyl_add_entry(dict, pyl_free_place(dict->ma_keys, hash), key, hash, value);
     return 0;
+}
+
+/* The dict is quiet. */
+PYL_INLINE int pyl_dict_store(PyObject *container, PyObject *key, PyObject *value, PylKeyKind kind) {
+    PyDictObject *dict = (PyDictObject *)container;
+    PyObject **place = NULL;
+    PylPresence presence = pyl_glance_at_dict(container, key, kind, &place);
+    if (presence == PYL_ABSENT && dict->ma_keys->dk_usable > 0 && dict->ma_keys->dk_log2_size < 32)
+        return pyl_add_item(dict, key, value, kind == PYL_TEXT_KEY ? pyl_string_hash(key) : pyl_natural(key));
+    if (presence != PYL_PRESENT)
+        return pyl_set_item_slowly(container, key, value, 1);
+    pyl_count_change(dict);
+    return pyl_replace_word(place, value);
+}
+
+PYL_BY_KEY_KIND(int, pyl_dict_store, (PyObject *dict, PyObject *key, PyObject *value), dict, key, value)
+
+PYL_API int pyl_set_item(PyObject *container, PyObject *index, PyObject *value, int is_lent) {
+    Py_ssize_t position;
+    if (PyDict_CheckExact(container) && pyl_is_quiet_dict((PyDictObject *)container, PyType_IS_GC(Py_TYPE(value)))) {
+        PylKeyKind kind = pyl_key_kind(container, index);
+        if (kind != PYL_OTHER_KEY)
+            return kind == PYL_TEXT_KEY ? pyl_dict_store_by_text(container, index, value)
+                                        : pyl_dict_store_by_natural(container, index, value);
+    } else if (PyList_CheckExact(container) && pyl_read_index(index, PyList_GET_SIZE(container), &position)) {
+        return pyl_replace_word(&((PyListObject *)container)->ob_item[position], value);
+    }
+    return pyl_set_item_slowly(container, index, value, is_lent);
 }
 
 PYL_API int pyl_delete_item(PyObject *container, PyObject *index) {
@@ -158,7 +178,7 @@ PYL_API PyObject *pyl_get_iter(PyObject *iterable) {
                : pyl_reject_iterator(iterator);
 }
 
-PYL_OUTLINE int pyl_contains_slowly(PyThreadState *thread, PyObject *item, PyObject *container) {
+PYL_OUTLINE int pyl_contains_slowly(PyObject *item, PyObject *container) {
     PyTypeObject *type = Py_TYPE(container);
     int truth = pyl_search_container(item, container);
     if (truth < 0 && PyDict_Check(container) && type != &PyDict_Type &&
@@ -171,7 +191,7 @@ PYL_OUTLINE int pyl_contains_slowly(PyThreadState *thread, PyObject *item, PyObj
     Py_INCREF(item);
     Py_INCREF(container);
     if (method) {
-        PyObject *answer = pyl_call_special(thread, method, container, item, NULL);
+        PyObject *answer = pyl_call_special(pyl_current_thread(), method, container, item, NULL);
         truth = answer ? pyl_test(answer) : -1;
         Py_XDECREF(answer);
     } else {
@@ -180,9 +200,4 @@ PYL_OUTLINE int pyl_contains_slowly(PyThreadState *thread, PyObject *item, PyObj
     Py_DECREF(item);
     Py_DECREF(container);
     return truth;
-}
-
-PYL_API int pyl_contains(PyThreadState *thread, PyObject *item, PyObject *container) {
-    PylPresence presence = pyl_glance_at_container(item, container);
-    return presence != PYL_UNSURE ? presence : pyl_contains_slowly(thread, item, container);
 }

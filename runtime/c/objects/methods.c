@@ -8,51 +8,68 @@ PYL_INLINE PyObject *pyl_without_receiver(PyObject *callable, PyObject *object, 
     return callable;
 }
 
-/* Lends the unbound method, or gives NULL. `*own` is then the instance's own attribute, if that is known. */
-PYL_INLINE PyObject *pyl_find_method(PylLookup *lookup, PyObject *object, PyObject *name, int is_thorough,
-                                     PyObject **own) {
-    PyObject **place = NULL;
-    PylPresence presence =
-        lookup->read == PYL_ACCESS_INSTANCE ? pyl_find_own(lookup, object, name, is_thorough, &place) : PYL_UNSURE;
-    *own = presence == PYL_PRESENT ? *place : NULL;
-    return presence == PYL_ABSENT && lookup->found && pyl_is_unbound_method(lookup->found) ? lookup->found : NULL;
-}
-
-PYL_OUTLINE PyObject *pyl_get_method_slowly(PyThreadState *thread, PyObject *object, PylAttribute *attribute,
-                                            PyObject **results) {
-    PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
-    PyObject *own, *method = pyl_find_method(lookup, object, attribute->name, 1, &own);
-    if (lookup->read == PYL_ACCESS_CLASS)
-        method = pyl_class_method_function(pyl_lookup((PyTypeObject *)object, attribute)->found);
-    if (!method)
-        return pyl_without_receiver(pyl_get_attr(thread, object, attribute), object, results);
-    results[0] = object;
-    return Py_NewRef(method);
-}
-
-PYL_API PyObject *pyl_get_method(PyThreadState *thread, PyObject *object, PylAttribute *attribute, PyObject **results) {
-    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    PyObject *own = NULL, *method = lookup ? pyl_find_method(lookup, object, attribute->name, 0, &own) : NULL;
-    if (method) {
-        results[0] = object;
-        return Py_NewRef(method);
-    }
-    if (!own || Py_REFCNT(object) == 1)
-        return pyl_get_method_slowly(thread, object, attribute, results);
-    pyl_hand_over(object);
-    results[0] = Py_NewRef(&pyl_no_receiver);
-    return Py_NewRef(own);
-}
-
+/* Lends the unbound method, or gives NULL. */
 PYL_OUTLINE PyObject *pyl_peek_method_slowly(PyObject *object, PylAttribute *attribute) {
-    PyObject *own;
-    return pyl_find_method(pyl_current_lookup(Py_TYPE(object), attribute), object, attribute->name, 1, &own);
+    PylLookup *lookup = pyl_current_lookup(Py_TYPE(object), attribute);
+    PyObject **place = NULL;
+    int is_method = lookup->read == PYL_ACCESS_INSTANCE && lookup->found && pyl_is_unbound_method(lookup->found);
+    return is_method && pyl_find_own(lookup, object, attribute->name, &place) == PYL_ABSENT ? lookup->found : NULL;
+}
+
+/* The same with no call. */
+PYL_INLINE PyObject *pyl_glance_at_method(PylLookup *lookup, PyObject *object, PylAttribute *attribute) {
+    PyObject *found = lookup->found;
+    if (lookup->read != PYL_ACCESS_INSTANCE || !found || !pyl_is_unbound_method(found))
+        return NULL;
+    if (!lookup->dict_offset)
+        return found;
+    PyDictObject *dict = pyl_own_dict(lookup, object);
+    if (dict)
+        return pyl_first_candidate(dict->ma_keys, 1, pyl_string_hash(attribute->name)) ? NULL : found;
+    int has_nothing = lookup->key_count < 0 ? !*pyl_word_at(object, lookup->dict_offset)
+                                            : pyl_is_unshadowed(lookup, object, lookup->method_guard);
+    return has_nothing ? found : NULL;
 }
 
 PYL_API PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    PyObject *own, *method = lookup ? pyl_find_method(lookup, object, attribute->name, 0, &own) : NULL;
+    PyObject *method = lookup ? pyl_glance_at_method(lookup, object, attribute) : NULL;
     return method ? method : pyl_peek_method_slowly(object, attribute);
+}
+
+PYL_OUTLINE PyObject *pyl_get_method_slowly(PyObject *object, PylAttribute *attribute, PyObject **results) {
+    PyObject *method = pyl_lookup(Py_TYPE(object), attribute)->read == PYL_ACCESS_CLASS
+                           ? pyl_class_method_function(pyl_lookup((PyTypeObject *)object, attribute)->found)
+                           : pyl_peek_method_slowly(object, attribute);
+    if (!method)
+        return pyl_without_receiver(pyl_get_attr(object, attribute), object, results);
+    results[0] = object;
+    return Py_NewRef(method);
+}
+
+PYL_OUTLINE PyObject *pyl_get_class_function(PyObject *object, PylAttribute *attribute, PyObject **results,
+                                             PylLookup *lookup) {
+    PyObject *method = pyl_glance_at_method(lookup, object, attribute);
+    if (!method)
+        return pyl_get_method_slowly(object, attribute, results);
+    results[0] = object;
+    return Py_NewRef(method);
+}
+
+PYL_API PyObject *pyl_get_method(PyObject *object, PylAttribute *attribute, PyObject **results) {
+    PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    if (!lookup)
+        return pyl_get_method_slowly(object, attribute, results);
+    if (lookup->found && lookup->read == PYL_ACCESS_INSTANCE)
+        return pyl_get_class_function(object, attribute, results, lookup);
+    PyObject *own = pyl_glance_at_member(lookup, object, attribute);
+    if (!own && lookup->guard && (lookup->read == PYL_ACCESS_SLOT || (PYL_SINCE_313 && pyl_instance_values(object))))
+        own = *pyl_word_at(object, lookup->offset);
+    if (!own || Py_REFCNT(object) == 1)
+        return pyl_get_method_slowly(object, attribute, results);
+    pyl_hand_over(object);
+    results[0] = Py_NewRef(&pyl_no_receiver);
+    return Py_NewRef(own);
 }
 
 /* Each use of `super()` has a table of its own, whose rows hold the class that it starts from in `shared_count`. */

@@ -67,7 +67,7 @@ PYL_COLD int pyl_module_load(PylModule *module, PyObject *origin) {
     pyl_intern_all(pyl_table(module, PYL_TABLE_GLOBAL_NAMES));
     pyl_intern_all(attribute_names);
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); i++)
-        module->constants[i] = PyTuple_GET_ITEM(constants, i);
+        module->constants[i] = Py_NewRef(PyTuple_GET_ITEM(constants, i));
     pyl_populate(module->attributes, (size_t)PyTuple_GET_SIZE(attribute_names) * sizeof(PylAttribute));
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(attribute_names); i++)
         pyl_attribute_start(&module->attributes[i], PyTuple_GET_ITEM(attribute_names, i));

@@ -51,7 +51,7 @@ PYL_OUTLINE PylPresence pyl_seek_attribute(PyObject *object, PylAttribute *attri
     }
     if (!pyl_own_comes_first(lookup))
         return (*value = pyl_peek_attr(object, attribute)) ? PYL_PRESENT : PYL_UNSURE;
-    PylPresence presence = pyl_find_own(lookup, object, attribute->name, 1, &place);
+    PylPresence presence = pyl_find_own(lookup, object, attribute->name, &place);
     if (presence != PYL_ABSENT) {
         *value = presence == PYL_PRESENT ? *place : NULL;
         return presence;
@@ -59,7 +59,8 @@ PYL_OUTLINE PylPresence pyl_seek_attribute(PyObject *object, PylAttribute *attri
     if (!found)
         return type->tp_getattro == PyObject_GenericGetAttr ? PYL_ABSENT : PYL_UNSURE;
     *value = Py_TYPE(found)->tp_descr_get ? NULL : found;
-    return *value || (PyFunction_Check(found) && object != Py_None) ? PYL_PRESENT : PYL_UNSURE;
+    int binds = PyFunction_Check(found) || (Py_IS_TYPE(found, &PyMethodDescr_Type) && pyl_is_subtype(type, PyDescr_TYPE(found)));
+    return *value || (binds && object != Py_None) ? PYL_PRESENT : PYL_UNSURE;
 }
 
 /* `getattr`, where `fallback` may be NULL. It borrows everything. */
@@ -78,7 +79,7 @@ PYL_OUTLINE PyObject *pyl_get_named(PyObject *object, PyObject *name, PyObject *
 PYL_OUTLINE PyObject *pyl_set_named(PyObject *object, PyObject *name, PyObject *value) {
     PylAttribute *attribute = pyl_attribute_named(name);
     PylLookup *lookup = attribute ? pyl_current_lookup(Py_TYPE(object), attribute) : NULL;
-    PyObject **place = lookup ? pyl_claim_place(lookup, object, attribute->name, value) : NULL;
+    PyObject **place = lookup ? pyl_claim_place(lookup, object, attribute, value) : NULL;
     if (!place)
         return PYL_DECLINED;
     pyl_replace_word(place, Py_NewRef(value));

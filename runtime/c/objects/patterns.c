@@ -13,10 +13,10 @@ PYL_API int pyl_has_length(PyObject *subject, Py_ssize_t length, int or_more) {
     return actual < 0 ? -1 : or_more ? actual >= length : actual == length;
 }
 
-PYL_API PyObject *pyl_get_from_end(PyThreadState *thread, PyObject *subject, Py_ssize_t distance) {
+PYL_API PyObject *pyl_get_from_end(PyObject *subject, Py_ssize_t distance) {
     Py_ssize_t length = PyObject_Size(subject);
     PyObject *index = length < 0 ? NULL : pyl_box_int(length - distance);
-    PyObject *item = index ? pyl_get_item(thread, subject, index) : NULL;
+    PyObject *item = index ? pyl_get_item(subject, index) : NULL;
     Py_XDECREF(index);
     return item;
 }

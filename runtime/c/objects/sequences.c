@@ -65,7 +65,7 @@ PYL_OUTLINE PyObject *pyl_get_slice_generic(PyObject *container, PyObject *lower
     return part;
 }
 
-PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step) {
+PYL_OUTLINE PyObject *pyl_get_any_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step) {
     PylSpan span;
     if (pyl_is_plain_sequence(container) && pyl_read_span(lower, upper, step, Py_SIZE(container), &span)) {
         if (PyTuple_CheckExact(container) && span.stride == 1 && span.count == Py_SIZE(container))
@@ -84,6 +84,22 @@ PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *
         return PyUnicode_Substring(container, span.start, span.start + span.count);
     }
     return pyl_get_slice_generic(container, lower, upper, step);
+}
+
+PYL_OUTLINE PyObject *pyl_ascii_part(const char *text, Py_ssize_t length) {
+    return pyl_ascii_string(text, length);
+}
+
+/* Starts with the commonest slice, which is a proper part of an ASCII str. */
+PYL_API PyObject *pyl_get_slice(PyObject *container, PyObject *lower, PyObject *upper, PyObject *step) {
+    if (pyl_is_ascii(container) && step == Py_None) {
+        Py_ssize_t length = PyUnicode_GET_LENGTH(container);
+        Py_ssize_t start = pyl_is_natural(lower) ? pyl_natural(lower) : lower == Py_None ? 0 : length;
+        Py_ssize_t stop = pyl_is_natural(upper) ? pyl_natural(upper) : upper == Py_None ? length : 0;
+        if (start < stop && stop <= length && stop - start < length)
+            return pyl_ascii_part(pyl_ascii_text(container) + start, stop - start);
+    }
+    return pyl_get_any_slice(container, lower, upper, step);
 }
 
 /* Releases the old items only when all the new ones are in place, and from the last, as CPython does. */

@@ -93,6 +93,11 @@ PYL_COLD int pyl_share_runtime(PyObject *registry) {
         PyErr_Clear();
 #endif
     pyl.compiled_vectorcall = pyl_function_vectorcall;
+    pyl.compare_ints = PyLong_Type.tp_richcompare;
+    pyl.compare_texts = PyUnicode_Type.tp_richcompare;
+    pyl.compare_objects = PyBaseObject_Type.tp_richcompare;
+    pyl.hash_int = PyLong_Type.tp_hash;
+    pyl.hash_address = PyBaseObject_Type.tp_hash;
     pyl.generator_finalize = pyl_generator_finalize;
 #if !PYL_SINCE_313
     pyl_wrap_frame_clear();

@@ -28,7 +28,10 @@ PYL_INLINE PyObject *pyl_hashed_attribute(PyObject *method, PyObject *object) {
     PyObject *callee = summary && summary->kind == PYL_APPLIES_TO_ATTRIBUTE ? pyl_summary_global(method, summary) : NULL;
     if (!callee || !PyCFunction_CheckExact(callee) || ((PyCFunctionObject *)callee)->m_ml != pyl_hash_definition)
         return NULL;
-    PylAttribute *attribute = pyl_attribute_named(PyTuple_GET_ITEM(pyl_function_code(method)->co_names, summary->names[0]));
+    /* No trace puts off a store to a name that ends so, and so this never reads a stale value. */
+    PyObject *name = PyTuple_GET_ITEM(pyl_function_code(method)->co_names, summary->names[0]);
+    int is_reserved = pyl_is_ascii(name) && PyUnicode_GET_LENGTH(name) && pyl_ascii_text(name)[PyUnicode_GET_LENGTH(name) - 1] == '_';
+    PylAttribute *attribute = is_reserved ? pyl_attribute_named(name) : NULL;
     return attribute ? pyl_peek_attr(object, attribute) : NULL;
 }
 

@@ -10,11 +10,7 @@ const MOST_VARIABLES_INLINE: usize = 32;
 
 impl Selector<'_, '_, '_> {
     fn has_inline_frame(&self) -> bool {
-        let variables = &self.code.variables;
-        self.out.inlines()
-            && self.code.is_function()
-            && variables.len() <= MOST_VARIABLES_INLINE
-            && !variables.iter().any(|variable| variable.is_cell)
+        self.out.inlines() && self.code.is_function() && self.code.variables.len() <= MOST_VARIABLES_INLINE
     }
 
     pub(super) fn enter_frame(&mut self, on_error: Option<Block>) -> Operand {
@@ -44,7 +40,7 @@ impl Selector<'_, '_, '_> {
 
     fn push_frame(&mut self, arguments: Operand, on_error: Option<Block>) {
         let mut arrivals = Vec::new();
-        if self.has_inline_frame() {
+        if self.has_inline_frame() && !self.code.variables.iter().any(|variable| variable.is_cell) {
             let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);
             let frame = self.out.call("begin_push", &[self.thread, self.callee, Operand::Int(count)], Some(other));
             self.frame = frame.expect("it has a result");

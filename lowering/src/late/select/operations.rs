@@ -82,6 +82,7 @@ impl Selector<'_, '_, '_> {
             (Unpack, _) if self.out.inlines() && inst.results.len() <= MOST_UNPACKED_INLINE => {
                 return self.unpack(inst, operands, on_error);
             }
+            (MakeTuple, [_, _]) => self.out.call(RuntimeFunction::MakePair, operands, on_error),
             (SlotPutKeeper, _) => self.out.call("slot_put", operands, None),
             (SlotGet, &[slot]) => {
                 let object = self.out.load(Type::Ptr, Some("PylSlot.object"), slot);
