@@ -6,7 +6,7 @@ import re
 import pytest
 from harness import ROOT, pyrolith
 
-PASSES = ["lower", "bound", "speculate", "shortcuts", "direct", "concatenate", "lend", "fuse", "cleanup"]
+PASSES = "lower bound speculate shortcuts direct concatenate namespaces lend borrow fuse cleanup".split()
 
 
 def functions(source, after):

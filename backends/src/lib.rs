@@ -66,9 +66,9 @@ pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, 
 pub fn objects(backend: Backend, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<Vec<u8>>> {
     let mut program = Program::new(module, layout);
     let rest = program.split_off(|function| match backend {
- Backend::Llvm => !repays_llvm(function),
- _ => function.purpose == Purpose::RunsOnce,
-});
+        Backend::Llvm => !repays_llvm(function),
+        _ => function.purpose == Purpose::RunsOnce,
+    });
     let parts = [(backend, program)].into_iter().chain(rest.map(|rest| (Backend::Cranelift, rest)));
     parts.map(|(backend, part)| emit_program(backend, Format::Object, &part, options)).collect()
 }

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use pyrolith_ir::{
-    Block, Builder, Function, Inst, Module, Op, Operand, PythonOp, Role, SecondaryMap, Terminator, Type, Value, cfg, heat,
+    Block, Builder, Function, Inst, Module, Op, Operand, PythonOp, Role, SecondaryMap, Terminator, Type, Value, cfg,
+    heat,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -76,10 +77,12 @@ fn released(inst: &Inst) -> Option<Value> {
 /// The run that starts at an index, if what that reads need not be counted.
 fn find_run(insts: &[Inst], start: usize, is_computed: &impl Fn(Operand) -> bool) -> Option<Run> {
     let is_read = |inst: &Inst| {
-        inst.python_op().and_then(peek_for).is_some() && (inst.is(PythonOp::GlobalGet) || !is_computed(inst.operands[1]))
+        inst.python_op().and_then(peek_for).is_some()
+            && (inst.is(PythonOp::GlobalGet) || !is_computed(inst.operands[1]))
     };
     let first = *insts.get(start).filter(|inst| is_read(inst) || inst.is(PythonOp::LocalGet))?.results.first()?;
-    let (mut read, mut run) = (FxHashSet::default(), Run { range: start..start, last_use: None, lent: Default::default() });
+    let (mut read, mut run) =
+        (FxHashSet::default(), Run { range: start..start, last_use: None, lent: Default::default() });
     for (index, inst) in insts.iter().enumerate().skip(start).take(LONGEST) {
         if let Some(value) = released(inst) {
             let is_shielded = run.last_use.is_none_or(|at| shields(&insts[at], value));
@@ -131,7 +134,7 @@ fn rewrite_block(
             insts.iter().flat_map(Inst::used_values).filter(|used| used == value).count() < use_counts[*value] as usize
         };
         let outputs: Vec<Value> = insts.iter().flat_map(|inst| inst.results.clone()).filter(is_used_later).collect();
-        let generic = builder.new_cold_block();
+        let (generic, join) = (builder.new_cold_block(), builder.new_block());
         let peeked = add_peeks(builder, insts, run, generic);
         let quick = (builder.block, peeked);
         builder.block = generic;
@@ -146,7 +149,6 @@ fn rewrite_block(
             }
             _ => None,
         };
-        let join = builder.new_block();
         for (exit, values) in [quick, (generic, copies)] {
             let values: Vec<Operand> = outputs.iter().map(|&value| values[&value.into()]).collect();
             builder.block = exit;

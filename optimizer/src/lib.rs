@@ -69,3 +69,30 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "borrow", run: |module, _| borrow::borrow_reads(module) },
     Pass { name: "instrument", run: instrument::instrument },
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::PASSES;
+
+    /// The earlier pass, the later one, and why.
+    const ORDER: &[(&str, &str, &str)] = &[
+        ("bound", "speculate", "a read that cannot fail needs no guard in a trace"),
+        ("bound", "lend", "only a read that cannot fail is lent"),
+        ("profile", "speculate", "the profile gives guesses, and its sites count the operations as they were lowered"),
+        ("speculate", "shortcuts", "a trace follows the plain call, not its shortcut"),
+        ("speculate", "direct", "a trace inlines the plain call"),
+        ("direct", "namespaces", "a direct call finds its callee by the plain read of a method"),
+        ("speculate", "namespaces", "the peeks of traces are chosen too"),
+        ("namespaces", "borrow", "each kind of read has its own peek"),
+        ("lend", "borrow", "a lent variable has no release that would end a run"),
+        ("borrow", "instrument", "the peeks of a run are guards that a test must be able to fail"),
+    ];
+
+    #[test]
+    fn each_pass_precedes_those_that_need_it() {
+        let place = |name| PASSES.iter().position(|pass| pass.name == name).expect("the table names passes");
+        for &(earlier, later, reason) in ORDER {
+            assert!(place(earlier) < place(later), "{earlier} must precede {later}: {reason}");
+        }
+    }
+}

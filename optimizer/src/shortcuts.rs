@@ -110,7 +110,8 @@ fn membership_test(display: &Inst, rest: &[Inst]) -> Option<usize> {
     let search = rest.first().filter(|it| it.is(Contains) && it.operands[1] == container)?;
     let released = search.used_values().map(Operand::from);
     let mut releases = rest[1..].iter().map(|inst| inst.is(Release).then(|| inst.operands[0]));
-    let fits = display.operands.len() <= MOST_SEARCHED && released.into_iter().all(|it| releases.next() == Some(Some(it)));
+    let fits =
+        display.operands.len() <= MOST_SEARCHED && released.into_iter().all(|it| releases.next() == Some(Some(it)));
     fits.then(|| 1 + search.used_values().count())
 }
 

@@ -87,7 +87,8 @@ typedef enum {
  *   method_guard    `found` is the unbound method, if `*shared_count` is still `key_count`;
  *   constant_guard  `found` is the value, on the same terms.
  *
- * Before 3.13 an instance's values are an array apart. There a guard only has to be set, and `offset` is in the array. */
+ * Before 3.13 an instance's values are an array apart. There a guard only has to be set, and `offset` is in the array.
+ */
 typedef struct {
     uint32_t version;
     uint8_t offset; /* In words, as are `dict_offset` and `entry`. */

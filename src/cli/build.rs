@@ -105,7 +105,9 @@ impl Writer<'_> {
         let (compiler, members) = (self.compiler, Mutex::new(BTreeMap::new()));
         let status = for_each(&self.plan.modules, "Compiling", threads, |module| {
             let destination = self.plan.destination(compiler, module)?;
-            if is_shared(module) && let Some(member) = compiler.member(&module.path)? {
+            if is_shared(module)
+                && let Some(member) = compiler.member(&module.path)?
+            {
                 let paths = (destination, module.path.clone());
                 members.lock().expect("no thread panics with the lock").insert(paths, member.value);
                 return Ok(member.warnings);

@@ -45,7 +45,8 @@ impl Tracer<'_> {
         }
         let last_store = last_store.map(|store| self.prepare(&mut needs, store, PythonOp::LastAttrPlace));
         let position = self.position.take();
-        let stores: Vec<Ready> = stores.into_iter().map(|store| self.prepare(&mut needs, store, PythonOp::AttrPlace)).collect();
+        let stores: Vec<Ready> =
+            stores.into_iter().map(|store| self.prepare(&mut needs, store, PythonOp::AttrPlace)).collect();
         self.last_guards(&mut needs, &stores);
         self.position = position;
         if let Some((skip, slot)) = self.path.step.take() {

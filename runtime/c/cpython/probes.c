@@ -54,13 +54,13 @@ PYL_INLINE PylKeyKind pyl_key_kind(PyObject *dict, PyObject *key) {
 /* Gives in `*value` where the key's value is, if it is present. */
 PYL_INLINE PylPresence pyl_glance_at_dict(PyObject *dict, PyObject *key, PylKeyKind kind, PyObject ***value) {
     int is_text = kind == PYL_TEXT_KEY;
-    PyDictUnicodeEntry *entry =
-        pyl_first_candidate(((PyDictObject *)dict)->ma_keys, is_text, is_text ? pyl_string_hash(key) : pyl_natural(key));
+    PyDictUnicodeEntry *entry = pyl_first_candidate(((PyDictObject *)dict)->ma_keys, is_text,
+                                                    is_text ? pyl_string_hash(key) : pyl_natural(key));
     if (!entry)
         return PYL_ABSENT;
     *value = &entry->me_value;
     return (is_text ? pyl_is_same_text(entry->me_key, key) : pyl_is_same_natural(entry->me_key, key)) ? PYL_PRESENT
-                                                                                                     : PYL_UNSURE;
+                                                                                                      : PYL_UNSURE;
 }
 
 /* The same for a number that has no object. An int is its own hash up to 2**60. */
@@ -97,9 +97,13 @@ PYL_OUTLINE PyObject *pyl_find_in_dict(PyObject *dict, PyObject *key, PyObject *
 }
 
 /* Defines NAME_by_text and NAME_by_natural from an inline function NAME, whose last parameter is the kind of key. */
-#define PYL_BY_KEY_KIND(Result, name, parameters, ...) \
-    PYL_OUTLINE Result name##_by_text parameters { return name(__VA_ARGS__, PYL_TEXT_KEY); } \
-    PYL_OUTLINE Result name##_by_natural parameters { return name(__VA_ARGS__, PYL_NATURAL_KEY); }
+#define PYL_BY_KEY_KIND(Result, name, parameters, ...)                                                                 \
+    PYL_OUTLINE Result name##_by_text parameters {                                                                     \
+        return name(__VA_ARGS__, PYL_TEXT_KEY);                                                                        \
+    }                                                                                                                  \
+    PYL_OUTLINE Result name##_by_natural parameters {                                                                  \
+        return name(__VA_ARGS__, PYL_NATURAL_KEY);                                                                     \
+    }
 
 PYL_INLINE PyObject *pyl_dict_get(PyObject *dict, PyObject *key, PyObject *fallback, PylKeyKind kind) {
     PyObject **place = NULL;
@@ -107,7 +111,7 @@ PYL_INLINE PyObject *pyl_dict_get(PyObject *dict, PyObject *key, PyObject *fallb
     return presence == PYL_PRESENT ? *place : presence == PYL_ABSENT ? fallback : pyl_find_in_dict(dict, key, fallback);
 }
 
-PYL_BY_KEY_KIND(PyObject *, pyl_dict_get, (PyObject *dict, PyObject *key, PyObject *fallback), dict, key, fallback)
+PYL_BY_KEY_KIND(PyObject *, pyl_dict_get, (PyObject * dict, PyObject *key, PyObject *fallback), dict, key, fallback)
 
 PYL_API PyObject *pyl_peek_get(PyObject *dict, PyObject *key, PyObject *fallback) {
     if (!PyDict_Check(dict))
@@ -298,7 +302,7 @@ PYL_INLINE int pyl_dict_holds(PyObject *key, PyObject *dict, int only_looks, Pyl
     return presence != PYL_UNSURE ? presence : pyl_search_further(key, dict, only_looks);
 }
 
-PYL_BY_KEY_KIND(int, pyl_dict_holds, (PyObject *key, PyObject *dict, int only_looks), key, dict, only_looks)
+PYL_BY_KEY_KIND(int, pyl_dict_holds, (PyObject * key, PyObject *dict, int only_looks), key, dict, only_looks)
 
 PYL_OUTLINE int pyl_set_holds_further(PyObject *key, PyObject *set, int only_looks, Py_hash_t hash) {
     setentry *entry = NULL;

@@ -173,8 +173,8 @@ PYL_INLINE PyObject *pyl_new_dict(void) {
 
 PYL_OUTLINE PyDictKeysObject *pyl_new_smallest_table(int has_only_strings) {
     size_t entry_size = has_only_strings ? sizeof(PyDictUnicodeEntry) : sizeof(PyDictKeyEntry);
-    PyDictKeysObject *keys = (PyDictKeysObject *)pyl_allocate_table(
-        1, sizeof *keys + (1 << PYL_SMALLEST_TABLE) + PYL_SMALLEST_TABLE_ROOM * entry_size);
+    PyDictKeysObject *keys = (PyDictKeysObject *)pyl_allocate_table(1, sizeof *keys + (1 << PYL_SMALLEST_TABLE) +
+                                                                           PYL_SMALLEST_TABLE_ROOM * entry_size);
     if (keys) {
         keys->dk_log2_size = keys->dk_log2_index_bytes = PYL_SMALLEST_TABLE;
         keys->dk_kind = has_only_strings ? DICT_KEYS_UNICODE : DICT_KEYS_GENERAL;

@@ -133,7 +133,8 @@ PYL_INLINE PylSummaryKind pyl_recognise(PylSummary *summary, PyCodeObject *code,
         return PYL_OPAQUE;
     if (strcmp(letters, "cr") == 0 && arguments[0] == count)
         return PYL_FORWARDS;
-    return strcmp(letters, "tcr") == 0 && arguments[0] == count - 1 && arguments[1] == 2 ? PYL_MAKES_RECORD : PYL_OPAQUE;
+    return strcmp(letters, "tcr") == 0 && arguments[0] == count - 1 && arguments[1] == 2 ? PYL_MAKES_RECORD
+                                                                                         : PYL_OPAQUE;
 }
 
 PYL_COLD void pyl_summarize(PylSummary *summary, PyCodeObject *code) {

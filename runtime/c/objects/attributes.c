@@ -1,8 +1,7 @@
 /* Reading and writing attributes, and finding methods, where generated code cannot do so inline. */
 
 /* Finds the name in an instance's dict, and notes where it is. */
-PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *dict, PyObject *name,
-                                             PyObject ***place) {
+PYL_INLINE PylPresence pyl_find_in_namespace(PylLookup *lookup, PyDictObject *dict, PyObject *name, PyObject ***place) {
     PyDictKeysObject *keys = dict->ma_keys;
     /* Tables of one shape have their entries in the same places, and an unused entry holds no key. */
     PyDictUnicodeEntry *entry = (PyDictUnicodeEntry *)((PyObject **)keys + lookup->entry);
@@ -29,8 +28,7 @@ PYL_INLINE PyDictValues *pyl_lookup_values(PylLookup *lookup, PyObject *object) 
 }
 
 /* Gives in `*place` where the instance's own attribute is, if it has one. */
-PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObject *name,
-                                    PyObject ***place) {
+PYL_INLINE PylPresence pyl_find_own(PylLookup *lookup, PyObject *object, PyObject *name, PyObject ***place) {
     PyDictValues *values = pyl_lookup_values(lookup, object);
     if (values && lookup->index < 0)
         return lookup->key_count == *lookup->shared_count ? PYL_ABSENT : PYL_UNSURE;
@@ -331,9 +329,11 @@ PYL_INLINE PyDictValues *pyl_writable_values(PylLookup *lookup, PyObject *object
 }
 
 /* Where an instance's dict has a value that can be replaced with nothing more to do, or NULL. */
-PYL_INLINE PyObject **pyl_claim_entry(PylLookup *lookup, PyObject *object, PylAttribute *attribute, int holds_container) {
+PYL_INLINE PyObject **pyl_claim_entry(PylLookup *lookup, PyObject *object, PylAttribute *attribute,
+                                      int holds_container) {
     PyDictObject *dict = pyl_own_dict(lookup, object);
-    PyObject **place = dict && pyl_is_quiet_dict(dict, holds_container) ? pyl_hinted_place(lookup, dict, attribute) : NULL;
+    PyObject **place =
+        dict && pyl_is_quiet_dict(dict, holds_container) ? pyl_hinted_place(lookup, dict, attribute) : NULL;
     if (place)
         pyl_count_change(dict);
     return place;
@@ -392,7 +392,8 @@ PYL_API PyObject **pyl_attr_place(PyObject *object, PylAttribute *attribute) {
 
 PYL_API PyObject **pyl_last_attr_place(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
-    PyObject **place = lookup && lookup->write == PYL_ACCESS_INSTANCE ? pyl_claim_entry(lookup, object, attribute, 1) : NULL;
+    PyObject **place =
+        lookup && lookup->write == PYL_ACCESS_INSTANCE ? pyl_claim_entry(lookup, object, attribute, 1) : NULL;
     return place ? place : pyl_attr_place(object, attribute);
 }
 

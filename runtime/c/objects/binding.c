@@ -92,7 +92,8 @@ PYL_INLINE int pyl_bind_inline(PyObject *callable, PyCodeObject *code, PyObject 
     }
     /* The low bit marks a default until it is certain that the call goes ahead. */
     for (int i = positional_count; i < named_count; i++) {
-        if (!bound[i] && (bound[i] = (PyObject *)((uintptr_t)pyl_keyword_default(function, code, i) | 1)) == (PyObject *)1)
+        if (!bound[i] &&
+            (bound[i] = (PyObject *)((uintptr_t)pyl_keyword_default(function, code, i) | 1)) == (PyObject *)1)
             return 0;
     }
     if (flags & (CO_VARARGS | CO_VARKEYWORDS) &&
@@ -116,7 +117,7 @@ PYL_OUTLINE int pyl_bind_taking(PyObject *function, PyCodeObject *code, PyObject
 
 /* The same, but it only borrows the items. */
 PYL_INLINE int pyl_bind(PyObject *function, PyCodeObject *code, PyObject *const *items, Py_ssize_t count,
-                         PyObject *names, PyObject **bound) {
+                        PyObject *names, PyObject **bound) {
     Py_ssize_t total = count + (names ? PyTuple_GET_SIZE(names) : 0);
     for (Py_ssize_t i = 0; i < total; i++)
         Py_INCREF(items[i]);
@@ -155,7 +156,8 @@ PYL_COLD void pyl_make_plan(PylEntry *entry, Py_ssize_t count, PyObject *names) 
         return;
     int given = (int)(count - (names ? PyTuple_GET_SIZE(names) : 0)), positional_count = entry->code->co_argcount;
     for (int i = 0; i < entry->parameter_count; i++)
-        plan->sources[i] = (int8_t)(i < given ? i : i - (i < positional_count ? positional_count : entry->parameter_count));
+        plan->sources[i] =
+            (int8_t)(i < given ? i : i - (i < positional_count ? positional_count : entry->parameter_count));
     for (int i = given; i < count; i++)
         plan->sources[pyl_find_parameter(entry->code, PyTuple_GET_ITEM(names, i - given))] = (int8_t)i;
     for (int i = 0; i < entry->parameter_count; i++) {
@@ -185,20 +187,22 @@ PYL_INLINE int pyl_bind_by_name(PyFunctionObject *function, PylEntry *entry, PyO
     int positional_count = entry->code->co_argcount, total = entry->parameter_count;
     PyDictUnicodeEntry *end = NULL;
     if (plan->farthest_keyword_default) {
-        PyDictKeysObject *keys = function->func_kwdefaults ? ((PyDictObject *)function->func_kwdefaults)->ma_keys : NULL;
+        PyDictKeysObject *keys =
+            function->func_kwdefaults ? ((PyDictObject *)function->func_kwdefaults)->ma_keys : NULL;
         if (!keys || keys->dk_kind != DICT_KEYS_UNICODE || keys->dk_nentries < plan->farthest_keyword_default)
             return 0;
         end = DK_UNICODE_ENTRIES(keys) + keys->dk_nentries;
         for (int i = positional_count; i < total; i++) {
-            if (plan->sources[i] < 0 && end[plan->sources[i]].me_key != PyTuple_GET_ITEM(entry->code->co_localsplusnames, i))
+            if (plan->sources[i] < 0 &&
+                end[plan->sources[i]].me_key != PyTuple_GET_ITEM(entry->code->co_localsplusnames, i))
                 return 0;
         }
     }
     for (int i = 0; i < total; i++) {
         int source = plan->sources[i];
-        bound[i] = source >= 0             ? items[source]
+        bound[i] = source >= 0            ? items[source]
                    : i < positional_count ? Py_NewRef(PyTuple_GET_ITEM(defaults, Py_SIZE(defaults) + source))
-                                           : Py_NewRef(end[source].me_value);
+                                          : Py_NewRef(end[source].me_value);
     }
     return 1;
 }

@@ -1,7 +1,8 @@
 /* What a trace asks in order to follow a call, when its inline test has failed. Only pyl_make_instance has an effect.
  */
 
-/* These two have tables of their own. A row there has `found` only if it is the answer, and `guard` if there is none. */
+/* These two have tables of their own. A row there has `found` only if it is the answer, and `guard` if there is none.
+ */
 PYL_OUTLINE PylLookup *pyl_member_row(PyTypeObject *type, PylAttribute *attribute) {
     PylLookup lookup;
     pyl_describe(&lookup, type, attribute->name);

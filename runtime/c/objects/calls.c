@@ -42,7 +42,8 @@ PYL_OUTLINE PyObject *pyl_tuple_of(PyObject **items, Py_ssize_t count) {
  * it would make a second. It borrows everything. */
 PYL_INLINE PyObject *pyl_call_by_tuple(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count) {
     PyWrapperDescrObject *slot = (PyWrapperDescrObject *)callable;
-    int is_slot = Py_IS_TYPE(callable, &PyWrapperDescr_Type) && count && PyObject_TypeCheck(items[0], PyDescr_TYPE(slot));
+    int is_slot =
+        Py_IS_TYPE(callable, &PyWrapperDescr_Type) && count && PyObject_TypeCheck(items[0], PyDescr_TYPE(slot));
     PyObject *tuple = pyl_tuple_of(items + is_slot, count - is_slot), *result = NULL;
     if (tuple && Py_EnterRecursiveCall(" while calling a Python object") == 0) {
         void (*wrapper)(void) = is_slot ? (void (*)(void))slot->d_base->wrapper : NULL;
@@ -72,7 +73,7 @@ PYL_OUTLINE PyObject *pyl_call_generic(PyThreadState *thread, PyObject *callable
 }
 
 static PyObject *pyl_call_summarised(PyObject *function, const PylSummary *summary, PyObject **items, Py_ssize_t count,
- PyObject *names);
+                                     PyObject *names);
 
 /* The callee's frame gets the only references that the call has, as it does from interpreted code. So the callee can
  * free an argument, and tell a temporary by its count, as pandas does. */
@@ -141,7 +142,8 @@ PYL_INLINE PyObject *pyl_call_function(PyThreadState *thread, PyObject *function
         return pyl_enter(thread, function, items, entry->body);
     if (!names && count < entry->plain_count)
         return pyl_call_with_defaults(thread, function, items, count, entry);
-    return entry->plans ? pyl_call_by_name(thread, function, items, count, names, entry) : pyl_call_binding(thread, function, items, count, names, entry);
+    return entry->plans ? pyl_call_by_name(thread, function, items, count, names, entry)
+                        : pyl_call_binding(thread, function, items, count, names, entry);
 }
 
 /* Calls a Python function with one to three arguments, the unused ones NULL. It borrows everything. */
@@ -327,7 +329,7 @@ PYL_OUTLINE PyObject *pyl_construct(PyThreadState *thread, PyObject *callable, P
 }
 
 PYL_OUTLINE PyObject *pyl_call_any_class(PyThreadState *thread, PyObject *callable, PyObject **items, Py_ssize_t count,
-                                     PyObject *names) {
+                                         PyObject *names) {
     PyTypeObject *type = (PyTypeObject *)callable;
     PyObject *result, *maker, *init;
     if (type == &PyLong_Type && count == 2 && !names && items[1] == (PyObject *)(pyl_zero + 10) &&

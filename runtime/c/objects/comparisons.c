@@ -242,7 +242,8 @@ PYL_OUTLINE int pyl_test_compare_slowly(int comparison, PyObject *left, PyObject
 }
 
 PYL_API int pyl_test_compare(int comparison, PyObject *left, PyObject *right) {
-    if (!PyLong_CheckExact(left) || !PyLong_CheckExact(right) || pyl_digit_count(left) > 1 || pyl_digit_count(right) > 1)
+    if (!PyLong_CheckExact(left) || !PyLong_CheckExact(right) || pyl_digit_count(left) > 1 ||
+        pyl_digit_count(right) > 1)
         return pyl_test_compare_slowly(comparison, left, right);
     int64_t difference = pyl_sign(left) * PYL_DIGITS(left)[0] - pyl_sign(right) * PYL_DIGITS(right)[0];
     return pyl_holds(comparison, (difference < 0), difference == 0, (difference > 0));

@@ -167,7 +167,8 @@ PYL_INLINE Py_ssize_t pyl_count_of(PyObject *object, PyObject **items, Py_ssize_
 PYL_API int pyl_peek_among(PyObject *item, int is_set, PyObject **items, Py_ssize_t count) {
     /* The order in which a container would release its members shows only if one of them dies with it. */
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (Py_REFCNT(items[i]) <= pyl_count_of(items[i], items, count) && !PyUnicode_CheckExact(items[i]) && !PyLong_CheckExact(items[i]))
+        if (Py_REFCNT(items[i]) <= pyl_count_of(items[i], items, count) && !PyUnicode_CheckExact(items[i]) &&
+            !PyLong_CheckExact(items[i]))
             return -1;
     }
     return !is_set || pyl_hash_plainly(item, items, count) ? pyl_find_in_sequence(item, items, count) : -1;

@@ -3,7 +3,8 @@
 /* Whether a module has finished loading, as far as can be told with no unknown code. Its keys are all exact strs. */
 PYL_INLINE int pyl_is_loaded(PyObject *scope) {
     PyObject *specification = pyl_dict_find(scope, PYL_NAME(__spec__)), *own = NULL;
-    PylPresence presence = specification ? pyl_seek_attribute(specification, PYL_SPECIAL(_initializing), &own) : PYL_UNSURE;
+    PylPresence presence =
+        specification ? pyl_seek_attribute(specification, PYL_SPECIAL(_initializing), &own) : PYL_UNSURE;
     return presence == PYL_ABSENT || (presence == PYL_PRESENT && own == Py_False);
 }
 
@@ -35,7 +36,8 @@ PYL_INLINE PyObject *pyl_find_loaded(PyObject *name, PyObject *from_list) {
 
 /* Lends `__package__` if the spec plainly agrees with it, so that a relative import has nothing to warn of. */
 PYL_INLINE PyObject *pyl_agreed_package(PyObject *globals) {
-    PyObject *package = pyl_dict_find(globals, PYL_NAME(__package__)), *spec = pyl_dict_find(globals, PYL_NAME(__spec__));
+    PyObject *package = pyl_dict_find(globals, PYL_NAME(__package__)),
+             *spec = pyl_dict_find(globals, PYL_NAME(__spec__));
     if (!package || !pyl_is_ascii(package) || !spec || strcmp(Py_TYPE(spec)->tp_name, "ModuleSpec") != 0 ||
         pyl_lookup(Py_TYPE(spec), PYL_SPECIAL(parent))->read != PYL_ACCESS_PROPERTY)
         return NULL;
@@ -87,9 +89,12 @@ PYL_API PyObject *pyl_import_name(PyThreadState *thread, PylFrame *frame, PyObje
         return status < 0 ? NULL : PyErr_Format(PyExc_ImportError, "__import__ not found");
     PyObject *arguments[] = {name, frame->f_globals, frame->f_locals ? frame->f_locals : Py_None, from_list, level};
     /* From 3.14 `-X importtime` reports these imports too. Late in a shutdown there is no table of modules. */
-    int is_plain = !PYL_SINCE_314 && pyl_is_natural(level) && Py_IsInitialized() &&
-                   PyCFunction_CheckExact(importer) && ((PyCFunctionObject *)importer)->m_ml == pyl_import_definition;
-    PyObject *module = !is_plain ? NULL : pyl_natural(level) ? pyl_find_loaded_relative(frame->f_globals, name, from_list, pyl_natural(level)) : Py_XNewRef(pyl_find_loaded(name, from_list));
+    int is_plain = !PYL_SINCE_314 && pyl_is_natural(level) && Py_IsInitialized() && PyCFunction_CheckExact(importer) &&
+                   ((PyCFunctionObject *)importer)->m_ml == pyl_import_definition;
+    PyObject *module = !is_plain ? NULL
+                       : pyl_natural(level)
+                           ? pyl_find_loaded_relative(frame->f_globals, name, from_list, pyl_natural(level))
+                           : Py_XNewRef(pyl_find_loaded(name, from_list));
     if (!module)
         module = PyObject_Vectorcall(importer, arguments, 5, NULL);
     Py_DECREF(importer);

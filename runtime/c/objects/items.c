@@ -62,10 +62,11 @@ PYL_OUTLINE PyObject *pyl_get_item_slowly(PyObject *container, PyObject *index) 
 
 PYL_INLINE PyObject *pyl_dict_item(PyObject *dict, PyObject *key, PylKeyKind kind) {
     PyObject **place = NULL;
-    return pyl_glance_at_dict(dict, key, kind, &place) == PYL_PRESENT ? Py_NewRef(*place) : pyl_get_item_slowly(dict, key);
+    return pyl_glance_at_dict(dict, key, kind, &place) == PYL_PRESENT ? Py_NewRef(*place)
+                                                                      : pyl_get_item_slowly(dict, key);
 }
 
-PYL_BY_KEY_KIND(PyObject *, pyl_dict_item, (PyObject *dict, PyObject *key), dict, key)
+PYL_BY_KEY_KIND(PyObject *, pyl_dict_item, (PyObject * dict, PyObject *key), dict, key)
 
 PYL_API PyObject *pyl_get_item(PyObject *container, PyObject *index) {
     PyTypeObject *type = Py_TYPE(container);
@@ -88,8 +89,7 @@ PYL_API PyObject *pyl_get_item(PyObject *container, PyObject *index) {
 
 /* `__setitem__` sees the count of references that it would under the interpreter, from which pandas tells a temporary.
  */
-PYL_OUTLINE int pyl_set_item_slowly(PyObject *container, PyObject *index, PyObject *value,
-                                    int is_lent) {
+PYL_OUTLINE int pyl_set_item_slowly(PyObject *container, PyObject *index, PyObject *value, int is_lent) {
     /* A subclass has the slot of `dict` only if it leaves both storing and deleting alone. */
     int is_dict = PyDict_Check(container) &&
                   Py_TYPE(container)->tp_as_mapping->mp_ass_subscript == PyDict_Type.tp_as_mapping->mp_ass_subscript;
@@ -129,7 +129,7 @@ PYL_INLINE int pyl_dict_store(PyObject *container, PyObject *key, PyObject *valu
     return pyl_replace_word(place, value);
 }
 
-PYL_BY_KEY_KIND(int, pyl_dict_store, (PyObject *dict, PyObject *key, PyObject *value), dict, key, value)
+PYL_BY_KEY_KIND(int, pyl_dict_store, (PyObject * dict, PyObject *key, PyObject *value), dict, key, value)
 
 PYL_API int pyl_set_item(PyObject *container, PyObject *index, PyObject *value, int is_lent) {
     Py_ssize_t position;

@@ -47,7 +47,8 @@ PYL_INLINE PylPresence pyl_find_weakly(PyObject *references, PyTypeObject *type)
     if (!references)
         return PYL_ABSENT;
     setentry *entry = NULL;
-    PylPresence presence = pyl_probe_set((PySetObject *)references, Py_None, pyl_address_hash((PyObject *)type), 0, &entry);
+    PylPresence presence =
+        pyl_probe_set((PySetObject *)references, Py_None, pyl_address_hash((PyObject *)type), 0, &entry);
     return presence == PYL_UNSURE && entry && PyWeakref_CheckRef(entry->key) &&
                    ((PyWeakReference *)entry->key)->wr_object == (PyObject *)type
                ? PYL_PRESENT
@@ -62,7 +63,8 @@ PYL_OUTLINE int pyl_abstract_kinship(PyTypeObject *type, PyObject *cls, PyObject
         return -1;
     PyCFunctionObject *builtin = (PyCFunctionObject *)callee;
     if (builtin->m_ml != genuine) {
-        PyModuleDef *owner = builtin->m_self && PyModule_Check(builtin->m_self) ? PyModule_GetDef(builtin->m_self) : NULL;
+        PyModuleDef *owner =
+            builtin->m_self && PyModule_Check(builtin->m_self) ? PyModule_GetDef(builtin->m_self) : NULL;
         if (!owner || strcmp(owner->m_name, "_abc") || strcmp(builtin->m_ml->ml_name, "_abc_instancecheck") ||
             owner->m_size != sizeof(PylAbstractModule))
             return -1;

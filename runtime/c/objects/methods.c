@@ -104,7 +104,8 @@ PYL_INLINE PyObject *pyl_super_member(PylAttribute *site, PyTypeObject *type, Py
 
 PYL_API PyObject *pyl_peek_super(PyObject *type, PyObject *start, PylAttribute *attribute) {
     PyTypeObject *cls = (PyTypeObject *)type;
-    PyObject *found = PyType_FastSubclass(cls, Py_TPFLAGS_TYPE_SUBCLASS) ? NULL : pyl_super_member(attribute, cls, start);
+    PyObject *found =
+        PyType_FastSubclass(cls, Py_TPFLAGS_TYPE_SUBCLASS) ? NULL : pyl_super_member(attribute, cls, start);
     return found && pyl_is_unbound_method(found) ? found : NULL;
 }
 
@@ -118,7 +119,8 @@ PYL_API PyObject *pyl_get_super_method(PyThreadState *thread, PylFrame *frame, P
         int is_class = PyType_Check(self);
         PyObject *found = pyl_super_member(attribute, is_class ? (PyTypeObject *)self : Py_TYPE(self), start);
         PyObject *method = is_class || !found || !pyl_is_unbound_method(found) ? NULL : found;
-        if (is_class && found && !(method = pyl_class_method_function(found)) && (found = pyl_seen_through_class(found)))
+        if (is_class && found && !(method = pyl_class_method_function(found)) &&
+            (found = pyl_seen_through_class(found)))
             return pyl_without_receiver(Py_NewRef(found), callable, results);
         if (method) {
             Py_DECREF(callable);

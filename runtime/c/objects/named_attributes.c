@@ -59,7 +59,8 @@ PYL_OUTLINE PylPresence pyl_seek_attribute(PyObject *object, PylAttribute *attri
     if (!found)
         return type->tp_getattro == PyObject_GenericGetAttr ? PYL_ABSENT : PYL_UNSURE;
     *value = Py_TYPE(found)->tp_descr_get ? NULL : found;
-    int binds = PyFunction_Check(found) || (Py_IS_TYPE(found, &PyMethodDescr_Type) && pyl_is_subtype(type, PyDescr_TYPE(found)));
+    int binds = PyFunction_Check(found) ||
+                (Py_IS_TYPE(found, &PyMethodDescr_Type) && pyl_is_subtype(type, PyDescr_TYPE(found)));
     return *value || (binds && object != Py_None) ? PYL_PRESENT : PYL_UNSURE;
 }
 

@@ -61,7 +61,10 @@ PYL_API Py_ssize_t pyl_peek_length(PyObject *container) {
         return PySet_GET_SIZE(container);
     lenfunc length = type->tp_as_sequence ? type->tp_as_sequence->sq_length : NULL;
     return (PyList_Check(container) && length == PyList_Type.tp_as_sequence->sq_length) ||
-           (PyTuple_Check(container) && length == PyTuple_Type.tp_as_sequence->sq_length) || type == pyl_array_type ? Py_SIZE(container) : -1;
+                   (PyTuple_Check(container) && length == PyTuple_Type.tp_as_sequence->sq_length) ||
+                   type == pyl_array_type
+               ? Py_SIZE(container)
+               : -1;
 }
 
 PYL_API int64_t pyl_peek_character_code(PyObject *string) {

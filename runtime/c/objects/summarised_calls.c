@@ -17,7 +17,8 @@ PYL_OUTLINE PyObject *pyl_summary_global(PyObject *function, const PylSummary *s
 /* Lends the callable that a function of two parameters only passes them on to, or gives NULL. */
 PYL_INLINE PyObject *pyl_forwarding_target(PyObject *function) {
     const PylSummary *summary = pyl_summary(pyl_current_thread(), function);
-    return summary && summary->kind == PYL_FORWARDS && summary->count == 2 ? pyl_summary_global(function, summary) : NULL;
+    return summary && summary->kind == PYL_FORWARDS && summary->count == 2 ? pyl_summary_global(function, summary)
+                                                                           : NULL;
 }
 
 static const PyMethodDef *pyl_hash_definition;
@@ -25,12 +26,14 @@ static const PyMethodDef *pyl_hash_definition;
 /* Lends the attribute whose hash is all that a `__hash__` gives, or gives NULL. */
 PYL_INLINE PyObject *pyl_hashed_attribute(PyObject *method, PyObject *object) {
     const PylSummary *summary = pyl_summary(pyl_current_thread(), method);
-    PyObject *callee = summary && summary->kind == PYL_APPLIES_TO_ATTRIBUTE ? pyl_summary_global(method, summary) : NULL;
+    PyObject *callee =
+        summary && summary->kind == PYL_APPLIES_TO_ATTRIBUTE ? pyl_summary_global(method, summary) : NULL;
     if (!callee || !PyCFunction_CheckExact(callee) || ((PyCFunctionObject *)callee)->m_ml != pyl_hash_definition)
         return NULL;
     /* No trace puts off a store to a name that ends so, and so this never reads a stale value. */
     PyObject *name = PyTuple_GET_ITEM(pyl_function_code(method)->co_names, summary->names[0]);
-    int is_reserved = pyl_is_ascii(name) && PyUnicode_GET_LENGTH(name) && pyl_ascii_text(name)[PyUnicode_GET_LENGTH(name) - 1] == '_';
+    int is_reserved =
+        pyl_is_ascii(name) && PyUnicode_GET_LENGTH(name) && pyl_ascii_text(name)[PyUnicode_GET_LENGTH(name) - 1] == '_';
     PylAttribute *attribute = is_reserved ? pyl_attribute_named(name) : NULL;
     return attribute ? pyl_peek_attr(object, attribute) : NULL;
 }
@@ -56,12 +59,14 @@ PYL_INLINE int pyl_find_empty_field(PyObject *object, PyObject *name, int is_for
     return field->place && !*field->place;
 }
 
-PYL_INLINE int pyl_find_empty_fields(PyObject *function, const PylSummary *summary, PyObject *object, PylField *fields) {
+PYL_INLINE int pyl_find_empty_fields(PyObject *function, const PylSummary *summary, PyObject *object,
+                                     PylField *fields) {
     int is_forced = summary->kind == PYL_FORCES_FIELDS;
     PyObject *names = is_forced ? pyl_function_code(function)->co_consts : pyl_function_code(function)->co_names;
     if (is_forced) {
         PyObject *cell = PyTuple_GET_ITEM(((PyFunctionObject *)function)->func_closure, summary->global);
-        if (PyCell_GET(cell) != (PyObject *)&PyBaseObject_Type || pyl_native_base(Py_TYPE(object)) != &PyBaseObject_Type)
+        if (PyCell_GET(cell) != (PyObject *)&PyBaseObject_Type ||
+            pyl_native_base(Py_TYPE(object)) != &PyBaseObject_Type)
             return 0;
     }
     for (int i = 0; i < summary->count; i++) {
@@ -102,9 +107,9 @@ static PyObject *pyl_call_summarised(PyObject *function, const PylSummary *summa
     int stores = summary->kind >= PYL_STORES_FIELDS, total = code->co_nlocals;
     Py_ssize_t positional_count = count - pyl_keyword_count(names);
     int applies = summary->kind == PYL_RETURNS_PARAMETER ||
-                  (positional_count && (stores ? pyl_find_empty_fields(function, summary, items[0], fields)
-                                               : summary->kind == PYL_MAKES_RECORD &&
-                                                     pyl_makes_plain_record(function, summary, items[0])));
+                  (positional_count &&
+                   (stores ? pyl_find_empty_fields(function, summary, items[0], fields)
+                           : summary->kind == PYL_MAKES_RECORD && pyl_makes_plain_record(function, summary, items[0])));
     PyObject *room[total + 1], **bound = items, *result;
     if (!applies || ((names || count != total || total != code->co_argcount) &&
                      pyl_bind_taking(function, code, items, positional_count, names, bound = room) <= 0))

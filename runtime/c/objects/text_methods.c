@@ -1,4 +1,5 @@
-/* Shortcuts for the methods of ASCII strs. Each gives back the very object that CPython would, where that is an old one.
+/* Shortcuts for the methods of ASCII strs. Each gives back the very object that CPython would, where that is an old
+ * one.
  */
 
 /* Reads the optional `start` and `end` of a search. */
@@ -15,7 +16,8 @@ PYL_INLINE int pyl_read_window(PyObject *text, PyObject **bounds, Py_ssize_t cou
 /* `startswith` and `endswith`. */
 PYL_INLINE PyObject *pyl_has_affix(PyObject *text, PyObject **arguments, Py_ssize_t count, int is_suffix) {
     Py_ssize_t start, end;
-    if (count < 1 || !PyUnicode_IS_COMPACT_ASCII(text) || !pyl_read_window(text, arguments + 1, count - 1, &start, &end))
+    if (count < 1 || !PyUnicode_IS_COMPACT_ASCII(text) ||
+        !pyl_read_window(text, arguments + 1, count - 1, &start, &end))
         return PYL_DECLINED;
     int is_tuple = PyTuple_CheckExact(arguments[0]);
     PyObject **affixes = is_tuple ? ((PyTupleObject *)arguments[0])->ob_item : arguments;
@@ -64,7 +66,8 @@ PYL_INLINE PyObject *pyl_change_case(PyObject *text, Py_ssize_t count, char firs
     PyObject *changed = pyl_new_ascii(length);
     for (Py_ssize_t i = 0; changed && i < length; i++) {
         char character = pyl_ascii_text(text)[i];
-        pyl_ascii_text(changed)[i] = (uint8_t)(character - first_letter) < 26 ? (char)(character ^ ('a' ^ 'A')) : character;
+        pyl_ascii_text(changed)[i] =
+            (uint8_t)(character - first_letter) < 26 ? (char)(character ^ ('a' ^ 'A')) : character;
     }
     return changed;
 }

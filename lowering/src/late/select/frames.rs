@@ -107,7 +107,8 @@ impl Selector<'_, '_, '_> {
     /// How many of the first variables are parameters that nothing unbinds.
     fn lasting_parameters(&self) -> i64 {
         use PythonOp::{AddToLocal, LocalClear, LocalDelete, LocalStash};
-        let unbinds = |inst: &&Inst| matches!(inst.python_op(), Some(LocalDelete | LocalClear | LocalStash | AddToLocal));
+        let unbinds =
+            |inst: &&Inst| matches!(inst.python_op(), Some(LocalDelete | LocalClear | LocalStash | AddToLocal));
         let unbound = self.source.insts().filter(unbinds).filter_map(|inst| inst.operands[1].as_int());
         unbound.fold(self.code.parameter_count().into(), i64::min)
     }
