@@ -5,13 +5,16 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+const LARGEST_WRITE: usize = 64 << 10;
+
 /// Writes a new file and renames it into place. A reader sees the old file or the new, and never a part of one, and a
 /// process that has the old one mapped keeps it.
 pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    file.write_all(bytes)?;
+    // Linux caches each write as one unit, and maps all of that unit into a process that touches any of it.
+    bytes.chunks(LARGEST_WRITE).try_for_each(|piece| file.write_all(piece))?;
     file.persist(path)?;
     Ok(())
 }

@@ -46,14 +46,19 @@ impl Compiler {
         Ok(output)
     }
 
+    /// What every product depends on, or `None` if none is to be cached.
+    pub(crate) fn tools(&self) -> Option<Key> {
+        let compiler = files::identity(&env::current_exe().ok()?).filter(|_| self.options.cache_modules)?;
+        Some(Key::new(Kind::Module, (compiler, self.interpreter().ok()?, self.c_compiler().ok()?, &self.options)))
+    }
+
     /// `None` if the product is not to be cached. An error is left for the compilation to report.
     fn inputs(&self, unit: &Unit, product: Product) -> Option<Key> {
         // The linker finds libraries, which can change unseen.
-        if !self.options.cache_modules || product == Product::Library && !self.options.libraries.is_empty() {
+        if product == Product::Library && !self.options.libraries.is_empty() {
             return None;
         }
-        let compiler = files::identity(&env::current_exe().ok()?)?;
-        let tools = (compiler, self.interpreter().ok()?, self.c_compiler().ok()?, &self.options);
+        let tools = self.tools()?;
         let names = (&unit.name, &unit.file_name, self.options.debug_info.then_some(&unit.debug_path));
         let others = match cython::may_depend_on_files(unit, &self.options) {
             true => Some(guarded(&unit.path, || self.other_files(unit, product)).ok()??),

@@ -5,15 +5,16 @@ use std::path::Path;
 
 use anyhow::Context;
 use pyrolith_backends::{self as backends, link};
-use pyrolith_lowering::late::forwarder;
+use pyrolith_lowering::late::{self, forwarder};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::cache::{Key, Kind};
 use crate::error::usage;
 use crate::module_cache::Product;
 use crate::modules::Unit;
 use crate::outputs::LIBRARY_INFIX;
 use crate::pipeline::guarded;
-use crate::{Compiler, Error, Output, codegen};
+use crate::{Backend, Compiler, Error, Output, codegen};
 
 /// A module that waits to be linked.
 pub struct Member {
@@ -78,13 +79,31 @@ impl Compiler {
         format!("{:016x}", hasher.digest())
     }
 
+    /// The objects that define the fast paths which the members share.
+    fn common_paths(&self, objects: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Error> {
+        let mut symbols = link::undefined_symbols(objects).map_err(usage)?;
+        symbols.retain(|symbol| late::is_common_path(symbol));
+        let layout = &self.runtime()?.layout;
+        let options = backends::Options { debug: false, ..codegen::backend_options(&self.options, self.target) };
+        let backend =
+            if self.options.backend == Backend::Llvm { backends::Backend::Llvm } else { backends::Backend::Cranelift };
+        let make = || {
+            let late = late::Options { layout: Some(layout), opt_level: options.opt_level };
+            let module = late::common_paths(symbols.iter().copied(), &late);
+            backends::objects(backend, &module, layout, &options).map(|objects| pack(&objects)).map_err(usage)
+        };
+        let packed = match self.tools() {
+            Some(tools) => self.cache.get_or_make(Key::new(Kind::Module, (tools, &symbols)), make),
+            None => make(),
+        };
+        Ok(unpack(&packed?))
+    }
+
     /// Each member's own file lies so many folders below the library.
     pub(crate) fn link_together(&self, members: &[(&Member, usize)]) -> Result<Library, Error> {
         let runtime = self.runtime()?;
-        // The system maps the pages around each one that is touched, so what runs only at import lies apart.
-        let main = members.iter().flat_map(|(member, _)| member.objects.first());
-        let rest = members.iter().flat_map(|(member, _)| member.objects.iter().skip(1));
-        let objects: Vec<_> = [&runtime.object].into_iter().chain(main).chain(rest).cloned().collect();
+        let own: Vec<_> = members.iter().flat_map(|(member, _)| &member.objects).cloned().collect();
+        let objects = [vec![runtime.object.clone()], self.common_paths(&own)?, own].concat();
         let hash = self.library_hash(&objects);
         // With a dot in its stem, no tool takes it for a module.
         let name = format!("{}{LIBRARY_INFIX}{hash}{}", members[0].0.package(), self.interpreter()?.suffix);

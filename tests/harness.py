@@ -85,7 +85,8 @@ def write(folder, files):
 
 def modules_in(folder):
     """The extension modules below a folder, without their suffix."""
-    return sorted(re.sub(r"\.cpython-.*", "", str(path.relative_to(folder))) for path in folder.rglob("*.so"))
+    modules = (path.relative_to(folder) for path in folder.rglob("*.so") if ".pyrolith." not in path.name)
+    return sorted(re.sub(r"\.cpython-.*", "", str(path)) for path in modules)
 
 
 BACKENDS = re.search(r"back ends: ([a-z, ]+)", run(PYROLITH, "--version").stdout)[1].split(", ")

@@ -118,7 +118,7 @@ def test_the_bytes_depend_on_neither_folder_nor_threads(here, backend, flags):
         write(folder, sources | {"pack/__init__.py": ""})
         pyrolith("build", folder / "pack", jobs, "--backend", backend, "--no-cache", *flags, cwd=folder)
         built.append([path.read_bytes() for path in sorted(folder.rglob("*.so"))])
-    assert len(built[0]) == 3 and built[0] == built[1]
+    assert len(built[0]) == 4 and built[0] == built[1]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -39,6 +39,16 @@ def test_it_is_keyed_on_content_and_options(here, cache):
     assert evaluate("import m; print(m.VALUE)", cwd="b") == "2"
 
 
+def test_an_edit_compiles_one_module_of_a_package_again(here, cache):
+    write(here, {f"app/{name}.py": f"def value(): return {name!r}\n" for name in ["__init__", "a", "b"]})
+    pyrolith("build", "app")
+    before = {entry: entry.stat().st_ino for entry in cache.glob("modules/*")}
+    write(here, {"app/b.py": "def value(): return 'edited'\n"})
+    pyrolith("build", "app")
+    assert module_count(cache) == len(before) + 1 and all(entry.stat().st_ino == it for entry, it in before.items())
+    assert evaluate("import app.a, app.b; print(app.a.value(), app.b.value())") == "a edited"
+
+
 def test_no_cache_stores_no_module(here, cache):
     pyrolith("build", "warm.py", "--no-cache")
     assert module_count(cache) == 0

@@ -104,7 +104,7 @@ def wheel_of(here, installed):
 @pytest.mark.parametrize("tool", ["setuptools", "hatch"])
 def test_a_wheel_holds_no_module_of_an_earlier_build(here, installed, tool):
     write(here, {f"app/{name}.py": "X = 1\n" for name in ["__init__", "gone", "excluded", "jitted", "fast"]})
-    project_with(here, tool, "shared-library = true\n")
+    project_with(here, tool, "")
     assert "gone.so" in wheel_of(here, installed)[0]
     pyrolith("build")
     for path in "app/gone.py", *here.glob("app/fast.*.so"):

@@ -98,7 +98,7 @@ def test_settings_as_windows_saves_them(here):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_package_shares_one_library(here, backend):
-    project(here, f"modules = ['shop']\nshared-library = true\nbackend = '{backend}'")
+    project(here, f"modules = ['shop']\nbackend = '{backend}'")
     pyrolith("build", "-o", "first")
     os.rename("first", "moved")
     trial = "import shop.typed; print(shop.total([1, 2]), shop.parts.cart.twice.__module__, shop.typed.quotient(7, 2))"

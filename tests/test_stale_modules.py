@@ -37,7 +37,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("is_copy", [False, True], ids=["built", "copied"])
 @pytest.mark.parametrize("output", [".", "out"])
-@pytest.mark.parametrize("sources", [[], ["app"], [".", "--shared-library"]], ids=["project", "package", "shared"])
+@pytest.mark.parametrize("sources", [[], ["app"], [".", "--no-shared-library"]], ids=["project", "package", "apart"])
 def test_modules_go_when_their_sources_do(here, sources, output, is_copy):
     write(here, APP | {"app/kept.py": "", "app/left.py": "", "pyproject.toml": TABLE})
     arguments = [*sources, "-M", *(["-o", output] if output != "." else [])]
@@ -53,7 +53,7 @@ def test_modules_go_when_their_sources_do(here, sources, output, is_copy):
     assert [name for name in left if ".pyrolith." not in name] == [
         f"{name}{SUFFIX}{ending}" for name in ("__init__", "kept") for ending in ("", ".dep")
     ]
-    assert len(left) == 4 + ("--shared-library" in sources)
+    assert len(left) == 4 + ("--no-shared-library" not in sources)
     assert not (here / output / "app/sub").exists(), "it would import as a namespace package"
 
 
@@ -113,7 +113,7 @@ def test_another_tools_module_is_never_replaced_hidden_or_removed(here, suffix):
     theirs = Path(sys.executable).read_bytes()[:4096]
     write(here, APP | {f"app/a{suffix}": theirs, f"app/binary{suffix}": theirs})
     assert f"another tool made app/a{suffix}" in build("app/a.py", status=2).stderr
-    for flags in [], ["--shared-library"], ["--train", f"{sys.executable} -c 'import app.sub.b'"]:
+    for flags in [], ["--no-shared-library"], ["--train", f"{sys.executable} -c 'import app.sub.b'"]:
         assert (
             f"app/a.py: remark: left as source, because another tool made app/a{suffix}" in build("app", *flags).stderr
         )
@@ -125,7 +125,7 @@ def test_another_tools_module_is_never_replaced_hidden_or_removed(here, suffix):
 def test_clean(here):
     write(here, APP | {"tool.py": "", "pyproject.toml": TABLE})
     sources = files_in(here)
-    build("--shared-library", "-M")
+    build("-M")
     build("-o", "out")
     build("tool.py")
     shutil.copy(f"tool{SUFFIX}", f"tool{OTHER_SUFFIX}")
@@ -154,33 +154,56 @@ def libraries():
 
 @pytest.mark.parametrize(
     ("arguments", "count"),
-    [(["app/sub/b.py", "--shared-library"], 2), (["app/sub/b.py"], 1), (["app/sub", "--shared-library"], 2)],
+    [(["app/sub/b.py", "--shared-library"], 2), (["app/sub/b.py"], 1), (["app/sub"], 2)],
 )
 def test_a_shared_library_survives_a_partial_rebuild(here, arguments, count):
     write(here, APP)
-    build("app", "--shared-library")
+    build("app")
     write(here, {"app/sub/b.py": "X = 3\n"})
     build(*arguments)
     trial = "import app.a as a, app.sub.b as b; print(a.X, b.X, a.__spec__.origin[-3:], b.__spec__.origin[-3:])"
     assert (evaluate(trial), len(libraries())) == ("1 3 .so .so", count)
-    build("app", "--shared-library")
-    assert (evaluate(trial), len(libraries())) == ("1 3 .so .so", 1)
     build("app")
+    assert (evaluate(trial), len(libraries())) == ("1 3 .so .so", 1)
+    build("app", "--no-shared-library")
     assert not libraries()
+
+
+def test_one_forwarder_loads_the_library_for_all(here):
+    write(here, APP | {"app/alone.py": "X = 4\n"})
+    build("app")
+    build("app/alone.py")
+    trial = """
+import sys
+events = []
+sys.addaudithook(lambda event, details: event == "import" and details[1] and events.append(details[0]))
+import app.a, app.sub.b, app.alone
+mapped = {line.rpartition("/")[2].partition(".")[0] for line in open("/proc/self/maps") if "/app/" in line}
+print(app.a.X, app.sub.b.X, app.alone.X, app.sub.b.__spec__.origin[-3:], sorted(mapped), events)
+"""
+    names = ["app", "app.a", "app.sub", "app.sub.b", "app.alone"]
+    assert evaluate(trial) == f"1 2 4 .so ['__init__', 'alone', 'app'] {names}"
+
+
+def test_a_forwarder_under_another_name_is_refused(here):
+    write(here, APP)
+    build("app")
+    shutil.copy(f"app/a{SUFFIX}", f"app/other{SUFFIX}")
+    assert "PyInit_other" in evaluate("try: import app.other\nexcept ImportError as error: print(error)")
 
 
 def test_a_member_with_errors_keeps_its_old_library(here):
     write(here, APP)
-    build("app", "--shared-library", "-o", "out")
+    build("app", "-o", "out")
     write(here, {"app/a.py": "X = (\n", "app/sub/b.py": "X = 3\n"})
-    build("app", "--shared-library", "-o", "out", status=1)
+    build("app", "-o", "out", status=1)
     assert evaluate("import app.a, app.sub.b; print(app.a.X, app.sub.b.X)", cwd="out") == "1 3"
 
 
 def test_two_versions_of_a_package_stay_apart(here):
     for folder, version in ("one", 1), ("two", 2), ("some/copy", 1):
         write(here / folder, APP | {"app/__init__.py": f"VERSION = {version}\n"})
-        build(f"{folder}/app", "--shared-library")
+        build(f"{folder}/app")
     one, copy, two = (
         {path.name: path.read_bytes() for path in Path(it).rglob("*.so")} for it in ("one", "some", "two")
     )
@@ -193,8 +216,8 @@ def test_two_versions_of_a_package_stay_apart(here):
 
 def test_a_library_is_rebuilt_while_it_is_loaded(here):
     write(here, APP)
-    build("app", "--shared-library")
-    rebuild = [PYROLITH, "build", "app", "--shared-library", "--backend=cranelift", "--python", sys.executable]
+    build("app")
+    rebuild = [PYROLITH, "build", "app", "--backend=cranelift", "--python", sys.executable]
     trial = f"import app.a, subprocess; open('app/new.py', 'w').write('X = 5'); subprocess.check_call({rebuild})\n"
     trial += "import importlib; importlib.invalidate_caches(); import app.new as m; print(m.X, m.__spec__.origin[-3:])"
     assert evaluate(trial) == "5 .so"

@@ -61,15 +61,20 @@ pub fn emit(backend: Backend, format: Format, module: &Module, layout: &Layout, 
     emit_program(backend, format, &Program::new(module, layout), options)
 }
 
-/// The objects to link into a library. The second, if there is one, has what runs only once, and whatever else would
-/// not repay LLVM's time. Cranelift compiles that.
+/// The objects to link into a library. Cranelift compiles what runs only once, and whatever else would not repay LLVM's
+/// time. In a module of a shared library, that part has the entry point and the data too, so an import touches no other.
 pub fn objects(backend: Backend, module: &Module, layout: &Layout, options: &Options) -> Result<Vec<Vec<u8>>> {
     let mut program = Program::new(module, layout);
-    let rest = program.split_off(|function| match backend {
-        Backend::Llvm => !repays_llvm(function),
-        _ => function.purpose == Purpose::RunsOnce,
+    let is_member = module.is_shared && !module.data.is_empty();
+    let mut rest = program.split_off(|function| match function.purpose {
+        Purpose::Exported | Purpose::RunsOnce if is_member => true,
+        _ => backend == Backend::Llvm && !repays_llvm(function),
     });
+    if let Some(rest) = rest.as_mut().filter(|_| is_member) {
+        (program.has_data, rest.has_data, rest.is_for_import) = (false, true, !options.debug);
+    }
     let parts = [(backend, program)].into_iter().chain(rest.map(|rest| (Backend::Cranelift, rest)));
+    let parts = parts.filter(|(_, part)| !part.functions.is_empty());
     parts.map(|(backend, part)| emit_program(backend, Format::Object, &part, options)).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Links objects into a shared library, in this process.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -92,6 +93,16 @@ pub fn shared_library(objects: &[Vec<u8>], libraries: &Libraries, options: &Opti
         Some(helpers) => link(&[arguments, vec![text(&helpers)?]].concat()),
         None => Ok(library),
     }
+}
+
+/// The symbols that the objects use, and that each leaves for another to define.
+pub fn undefined_symbols(objects: &[Vec<u8>]) -> Result<BTreeSet<&str>> {
+    let mut names = BTreeSet::new();
+    for object in objects {
+        let file = object::File::parse(&**object).context("cannot read an object")?;
+        names.extend(file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok()));
+    }
+    Ok(names)
 }
 
 /// Whether it calls a C compiler's helper for numbers of 128 bits, whose name holds that of a mode, as `__divti3` does.

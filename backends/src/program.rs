@@ -18,6 +18,10 @@ pub struct Program<'a> {
     pub elsewhere: Vec<(Name, Signature)>,
     /// False if that other object defines the data too.
     pub has_data: bool,
+    /// Whether its code and tables go into the sections whose pages the runtime gives back after an import.
+    pub is_for_import: bool,
+    /// Whether the module's own symbols must be seen outside this object.
+    pub is_split: bool,
     reachable: FxHashSet<Name>,
     /// Where the object file has another name for a symbol.
     spellings: FxHashMap<Name, Name>,
@@ -44,15 +48,17 @@ impl<'a> Program<'a> {
             functions,
             elsewhere: Vec::new(),
             has_data: true,
+            is_for_import: false,
+            is_split: false,
             reachable,
             spellings: spellings(module),
         }
     }
 
-    /// Moves some functions to a second object, unless that would leave one of the two with none.
+    /// Moves some functions, if there are any such, to a second object.
     pub fn split_off(&mut self, moves: impl Fn(&Function) -> bool) -> Option<Self> {
-        let count = self.functions.iter().filter(|function| moves(function)).count();
-        if count == 0 || count == self.functions.len() {
+        self.is_split = self.functions.iter().any(|function| moves(function));
+        if !self.is_split {
             return None;
         }
         let functions: Vec<_> = self.functions.extract_if(.., |function| moves(function)).collect();
@@ -64,11 +70,6 @@ impl<'a> Program<'a> {
         self.elsewhere = declared(&functions);
         let (elsewhere, reachable) = (declared(&self.functions), self.reachable.clone());
         Some(Self { functions, elsewhere, has_data: false, reachable, spellings: self.spellings.clone(), ..*self })
-    }
-
-    /// Whether the module's own symbols must be seen outside this object.
-    pub fn is_split(&self) -> bool {
-        !self.has_data || !self.elsewhere.is_empty()
     }
 
     pub fn spelling(&self, symbol: Name) -> Name {

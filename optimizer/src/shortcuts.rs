@@ -108,11 +108,9 @@ fn membership_test(display: &Inst, rest: &[Inst]) -> Option<usize> {
     let is_display = matches!(display.python_op(), Some(MakeSet | MakeTuple | MakeList));
     let container = Operand::from(*display.results.first().filter(|_| is_display)?);
     let search = rest.first().filter(|it| it.is(Contains) && it.operands[1] == container)?;
-    let released = search.used_values().map(Operand::from);
-    let mut releases = rest[1..].iter().map(|inst| inst.is(Release).then(|| inst.operands[0]));
-    let fits =
-        display.operands.len() <= MOST_SEARCHED && released.into_iter().all(|it| releases.next() == Some(Some(it)));
-    fits.then(|| 1 + search.used_values().count())
+    let count = search.used_values().count();
+    let is_release = |inst: &Inst| inst.is(Release) && search.operands.contains(&inst.operands[0]);
+    (display.operands.len() <= MOST_SEARCHED && rest.get(1..=count)?.iter().all(is_release)).then_some(1 + count)
 }
 
 fn search_display(builder: &mut Builder, display: Inst, mut rest: Vec<Inst>) {
@@ -122,8 +120,11 @@ fn search_display(builder: &mut Builder, display: Inst, mut rest: Vec<Inst>) {
     builder.position = rest[0].position;
     let operands = [&[item, Operand::Int(display.is(PythonOp::MakeSet).into())], &display.operands[..]].concat();
     let truth = python(builder, PythonOp::PeekAmong, &operands, Some(generic));
-    for operand in operands.iter().filter(|operand| operand.as_value().is_some()) {
-        python(builder, PythonOp::Release, &[*operand], None);
+    for release in &rest[1..] {
+        let parts = if release.operands[0] == item { &release.operands } else { &display.operands };
+        for part in parts.iter().filter(|part| part.as_value().is_some()) {
+            python(builder, PythonOp::Release, &[*part], None);
+        }
     }
     builder.jump(done, truth.as_slice());
     builder.block = generic;

@@ -2,6 +2,7 @@
 #ifndef PYL_INTERNAL_H
 #define PYL_INTERNAL_H
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>

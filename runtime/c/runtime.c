@@ -56,6 +56,8 @@
 #include "cpython/layout_checks.c"
 #include "objects/startup.c"
 #include "os/sources.c"
+#include "os/pages.c"
+#include "os/siblings.c"
 #include "objects/modules.c"
 #include "cython/frames.c"
 #include "cython/arguments.c"

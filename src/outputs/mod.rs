@@ -54,7 +54,7 @@ impl Binary {
     }
 
     fn is_forwarder(&self) -> bool {
-        self.holds(FORWARDER_MARK) && self.holds(LIBRARY_INFIX.as_bytes())
+        self.holds(FORWARDER_MARK) && self.holds(LIBRARY_INFIX.as_bytes()) && !self.holds(RUNTIME_MARK)
     }
 
     fn holds(&self, text: &[u8]) -> bool {

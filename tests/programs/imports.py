@@ -100,7 +100,7 @@ def case_relative_imports_of_loaded_modules():
     sys.modules.update(modules)
     for name, is_package in [("outer.inner.user", False), ("outer.inner", True), ("outer.inner", False)]:
         spec = importlib.machinery.ModuleSpec(name, None, is_package=is_package)
-        scope = {"__name__": name, "__package__": "outer.inner", "__spec__": spec}
+        scope = {"__name__": name, "__package__": "outer.inner", "__spec__": spec, "__builtins__": __builtins__}
         for function in [imports, too_far] * 2:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")

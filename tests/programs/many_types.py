@@ -280,6 +280,18 @@ def case_displays_that_are_only_searched():
     attempt(lambda: Mortal("item") in (Mortal("first"), Mortal("second")))
 
 
+def case_operands_are_released_in_order():
+    class Operand(Mortal):
+        def __add__(self, other):
+            return 1
+
+        __lt__ = __contains__ = __getitem__ = __delitem__ = __add__
+
+    print(Operand("a") + Operand("b"), Operand("c") < Operand("d"), Operand("e") in Operand("f"))
+    print(Operand("g") is Operand("h"), Operand("i")[Operand("j")], 1 if Operand("k") < Operand("l") else 2)
+    del Operand("m")[Operand("n")]
+
+
 def case_members_of_enums_as_keys():
     table = {Colour.RED: "red", Level.LOW: "low", "RED": "text", 2: "two"}
     members = set(table)

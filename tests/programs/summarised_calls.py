@@ -76,7 +76,7 @@ def case_functions_that_only_look_simple():
     sources = [
         "def function(a, b=1): return b",
         "def function(a, *, b=1): return a",
-        "def function(a, b=1): a.x = b; a.x = a",
+        "def function(a, b=1): a.x = a; a.x = b",
         "def function(a, b=1): b.x = a",
         "def function(a, b=1): return helper(a, (b,))",
         "def function(a, b=1):\n if 0: c = 1\n return c",

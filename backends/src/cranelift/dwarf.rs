@@ -7,7 +7,7 @@ use gimli::write::{
     Relocation, RelocationTarget, Sections,
 };
 use gimli::{Encoding, LineEncoding, LittleEndian};
-use object::write::{SectionId, StandardSection};
+use object::write::SectionId;
 use object::{SectionKind, elf};
 use rustc_hash::FxHashMap;
 
@@ -137,7 +137,7 @@ fn relocate(
 ) -> Result<()> {
     for relocation in &section.relocations {
         let target = match relocation.target {
-            RelocationTarget::Symbol(_) => writer.object.section_id(StandardSection::Text),
+            RelocationTarget::Symbol(_) => writer.text,
             RelocationTarget::Section(other) => others[&other],
         };
         let kind = match (relocation.eh_pe, writer.architecture) {

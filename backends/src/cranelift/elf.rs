@@ -12,9 +12,14 @@ use super::{MachineCode, Relocation, dwarf};
 use crate::Architecture;
 use crate::program::Program;
 
+/// The runtime's `os/pages.c` names these too.
+const IMPORT_TEXT: &str = "pyl_import_text";
+const IMPORT_DATA: &str = "pyl_import_data";
+
 pub struct Writer {
     pub object: Object<'static>,
     pub architecture: Architecture,
+    pub text: SectionId,
     symbols: FxHashMap<Name, SymbolId>,
 }
 
@@ -35,13 +40,16 @@ pub fn write(
         Architecture::X86_64 => object::Architecture::X86_64,
         Architecture::Aarch64 => object::Architecture::Aarch64,
     };
-    let object = Object::new(BinaryFormat::Elf, machine, Endianness::Little);
-    let mut writer = Writer { object, architecture, symbols: FxHashMap::default() };
+    let mut object = Object::new(BinaryFormat::Elf, machine, Endianness::Little);
+    let text = match program.is_for_import {
+        true => object.add_section(Vec::new(), IMPORT_TEXT.into(), SectionKind::Text),
+        false => object.section_id(StandardSection::Text),
+    };
+    let mut writer = Writer { object, architecture, text, symbols: FxHashMap::default() };
     writer.declare(program);
     if program.has_data {
         writer.define_data(program)?;
     }
-    let text = writer.object.section_id(StandardSection::Text);
     let mut placed = Vec::new();
     for (function, mut code) in program.functions.iter().zip(functions) {
         let mut kinds = Vec::new();
@@ -96,7 +104,7 @@ fn resolve(relocation: &Relocation, is_foreign: bool, code: &mut [u8]) -> Result
 
 impl Writer {
     fn declare(&mut self, program: &Program) {
-        let own = if program.is_split() { SymbolScope::Linkage } else { SymbolScope::Compilation };
+        let own = if program.is_split { SymbolScope::Linkage } else { SymbolScope::Compilation };
         let functions = program.functions.iter().map(|function| {
             let is_exported = function.purpose == Purpose::Exported;
             (function.name, SymbolKind::Text, if is_exported { SymbolScope::Dynamic } else { own })
@@ -123,12 +131,15 @@ impl Writer {
     }
 
     fn define_data(&mut self, program: &Program) -> Result<()> {
+        let read_only = match program.is_for_import {
+            true => self.object.add_section(Vec::new(), IMPORT_DATA.into(), SectionKind::ReadOnlyData),
+            false => self.object.section_id(StandardSection::ReadOnlyData),
+        };
         for (name, data) in program.module.data.iter().filter(|(name, _)| program.uses(**name)) {
             let symbol = self.symbols[name];
             match data {
                 Data::Bytes(bytes) => {
-                    let section = self.object.section_id(StandardSection::ReadOnlyData);
-                    self.object.add_symbol_data(symbol, section, bytes, 16);
+                    self.object.add_symbol_data(symbol, read_only, bytes, 16);
                 }
                 Data::Zeroed(array) => {
                     let section = self.object.section_id(StandardSection::UninitializedData);

@@ -62,7 +62,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn keep_private(&self, symbol: GlobalValue) {
-        if self.program.is_split() {
+        if self.program.is_split {
             symbol.set_visibility(GlobalVisibility::Hidden);
         } else {
             symbol.set_linkage(Linkage::Internal);
@@ -130,7 +130,9 @@ impl<'a> Unit<'a> {
             }
         };
         let global = self.add_global(name, contents.get_type());
-        global.set_initializer(&contents);
+        if self.program.has_data {
+            global.set_initializer(&contents);
+        }
         self.keep_private(global);
         global.set_constant(!matches!(data, Data::Zeroed(_)));
         global.set_alignment(if let Data::Zeroed(array) = data { array.alignment().max(16) } else { 16 });

@@ -10,6 +10,7 @@ mod tables;
 use pyrolith_ir::verifier::Level;
 use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
 
+pub use machine::common::{common_paths, is_common_path};
 pub(crate) use machine::symbols::MODULE as MODULE_RECORD;
 pub use tables::forwarder;
 pub(crate) use tables::module_record;

@@ -292,9 +292,18 @@ impl<'u, 'a> Body<'u, 'a> {
     }
 
     fn release_borrowed(&mut self, op: PythonOp, operands: &[Operand]) {
-        for (index, &operand) in operands.iter().enumerate() {
+        use PythonOp::*;
+        // The interpreter has come to release its stack from the top, for one instruction after another.
+        let is_last_first = !self.unit.module.is_cython
+            && match op {
+                Is | Compare | TestCompare | Contains | SetItem | DeleteItem => self.is_at_least(PythonVersion::V3_14),
+                Binary | GetItem => self.is_at_least(PythonVersion::V3_15),
+                _ => false,
+            };
+        for step in 0..operands.len() {
+            let index = if is_last_first { operands.len() - 1 - step } else { step };
             if matches!(op.info().role(index), Some(Role::Borrow | Role::Shield)) {
-                self.release(operand);
+                self.release(operands[index]);
             }
         }
     }

@@ -37,6 +37,20 @@ PYL_COLD PyObject *pyl_get_code(PyObject *self, PyObject *arguments, PyObject *k
     return code;
 }
 
+/* Replaces a method of the loader of extension modules by a function whose `self` is the old method. */
+PYL_COLD int pyl_wrap_loader_method(PyObject *external, PyMethodDef *definition) {
+    PyObject *loader = PyObject_GetAttrString(external, "ExtensionFileLoader");
+    PyObject *old = loader ? PyObject_GetAttrString(loader, definition->ml_name) : NULL;
+    PyObject *function = old ? PyCFunction_New(definition, old) : NULL;
+    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
+    int status = method ? PyObject_SetAttrString(loader, definition->ml_name, method) : -1;
+    Py_XDECREF(method);
+    Py_XDECREF(function);
+    Py_XDECREF(old);
+    Py_XDECREF(loader);
+    return status;
+}
+
 /* `runpy`, and so `python -m`, asks a module's loader for its code, and the loader of extension modules has none to
  * give. This teaches it to give that of a module that was compiled from Python source. `external` is the module of
  * loaders. */
@@ -47,14 +61,5 @@ PYL_COLD int pyl_extend_loader(PyObject *external) {
     PyObject *registry = PyInterpreterState_GetDict(PyInterpreterState_Get());
     if (!registry || PyDict_GetItemString(registry, mark))
         return 0;
-    PyObject *loader = PyObject_GetAttrString(external, "ExtensionFileLoader");
-    PyObject *old = loader ? PyObject_GetAttrString(loader, "get_code") : NULL;
-    PyObject *function = old ? PyCFunction_New(&definition, old) : NULL;
-    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
-    int status = method ? PyObject_SetAttrString(loader, "get_code", method) : -1;
-    Py_XDECREF(method);
-    Py_XDECREF(function);
-    Py_XDECREF(old);
-    Py_XDECREF(loader);
-    return status < 0 ? -1 : PyDict_SetItemString(registry, mark, Py_True);
+    return pyl_wrap_loader_method(external, &definition) < 0 ? -1 : PyDict_SetItemString(registry, mark, Py_True);
 }

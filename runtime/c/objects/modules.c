@@ -41,18 +41,6 @@ PYL_COLD int pyl_remake_frozensets(PyObject *constants, int depth) {
     return 0;
 }
 
-/* Maps fresh memory that is about to be written, which is quicker at once than with a fault for each page. */
-PYL_COLD void pyl_populate(void *memory, size_t size) {
-#ifdef MADV_POPULATE_WRITE
-    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = (uintptr_t)memory / page * page;
-    if (size > 2 * page)
-        madvise((void *)start, (uintptr_t)memory + size - start, MADV_POPULATE_WRITE);
-#else
-    (void)memory;
-    (void)size;
-#endif
-}
-
 /* The constants and the caches are never freed, since the library is never unloaded. The source is taken to lie beside
  * `origin`, which may be NULL. */
 PYL_COLD int pyl_module_load(PylModule *module, PyObject *origin) {
@@ -171,11 +159,18 @@ PYL_COLD PyObject *pyl_run_body(PylModule *module, PyObject *globals, PyObject *
     if (spec && PyObject_SetAttrString(spec, "loader_state", (PyObject *)pyl_any_entry((PyCodeObject *)stub)) < 0 &&
         !pyl_swallow(PyExc_AttributeError))
         return NULL;
+    if (pyl_serve_siblings() < 0)
+        return NULL;
     PyObject *function = PyFunction_New(stub, globals);
     if (!function)
         return NULL;
     Py_INCREF(locals);
-    return pyl_enter(pyl_current_thread(), function, &locals, (PylBody)module->bodies[0]);
+    static int running_count;
+    running_count++;
+    PyObject *result = pyl_enter(pyl_current_thread(), function, &locals, (PylBody)module->bodies[0]);
+    if (--running_count == 0)
+        pyl_give_back_import_pages();
+    return result;
 }
 
 PYL_COLD PyObject *pyl_module_run(PylModule *module, PyObject *globals, PyObject *locals) {

@@ -4,13 +4,13 @@
 //! never. A shared copy is made for each combination of literal arguments.
 
 use pyrolith_ir::{
-    Block, CodeId, Condition, Conversion, Function, Name, Op, Operand, Purpose, Signature, Terminator, Type,
+    Block, CodeId, Condition, Conversion, Extern, Function, Name, Op, Operand, Purpose, Signature, Terminator, Type,
 };
 use pyrolith_runtime_api::{Effects, RuntimeFunction};
 
 use super::library::fast_path;
 use super::positions::Need;
-use super::{Arrival, Emitter};
+use super::{Arrival, Emitter, common};
 
 /// A fast path, those of its arguments that are literals, and whether it may fail.
 pub type Specialisation = (Name, Vec<Option<Operand>>, bool);
@@ -131,13 +131,17 @@ impl Emitter<'_, '_> {
         let is_literal = |operand: &Operand| matches!(operand, Operand::Int(_) | Operand::Named(_));
         let literals = arguments.iter().map(|operand| Some(*operand).filter(is_literal)).collect();
         let key = (template.name, literals, on_error.is_some());
-        let outlined = self.unit.outlined.get(&key).copied().unwrap_or_else(|| self.outline(template, key));
+        let outlined = self.shared_copy(template, key);
         let passed: Vec<Operand> = arguments.iter().copied().filter(|operand| !is_literal(operand)).collect();
         let result = self.call_symbol(outlined, &passed, on_error)?;
         match template.result? {
             Type::Bool => Some(self.compare(Condition::NotEqual, Type::I32, result, Operand::Int(0))),
             _ => Some(result),
         }
+    }
+
+    pub(super) fn shared_copy(&mut self, template: &Function, key: Specialisation) -> Outlined {
+        self.unit.outlined.get(&key).copied().unwrap_or_else(|| self.outline(template, key))
     }
 
     fn outline(&mut self, template: &Function, key: Specialisation) -> Outlined {
@@ -171,9 +175,18 @@ impl Emitter<'_, '_> {
         }
         let (mut function, need) = (out.builder.function, out.need);
         super::tidy(&mut function);
-        function.name = format!("fast{}_{}", self.unit.outlined.len(), template.name).as_str().into();
+        let common = common::symbol(self.unit, &key, &function);
+        let private = || format!("fast{}_{}", self.unit.outlined.len(), template.name).as_str().into();
+        function.name = common.unwrap_or_else(private);
         let outlined = Outlined { name: function.name, result, need };
-        self.unit.module.functions.push(function);
+        if common.is_none() {
+            self.unit.module.functions.push(function);
+        } else if self.unit.defines_common_paths {
+            self.unit.module.functions.push(Function { purpose: Purpose::Exported, ..function });
+        } else {
+            let symbol = Extern { signature: Some(function.signature()), is_hidden: true };
+            self.unit.module.externs.insert(function.name, symbol);
+        }
         self.unit.outlined.insert(key, outlined);
         outlined
     }

@@ -1,6 +1,7 @@
 //! Emits machine IR: single operations, calls of the runtime, and fast paths, either inline or shared.
 
 mod calls;
+pub mod common;
 mod expand;
 mod fold;
 mod library;
@@ -41,12 +42,24 @@ pub struct Unit<'a> {
     /// The function of each code.
     pub bodies: FxHashMap<CodeId, Name>,
     outlined: FxHashMap<Specialisation, Outlined>,
+    defines_common_paths: bool,
 }
 
 impl<'a> Unit<'a> {
     pub fn new(module: &'a mut Module, options: &'a Options<'a>) -> Self {
         let (constants, globals, attributes, shared_attributes, known, bodies, outlined) = Default::default();
-        Self { module, options, constants, globals, attributes, shared_attributes, known, bodies, outlined }
+        Self {
+            module,
+            options,
+            constants,
+            globals,
+            attributes,
+            shared_attributes,
+            known,
+            bodies,
+            outlined,
+            defines_common_paths: false,
+        }
     }
 
     fn declare(&mut self, name: Name) {

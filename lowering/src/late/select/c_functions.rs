@@ -106,7 +106,7 @@ impl Selector<'_, '_, '_> {
                 let count = Operand::Int(self.code.variables.len() as i64);
                 let variables = self.variable(Operand::Int(0));
                 for index in 0..self.code.variables.len() {
-                    self.out.run("clear_variable", &[variables, Operand::Int(index as i64), count]);
+                    self.out.run("clear_variable", &[variables, Operand::Int(index as i64), count, Operand::Int(0)]);
                 }
                 None
             }

@@ -55,8 +55,14 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
         selector.define(value, parameter.into());
     }
+    let in_loop = cfg::blocks_in_loops(source); //X
     for block in cfg::reverse_postorder(source) {
-        selector.out.is_hot = heat[block];
+        selector.out.is_hot = heat[block]
+            && (std::env::var("XO").is_err()
+                || in_loop[block]
+                || block == Function::ENTRY
+                || matches!(source.blocks[block].terminator, Terminator::Return(_))
+                    && source.blocks[block].insts.len() < 4); //X
         selector.block(block);
     }
     let slot_count = selector.finish_suspension();
