@@ -24,8 +24,11 @@ static void pyl_c_unbound_free(void *holder) {
 }
 
 static PyObject *pyl_c_unbind(PyObject *Py_UNUSED(nothing), PyObject *callable) {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "pyrolith", .m_size = sizeof(PylUnbound),
-                                     .m_traverse = pyl_c_unbound_traverse, .m_free = pyl_c_unbound_free};
+    static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT,
+                                     .m_name = "pyrolith",
+                                     .m_size = sizeof(PylUnbound),
+                                     .m_traverse = pyl_c_unbound_traverse,
+                                     .m_free = pyl_c_unbound_free};
     PyFunctionObject *function = (PyFunctionObject *)callable;
     PyObject *holder = PyModule_Create(&definition), *builtin = NULL;
     if (!holder)

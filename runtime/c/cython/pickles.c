@@ -221,7 +221,7 @@ static PyObject *pyl_c_reduce(PyObject *capsule, PyObject *self) {
 
 /* A builtin pickles by its name only if its `self` is a module, so each gets a module of its own. */
 PYL_COLD int pyl_c_publish_unpickle(PylPickling *pickling, PyObject *globals) {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "pyrolith", .m_size = sizeof pickling};
+    static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT, .m_name = "pyrolith", .m_size = sizeof pickling};
     PyObject *own = ((PyHeapTypeObject *)pickling->type)->ht_name;
     PyObject *encoded = PyUnicode_AsEncodedString(own, PyUnicode_IS_ASCII(own) ? "ascii" : "punycode", NULL);
     PyObject *name = encoded ? PyBytes_FromFormat("__pyx_unpickle_%s", PyBytes_AS_STRING(encoded)) : NULL;

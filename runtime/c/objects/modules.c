@@ -260,7 +260,8 @@ PYL_API PyObject *pyl_module_init(PylModule *module, const char *name, const cha
                                   Py_ssize_t size, PyObject **constants, void *const *bodies, PylAttribute *attributes,
                                   PyObject **known) {
     if (!module->data) {
-        module->definition = (PyModuleDef){PyModuleDef_HEAD_INIT, .m_name = name, .m_slots = pyl_module_slots};
+        module->definition =
+            (PyModuleDef){.m_base = PyModuleDef_HEAD_INIT, .m_name = name, .m_slots = pyl_module_slots};
         module->inputs = inputs;
         module->data = data;
         module->data_size = size;
