@@ -1,6 +1,7 @@
 //! From machine IR to an object, to C text, and to a shared library.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use pyrolith_backends::{self as backends, c, link};
@@ -29,18 +30,19 @@ pub fn object_through_c(module: &Module, source: &Source, compiler: &CCompiler, 
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let text = c::print(module, source.text(), c::Runtime::Linked);
     let written = pyrolith_runtime::write_sources(&folder.path().join("runtime"));
-    written.and_then(|()| fs::write(folder.path().join("module.c"), text)).context("cannot write a temporary file")?;
+    let file = Path::new(if module.is_cpp { "module.cpp" } else { "module.c" });
+    written.and_then(|()| fs::write(folder.path().join(file), text)).context("cannot write a temporary file")?;
     let mut flags = vec![format!("-O{}", options.opt_level)];
     flags.extend(options.debug_info.then(|| "-g".into()));
     flags.extend(CCompiler::include_flags(&options.include_folders)?);
     // It comes last, since a header of the user's may have the name of one of the runtime's.
     flags.push("-Iruntime".into());
-    let mut compiler = compiler.clone();
+    let mut compiler = compiler.for_file(file);
     // The user's flags are for the user's C. Generated code rounds and wraps as it does on every back end.
     compiler
         .last_arguments
         .extend(["-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fwrapv"].map(String::from));
-    compiler.compile(folder.path(), "module.c".as_ref(), &flags)
+    compiler.compile(folder.path(), file, &flags)
 }
 
 pub fn link(objects: &[Vec<u8>], libraries: &link::Libraries, options: &Options, target: Target) -> Result<Vec<u8>> {

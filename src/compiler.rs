@@ -221,6 +221,7 @@ impl Compiler {
             let mut source = self.decode(unit)?;
             let options = &foreign::options_for(&source, unit, &self.options)?;
             foreign::choose_teams(self, unit, &mut source, version, options)?;
+            foreign::choose_embedding(unit, &mut source, version, options);
             foreign::measure(self, unit, &mut source, version, options)?;
             work(&Pipeline { unit, source: &source, version, patch, options, levels: self.levels_for(options.backend) })
         })

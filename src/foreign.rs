@@ -81,9 +81,24 @@ pub fn options_for(source: &Source, unit: &Unit, options: &Options) -> Result<Op
     Ok(options)
 }
 
-/// Only a C compiler can make a function that `setjmp` returns into twice, or that `alloca` extends.
+/// Only a C compiler can make a function that `setjmp` returns into twice, or that `alloca` extends. And only a C++
+/// compiler can inline the operations of C++.
 pub fn backend_for(options: &Options, program: Option<&Program>) -> Backend {
-    if program.is_some_and(|program| program.shim.uses_frame()) { Backend::C } else { options.backend }
+    if program.is_some_and(|program| program.shim.must_be_embedded()) { Backend::C } else { options.backend }
+}
+
+/// A module of C++ is compiled as that if the C back end is asked for, or if its loops would else run slower than that
+/// makes them.
+pub fn choose_embedding(unit: &Unit, source: &mut Source, version: PythonVersion, options: &Options) {
+    let wants_speed = options.backend == Backend::Llvm && options.opt_level > 1;
+    let is_cpp = source.cython.as_ref().is_some_and(|files| files.answers.is_cpp)
+        || settings(unit, source).is_ok_and(|settings| settings.is_cpp());
+    let loops_in_shim = || {
+        let pipeline = Pipeline { unit, source, version, patch: 0, options, levels: &[] };
+        pyrolith_frontend::cython::program(source, &pipeline.front_options()).loops_in_shim
+    };
+    let embeds_cpp = is_cpp && (options.backend == Backend::C || wants_speed && loops_in_shim());
+    source.cython.iter_mut().for_each(|files| files.answers.embeds_cpp = embeds_cpp);
 }
 
 /// A module that has teams, and whose own C knows of OpenMP, gets OpenMP's teams if the C compiler has them.
@@ -140,7 +155,7 @@ fn ask_in_rounds(
     options: &Options,
     skips_missing: bool,
 ) -> Result<(), Error> {
-    if source.cython.is_none() || !source.all_text().contains("extern") {
+    if source.cython.is_none() || !["extern", "cppclass"].iter().any(|word| source.all_text().contains(word)) {
         return Ok(());
     }
     for _ in 0..MOST_ROUNDS {
@@ -241,9 +256,11 @@ impl<'a> Foreign<'a> {
         let has_own_c = program.shim.has_own_headers() || !objects.is_empty();
         let mut files: Vec<PathBuf> = objects.iter().flat_map(|object| &object.files).cloned().collect();
         if program.shim.has_functions() || program.shim.has_own_headers() {
-            let shim = self.blamed(self.session(program)?.compile(&program.shim.functions()))?;
+            let is_embedded = backend_for(self.options, Some(program)) == Backend::C;
+            let opt_level = if is_embedded { 0 } else { self.options.opt_level };
+            let shim =
+                self.blamed(Session { opt_level, ..self.session(program)? }.compile(&program.shim.functions()))?;
             files.extend_from_slice(&shim.files);
-            let is_embedded = backend_for(self.options, Some(program)) == Backend::C && !program.shim.is_cpp();
             objects.extend((!is_embedded).then_some(shim));
         }
         if has_own_c && openmp::is_mentioned(&program.shim.headers(), &files) {

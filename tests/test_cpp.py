@@ -7,11 +7,13 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from generated.typed.compilers import cython_folder
 from harness import BACKENDS, ROOT, needs, pyrolith, run, write
 
 pytestmark = needs("g++")
 
 FOLDER = ROOT / "tests/cpp"
+PROGRAMS = ["objects", "containers", "lifetimes", "own_classes"]
 HEAD = "# distutils: language = c++\nfrom libcpp.vector cimport vector\n"
 
 
@@ -23,7 +25,8 @@ def check_cases(program: str, folder: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("program", "backend"), [*(("objects", backend) for backend in BACKENDS), ("containers", "cranelift")]
+    ("program", "backend"),
+    [*(("objects", backend) for backend in BACKENDS), *((program, "cranelift") for program in PROGRAMS[1:])],
 )
 def test_every_case_passes(program: str, backend: str, here: Path) -> None:
     shutil.copytree(FOLDER, here, dirs_exist_ok=True)
@@ -36,7 +39,11 @@ REFUSED = [
     ("cdef vector[int] v\nv.shove(1)\ncdef vector[int*] p\np.shove()", "has no member 'shove'"),
     ("cdef vector[int] v\nv.push_back(1, 2, 3)", "no declaration of 'push_back'"),
     ("cdef vector[int*] v\nprint(v)", "cannot convert"),
-    ("cdef cppclass Own:\n    int method()", "defined in Cython source"),
+    ("cdef cppclass Own:\n    Own(int)\nnew Own(1)", "is not defined in this module"),
+    ("cdef int& f():\n    return 1 + 1", "a reference can be returned only"),
+    ("cdef vector[int] v\nif v: pass", "has no truth"),
+    ("cdef vector[int] v\nprint(v is None)", "no identity"),
+    ("cdef extern from *:\n    int f() except +nogil", "would name a handler"),
     ('cdef extern from "<algorithm>":\n    void f "std::sort"[T](T, T)\nf(1, 2)', "compiler says"),
 ]
 
@@ -48,13 +55,122 @@ def test_a_fault_is_reported_at_its_line(here: Path, source: str, message: str) 
     assert message in said.splitlines()[0] and f"m.pyx:{2 + len(source.splitlines())}:" in said, said
 
 
-@pytest.mark.parametrize("program", ["objects", "containers"])
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_emitted_cpp_needs_no_header_until_it_is_compiled(program: str, here: Path) -> None:
     shutil.copy(FOLDER / f"{program}.pyx", here)
     pyrolith("emit", "--format", "c", f"{program}.pyx", "-o", "emitted.cpp")
     folders = [f"-I{folder}" for folder in (FOLDER, sysconfig.get_path("include"))]
-    run("g++", "-shared", "-fPIC", *folders, "emitted.cpp", "-o", f"{program}.so")
+    standard = ["-std=c++20"] * (program == "containers")
+    run("g++", "-shared", "-fPIC", *standard, *folders, "emitted.cpp", "-o", f"{program}.so")
     check_cases(program, here)
+
+
+def test_a_missing_compiler_is_named(here: Path) -> None:
+    write(here, {"m.pyx": HEAD + "cdef vector[int] v\n"})
+    said = pyrolith("check", "m.pyx", env={"CC": "no-such-compiler"}, status=None)
+    assert said.returncode and "uses C++, so it needs a C++ compiler" in said.stderr, said.stderr
+
+
+SHARED = {
+    "maker.pxd": """\
+from libcpp.map cimport map
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+ctypedef vector[string] Words
+cdef cppclass Counter:
+    int count
+    int step(int by) noexcept
+cdef Words repeated(string word, const map[int, vector[int]]& counts, size_t& total) except *
+cdef Counter* new_counter() noexcept
+cdef class Holder:
+    cdef void fill(self, vector[int]& numbers)
+""",
+    "maker.pyx": """\
+# distutils: language = c++
+cdef cppclass Counter:
+    int step(int by) noexcept:
+        this.count += by
+        return this.count
+cdef Words repeated(string word, const map[int, vector[int]]& counts, size_t& total) except *:
+    cdef Words words
+    words.assign(counts.size(), word)
+    (&total)[0] = words.size()
+    return words
+cdef Counter* new_counter() noexcept:
+    return new Counter()
+cdef class Holder:
+    cdef void fill(self, vector[int]& numbers):
+        numbers.push_back(7)
+""",
+    "user.pyx": """\
+# distutils: language = c++
+from libcpp.vector cimport vector
+from maker cimport Holder, new_counter, repeated
+cdef size_t total = 0
+cdef vector[int] numbers
+cdef Holder holder = Holder()
+holder.fill(numbers)
+print(repeated(b"a", {1: [], 2: [3]}, total), total, new_counter().step(4), numbers)
+""",
+}
+
+
+def build_with_cython(module: str) -> None:
+    run(sys.executable, "-m", "cython", "-3", f"{module}.pyx", "--cplus", env={"PYTHONPATH": cython_folder()})
+    run("g++", "-shared", "-fPIC", "-w", f"-I{sysconfig.get_path('include')}", f"{module}.cpp", "-o", f"{module}.so")
+
+
+@pytest.mark.parametrize("by_cython", ["maker", "user"])
+def test_objects_pass_to_and_from_a_module_of_cythons(by_cython: str, here: Path) -> None:
+    write(here, SHARED)
+    build_with_cython(by_cython)
+    pyrolith("build", "user.pyx" if by_cython == "maker" else "maker.pyx", "--backend", "cranelift")
+    assert run(sys.executable, "-c", "import user").stdout == "[b'a', b'a'] 2 4 [7]\n"
+
+
+@pytest.mark.parametrize(
+    ("declared", "defined", "name"),
+    [
+        ("cdef class Box:\n    cdef vector[int] f(self)", "cdef class Box:\n    cdef vector[int] f(self): pass", "Box"),
+        ("cdef void f(vector[int] numbers=*)", "cdef void f(vector[int] numbers=[1]): pass", "f"),
+    ],
+    ids=["method", "optional"],
+)
+def test_what_cython_passes_otherwise_is_refused_at_import(declared: str, defined: str, name: str, here: Path) -> None:
+    user = f"from maker cimport {name}\n{name}()\n"
+    write(here, {"maker.pxd": f"{HEAD}{declared}\n", "maker.pyx": f"{HEAD}{defined}\n", "user.pyx": HEAD + user})
+    build_with_cython("maker")
+    pyrolith("build", "user.pyx", "--backend", "cranelift")
+    said = run(sys.executable, "-c", "import user", status=1).stderr
+    assert "pyrolith" in said.splitlines()[-1].lower() and name in said.splitlines()[-1], said
+
+
+def test_public_functions_and_classes_are_in_the_header(here: Path) -> None:
+    source = """\
+cdef public cppclass Doubler:
+    int apply(int number) noexcept:
+        return 2 * number
+cdef public vector[int] extended(const vector[int]& numbers, int& calls):
+    cdef vector[int] more = numbers
+    more.push_back(5)
+    (&calls)[0] += 1
+    return more
+cdef extern from *:
+    "int client();"
+    int client()
+print(client())
+"""
+    client = """\
+#include <vector>
+#include "m.h"
+int client() {
+    int calls = 0, last = extended({1}, calls).back();
+    return Doubler().apply(last) + calls;
+}
+"""
+    write(here, {"m.pyx": "# distutils: sources = client.cpp\n" + HEAD + source, "client.cpp": client})
+    pyrolith("build", "m.pyx", "--backend", "cranelift")
+    assert run(sys.executable, "-c", "import m").stdout == "11\n"
 
 
 def test_the_example_wraps_its_class(here: Path) -> None:

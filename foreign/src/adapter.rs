@@ -9,7 +9,7 @@ pub struct Adapter {
     pub result: Option<Passed>,
     /// The generated function finds the further arguments with `PYL_VA_START`.
     pub is_variadic: bool,
-    /// The result is an object of C++, which the generated function leaves on the heap.
+    /// The result is an object of C++, which the generated function leaves in a `maybe`.
     pub adopts_result: bool,
 }
 
@@ -38,6 +38,7 @@ impl Adapter {
             Vec::from_iter((passing == Some(Passing::Memory)).then(|| (Passing::Pointer, "&pyl_result".into())));
         arguments.extend(self.parameters.iter().zip(&names).map(|(Passed { ty, passing }, name)| match passing {
             Passing::Memory => (*passing, format!("PYL_PARAMETER_AT(__typeof__({ty}), {name})")),
+            Passing::Reference => (*passing, format!("std::addressof({name})")),
             _ => (*passing, name.clone()),
         }));
         let in_register = passing.filter(|&it| it != Passing::Memory);
@@ -48,11 +49,18 @@ impl Adapter {
         };
         let arguments: Vec<String> = arguments.iter().map(|(it, text)| format!("({}){text}", it.register())).collect();
 
-        let mut lines = Vec::from_iter(
-            self.result
-                .as_ref()
-                .map(|it| if self.adopts_result { "void *pyl_result".into() } else { it.ty.declare("pyl_result") }),
-        );
+        let result = self.result_type();
+        let (held, returned) = match passing {
+            Some(Passing::Reference) => {
+                (CType::named(format_args!("std::add_pointer<{result} >::type")), "*pyl_result".into())
+            }
+            _ if self.adopts_result => (
+                CType::named(format_args!("pyl_cpp::maybe<{result} >")),
+                format!("pyl_cpp::adopt<{result} >(&pyl_result)"),
+            ),
+            _ => (result, "pyl_result".to_owned()),
+        };
+        let mut lines = Vec::from_iter(passing.map(|_| held.declare("pyl_result")));
         if let Some(last) = names.last().filter(|_| self.is_variadic) {
             lines.extend([
                 "va_list pyl_rest".into(),
@@ -60,13 +68,10 @@ impl Adapter {
                 "PYL_VA_ENTER(pyl_rest)".into(),
             ]);
         }
-        let store = in_register.map(|_| format!("pyl_result = ({})", self.result_type())).unwrap_or_default();
+        let store = in_register.map(|_| format!("pyl_result = ({held})")).unwrap_or_default();
         lines.push(format!("{store}(({}){target})({})", callee.pointer(), arguments.join(", ")));
         lines.extend((self.is_variadic && !names.is_empty()).then(|| "PYL_VA_LEAVE(pyl_rest)".into()));
-        lines.extend(passing.map(|_| match self.adopts_result {
-            true => format!("return pyl_cpp::adopt<{} >(&pyl_result)", self.result_type()),
-            false => "return pyl_result".into(),
-        }));
+        lines.extend(passing.map(|_| format!("return {returned}")));
         format!("{head} {{\n{}}}\n", lines.iter().map(|line| format!("    {line};\n")).collect::<String>())
     }
 }

@@ -43,12 +43,17 @@ impl std::error::Error for Rejection {}
 /// The endings of the files that a C compiler reads as C++.
 pub(crate) const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 
+const NEEDS_CPP: &str = "this module uses C++, so it needs a C++ compiler";
+
+fn is_cpp(file: &Path) -> bool {
+    file.extension().is_some_and(|it| CPP_ENDINGS.map(Some).contains(&it.to_str()))
+}
+
 impl CCompiler {
     /// One list of arguments serves a module's C and its C++, so this leaves out the standard of the other language.
-    pub(crate) fn for_file(&self, file: &Path) -> Self {
-        let is_cpp = file.extension().is_some_and(|it| CPP_ENDINGS.map(Some).contains(&it.to_str()));
+    pub fn for_file(&self, file: &Path) -> Self {
         let mut compiler = self.clone();
-        compiler.last_arguments.retain(|it| !it.starts_with("-std=") || it.contains("++") == is_cpp);
+        compiler.last_arguments.retain(|it| !it.starts_with("-std=") || it.contains("++") == is_cpp(file));
         compiler
     }
 
@@ -93,6 +98,9 @@ impl CCompiler {
             .arg(Path::new(".").join(&output))
             .output()
         {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && is_cpp(file) => {
+                bail!("{NEEDS_CPP}, and '{program}' was not found; install one, such as g++, or name it in CC")
+            }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 bail!("the C compiler '{program}' was not found; install one, or name it in CC")
             }
@@ -100,7 +108,11 @@ impl CCompiler {
         };
         if !done.status.success() {
             let summary = format!("the C compiler '{program}' failed on {} ({})", file.display(), done.status);
-            return Err(Rejection { summary, said: String::from_utf8_lossy(&done.stderr).into() }.into());
+            let said = String::from_utf8_lossy(&done.stderr).into_owned();
+            if said.contains("cc1plus") && (said.contains("cannot execute") || said.contains("error trying to exec")) {
+                bail!("{NEEDS_CPP}, and '{program}' compiles only C; install g++, or name another compiler in CC");
+            }
+            return Err(Rejection { summary, said }.into());
         }
         fs::read(folder.join(output)).with_context(|| format!("the C compiler '{program}' wrote no object file"))
     }

@@ -69,6 +69,8 @@ pub enum Passing {
     Pointer,
     /// By its address. As a result, through an address that comes before the arguments.
     Memory,
+    /// The address that a reference of C++ is. Only an adapter has one.
+    Reference,
 }
 
 impl Passing {
@@ -78,7 +80,7 @@ impl Passing {
             Self::I64 => CType::named("int64_t"),
             Self::F32 => CType::named("float"),
             Self::F64 => CType::named("double"),
-            Self::Pointer | Self::Memory => CType::void().pointer(),
+            Self::Pointer | Self::Memory | Self::Reference => CType::void().pointer(),
         }
     }
 }

@@ -48,6 +48,11 @@ impl Definitions {
         self.bodies += &format!("{spelling} {{\n{members}}}{packing};\n");
     }
 
+    /// Any other definition.
+    pub fn append(&mut self, text: &str) {
+        self.bodies += text;
+    }
+
     pub fn alias(&mut self, name: &str, ty: &CType) {
         if self.begin(name) {
             self.bodies += &format!("typedef {};\n", ty.declare(name));

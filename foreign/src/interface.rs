@@ -19,11 +19,15 @@ static inline void *pyl_api_fetch(PyObject *module, const char *name, const char
 #endif
 "#;
 
+/// As in Cython, the public functions of a module of C++ have that language's linkage, unless a macro chooses another.
+const CHOSEN_LINKAGE: &str = "#if defined(__cplusplus) && defined(CYTHON_EXTERN_C)\nCYTHON_EXTERN_C\n#endif\n";
+
 pub struct Interface {
     /// The dotted name.
     pub module: String,
     pub types: Definitions,
     pub offers: Vec<Offer>,
+    pub is_cpp: bool,
 }
 
 pub struct Offer {
@@ -33,6 +37,8 @@ pub struct Offer {
     pub item: Item,
     pub is_public: bool,
     pub is_api: bool,
+    /// It is defined as a public one is, but no header declares it.
+    pub is_internal: bool,
 }
 
 pub enum Item {
@@ -67,7 +73,9 @@ impl Interface {
 
     fn opening(&self) -> String {
         let includes = "#include <Python.h>\n#include <stddef.h>\n#include <stdint.h>\n";
-        format!("{GENERATED} Do not edit. */\n{includes}{}", self.type_definitions())
+        let types = self.type_definitions();
+        let types = if self.is_cpp { format!("extern \"C++\" {{\n{types}}}\n") } else { types };
+        format!("{GENERATED} Do not edit. */\n{includes}{types}")
     }
 
     fn public(&self) -> impl Iterator<Item = &Offer> {
@@ -76,10 +84,13 @@ impl Interface {
 
     /// What the module itself holds for `NAME.h`.
     pub fn definitions(&self) -> Option<String> {
-        let define = |Offer { c_name, item, .. }: &Offer| {
+        let define = |Offer { c_name, item, is_internal, .. }: &Offer| {
             let slot = slot(&self.module, c_name);
             match item {
-                Item::Function(adapter, _) => Some(format!("static void *{slot};\n{}", adapter.define(c_name, &slot))),
+                Item::Function(adapter, _) => {
+                    let linkage = if *is_internal { "" } else { CHOSEN_LINKAGE };
+                    Some(format!("static void *{slot};\n{linkage}{}", adapter.define(c_name, &slot)))
+                }
                 Item::Variable(ty, _) => Some(format!("{};\n", ty.declare(c_name))),
                 Item::Class => Some(format!("PyTypeObject *{slot};\n")),
                 Item::Type => None,
@@ -90,19 +101,23 @@ impl Interface {
 
     /// Each header, with what follows the source's stem in its name.
     pub fn headers(&self) -> Vec<(&'static str, String)> {
-        let public = self.public().next().map(|_| (".h", self.public_header()));
+        let public = self.public().find(|offer| !offer.is_internal).map(|_| (".h", self.public_header()));
         let api = self.offers.iter().any(|offer| offer.is_api).then(|| ("_api.h", self.api_header()));
         public.into_iter().chain(api).collect()
     }
 
     fn public_header(&self) -> String {
+        let linkage = match self.is_cpp {
+            true => "#ifdef CYTHON_EXTERN_C\nCYTHON_EXTERN_C\n#else\nextern \"C++\"\n#endif\n",
+            false => "extern ",
+        };
         let declare = |Offer { c_name, item, .. }: &Offer| match item {
-            Item::Function(adapter, _) => format!("extern {};\n", adapter.c_type().declare(c_name)),
+            Item::Function(adapter, _) => format!("{linkage}{};\n", adapter.c_type().declare(c_name)),
             Item::Variable(ty, _) => format!("extern {};\n", ty.declare(c_name)),
             Item::Class => format!("extern PyTypeObject *{0};\n#define {c_name} (*{0})\n", slot(&self.module, c_name)),
             Item::Type => String::new(),
         };
-        let mut text: String = self.public().map(declare).collect();
+        let mut text: String = self.public().filter(|offer| !offer.is_internal).map(declare).collect();
         let is_plain = |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let entry = self.module.rsplit('.').next().filter(is_plain);
         text.extend(entry.map(|name| format!("PyMODINIT_FUNC PyInit_{name}(void);\n")));

@@ -6,6 +6,7 @@
 mod adapter;
 mod c_compiler;
 mod c_type;
+pub mod class;
 mod definitions;
 mod diagnostics;
 pub mod interface;

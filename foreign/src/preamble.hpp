@@ -45,9 +45,37 @@ constexpr size_t larger(size_t first, size_t second) {
 /* Lets any type stand where only a name can. */
 template <class T> using same = T;
 
+/* An argument of a template, by its position. */
+template <size_t N, class... A> struct nth;
+template <class T, class... A> struct nth<0, T, A...> {
+    using type = T;
+};
+template <size_t N, class T, class... A> struct nth<N, T, A...> : nth<N - 1, A...> {};
+template <size_t N, class T> struct argument;
+template <size_t N, template <class...> class C, class... A> struct argument<N, C<A...>> : nth<N, A...> {};
+
 /* Lets a value that is no variable be passed for a reference. */
 template <class T> inline T &lvalue(T &&value) {
     return value;
+}
+
+/* The object that a function gives. One that is no variable is a constant, of which each thread keeps a copy. */
+template <class F> inline auto lasting(F give, std::true_type) -> decltype(give()) {
+    return give();
+}
+template <class F, class T = typename std::decay<decltype(std::declval<F>()())>::type>
+inline T &lasting(F give, std::false_type) {
+    static thread_local T last = give();
+    return last;
+}
+template <class F>
+inline auto lasting(F give) -> decltype(lasting(give, std::is_lvalue_reference<decltype(give())>())) {
+    return lasting(give, std::is_lvalue_reference<decltype(give())>());
+}
+
+template <size_t N, class T> inline long long enum_value(T value) {
+    static_assert(!std::is_enum<T>::value || sizeof(T) <= N, "this enum needs its underlying type to be declared");
+    return (long long)value;
 }
 
 template <class T, bool = std::is_enum<T>::value> struct facts {
@@ -65,20 +93,37 @@ template <class T, bool = std::is_enum<T>::value> struct facts {
 template <class T> struct facts<T, true> : facts<typename std::underlying_type<T>::type> {};
 
 /* The life of an object. `is_alive` lies beside storage that may or may not hold one. */
-template <class T> inline void construct(T &place) {
-    ::new ((void *)std::addressof(place)) T();
-}
-template <class T, size_t N> inline void construct(T (&items)[N]) {
-    for (T &item : items)
-        construct(item);
-}
-
 template <class T> inline void destroy(T &object) {
     object.~T();
 }
 template <class T, size_t N> inline void destroy(T (&items)[N]) {
     for (size_t i = N; i--;)
         destroy(items[i]);
+}
+
+/* If a constructor throws, these leave no object behind. */
+template <class T> inline void construct(T &place) {
+    ::new ((void *)std::addressof(place)) T();
+}
+template <class T, size_t N> inline void construct(T (&items)[N]) {
+    size_t count = 0;
+    try {
+        for (; count < N; count++)
+            construct(items[count]);
+    } catch (...) {
+        while (count--)
+            destroy(items[count]);
+        throw;
+    }
+}
+template <class T, class U, class... Rest> inline void construct(T &first, U &second, Rest &...rest) {
+    construct(first);
+    try {
+        construct(second, rest...);
+    } catch (...) {
+        destroy(first);
+        throw;
+    }
 }
 
 template <class T> inline void drop(T &object, int &is_alive) {
@@ -112,22 +157,95 @@ template <class T, class V> inline void store(T &place, int &is_alive, V &&value
     is_alive = 1;
 }
 
+/* The same, for a class that may have no assignment. */
+template <class T, class V> inline void renew(T &place, int &is_alive, V &&value) {
+    drop(place, is_alive);
+    initialize(place, std::forward<V>(value));
+    is_alive = 1;
+}
+
 /* Gives the object, once it has been made. */
 inline void *made(void *object, int &is_alive) {
     is_alive = 1;
     return object;
 }
 
-/* A function of Cython source gives an object on the heap, or none if it ends with no `return`. */
+/* Room for an object, which lies as `std::optional` does. */
+template <class T> struct maybe {
+    using Plain = typename std::remove_const<T>::type;
+    union {
+        Plain value;
+    };
+    bool is_there;
+
+    maybe() : is_there(false) {}
+    maybe(const maybe &other) : is_there(false) {
+        *this = other;
+    }
+    maybe &operator=(const maybe &other) {
+        other.is_there ? put(other.value) : clear();
+        return *this;
+    }
+    ~maybe() {
+        clear();
+    }
+    void clear() {
+        if (is_there) {
+            is_there = false;
+            destroy(value);
+        }
+    }
+    template <class V> void put(V &&other) {
+        clear();
+        initialize(value, std::forward<V>(other));
+        is_there = true;
+    }
+    /* The other may be part of the old object. */
+    template <class V> void replace(V &other) {
+        if (!is_there)
+            return put(other);
+        Plain copy(other);
+        put(std::move(copy));
+    }
+    void *find() const {
+        return is_there ? (void *)std::addressof(value) : nullptr;
+    }
+};
+
+/* Takes the result of a function of Cython source, which has none if it fails or ends with no `return`. */
 template <class T> inline T fresh(std::true_type) {
     return T();
 }
 template <class T> inline T fresh(std::false_type) {
     std::terminate();
 }
-template <class T> inline T adopt(void *result) {
-    std::unique_ptr<T> object(*(T **)result);
-    return object ? std::move(*object) : fresh<T>(std::is_default_constructible<T>());
+template <class T> inline T adopt(void *room) {
+    struct Taken {
+        maybe<T> &result;
+        ~Taken() {
+            result.clear();
+        }
+    } taken{*(maybe<T> *)room};
+    if (taken.result.is_there)
+        return std::move(taken.result.value);
+    return fresh<T>(std::is_default_constructible<T>());
+}
+
+/* A thread's own object gives the variable of a `prange` its last value. Several threads may have left by `break`. */
+inline bool is_last(long position, long stop, long step) {
+    long left = (long)((unsigned long)stop - (unsigned long)position);
+    return step > 0 ? left <= step : left >= step;
+}
+template <class T> inline void offer_last(maybe<T> &last, T &own) {
+    static char is_locked;
+    while (__atomic_test_and_set(&is_locked, __ATOMIC_ACQUIRE)) {
+    }
+    last.put(std::move(own));
+    __atomic_clear(&is_locked, __ATOMIC_RELEASE);
+}
+template <class T> inline void take_last(T &variable, maybe<T> &last) {
+    if (last.is_there)
+        assign(variable, std::move(last.value));
 }
 
 /* A capsule owns an object that outlives its function's call. */
@@ -234,10 +352,15 @@ template <class T, class C> inline PyObject *to_list(C &items, void *box) {
     return collect<T>(PyList_New(0), PyList_Append, items, box);
 }
 
-template <class C> inline PyObject *addresses(C &items) {
-    using Item = typename std::remove_reference<decltype(*items.begin())>::type;
-    static_assert(std::is_reference<decltype(*items.begin())>::value, "these items have no addresses");
-    return to_list<Item>(items, (void *)PyLong_FromVoidPtr);
+/* A list of capsules, each with a copy of an item. */
+template <class T, class C> inline PyObject *kept_items(C &&items) {
+    reference all(PyList_New(0));
+    for (auto at = items.begin(); all && at != items.end(); ++at) {
+        reference item(keep(new T(*at)));
+        if (!item || PyList_Append(all, item) < 0)
+            return nullptr;
+    }
+    return all.release();
 }
 
 template <class T, class C> inline PyObject *to_set(C &items, void *box) {
@@ -278,6 +401,42 @@ template <class T, class C> inline int from_iterable(C &items, PyObject *iterabl
         T item{};
         return unboxed(unbox, object, item) && (items.insert(items.end(), std::move(item)), true);
     });
+}
+
+template <class T, class C> inline int fill_vector(C &items, PyObject *iterable, void *unbox) {
+    Py_ssize_t count = PyObject_LengthHint(iterable, 0);
+    if (count < 0)
+        return -1;
+    items.reserve((size_t)count);
+    return from_iterable<T>(items, iterable, unbox);
+}
+
+/* What a mapping has for a member of a struct. */
+inline PyObject *member(PyObject *mapping, const char *name) {
+    if (!PyMapping_Check(mapping))
+        return PyErr_Format(PyExc_TypeError, "Expected a mapping, got %s", Py_TYPE(mapping)->tp_name);
+    PyObject *value = PyMapping_GetItemString(mapping, name);
+    if (!value && PyErr_ExceptionMatches(PyExc_KeyError))
+        PyErr_Format(PyExc_ValueError, "No value specified for struct attribute '%s'", name);
+    return value;
+}
+
+/* A class that is declared as an integer holds one of any width, as the machine would. */
+template <class T> inline PyObject *to_integer(const T &number) {
+    return _PyLong_FromByteArray((const unsigned char *)std::addressof(number), sizeof number, PY_LITTLE_ENDIAN,
+                                 (T)-1 < (T)0);
+}
+template <class T> inline int from_integer(T &number, PyObject *object) {
+    reference whole(PyNumber_Index(object));
+    if (!whole)
+        return -1;
+    PyLongObject *value = (PyLongObject *)whole.object;
+    unsigned char *bytes = (unsigned char *)std::addressof(number);
+#if PY_VERSION_HEX >= 0x030D0000
+    return _PyLong_AsByteArray(value, bytes, sizeof number, PY_LITTLE_ENDIAN, (T)-1 < (T)0, 1);
+#else
+    return _PyLong_AsByteArray(value, bytes, sizeof number, PY_LITTLE_ENDIAN, (T)-1 < (T)0);
+#endif
 }
 
 template <class A, class B, class C>

@@ -12,6 +12,8 @@ pub struct Answers {
     pub is_portable: bool,
     /// The headers and the shim are C++.
     pub is_cpp: bool,
+    /// A native build compiles the module as C++ too, with its shim, so that the operations of that can be inlined.
+    pub embeds_cpp: bool,
     /// Of the target. It holds for `wchar_t` too.
     pub is_char_unsigned: bool,
     /// The user's C is compiled with OpenMP, though no setting asks for it.

@@ -170,9 +170,6 @@ fn read_answers(object: &[u8], mut answers: Vec<Result<i64, String>>) -> Result<
 /// The first error, at the place in the source that it leads to, or else at `fallback`.
 fn blame(error: anyhow::Error, fallback: Option<u32>) -> Fault {
     let Some(Rejection { said, .. }) = error.downcast_ref() else { return Fault::Tools(error) };
-    if said.contains("cc1plus") && (said.contains("cannot execute") || said.contains("error trying to exec")) {
-        return Fault::Tools(anyhow::anyhow!("this module needs a C++ compiler; install one, such as g++"));
-    }
     let first = complaints(said).into_iter().next();
     let blamed = first.and_then(|it| Some((it.number_in(SOURCE).or(it.includer_in(SOURCE)).or(fallback)?, it.message)));
     match blamed {

@@ -53,8 +53,9 @@ impl Shim {
         self.answers.is_cpp
     }
 
+    /// Whether the generated code is C++ itself.
     pub fn is_emitted_cpp(&self) -> bool {
-        self.is_cpp() && self.is_portable()
+        self.is_cpp() && (self.is_portable() || self.answers.embeds_cpp)
     }
 
     /// `is_own` says that it is the user's, and not bundled.
@@ -164,8 +165,8 @@ impl Shim {
     }
 
     /// Whether the module must go through the C compiler whole, with the shim [embedded](Self::embedded).
-    pub fn uses_frame(&self) -> bool {
-        self.uses_frame
+    pub fn must_be_embedded(&self) -> bool {
+        self.uses_frame || self.is_emitted_cpp()
     }
 
     /// Once they have answers, the source must be checked again.
@@ -184,38 +185,16 @@ impl Shim {
         functions.map(|(index, (offset, text))| (offset, text.replace(SYMBOL, &symbol(index)))).collect()
     }
 
-    /// What C code needs to call the functions, which are compiled apart.
-    fn prototypes(&self) -> String {
-        let prototype = |(_, text): Snippet| {
-            let head = text.rsplit_once("PYL_SHIM ")?.1.split_once(')')?.0.to_owned();
-            Some(format!("__attribute__((visibility(\"hidden\"))) {head});\n"))
-        };
-        self.functions().into_iter().filter_map(prototype).collect()
-    }
-
     /// All of it, for a C file that holds the module too.
     pub fn embedded(&self) -> String {
-        if self.is_cpp() && !self.is_portable() {
-            return self.prototypes();
-        }
         if self.headers.is_empty() && self.functions.is_empty() && self.assertions.is_empty() {
             return String::new();
         }
         let assertions = snippets(&self.assertions).filter(|_| self.is_portable());
         let parts = self.headers().into_iter().chain(assertions).chain(self.functions());
-        let opcodes = OPCODES.split_whitespace().filter(|_| self.has_own_headers).map(|name| {
-            format!(
-                "#undef {name}
-"
-            )
-        });
-        let opening = opcodes.collect::<String>()
-            + "#define PYL_SHIM __attribute__((unused)) static inline
-";
-        parts.fold(opening, |all, (_, text)| {
-            all + &text
-                + "
-"
-        })
+        let opcodes =
+            OPCODES.split_whitespace().filter(|_| self.has_own_headers).map(|name| format!("#undef {name}\n"));
+        let opening = opcodes.collect::<String>() + "#define PYL_SHIM __attribute__((unused)) static inline\n";
+        parts.fold(opening, |all, (_, text)| all + &text + "\n")
     }
 }

@@ -35,6 +35,30 @@ cdef extern from "things.hpp" namespace "things" nogil:
     enum class Colour(unsigned char):
         red, blue
 
+    cpdef enum class Level "things::Colour"(unsigned char):
+        low "red", high "blue"
+
+    enum Small:
+        low "things::Small::low"
+        high "things::Small::high"
+
+    cppclass Constant "things::Small":
+        bool operator==(Constant)
+
+    Constant HIGH "things::Small::high"
+    Constant LOW "things::Small::low"
+
+    cppclass Hiding:
+        cppclass iterator:
+            int operator*()
+            iterator operator+(int)
+
+        Small size
+        iterator begin()
+        void push_back(int)
+        int taken()
+
+    Small flipped(Small)
     int code(Colour)
     int kind(int)
     int kind(double)
@@ -109,6 +133,24 @@ def case_bases_and_enums():
     del shape
     cdef Colour colour = Colour.blue
     assert code(colour) == 200 and colour != Colour.red and sizeof(Colour) == 1
+
+
+def same_level(Level level):
+    return level
+
+
+def case_a_scoped_enum_has_only_its_members():
+    assert same_level(200) is <object>Level.high and raised(same_level, 2)[0] == "ValueError"
+
+
+def case_approximate_declarations():
+    cdef Hiding hiding
+    cdef Small small = flipped(high)
+    hiding.push_back(4)
+    hiding.push_back(9)
+    hiding.size = flipped(hiding.size)
+    assert (dereference(hiding.begin() + 1), Hiding().taken(), small, hiding.size) == (9, 6, -3, 5)
+    assert HIGH == HIGH and not HIGH == LOW
 
 
 def case_exceptions():

@@ -1,7 +1,9 @@
 // Classes that count their objects, and notice one that was copied as bytes.
 #pragma once
+#include <atomic>
 #include <cstdlib>
 #include <stdexcept>
+#include <vector>
 
 namespace things {
 
@@ -45,7 +47,9 @@ class Counted {
     bool operator<(const Counted &other) const {
         return get() < other.get();
     }
-    int operator<<(int &bits) const { return get() << bits; }
+    int operator<<(int &bits) const {
+        return get() << bits;
+    }
     int operator()(int factor) const {
         return get() * factor;
     }
@@ -54,6 +58,53 @@ class Counted {
     }
     static Counted seven() {
         return 7;
+    }
+};
+
+// It can be made only so many times.
+inline int &allowance() {
+    static int count;
+    return count;
+}
+struct Rationed : Counted {
+    Rationed() {
+        if (allowance()-- <= 0)
+            throw std::out_of_range("none left");
+    }
+};
+
+struct Needy : Counted {
+    explicit Needy(int value) : Counted(value) {}
+};
+
+// Threads may make these.
+inline std::atomic<int> &shared_objects() {
+    static std::atomic<int> count;
+    return count;
+}
+inline int shared_count() {
+    return shared_objects();
+}
+struct Shared {
+    const Shared *home;
+    int value;
+    Shared(int value = 0) : home(this), value(value) {
+        shared_objects()++;
+    }
+    Shared(const Shared &other) : Shared(other.get()) {}
+    Shared &operator=(const Shared &other) {
+        value = other.get();
+        return *this;
+    }
+    ~Shared() {
+        get();
+        home = nullptr;
+        shared_objects()--;
+    }
+    int get() const {
+        if (home != this)
+            std::abort();
+        return value;
     }
 };
 
@@ -66,6 +117,9 @@ struct Shape {
     virtual ~Shape() {}
     virtual double area() const = 0;
 };
+inline double area_of(const Shape &shape) {
+    return shape.area();
+}
 struct Square : Named, Shape {
     double side;
     Square(double side) : side(side) {}
@@ -77,6 +131,20 @@ struct Square : Named, Shape {
 enum class Colour : unsigned char { red = 1, blue = 200 };
 inline int code(Colour colour) {
     return (int)colour;
+}
+
+// What a declaration may get wrong, and Cython never notices.
+enum class Small : signed char { low = -3, high = 5 };
+struct Hiding : private std::vector<int> {
+    using std::vector<int>::begin;
+    using std::vector<int>::push_back;
+    Small size = Small::low;
+    int taken() && {
+        return 6;
+    }
+};
+inline Small flipped(Small small) {
+    return small == Small::low ? Small::high : Small::low;
 }
 
 inline int kind(int) {

@@ -59,6 +59,7 @@ pub fn print_versions(versions: &[(Release, &Module)], source: &str, runtime: Ru
 fn file(module: &Module, code: &str, runtime: Runtime) -> String {
     let title = text::comment(&format!("The module {}, compiled by Pyrolith from {}.", module.name, module.file_name));
     let runtime = match runtime {
+        Runtime::Linked if module.is_cpp => "extern \"C\" {\n#include \"pyrolith.h\"\n}\n".into(),
         Runtime::Linked => "#include \"pyrolith.h\"\n".into(),
         Runtime::Embedded(files) => embedded(files, code),
         Runtime::Offered(files) => {

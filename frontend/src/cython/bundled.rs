@@ -38,6 +38,8 @@ pub(crate) const END_OF_STAR: &str = "ONLY_BY_NAME";
 /// The types that need no cimport, and the module that declares them.
 pub(crate) const BUILTIN_STRUCTS: [&str; 3] = ["Py_buffer", "Py_complex", "Py_tss_t"];
 pub(crate) const BUILTIN_MODULE: &str = "cpython._builtin";
+/// It declares the class of what `typeid` gives.
+pub const TYPEID_MODULE: &str = "libcpp.typeinfo";
 
 /// The text of a bundled module.
 pub(super) fn text_of(module: &str) -> Option<&'static str> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::bundled::{self, BUILTIN_MODULE, BUILTIN_STRUCTS};
+use super::bundled::{self, BUILTIN_MODULE, BUILTIN_STRUCTS, TYPEID_MODULE};
 use crate::PythonVersion;
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Token, TokenKind, tokenize};
@@ -312,6 +312,9 @@ fn requests(source: &Source, file: usize) -> Vec<Request> {
     let names_struct = |word: &str| word == "__getbuffer__" || BUILTIN_STRUCTS.iter().any(|name| word.contains(name));
     if tokens.iter().map(text).any(names_struct) {
         modules.push(BUILTIN_MODULE.into());
+    }
+    if tokens.iter().map(text).any(|word| word == "typeid") {
+        modules.push(TYPEID_MODULE.into());
     }
     let modules =
         modules.iter().map(|name| name.trim_start_matches("cython.cimports.")).filter(|name| !name.is_empty());

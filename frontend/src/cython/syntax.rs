@@ -44,6 +44,8 @@ pub struct Syntax {
     pub initialized: FxHashSet<NodeId>,
     /// The enums that keep their members to themselves, as C++ has them, by the id of the name, with their underlying types.
     pub scoped_enums: FxHashMap<NodeId, Option<TypeSyntax>>,
+    /// By the id of the name: the functions at the top of a file that define the methods of a `cppclass`.
+    pub cpp_methods: FxHashSet<NodeId>,
     /// `from __future__ import division`.
     pub has_true_division: bool,
 }
@@ -128,6 +130,7 @@ pub struct CppClassSyntax {
     pub bases: Vec<TypeSyntax>,
     /// A forward declaration has none.
     pub body: Option<Vec<Stmt>>,
+    pub is_public: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -161,6 +164,8 @@ pub struct Clauses {
     pub exception: Option<ExceptionSyntax>,
     pub is_nogil: bool,
     pub takes_gil: bool,
+    /// Of a method of C++.
+    pub is_const: bool,
     /// The parameters of a function template, which stand before the others.
     pub template: Vec<TemplateParameter>,
 }

@@ -68,7 +68,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
         self.write(Type::I32, options, 0, int(arguments.len() as i64));
         for ((&argument, offset), parameter) in arguments.iter().zip(offsets).zip(signature.optional()) {
             let place = self.offset(options, sized(offset));
-            self.store_at(place, if parameter.ty.is_object() { &CType::Null } else { &parameter.ty }, argument);
+            let is_address = parameter.ty.is_object() || self.declared.holds_cpp_class(&parameter.ty);
+            self.store_at(place, if is_address { &CType::Null } else { &parameter.ty }, argument);
         }
         options
     }
@@ -93,7 +94,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let (optional, instance) = (passed.split_off(signature.required().len()), passed.first().copied());
         passed.extend(signature.is_cpdef.then(|| int(matches!(target, Target::Function { skips_dispatch: true, .. }))));
         passed.extend((signature.optional_count > 0).then(|| self.pack_optional(signature, &optional)));
-        let room = signature.result.is_aggregate().then(|| self.room_for(&signature.result));
+        let room = signature.result.is_aggregate().then(|| self.room_for_result(&signature.result));
         passed.splice(..0, room);
         let mut gives_status = false;
         let result = match *target {

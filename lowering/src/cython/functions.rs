@@ -238,6 +238,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             return if ty.is_object() { self.retain(passed) } else { passed };
         };
         self.optional(position, if ty.is_object() { Type::Owned } else { register(ty) }, |this, place| match place {
+            Some(place) if this.declared.holds_cpp_class(ty) => this.read(Type::Ptr, place, 0),
             Some(place) => this.load_from(place, ty),
             None => this.whole(default),
         })
@@ -258,6 +259,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             self.scoped(|this| {
                 let (result, ty) = (this.operand(value), value.ty());
                 this.placed(span, |this| match this.shared_result().or(this.c.result) {
+                    _ if *ty == CType::Void => {}
                     _ if ty.is_aggregate() => this.store_at(this.c.parameters[0], ty, result),
                     place => this.write(register(ty), place.expect("it has a result"), 0, result),
                 });

@@ -78,7 +78,7 @@ pub struct State {
     heap: Option<(Identifier, Gap)>,
     imports: Option<Gap>,
     team: Option<teams::Member>,
-    owned: std::rc::Rc<[Owned]>,
+    owned: Vec<std::rc::Rc<[Owned]>>,
 }
 
 /// A place in a body that is filled when the rest has been lowered, and so has shown what is needed there.
@@ -127,6 +127,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             StmtKind::Managed { manager, body, .. } => match manager.op() {
                 Some((&Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
                 Some((Op::Owning(objects), _)) => self.owning_block(objects, body),
+                Some((&Op::Giving(destructor), _)) => self.giving_block(destructor, body),
                 Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
                 Some((Op::Team(team), [threads, outcome])) => {
                     self.placed(statement.span, |this| this.run_team(team, threads, outcome, body))

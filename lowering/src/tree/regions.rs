@@ -53,8 +53,8 @@ pub enum Duty {
     },
     /// Releases the mutex at this address.
     Unlock(Operand),
-    /// Of C++, which the body owns.
-    DestroyObjects,
+    /// Of C++, by the number of the block that owns them.
+    DestroyObjects(usize),
     /// Where the jumps of a loop go. `break` then does the duty of the enclosing region too, which is the loop's own.
     Targets {
         on_break: Block,
@@ -130,7 +130,7 @@ impl Body<'_, '_> {
             Duty::DropException(slot) => self.end_keeper(slot, PythonOp::ExceptionDrop),
             Duty::ReinstateException(slot) => self.end_keeper(slot, PythonOp::ExceptionReinstate),
             Duty::Gil { is_held, state } => self.undo_gil(is_held, state),
-            Duty::DestroyObjects => self.typed().destroy_objects(),
+            Duty::DestroyObjects(block) => self.typed().destroy_objects(block),
             Duty::Unlock(mutex) => self.unlock(mutex),
             Duty::Unbind(name) => self.unbind(&name),
             Duty::Unstash { variable, slot } => {

@@ -510,6 +510,7 @@ runtime_functions! {
     /// Gives the class. With no name it gives None, and the members are the globals that it binds. `members` holds pairs.
     CEnumNew pyl_c_enum_new(
         module: Module, name: Borrow, module_name: Borrow, docstring: Borrow, members: Borrow, binds_globals: Int,
+        is_scoped: Int,
     ) -> Owned, ANY;
     CEnumMember pyl_c_enum_member(class: Borrow, number: Borrow) -> Owned, ANY;
     /// For 'u', what turns a function into a builtin; for 'i', what lets its coroutines be iterated; for 's', what

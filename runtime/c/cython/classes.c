@@ -163,17 +163,53 @@ PYL_API int pyl_c_class_members(PylClass *record, void *construct, void *destroy
         record->next_with_members = pyl_c_with_members;
         pyl_c_with_members = record;
     }
-    record->construct_members = (void (*)(PyObject *))construct;
+    record->construct_members = (int (*)(PyObject *))construct;
     record->destroy_members = (void (*)(PyObject *))destroy;
+    return 0;
+}
+
+/* The instances that lack a class's objects of C++, because a constructor has thrown. */
+static struct PylHollow {
+    PylClass *record;
+    PyObject *instance;
+    struct PylHollow *next;
+} *pyl_c_hollow;
+
+static int pyl_c_class_construct(PylClass *record, PyObject *self) {
+    if (record->construct_members(self) == 0)
+        return 0;
+    struct PylHollow *note = (struct PylHollow *)PyMem_RawMalloc(sizeof *note);
+    if (!note) /* With no note, it must never be freed. */
+        return Py_INCREF(self), -1;
+    note->record = record;
+    note->instance = self;
+    note->next = pyl_c_hollow;
+    pyl_c_hollow = note;
+    return -1;
+}
+
+/* Tells whether the instance is one of those, and forgets it. */
+static int pyl_c_class_was_hollow(PylClass *record, PyObject *self) {
+    for (struct PylHollow **link = &pyl_c_hollow, *note; (note = *link); link = &note->next) {
+        if (note->record == record && note->instance == self) {
+            *link = note->next;
+            PyMem_RawFree(note);
+            return 1;
+        }
+    }
     return 0;
 }
 
 /* Gives up an instance whose `__cinit__` has failed. Its subclasses will destroy members that they have yet to make. */
 static void pyl_c_class_abandon(PylClass *record, PyObject *self) {
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *exception = pyl_take_exception(thread);
     for (PylClass *other = pyl_c_with_members; other; other = other->next_with_members) {
-        if (PyObject_TypeCheck(self, other->type) && !PyType_IsSubtype(record->type, other->type))
-            other->construct_members(self);
+        if (PyObject_TypeCheck(self, other->type) && !PyType_IsSubtype(record->type, other->type) &&
+            pyl_c_class_construct(other, self) < 0)
+            PyErr_Clear();
     }
+    pyl_put_exception(thread, exception);
     Py_DECREF(self);
 }
 
@@ -183,8 +219,8 @@ PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
         PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
-    if (record->construct_members)
-        record->construct_members(self);
+    if (record->construct_members && pyl_c_class_construct(record, self) < 0)
+        return -1;
     if (record->dict_offset) {
         Py_SETREF(PYL_C_AT(self, record->dict_offset), PyDict_New());
         if (!PYL_C_AT(self, record->dict_offset))
@@ -244,7 +280,7 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
     PyTypeObject *type = Py_TYPE(self), *base = record->base;
     if (record->weak_offset && PYL_C_AT(self, record->weak_offset))
         PyObject_ClearWeakRefs(self);
-    if (record->finalize || record->destroy_members) {
+    if (record->destroy_members ? !pyl_c_class_was_hollow(record, self) : record->finalize != NULL) {
         PyThreadState *thread = pyl_current_thread();
         PyObject *exception = pyl_take_exception(thread);
         /* A base's `__cinit__` may have failed before these were set. */

@@ -38,7 +38,7 @@ PYL_COLD int pyl_c_enum_open(PyObject *type) {
 }
 
 PYL_API PyObject *pyl_c_enum_new(PylModule *module, PyObject *name, PyObject *module_name, PyObject *docstring,
-                                 PyObject *members, int binds_globals) {
+                                 PyObject *members, int binds_globals, int is_scoped) {
     PyObject *type = Py_NewRef(Py_None), *globals = pyl_c_module_globals(module);
     if (name != Py_None) {
         PyObject *base = pyl_c_import_foreign("enum", "IntEnum"), *arguments = PyTuple_Pack(2, name, members);
@@ -47,7 +47,7 @@ PYL_API PyObject *pyl_c_enum_new(PylModule *module, PyObject *name, PyObject *mo
         Py_XDECREF(base);
         Py_XDECREF(arguments);
         Py_XDECREF(keywords);
-        if (type && (pyl_c_enum_open(type) < 0 ||
+        if (type && ((!is_scoped && pyl_c_enum_open(type) < 0) ||
                      (docstring != Py_None && PyObject_SetAttrString(type, "__doc__", docstring) < 0) ||
                      (binds_globals && PyDict_SetItem(globals, name, type) < 0)))
             Py_CLEAR(type);

@@ -53,7 +53,8 @@ typedef struct PylClass {
     getbufferproc get_buffer;
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
-    void (*construct_members)(PyObject *), (*destroy_members)(PyObject *); /* Those that are objects of C++. */
+    int (*construct_members)(PyObject *); /* Those that are objects of C++. It makes all of them, or none. */
+    void (*destroy_members)(PyObject *);
     struct PylClass *next_with_members;
     PyObject *python_cinit, *python_init;
     int is_ordered;

@@ -396,9 +396,6 @@ impl BodyChecker<'_, '_> {
         if place.ty().is_aggregate() {
             self.size_of(place.ty());
         }
-        if let Place::Typed(place) = &place {
-            self.check_private(place);
-        }
         let effect = match place {
             Place::Python(target, _) => return out.push(self.cx.assign(self.span, target, value)),
             Place::Boxed(name, ty) => {

@@ -136,7 +136,8 @@ impl BodyChecker<'_, '_> {
         if self.declared.attribute(attribute).field.is_indirect {
             return self.extern_attribute(instance, attribute);
         }
-        self.typed(Op::Attribute(attribute.0, attribute.1), ty, [instance])
+        let place = self.typed(Op::Attribute(attribute.0, attribute.1), ty, [instance]);
+        self.contents(place, self.declared.attribute(attribute).field.name)
     }
 
     /// An instance whose member is used. Cython leaves it to the user to rule `None` out, but the test costs next to

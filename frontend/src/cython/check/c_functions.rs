@@ -26,10 +26,8 @@ impl BodyChecker<'_, '_> {
         // Where a `.pxd` makes a C method of a `def`, Cython passes over `classmethod`.
         let is_augmented = !self.syntax.functions.contains_key(&def.name.id);
         let is_known = |it: &Expr| {
-            first.class.is_some()
-                && (is_named(it, "staticmethod")
-                    || accessor_role(it).is_some()
-                    || is_augmented && is_named(it, "classmethod"))
+            is_named(it, "staticmethod")
+                || first.class.is_some() && (accessor_role(it).is_some() || is_augmented && is_named(it, "classmethod"))
         };
         if let Some(decorator) = def.decorators.iter().find(|it| !is_known(it)) {
             self.error_at(decorator.span, "a C function cannot have this decorator");
@@ -46,7 +44,9 @@ impl BodyChecker<'_, '_> {
         if self.has_mark(def.name.id, "ufunc") {
             return out.push(self.define_ufunc(&def, functions));
         }
-        let decorators = Vec::from_iter(first.is_static.then(|| self.imported("builtins", "staticmethod")));
+        let decorators = Vec::from_iter(
+            (first.is_static && first.class.is_some()).then(|| self.imported("builtins", "staticmethod")),
+        );
         if self.declared.is_fused(functions[0]) && !wrappers.is_empty() {
             self.define_dispatcher(wrappers, &first.general_types, decorators, out);
         } else if let Some((_, wrapper)) = wrappers.pop() {
@@ -109,10 +109,11 @@ impl BodyChecker<'_, '_> {
         for ty in
             signature.parameters.iter().map(|it| &it.ty).chain([&signature.result]).filter(|ty| **ty != Type::Void)
         {
-            self.size_of(ty);
+            self.measure_held(ty);
         }
         let outer = std::mem::take(&mut self.scopes);
-        let scope = Scope { kind: ScopeKind::CFunction(id), parameters, ..Scope::default() };
+        let entries = self.declared.cpp.class_names.remove(&id).unwrap_or_default();
+        let scope = Scope { kind: ScopeKind::CFunction(id), parameters, entries, ..Scope::default() };
         let mut checked = self.function_body(scope, !signature.is_nogil || takes_gil, body, enter);
         self.scopes = outer;
         if matches!(signature.result, Type::View(_)) {
@@ -122,8 +123,8 @@ impl BodyChecker<'_, '_> {
                 self.at(end, |this| this.cx.evaluate(this.required(Value::of(this.null()), "TypeError", message))),
             );
         }
-        if self.is_managed(&signature.result) {
-            checked.insert(0, self.effect(Op::ClearResult, []));
+        if self.declared.holds_cpp_class(&signature.result) {
+            checked = self.giving(&signature.result, checked);
         }
         checked.insert(0, self.effect(Op::Enter(id), []));
         let name = class.map_or(id.name.to_string(), |class| format!("{}.{}", class.name, id.name));
@@ -159,7 +160,7 @@ impl BodyChecker<'_, '_> {
                 .map(|optional| defaults.get(optional).map_or_else(|| self.invalid().expr, |it| it.expr.clone()));
             let value = self.typed(Op::Parameter(position as u32), ty.unbuffered().clone(), Vec::from_iter(default));
             // The caller has made an object of C++ for this call alone.
-            let value = if self.is_managed(ty) {
+            let value = if position < required && self.is_managed(ty) {
                 self.typed(Op::Expiring { is_rvalue: true }, ty.plain().clone(), [value])
             } else {
                 value
@@ -200,7 +201,7 @@ impl BodyChecker<'_, '_> {
                 return vec![this.cx.evaluate(call), this.stmt(StmtKind::Return(None))];
             }
             let value = this.convert(Value::object(call), &result);
-            let value = if this.is_managed(&result) { this.returned_object(value) } else { value };
+            let value = this.given_back(value);
             vec![this.cx.give_back(value)]
         });
         Some(self.when(self.typed(Op::All, bint, is_open), self.with_gil_if_lacking(vec![self.when(found, body)])))
@@ -263,7 +264,7 @@ impl BodyChecker<'_, '_> {
     /// statements that evaluate their defaults.
     pub(super) fn check_wanted_functions(&mut self) -> Vec<Stmt> {
         let mut setup = Vec::new();
-        while let Some(id) = self.found.wanted.pop() {
+        while let Some(id) = self.found.wanted.pop().or_else(|| self.next_cpp_method()) {
             let function = self.declared.functions[id].clone();
             let Origin::Inline(def) = function.origin else { continue };
             (self.module, self.specialization) = (function.module, function.specialization);

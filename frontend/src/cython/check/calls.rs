@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::meanings::Part;
+use super::meanings::{Part, Place};
 use super::nodes::Steps;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{OWN_MODULE, Origin};
@@ -42,7 +42,11 @@ impl BodyChecker<'_, '_> {
         let (callee, ty) = match callee {
             Meaning::Function(functions, receiver) if !is_unpacking => {
                 let given = self.given(arguments, keywords);
-                return self.call_function(&functions, receiver, given).into();
+                let result = self.call_function(&functions, receiver, given);
+                return match self.declared.functions[functions[0]].signature.gives_reference && !result.is_error() {
+                    true => Meaning::Place(Place::Typed(result.expr)),
+                    false => result.into(),
+                };
             }
             Meaning::Cpp(callee) if !is_unpacking => {
                 let given = self.given(arguments, keywords);
@@ -358,13 +362,10 @@ impl BodyChecker<'_, '_> {
     pub(super) fn call_node(&mut self, call: Call, operands: Vec<Expr>) -> Value {
         let (signature, result) = (&call.signature, call.signature.result.clone());
         for ty in signature.optional().iter().map(|it| &it.ty).chain([&result]).filter(|ty| **ty != Type::Void) {
-            self.size_of(ty);
+            self.measure_held(ty);
         }
-        if call.signature.optional().iter().any(|it| self.is_managed(&it.ty)) {
-            self.refuse("an optional parameter that is an object of C++");
-        }
-        let is_on_heap = !matches!(call.target, Target::Extern { .. }) && self.is_managed(&result);
+        let (is_cythons, signature) = (!matches!(call.target, Target::Extern { .. }), signature.clone());
         let call = self.typed(Op::Call(Box::new(call)), result, operands);
-        Value::of(if is_on_heap { self.adopted(call) } else { call })
+        Value::of(if is_cythons { self.taken_result(call, &signature) } else { call })
     }
 }

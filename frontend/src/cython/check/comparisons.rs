@@ -173,7 +173,7 @@ impl BodyChecker<'_, '_> {
         if left.is_error() || right.is_error() {
             return self.invalid();
         }
-        if let Some(result) = self.cpp_binary(crate::cython::declare::cpp::operator_of(Err(op)), &left, &right) {
+        if let Some(result) = self.cpp_comparison(&left, op, &right) {
             return result;
         }
         if matches!(op, CompareOp::In | CompareOp::NotIn) {

@@ -67,6 +67,14 @@ impl BodyChecker<'_, '_> {
             let (iter, item, is_address) = match iterable {
                 Iterable::Object(iter, item) => (iter, item, false),
                 Iterable::Addresses(range, pointer) => (range, pointer, true),
+                Iterable::Kept(iter, item) => {
+                    self.scopes.extend(scope.take());
+                    let mut conditions = Vec::new();
+                    let target = self.kept_target(clause.target, item, has_scope, &mut conditions);
+                    conditions.extend(clause.conditions.into_iter().map(|it| self.test(it)));
+                    checked.push(Clause { is_async: false, target, iter, conditions });
+                    continue;
+                }
                 Iterable::Counted(_) => unreachable!("only a statement counts"),
             };
             self.scopes.extend(scope.take());
@@ -107,7 +115,7 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    fn storing_condition(&mut self, place: Place, value: Value) -> Expr {
+    pub(super) fn storing_condition(&mut self, place: Place, value: Value) -> Expr {
         let (value, mut stores) = (self.convert(value, place.ty()), Vec::new());
         self.store(place, value, &mut stores);
         let effects =

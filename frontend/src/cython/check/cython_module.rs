@@ -40,11 +40,13 @@ impl BodyChecker<'_, '_> {
         Meaning::Value(match (name, arguments.len()) {
             ("sizeof", 1) => self.size_value(&arguments[0]),
             ("typeof", 1) => {
+                let span = arguments[0].span;
                 let ty = match self.meaning(arguments.remove(0)) {
                     Meaning::Place(place) => place.ty().clone(),
                     other => self.natural_type(&other),
                 };
-                self.literal(Constant::string(ty.to_string().as_str().into()))
+                let reference = self.body.reference.filter(|it| it.0 == span).map_or("", |it| it.1);
+                self.literal(Constant::string(format!("{ty}{reference}").as_str().into()))
             }
             ("address" | "operator.address", 1) => self.address_of(arguments.remove(0)),
             ("cast" | "declare", 2) => {
@@ -83,9 +85,13 @@ impl BodyChecker<'_, '_> {
             ) => self.step(arguments.remove(0), name),
             ("operator.comma", 1..) => {
                 let mut values: Vec<Value> = arguments.into_iter().map(|it| self.value(it)).collect();
+                if let Some(result) = self.cpp_comma(&values) {
+                    return result.into();
+                }
                 let last = values.pop().expect("there is an argument");
                 self.value_after(values.into_iter().map(|it| it.expr).collect(), last)
             }
+            ("operator.typeid", 1) => return self.typeid(arguments.remove(0)),
             ("view.memoryview", 2) => {
                 let arguments =
                     [self.object(arguments.remove(0)), self.value_as(arguments.remove(0), &Type::number("int"))];

@@ -60,6 +60,7 @@ impl BodyChecker<'_, '_> {
             return self.error("only one member of a union can be given").expr;
         }
         let (mut positions, mut operands, mut later) = (Vec::new(), Vec::new(), Vec::new());
+        let holds_objects = self.declared.holds_cpp_class(ty);
         for (index, (name, part)) in parts.into_iter().enumerate() {
             let Some(position) = name.map_or(Some(index), |name| names.iter().position(|&own| own == name)) else {
                 return self.error(format!("'{ty}' has no member '{}'", name.unwrap_or_default())).expr;
@@ -71,7 +72,7 @@ impl BodyChecker<'_, '_> {
             }
             self.size_of(&item);
             // From the first part that needs the shim, all are assigned in turn.
-            if !later.is_empty() || self.is_out_of_reach(ty, position as u32) {
+            if !later.is_empty() || holds_objects || self.is_out_of_reach(ty, position as u32) {
                 later.push((position as u32, part));
                 continue;
             }
@@ -80,7 +81,10 @@ impl BodyChecker<'_, '_> {
         }
         // A pointer to a display of the module's must stay good after its body has run.
         let lasts = self.scopes.is_empty() && matches!(ty, Type::Array(..));
-        let whole = self.typed(Op::Aggregate { positions, lasts }, ty.clone(), operands);
+        let whole = match holds_objects {
+            true => self.blank_object(ty),
+            false => self.typed(Op::Aggregate { positions, lasts }, ty.clone(), operands),
+        };
         if later.is_empty() {
             return whole;
         }

@@ -250,13 +250,16 @@ impl BodyChecker<'_, '_> {
                     _ => this.typed(if deciding { Op::Any } else { Op::All }, Type::number("bint"), truths),
                 }
             }
-            ExprKind::Unary { op: UnaryOp::Not, ref operand } if let Some(truth) = this.cpp_negation(operand) => truth,
+            ExprKind::Unary { op: UnaryOp::Not, ref operand } if let Some(opposite) = this.cpp_negation(operand) => {
+                this.truth_of(opposite)
+            }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 let truth = this.truth(*operand);
                 this.not(truth)
             }
             _ => {
                 let value = this.value(expr);
+                this.require_cpp_truth(&value);
                 this.truth_of(value)
             }
         })

@@ -25,6 +25,7 @@ impl BodyChecker<'_, '_> {
         // A bit field has no type until it is promoted.
         let is_member = matches!(place.expression, Expression::Member(..) | Expression::Arrow(..));
         let spelled = if is_member { place.expression.promoted_type() } else { place.expression.type_of() };
+        let is_exact = is_exact || is_member && self.is_header_enum(&declared);
         let real = if is_exact { declared.clone() } else { self.real_type(&declared, &spelled) };
         self.extern_node(place, if declared.is_const() { real.constant() } else { real }, declared)
     }

@@ -146,7 +146,8 @@ impl BodyChecker<'_, '_> {
         };
         let is_place = is_written_place
             && expr.op().is_some_and(|(op, _)| op.is_place() && !matches!(op, Op::Extern(_)))
-            && !expr.ty().is_object();
+            && !expr.ty().is_object()
+            && !self.is_header_enum(expr.ty());
         (expr, is_place)
     }
 
@@ -268,7 +269,9 @@ impl BodyChecker<'_, '_> {
                 Some(parameter) => self.passed_to_cython(part, parameter),
                 None => self.variadic_argument(part).expr,
             };
-            parts.push((position, self.hold(&mut steps, value)));
+            // Without the GIL no reference can be taken, and nothing can rebind what the object is read from.
+            let is_lent = value.ty().is_object() && !self.body.has_gil;
+            parts.push((position, if is_lent { value } else { self.hold(&mut steps, value) }));
         }
         parts.sort_by_key(|&(position, _)| position);
         let mut values: Vec<Expr> = parts.into_iter().map(|(_, value)| value).collect();
@@ -283,11 +286,11 @@ impl BodyChecker<'_, '_> {
             .collect();
         let expression = call_of(&callee, arguments.iter().enumerate());
         let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
-        let call = match self.declared.holds_cpp_class(&signature.result) {
-            true => self.object_from_call(Spelled { expression, operands }, signature),
-            false => self.call_in_shim(expression, false, vec![(0, operands)], signature),
-        };
-        Value::of(self.after(steps, call))
+        let call = self
+            .cpp_pointer_call(Spelled { expression, operands }, signature)
+            .unwrap_or_else(|call| self.call_in_shim(call.expression, false, vec![(0, call.operands)], signature));
+        let call = self.after(steps, call);
+        Value::of(if signature.gives_reference { self.taken_result(call, signature) } else { call })
     }
 
     /// The address of the struct that holds their count, and then them.
@@ -298,6 +301,7 @@ impl BodyChecker<'_, '_> {
         let held = |value: Expr| match value.ty().as_number() {
             Some(number) => self.cast_number(value, &Type::Number(number.closed())),
             None if value.ty().is_object() => self.conversion(Conversion::ObjectAddress, value, &Type::Null),
+            None if self.declared.holds_cpp_class(value.ty()) => self.assumed(value, &Type::Null),
             None => value,
         };
         let parts: Vec<Expr> =
@@ -352,6 +356,14 @@ impl BodyChecker<'_, '_> {
         let result = match &returned {
             Type::Void => None,
             ty if ty.is_address() || ty.is_object() => Some(Passed::address()),
+            // Its declared name need not be one that C++ can spell.
+            ty @ &Type::Number(number) if self.is_header_enum(ty) => {
+                expression = Expression::Call(
+                    Expression::text(format!("pyl_cpp::enum_value<{}>", number.size)).into(),
+                    vec![expression],
+                );
+                Some(self.passed(&Type::Number(Number::like(number)), Reader::Shim))
+            }
             ty => Some(self.passed(ty, Reader::Shim)),
         };
         let offset = self.span.start;

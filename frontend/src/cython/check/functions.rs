@@ -41,6 +41,9 @@ impl Visitor<'_> for Memory {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn define_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
+        if self.syntax.cpp_methods.contains(&def.name.id) {
+            return;
+        }
         if let Some(functions) = self.declared.definitions.get(&def.name.id).cloned() {
             return self.define_c_functions(def, &functions, out);
         }

@@ -41,6 +41,8 @@ pub(super) enum Iterable {
     Object(Expr, Type),
     /// A `range` of the addresses of items in C memory, which have this type of pointer.
     Addresses(Expr, Type),
+    /// A list of capsules, each of which owns a value of this type.
+    Kept(Expr, Type),
 }
 
 /// Whether a variable of this type takes the address of each item of that memory, since it cannot take the item.
@@ -95,7 +97,7 @@ impl BodyChecker<'_, '_> {
                 self.counted_target(target, items, &mut first),
                 self.typed(Op::Range { is_unsigned, is_reversed }, Type::Void, bounds),
             ),
-            Iterable::Addresses(..) => unreachable!("a statement counts"),
+            Iterable::Addresses(..) | Iterable::Kept(..) => unreachable!("a statement counts"),
             Iterable::Object(..) if !self.body.has_gil => {
                 return self.report("a loop over a Python object needs the GIL, which is not held here");
             }
@@ -157,7 +159,7 @@ impl BodyChecker<'_, '_> {
 
     /// `wanted` is the type of the loop's variable. Only a statement can count, and gives what must run before it.
     pub(super) fn iterable(&mut self, iter: Expr, wanted: &Type, out: Option<&mut Vec<Stmt>>) -> Iterable {
-        if let Some(iterable) = self.cpp_iterable(&iter) {
+        if let Some(iterable) = self.cpp_iterable(&iter, wanted) {
             return iterable;
         }
         match (self.builtin_call(&iter), form(&iter)) {
@@ -185,6 +187,7 @@ impl BodyChecker<'_, '_> {
                     Iterable::Addresses(range, ty) => {
                         Iterable::Addresses(self.call_of(self.name("reversed"), [range]), ty)
                     }
+                    Iterable::Kept(list, ty) => Iterable::Kept(self.call_of(self.name("reversed"), [list]), ty),
                 };
             }
             _ => {}

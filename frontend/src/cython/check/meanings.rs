@@ -122,7 +122,11 @@ impl BodyChecker<'_, '_> {
                 return Meaning::Cpp(Callee::Overloads { all, receiver: None, explicit: Vec::new() });
             }
             Entry::Variable(ty, Home::Referred(pointer)) => Place::Typed(self.referred_place(pointer, &ty)),
-            Entry::Variable(ty, Home::Kept(keeper)) => Place::Typed(self.kept_place(keeper, &ty)),
+            Entry::Variable(ty, Home::Kept { keeper, may_be_empty }) => {
+                let ty = if may_be_empty { self.holder_of(&ty) } else { ty };
+                let place = self.kept_place(self.name(&keeper), &ty);
+                Place::Typed(self.contents(place, name))
+            }
             Entry::Variable(ty, Home::Extern { c_name, .. }) if self.declared.holds_cpp_class(&ty) => {
                 Place::Typed(self.extern_object(c_name, &ty))
             }
@@ -143,7 +147,7 @@ impl BodyChecker<'_, '_> {
                     value => return Value::of(value).into(),
                 }
             }
-            Entry::Variable(_, Home::Memory(id)) => Place::Typed(self.variable(id)),
+            Entry::Variable(_, Home::Memory(id)) => Place::Typed(self.contents(self.variable(id), name)),
             Entry::Variable(ty, Home::Python) => Place::Python(self.name(&name), ty),
             Entry::Variable(ty, Home::Boxed) => Place::Boxed(name, ty),
             Entry::Variable(ty, Home::Buffer(id)) => Place::Buffer(name, ty, id),

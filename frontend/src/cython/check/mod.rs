@@ -54,7 +54,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::meanings::{Meaning, Value};
 use super::declare::Declarer;
 use super::typed::Program;
-use super::types::{FunctionId, Type, VariableId};
+use super::types::{FunctionId, StructId, Type, VariableId};
 use crate::source::Span;
 use crate::tree::{Constant, Expr, Name, NodeId, Stmt};
 
@@ -64,7 +64,8 @@ pub(super) fn module(declarer: Declarer, head: &mut Vec<Stmt>, body: Vec<Stmt>) 
         BodyChecker { declarer, body: Body { has_gil: true, ..Body::default() }, found: Found::default() };
     checker.module(head, body);
     checker.resolve_externs(head);
-    checker.declarer.into_program()
+    let loops_in_shim = checker.loops_in_shim(head);
+    Program { loops_in_shim, ..checker.declarer.into_program() }
 }
 
 /// It reaches names, types and directives through the declarer.
@@ -91,6 +92,8 @@ struct Body {
     team: Option<parallel::OpenTeam>,
     /// The objects of C++ that end with the open statements.
     temporaries: Vec<VariableId>,
+    /// What `typeof` adds for the last result of C++, if that is a reference, and where the expression stands.
+    reference: Option<(Span, &'static str)>,
 }
 
 /// What checking the bodies adds to the module.
@@ -102,6 +105,8 @@ struct Found {
     wanted: Vec<FunctionId>,
     /// The functions that box or unbox the items of C++ containers.
     item_converters: Vec<((Type, bool), Expr)>,
+    /// The methods of the classes of C++ that the source defines: each with its class and its place in that one's table.
+    cpp_methods: Vec<(StructId, usize, FunctionId)>,
     /// The entries of `__test__`.
     doctests: Vec<(String, Constant)>,
 }

@@ -36,7 +36,7 @@ impl BodyChecker<'_, '_> {
                 let exact = self.cast_number(value.expr, &Type::Complex(Number::of("double")));
                 self.boxed(Value::of(exact))
             }
-            ty if self.declared.is_cpp_class(ty) => self.boxed_cpp(value, &Type::Object),
+            ty if self.declared.is_boxed_by_cpp(ty) => self.boxed_cpp(value, &Type::Object),
             &Type::Number(number) => self.boxed_number(value.expr, number),
             ty if ty.is_c_string() => {
                 let ty = self.string_type();

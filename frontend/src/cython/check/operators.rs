@@ -107,8 +107,8 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn unary(&mut self, op: UnaryOp, inner: Expr) -> Value {
         if op == UnaryOp::Not {
-            if let Some(truth) = self.cpp_negation(&inner) {
-                return self.bint(truth);
+            if let Some(opposite) = self.cpp_negation(&inner) {
+                return opposite;
             }
             let truth = self.truth(inner);
             return self.bint(self.not(truth));

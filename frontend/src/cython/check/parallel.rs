@@ -111,7 +111,9 @@ impl Visitor<'_> for Survey {
                 self.may_stop |= self.loops == 1 && matches!(stmt.kind, StmtKind::Break);
             }
             StmtKind::Return(value) => {
-                self.is_tied |= value.as_ref().is_some_and(|it| it.ty().is_object() || it.ty().is_aggregate());
+                self.is_tied |= value
+                    .as_ref()
+                    .is_some_and(|it| it.ty().is_object() || it.ty().is_aggregate() || *it.ty() == Type::Void);
                 (self.returns, self.may_stop) = (true, true);
             }
             StmtKind::Global(_) | StmtKind::Nonlocal(_) => self.is_tied = true,
@@ -216,9 +218,12 @@ impl BodyChecker<'_, '_> {
         let privates =
             roles.of.iter().filter(|(_, role)| role.is_assigned_outside_loops).map(|(&name, _)| name).collect();
         let is_sharing = self.body.team.is_some();
+        let mut objects = self.team_objects(&mut roles.of, |it| it.is_assigned || !it.updates.is_empty());
         let outer = self.body.team.replace(OpenTeam { privates, is_sharing });
         let checked = self.suite(body);
         self.body.team = outer;
+        self.close_team_objects(&mut objects);
+        let checked = self.with_team_objects(&objects, checked);
         match (!is_sharing).then(|| self.team_for(&checked, &roles)).flatten() {
             Some(team) => drop(self.run_team(team, options.threads, checked, out)),
             None => out.extend(checked),
@@ -261,6 +266,7 @@ impl BodyChecker<'_, '_> {
         roles.visit_body(self.cx, &body);
         let (is_in_team, is_nested) =
             (self.body.team.is_some(), self.body.team.as_ref().is_some_and(|team| team.is_sharing));
+        let mut objects = self.team_objects(&mut roles.of, |it| it.is_assigned || !it.updates.is_empty());
         let mut shared = Shared {
             is_unsigned: count.is_unsigned,
             schedule: options.schedule,
@@ -285,6 +291,8 @@ impl BodyChecker<'_, '_> {
             let target = Box::new(this.counted_target(target, count.items, &mut checked));
             checked.extend(this.suite(body));
             this.body.team = outer;
+            this.close_team_objects(&mut objects);
+            let before = this.keep_last_objects(&mut objects, &target, &bounds, !orelse.is_empty(), &mut checked);
             let iter = match is_nested {
                 true => {
                     this.typed(Op::Range { is_unsigned: count.is_unsigned, is_reversed: false }, Type::Void, bounds)
@@ -302,15 +310,18 @@ impl BodyChecker<'_, '_> {
             })];
             let (team, orelse) = ((!is_in_team).then(|| this.team_for(&made, &roles)).flatten(), this.block(orelse));
             match (team, &mut made[0].kind) {
-                (None, StmtKind::For { orelse: own, .. }) => *own = orelse,
+                (None, StmtKind::For { orelse: own, .. }) => {
+                    *own = orelse;
+                    made = this.with_team_objects(&objects, made);
+                }
                 (team, _) => {
-                    let shared = std::mem::take(&mut made);
+                    let shared = this.with_team_objects(&objects, std::mem::take(&mut made));
                     let outcome = this.run_team(team.expect("the loop is a 'for'"), options.threads, shared, &mut made);
                     let truth = this.truth_of(super::Value::of(outcome));
                     made.extend((!orelse.is_empty()).then(|| this.when(this.not(truth), orelse)));
                 }
             }
-            made
+            [before, made, objects.after].concat()
         };
         let checked = if options.releases_gil { vec![self.switch_gil(false, check)] } else { check(self) };
         out.extend(checked);

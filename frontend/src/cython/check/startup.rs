@@ -25,6 +25,7 @@ impl BodyChecker<'_, '_> {
             publications.into_iter().partition(|it| !matches!(it, Publication::Class(..)));
         let [early, late] = [early, late].map(|all| all.into_iter().map(|it| self.publish(it)).collect::<Vec<_>>());
         let (exports, defaults) = (self.exports(), self.check_wanted_functions());
+        let defaults = self.owning(defaults, Vec::new());
         let objects = self.static_constructions();
         out.append(&mut self.found.c_functions);
         out.push(
@@ -101,10 +102,12 @@ impl BodyChecker<'_, '_> {
             let module = self.string(&self.declared.modules[declared.module].name);
             let docstring = declared.definition.and_then(|id| self.syntax.docstrings.get(&id));
             let docstring = docstring.map_or(self.none(), |text| self.string(text));
+            let is_scoped = declared.definition.is_some_and(|id| self.syntax.scoped_enums.contains_key(&id));
+            let [is_own, is_scoped] = [declared.module == OWN_MODULE, is_scoped].map(|it| self.c_int(it));
             let made = self.runtime(
                 RuntimeFunction::CEnumNew,
                 Type::Object,
-                [name, module, docstring, self.node(ExprKind::Tuple(pairs)), self.c_int(declared.module == OWN_MODULE)],
+                [name, module, docstring, self.node(ExprKind::Tuple(pairs)), is_own, is_scoped],
             );
             out.push(
                 self.cx.evaluate(
@@ -133,6 +136,7 @@ impl BodyChecker<'_, '_> {
                         Home::Extern { c_name, .. } => self.extern_address(c_name),
                         _ => continue,
                     };
+                    let ty = if let Home::Memory(id) = *home { &self.declared.variables[id].ty } else { ty };
                     exported.push(([name.to_string(), self.declared.variable_export(ty)], address));
                 }
                 _ => {}

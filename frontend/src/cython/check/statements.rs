@@ -162,13 +162,15 @@ impl BodyChecker<'_, '_> {
             Some(value) if *ty == Type::Void => {
                 self.error_at(value.span, "a function of type 'void' cannot return a value")
             }
+            Some(value) if function.signature.gives_reference => {
+                return StmtKind::Return(Some(Box::new(self.returned_reference(value, ty))));
+            }
             Some(value) => {
                 let value = self.value_as(value, ty);
                 if points_into_temporary(&value) {
                     self.report("this C string would point into a temporary Python object");
                 }
-                let value = if self.is_managed(value.ty()) { self.returned_object(value) } else { value };
-                return StmtKind::Return(Some(Box::new(value)));
+                return StmtKind::Return(Some(Box::new(self.given_back(value))));
             }
         }
         StmtKind::Return(None)

@@ -3,7 +3,7 @@
 use pyrolith_foreign::{Adapter, Answer, CType, Definitions, Passed, Passing};
 
 use super::{Declarer, Entry, OWN_MODULE};
-use crate::cython::types::{ClassId, EnumId, Flavor, Number, Parameter, Signature, StructId, Type};
+use crate::cython::types::{ClassId, EnumId, Flavor, Number, Signature, StructId, Type};
 use crate::tree::Name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,13 @@ fn plain_number(number: Number) -> CType {
     })
 }
 
-fn bound(ty: CType, parameter: &Parameter) -> CType {
-    if parameter.is_reference { CType::named(ty.declare("&")) } else { ty }
+fn bound(ty: CType, is_reference: bool) -> CType {
+    if is_reference { CType::named(ty.declare("&")) } else { ty }
+}
+
+/// What a function's result is declared as.
+fn result_of(signature: &Signature) -> &Type {
+    signature.result.item().filter(|_| signature.gives_reference).unwrap_or(&signature.result)
 }
 
 fn passing(ty: &Type) -> Passing {
@@ -69,19 +74,19 @@ impl Declarer<'_, '_> {
     }
 
     pub fn adapter(&mut self, signature: &Signature, reader: Reader) -> Adapter {
-        let is_awkward = |it: &Parameter| it.is_reference || self.declared.holds_cpp_class(&it.ty);
-        let holds_cpp = signature.parameters.iter().any(is_awkward) || self.declared.holds_cpp_class(&signature.result);
-        if holds_cpp && reader == Reader::Client {
-            self.refuse("a public or api function that passes objects or references of C++");
-        }
+        let mut passed = |ty: &Type, is_reference: bool| match is_reference {
+            true => Passed { ty: bound(self.c_type(ty, reader), true), passing: Passing::Reference },
+            false => self.passed(ty, reader),
+        };
         let hidden =
             [signature.is_cpdef.then(|| Type::number("int")), (signature.optional_count > 0).then_some(Type::Null)];
-        let types = signature.required().iter().map(Parameter::passed_type).chain(hidden.into_iter().flatten());
+        let types = signature.required().iter().map(|it| (&it.ty, it.is_reference));
+        let types = types.chain(hidden.iter().flatten().map(|ty| (ty, false)));
         Adapter {
-            parameters: types.map(|ty| self.passed(&ty, reader)).collect(),
-            result: (signature.result != Type::Void).then(|| self.passed(&signature.result, reader)),
+            parameters: types.map(|(ty, is_reference)| passed(ty, is_reference)).collect(),
+            result: (signature.result != Type::Void).then(|| passed(result_of(signature), signature.gives_reference)),
             is_variadic: signature.is_variadic,
-            adopts_result: self.is_managed(&signature.result),
+            adopts_result: self.declared.holds_cpp_class(&signature.result),
         }
     }
 
@@ -99,11 +104,11 @@ impl Declarer<'_, '_> {
             Type::Function(ref signature) => {
                 let mut spell = |ty: &Type| self.spell_in_c(ty, reader, false);
                 let mut parameters: Vec<CType> =
-                    signature.required().iter().map(|it| bound(spell(&it.ty), it)).collect();
+                    signature.required().iter().map(|it| bound(spell(&it.ty), it.is_reference)).collect();
                 parameters.extend(signature.is_cpdef.then(|| CType::named("int")));
                 parameters.extend((signature.optional_count > 0).then(|| CType::void().pointer()));
                 CType::Function {
-                    result: spell(&signature.result).into(),
+                    result: bound(spell(result_of(signature)), signature.gives_reference).into(),
                     parameters,
                     is_variadic: signature.is_variadic,
                 }
@@ -153,7 +158,7 @@ impl Declarer<'_, '_> {
         }
     }
 
-    fn definitions(&mut self, reader: Reader) -> &mut Definitions {
+    pub(super) fn definitions(&mut self, reader: Reader) -> &mut Definitions {
         if reader == Reader::Client { &mut self.own_types.public } else { &mut self.own_types.private }
     }
 

@@ -255,6 +255,7 @@ impl Declarer<'_, '_> {
         if !fault.is_empty() {
             return self.report(format!("the attribute '{name}' {fault}"));
         }
+        let ty = if is_foreign { ty } else { self.stored_type(&ty) };
         let offset = (!is_foreign).then(|| {
             // A memoryview is followed by a word that tells whether it has been assigned.
             let size = self.size_of(&ty) + if matches!(ty, Type::View(_)) { 8 } else { 0 };

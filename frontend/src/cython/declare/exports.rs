@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Declarations;
-use crate::cython::types::{Flavor, FunctionId, Signature, Type};
+use crate::cython::types::{Flavor, FunctionId, Parameter, Signature, Type};
 use crate::tree::Name;
 
 /// Whether Pyrolith passes or lays out a class's member of the type in a way of its own.
@@ -11,13 +11,15 @@ pub fn has_own_convention(ty: &Type) -> bool {
     let mut found = false;
     ty.walk(&mut |part| match part {
         Type::View(_) => found = true,
-        Type::Function(it) => found |= it.result.is_aggregate() || it.parameters.iter().any(|it| it.ty.is_aggregate()),
+        Type::Function(it) => {
+            found |= it.result.is_aggregate() || it.parameters.iter().any(|it| it.passed_type().is_aggregate())
+        }
         _ => {}
     });
     found
 }
 
-fn mangled(prefix: &str, module: Name, name: Name) -> String {
+pub(super) fn mangled(prefix: &str, module: Name, name: Name) -> String {
     let parts: String = module.split('.').map(|part| format!("{}{part}_", part.len())).collect();
     format!("{prefix}{parts}{name}")
 }
@@ -59,15 +61,13 @@ impl Declarations {
         let mut is_own = false;
         ty.walk(&mut |part| match part {
             Type::View(_) => is_own = true,
-            Type::Function(it) => {
-                is_own |= it.parameters.iter().map(|it| &it.ty).chain([&it.result]).any(|ty| self.holds_cpp_class(ty))
-            }
+            Type::Function(it) => is_own |= it.optional().iter().any(|it| self.holds_cpp_class(&it.ty)),
             _ => {}
         });
         if is_own { format!("pyrolith 3: {spelled}") } else { spelled }
     }
 
-    fn exported_type(&self, ty: &Type, inner: &str) -> String {
+    pub(super) fn exported_type(&self, ty: &Type, inner: &str) -> String {
         let grouped = if inner.starts_with('*') { format!("({inner})") } else { inner.to_owned() };
         let base = match ty {
             _ if let Some((_, name)) = self.typedefs.iter().find(|(named, _)| is_same_typedef(named, ty)) => {
@@ -84,15 +84,18 @@ impl Declarations {
 
     /// `options` is the name of the struct that holds the optional arguments.
     fn exported_function(&self, signature: &Signature, inner: &str, options: Option<String>) -> String {
-        let mut parameters: Vec<String> =
-            signature.required().iter().map(|it| self.exported_type(&it.ty, "")).collect();
+        let parameter = |it: &Parameter| self.exported_type(&it.ty, if it.is_reference { "&" } else { "" });
+        let mut parameters: Vec<String> = signature.required().iter().map(parameter).collect();
         parameters.extend(signature.is_cpdef.then(|| "int __pyx_skip_dispatch".into()));
         parameters.extend(
             options.filter(|_| signature.optional_count > 0).map(|it| format!("struct {it} *__pyx_optional_args")),
         );
         parameters.extend(signature.is_variadic.then(|| "...".into()));
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-        self.exported_type(&signature.result, &format!("{inner}({parameters})"))
+        match signature.result.item().filter(|_| signature.gives_reference) {
+            Some(referred) => self.exported_type(referred, &format!("&{inner}({parameters})")),
+            None => self.exported_type(&signature.result, &format!("{inner}({parameters})")),
+        }
     }
 
     fn exported_base(&self, ty: &Type) -> String {

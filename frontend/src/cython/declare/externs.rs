@@ -126,7 +126,11 @@ impl Declarer<'_, '_> {
         }
         match self.as_told(self.shim.known_facts(&CType::named(c_name)), number, c_name) {
             Some(real) => Type::of_number(real),
-            None => Type::Struct(self.opaque_struct(number.name, c_name)),
+            None => {
+                let id = self.opaque_struct(number.name, c_name);
+                self.declared.cpp.integers.extend((self.shim.is_cpp() && !number.is_float()).then_some(id));
+                Type::Struct(id)
+            }
         }
     }
 
@@ -201,6 +205,7 @@ impl Declarer<'_, '_> {
         let answer = self.shim.facts(spelled, self.span.start);
         let real = match answer {
             Answer::Known(Facts::Pointer) | Answer::Refused(_) => None,
+            Answer::Unknown if self.is_header_enum(declared) => None,
             // It may really be a `double`.
             Answer::Unknown if self.shim.is_portable() && number.is_float() && number.size == 4 => {
                 Some(number.opened(format!("__typeof__(({spelled})0 + 0.0f)").into()))
@@ -280,6 +285,6 @@ impl Declarer<'_, '_> {
         for (offset, declaration) in self.prototypes {
             self.shim.include(declaration, offset, true);
         }
-        Program { declared: self.declared, shim: self.shim }
+        Program { declared: self.declared, shim: self.shim, loops_in_shim: false }
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Context {
     /// The class of its first parameter.
     pub receiver: Option<ClassId>,
     pub has_body: bool,
+    /// It is that of a function pointer, where a lone `dict` is a type and no name.
+    pub is_type: bool,
 }
 
 impl tree::Parameters {
@@ -46,6 +48,21 @@ impl Declarer<'_, '_> {
 
     pub fn instances_of(&mut self, ty: &Type) -> Vec<Type> {
         self.specializations(std::slice::from_ref(ty)).iter().map(|chosen| ty.substitute(chosen)).collect()
+    }
+
+    /// The type is resolved again for each, since an instance of a template cannot hold a fused type.
+    pub(super) fn written_instances(&mut self, syntax: &TypeSyntax) -> Vec<Type> {
+        let general = self.resolve(syntax);
+        if !general.is_fused() {
+            return vec![general];
+        }
+        let (outer, mut types) = (self.specialization.clone(), Vec::new());
+        for chosen in self.specializations(&[general]) {
+            self.specialization = chosen;
+            types.push(self.resolve(syntax));
+        }
+        self.specialization = outer;
+        types
     }
 
     /// For an index that names types: the specialisation that has them, if any.
@@ -86,14 +103,12 @@ impl Declarer<'_, '_> {
         if matches!(result, Type::Array(..) | Type::Function(_)) {
             self.report(format!("a function cannot return a value of type '{result}'"));
         }
-        if matches!(syntax.result.kind, TypeKind::Reference(..)) {
-            self.refuse("a function of Cython's, or a pointer to a function, that returns a reference");
-        }
+        self.check_cpp_signature(syntax, &result, context);
         let mut parameters = Vec::new();
         for (index, written) in syntax.parameters.iter().enumerate() {
             let receiver = context.receiver.filter(|_| index == 0);
-            let mut parameter =
-                self.c_parameter(written, receiver.is_none() && !context.has_body, context.modifiers.is_extern);
+            let takes_builtins = context.modifiers.is_extern || context.is_type;
+            let mut parameter = self.c_parameter(written, receiver.is_none() && !context.has_body, takes_builtins);
             self.within(written.ty.span, |this| {
                 match (parameter.ty.plain(), receiver) {
                     (Type::Object, Some(class)) => parameter.ty = Type::Class(class),
@@ -122,10 +137,26 @@ impl Declarer<'_, '_> {
             self.report("a C method needs a parameter for 'self'");
         }
         let optional_count = syntax.parameters.iter().rev().take_while(|it| it.default.is_some()).count();
-        let failure = self.failure(&result, syntax.clauses.exception.as_ref(), context.modifiers.is_extern);
+        let mut failure = self.failure(&result, syntax.clauses.exception.as_ref(), context.modifiers.is_extern);
+        let gives_reference = matches!(syntax.result.kind, TypeKind::Reference(..));
+        if gives_reference && failure != Failure::Never {
+            failure = Failure::Check;
+        }
         let is_nogil = syntax.clauses.is_nogil || syntax.clauses.takes_gil || context.modifiers.is_nogil;
         let is_cpdef = context.modifiers.is_cpdef && !context.modifiers.is_extern;
-        Signature { result, parameters, optional_count, is_variadic: syntax.is_variadic, failure, is_nogil, is_cpdef }
+        let (result, is_variadic) = (if gives_reference { result.pointer() } else { result }, syntax.is_variadic);
+        let throws = None;
+        Signature {
+            result,
+            parameters,
+            optional_count,
+            is_variadic,
+            failure,
+            is_nogil,
+            is_cpdef,
+            gives_reference,
+            throws,
+        }
     }
 
     pub fn failure(&mut self, result: &Type, clause: Option<&ExceptionSyntax>, is_extern: bool) -> Failure {
@@ -349,7 +380,7 @@ impl Declarer<'_, '_> {
             self.new_functions(
                 def.name,
                 syntax,
-                Context { modifiers: *modifiers, receiver: None, has_body: true },
+                Context { modifiers: *modifiers, has_body: true, ..Context::default() },
                 &origin,
             )
         });
@@ -375,7 +406,9 @@ impl Declarer<'_, '_> {
             if let (Type::View(own), Type::View(declared)) = (&mut own.ty, &declared.ty) {
                 Rc::make_mut(own).is_const = declared.is_const;
             }
+            self.adopt_cpp_type(&mut own.ty, &declared.ty);
         }
+        self.adopt_cpp_type(&mut alike.result, &declared.result);
         let says_nothing = self.syntax.functions[&def.name.id].clauses.exception.is_none();
         alike.serves_as(declared, 0)
             && own.is_cpdef == declared.is_cpdef

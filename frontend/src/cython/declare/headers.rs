@@ -23,16 +23,20 @@ pub(super) struct Offer {
     pub span: Span,
     pub is_public: bool,
     pub is_api: bool,
+    /// A function that has neither, but a name in C by which the module's own headers may call it.
+    pub is_internal: bool,
 }
 
 impl Declarer<'_, '_> {
     /// Notes a declaration at the top of the module.
     pub(super) fn offer(&mut self, name: Identifier, c_name: Option<Name>, modifiers: Modifiers) {
-        let (is_public, is_api) = (modifiers.is_public, modifiers.is_api);
+        let is_named = self.syntax.functions.contains_key(&name.id) && self.syntax.c_names.contains_key(&name.id);
+        let is_internal = is_named && self.shim.has_own_headers() && !modifiers.is_public && !modifiers.is_api;
+        let (is_public, is_api) = (modifiers.is_public || is_internal, modifiers.is_api);
         let is_new = self.offers.iter().all(|offer| offer.name != name.name);
         if self.module == OWN_MODULE && (is_public || is_api) && !modifiers.is_extern && is_new {
             let c_name = c_name.or(self.syntax.c_names.get(&name.id).copied()).unwrap_or(name.name);
-            self.offers.push(Offer { name: name.name, c_name, span: name.span, is_public, is_api });
+            self.offers.push(Offer { name: name.name, c_name, span: name.span, is_public, is_api, is_internal });
         }
     }
 
@@ -49,15 +53,14 @@ impl Declarer<'_, '_> {
         self.offers.iter().filter(|offer| offer.is_public).filter_map(publication).collect()
     }
 
-    fn offered(&mut self, Offer { name, mut c_name, span, mut is_public, is_api }: Offer) -> Option<interface::Offer> {
+    fn offered(&mut self, offer: Offer) -> Option<interface::Offer> {
+        let Offer { name, mut c_name, span, mut is_public, is_api, is_internal } = offer;
         self.span = span;
         let item = match self.declared.modules[OWN_MODULE].entries.get(&name).cloned()? {
             Entry::Function(functions) if !self.declared.is_fused(functions[0]) => {
                 let [_, capsule] = self.declared.function_export(functions[0]);
-                Item::Function(
-                    self.adapter(&self.declared.functions[functions[0]].signature.clone(), Reader::Client),
-                    capsule,
-                )
+                let reader = if is_internal { Reader::Shim } else { Reader::Client };
+                Item::Function(self.adapter(&self.declared.functions[functions[0]].signature.clone(), reader), capsule)
             }
             Entry::Variable(ty, home) => {
                 is_public = matches!(home, Home::Extern { .. });
@@ -78,16 +81,25 @@ impl Declarer<'_, '_> {
             }
             _ => return None,
         };
-        Some(interface::Offer { name: name.to_string(), c_name: c_name.to_string(), item, is_public, is_api })
+        Some(interface::Offer {
+            name: name.to_string(),
+            c_name: c_name.to_string(),
+            item,
+            is_public,
+            is_api,
+            is_internal,
+        })
     }
 
     /// Writes the module's headers, and defines for the shim what they declare.
     pub(super) fn finish_interface(&mut self) {
-        let offers = self.offers.clone().into_iter().filter_map(|offer| self.offered(offer)).collect();
-        let interface =
-            Interface { module: self.files.module.clone(), types: std::mem::take(&mut self.own_types.public), offers };
+        let mut offers: Vec<_> = self.offers.clone().into_iter().filter_map(|offer| self.offered(offer)).collect();
+        let first_class = self.finish_cpp_classes(&mut offers);
+        let (module, types) = (self.files.module.clone(), std::mem::take(&mut self.own_types.public));
+        let interface = Interface { module, types, offers, is_cpp: self.shim.is_cpp() };
         let (definitions, private) = (interface.definitions(), self.own_types.private.text());
-        let (offset, is_own) = (self.offers.first().map_or(0, |offer| offer.span.start), definitions.is_some());
+        let offset = first_class.or(self.offers.first().map(|offer| offer.span.start)).unwrap_or(0);
+        let is_own = definitions.is_some() || first_class.is_some();
         if is_own || self.shim.has_functions() || !self.prototypes.is_empty() {
             self.shim.include(
                 interface.type_definitions() + &private + &definitions.unwrap_or_default(),

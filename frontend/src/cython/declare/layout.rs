@@ -70,7 +70,11 @@ impl Declarations {
 
     /// The offsets of the optional arguments in their struct, which starts with their count, and its size.
     pub fn optional_layout(&self, signature: &Signature) -> (Vec<Size>, Size) {
-        let held = |ty: &Type| ty.as_number().map_or_else(|| ty.clone(), |number| Type::Number(number.closed()));
+        let held = |ty: &Type| match ty.as_number() {
+            Some(number) => Type::Number(number.closed()),
+            None if self.holds_cpp_class(ty) => Type::Null,
+            None => ty.clone(),
+        };
         let types: Vec<Type> = signature.optional().iter().map(|parameter| held(&parameter.ty)).collect();
         self.lay_out(&types, 4)
     }

@@ -94,6 +94,7 @@ impl Declarer<'_, '_> {
             self.span = stmt.span;
             match (&stmt.kind, syntax.declarations.get(&stmt.id)) {
                 (_, Some(declaration)) => self.declare(declaration, site),
+                (StmtKind::FunctionDef(def), _) if syntax.cpp_methods.contains(&def.name.id) => self.note_method(def),
                 (StmtKind::FunctionDef(def), _) => self.declare_defined_function(def, site),
                 (StmtKind::ClassDef(def), _) => waiting.push((stmt.span, def)),
                 (StmtKind::Pass | StmtKind::Expr(_) | StmtKind::Assign { .. }, _) => {}
@@ -175,8 +176,7 @@ impl Declarer<'_, '_> {
             Declaration::Fused(name, members) => {
                 let mut types = Vec::new();
                 for member in members {
-                    let ty = self.resolve(member);
-                    types.extend(self.instances_of(&ty));
+                    types.extend(self.written_instances(member));
                 }
                 if types.is_empty() {
                     return self.report("a fused type needs at least one member");

@@ -158,7 +158,8 @@ impl Declarer<'_, '_> {
                 Type::Struct(self.opaque_struct(name, c_name))
             }
             Type::Array(ref item, _) if site.is_extern => self.extern_array(name, c_name, item),
-            ref other if self.declared.is_cpp_class(other.item().unwrap_or(other)) => other.clone(),
+            Type::Struct(id) if self.declared.is_cpp_class(&ty) => self.class_typedef(id, module, c_name),
+            ref other if other.item().is_some_and(|it| self.declared.is_cpp_class(it)) => other.clone(),
             Type::Struct(id) if site.is_extern && self.is_respelled(id) => {
                 Type::Struct(self.respelled(id, |it| (it.foreign, it.declared_name) = (Some(c_name), None)))
             }
@@ -260,6 +261,14 @@ impl Declarer<'_, '_> {
         members: &[(Identifier, Option<Expr>)],
         site: Site,
     ) {
+        let earlier = name.and_then(|name| match self.entries().get(&name.name).cloned()? {
+            Entry::Type(ty) if self.syntax.scoped_enums.contains_key(&name.id) => self.declared.enum_of(&ty),
+            _ => None,
+        });
+        let is_defined = |it: &Enum| it.module == self.module && !it.members.is_empty();
+        if let Some(id) = earlier.filter(|&id| !site.is_extern && is_defined(&self.declared.enums[id])) {
+            self.report(format!("'{}' is declared twice", id.name));
+        }
         let nameless = Number { flavor: Flavor::Enum(None), ..Number::of("int") };
         let ty = Type::Number(name.map_or(nameless, |name| self.name_enum(name, is_cpdef, site)));
         let id = self.declared.enum_of(&ty).unwrap_or_else(|| self.new_enum(None, false));

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use pyrolith_foreign::Size;
 
+use super::functions::Context;
 use super::{Declarer, Entry};
 use crate::cython::bundled::{BUILTIN_MODULE, BUILTIN_STRUCTS};
 use crate::cython::expressions::{bounds, dotted, form, index_items, is_none, text_of};
@@ -163,12 +164,12 @@ impl Declarer<'_, '_> {
                     length => self.array_type(item, length),
                 }
             }
-            TypeKind::Function(signature) if matches!(signature.clauses.exception, Some(ExceptionSyntax::Cpp(_))) => {
-                self.refuse("a pointer to a function with 'except +'");
-                Type::Error
-            }
-            TypeKind::Function(signature) => {
-                Type::Function(Rc::new(self.declared_signature(signature, Default::default())))
+            TypeKind::Function(syntax) => {
+                let mut signature = self.declared_signature(syntax, Context { is_type: true, ..Context::default() });
+                if let Some(ExceptionSyntax::Cpp(handler)) = syntax.clauses.exception {
+                    signature.throws = Some((handler, self.module));
+                }
+                Type::Function(Rc::new(signature))
             }
             TypeKind::Tuple(items) => {
                 let items: Vec<Type> = items.iter().map(|item| self.resolve(item)).collect();

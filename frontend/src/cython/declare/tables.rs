@@ -90,7 +90,11 @@ pub enum Home {
     /// Where this pointer leads.
     Referred(VariableId),
     /// An object of C++ that closures share. The capsule in this Python variable owns it.
-    Kept(Name),
+    Kept {
+        keeper: Name,
+        /// As `cpp_locals` has it.
+        may_be_empty: bool,
+    },
     /// By its name in C. A member of an extern enum is no variable, but is read in the same way.
     Extern {
         c_name: Name,

@@ -51,6 +51,7 @@ impl Declarer<'_, '_> {
         if matches!(ty, Type::Buffer(..)) {
             return self.report("only a function's variable can be a buffer");
         }
+        let stored = self.stored_type(&ty);
         let home = match self.entries().get(&name).cloned() {
             // The shim defines a public one, for C code to link with.
             _ if site.is_extern || modifiers.is_public && self.module == OWN_MODULE => Home::Extern {
@@ -65,9 +66,9 @@ impl Declarer<'_, '_> {
             }
             Some(Entry::Variable(_, home)) if self.offers.iter().any(|it| it.name == name) => home,
             _ if self.module != OWN_MODULE => {
-                Home::Memory(self.new_variable(name, ty.clone(), Storage::Imported(self.module)))
+                Home::Memory(self.new_variable(name, stored, Storage::Imported(self.module)))
             }
-            _ => Home::Memory(self.new_variable(name, ty.clone(), Storage::Static)),
+            _ => Home::Memory(self.new_variable(name, stored, Storage::Static)),
         };
         self.offer(declared.name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
@@ -79,7 +80,7 @@ impl Declarer<'_, '_> {
     /// A variable that no scope has yet.
     pub fn new_variable(&mut self, name: Name, ty: Type, storage: Storage) -> VariableId {
         if !matches!(storage, Storage::Imported(_)) {
-            self.size_of(&ty);
+            self.measure_held(&ty);
         }
         let id = self
             .declared
@@ -97,14 +98,15 @@ impl Declarer<'_, '_> {
 
     /// Adds a variable to the innermost scope.
     pub fn bind_local(&mut self, name: Name, ty: Type) {
+        let stored = if self.scope().parameters.contains(&name) { ty.clone() } else { self.stored_type(&ty) };
         let home = match ty {
             Type::View(_) => Home::Memory(self.new_local(name, name, &ty)),
             Type::Buffer(..) => Home::Buffer(self.new_local(name, format!(".buffer_of_{name}").into(), &ty)),
             _ if ty.is_object() => Home::Python,
-            _ if self.scope().usage.captured.contains(&name) && self.is_managed(&ty) => {
-                Home::Kept(format!(".keeper{}", self.cx.fresh_id().0).into())
+            _ if self.scope().usage.captured.contains(&name) && self.is_managed(&stored) => {
+                Home::Kept { keeper: self.new_keeper(), may_be_empty: stored != ty }
             }
-            _ => Home::Memory(self.new_local(name, name, &ty)),
+            _ => Home::Memory(self.new_local(name, name, &stored)),
         };
         self.entries().insert(name, Entry::Variable(ty, home));
     }

@@ -25,6 +25,29 @@ impl Typer<'_, '_, '_> {
         Some(chosen.map_or(Type::Object, |it| it.result.plain().clone()))
     }
 
+    pub(super) fn cpp_negation(&mut self, operand: &Expr) -> Option<Type> {
+        self.declarer.shim.is_cpp().then_some(())?;
+        let ty = self.value(operand);
+        self.cpp_operator("!", &[&ty]).filter(|it| *it != Type::Object)
+    }
+
+    /// A call of a function of `cython.operator`.
+    pub(super) fn cpp_operation(&mut self, name: &str, arguments: &[Expr]) -> Option<Type> {
+        let name = name.strip_prefix("operator.")?;
+        let types: Vec<Type> = arguments.iter().map(|it| self.value(it)).collect();
+        let int = Type::number("int");
+        match (name, &types[..]) {
+            ("typeid", _) => Some(self.declarer.type_info()),
+            ("comma", [left, right]) if let Some(result) = self.cpp_operator(",", &[left, right]) => Some(result),
+            ("comma", [.., last]) => Some(last.clone()),
+            ("preincrement", [object]) => self.cpp_operator("++", &[object]),
+            ("predecrement", [object]) => self.cpp_operator("--", &[object]),
+            ("postincrement", [object]) => self.cpp_operator("++", &[object, &int]),
+            ("postdecrement", [object]) => self.cpp_operator("--", &[object, &int]),
+            _ => None,
+        }
+    }
+
     pub(super) fn cpp_member(&mut self, whole: &Type, name: Name) -> Option<Type> {
         let class = self.declarer.declared.cpp_class(whole)?;
         Some(self.declarer.data_member(class, name).map_or(Type::Object, |it| it.1.plain().clone()))
@@ -81,6 +104,12 @@ impl Typer<'_, '_, '_> {
             ExprKind::Name(_) => {
                 let class = self.value(callee);
                 let class = self.declarer.declared.cpp_class(&class)?;
+                (self.declarer.methods(class, "operator()".into()), Vec::new())
+            }
+            ExprKind::Subscript { .. }
+                if let ty = self.value(callee)
+                    && let Some(class) = self.declarer.declared.cpp_class(&ty) =>
+            {
                 (self.declarer.methods(class, "operator()".into()), Vec::new())
             }
             _ => return None,

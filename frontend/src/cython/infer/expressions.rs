@@ -67,7 +67,7 @@ impl Typer<'_, '_, '_> {
             ExprKind::Attribute { object, name, .. } => self.attribute(expr, object, *name),
             ExprKind::Subscript { object, index } => self.subscript(object, index),
             ExprKind::Call { callee, arguments, keywords } => self.call(callee, arguments, keywords),
-            ExprKind::Unary { op: UnaryOp::Not, .. } => Type::number("bint"),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => self.cpp_negation(operand).unwrap_or(Type::number("bint")),
             ExprKind::Unary { op, operand } => match self.value(operand) {
                 ty if let Some(result) = self.cpp_operator(prefix_of(*op), &[&ty]) => result,
                 Type::Number(number) => Type::Number(operators::unary(Operand::of(number, None)).ty),
@@ -140,6 +140,9 @@ impl Typer<'_, '_, '_> {
             Entry::Function(functions) if functions.len() == 1 => {
                 Type::Function(self.declarer.declared.functions[functions[0]].signature.clone())
             }
+            Entry::Overloads(all) if all.len() == 1 && all[0].syntax.clauses.template.is_empty() => {
+                self.declarer.function_type(&all[0])
+            }
             Entry::Type(Type::Class(_) | Type::Builtin(_)) => Type::python("type"),
             Entry::Cython(path) if path == "cython.NULL" => Type::Null,
             Entry::Cython(path) if path == "cython.compiled" => Type::number("bint"),
@@ -179,7 +182,10 @@ impl Typer<'_, '_, '_> {
             &Type::Class(class) => {
                 let (name, declared) = (self.member_name(expr, class, name), &self.declarer.declared);
                 match (declared.find_attribute(class, name), declared.find_method(class, name)) {
-                    (Some(attribute), _) => self.declarer.attribute_type(attribute).plain().clone(),
+                    (Some(attribute), _) => {
+                        let ty = self.declarer.attribute_type(attribute);
+                        self.declarer.declared.held_type(&ty).unwrap_or(&ty).plain().clone()
+                    }
                     (_, Some(method)) if method.is_property => {
                         declared.functions[method.functions[0]].signature.result.clone()
                     }
@@ -358,7 +364,7 @@ impl Typer<'_, '_, '_> {
             return Type::Object;
         }
         if functions.len() == 1 {
-            return first.signature.result.clone();
+            return first.signature.value_type();
         }
         let given: Vec<_> = given
             .into_iter()
@@ -369,7 +375,7 @@ impl Typer<'_, '_, '_> {
         }
         let declared = &self.declarer.declared;
         overload::choose(declared, functions, &given)
-            .map_or(Type::Object, |id| declared.functions[id].signature.result.clone())
+            .map_or(Type::Object, |id| declared.functions[id].signature.value_type())
     }
 
     fn call(&mut self, callee: &Expr, arguments: &[Expr], keywords: &[Keyword]) -> Type {
@@ -419,7 +425,7 @@ impl Typer<'_, '_, '_> {
     fn through_pointer(&mut self, callee: &Expr) -> Type {
         match self.value(callee) {
             Type::Error => Type::Error,
-            ty => ty.signature().map_or(Type::Object, |signature| signature.result.clone()),
+            ty => ty.signature().map_or(Type::Object, |signature| signature.value_type()),
         }
     }
 
@@ -462,6 +468,7 @@ impl Typer<'_, '_, '_> {
             ("likely" | "unlikely", _) => Type::number("bint"),
             ("parallel.threadid", _) => Type::number("int"),
             ("view.array" | "array" | "view.memoryview", _) => Type::Class(self.declarer.array_class()),
+            _ if let Some(result) = self.cpp_operation(name, arguments) => result,
             (_, [place]) if name.ends_with("crement") => self.value(place),
             _ => Type::Object,
         }

@@ -87,7 +87,10 @@ impl Variable {
         let common_base = |left, right| declarer.declared.common_base(left, right);
         let given = self.given.iter().filter(|(_, count)| *count > 0);
         let is_repeated = given.clone().any(|(_, count)| *count > 1);
-        let joint = given.map(|(ty, _)| ty.clone()).reduce(|left, right| assigned_type(&left, &right, &common_base));
+        let joint = given.map(|(ty, _)| ty.clone()).reduce(|left, right| {
+            let base = declarer.declared.common_cpp_base(&left, &right);
+            base.unwrap_or_else(|| assigned_type(&left, &right, &common_base))
+        });
         match joint.map(|ty| if is_repeated { assigned_type(&ty, &ty, &common_base) } else { ty }) {
             None if self.may_be_none => Type::Object,
             None => Type::Error,
@@ -135,6 +138,7 @@ impl Solver<'_> {
                 is_pending[index] = false;
                 let found = if changes[index] < MOST_CHANGES { self.evaluate(declarer, index) } else { Type::Object };
                 let found = if is_last && found == Type::Error { Type::Object } else { found };
+                declarer.note_lineage(&found);
                 let old = std::mem::replace(&mut self.types[index], found);
                 if old == self.types[index] {
                     continue;

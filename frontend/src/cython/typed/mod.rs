@@ -49,4 +49,6 @@ impl Expr {
 pub struct Program {
     pub declared: Declarations,
     pub shim: pyrolith_foreign::Shim,
+    /// In a module of C++: a loop calls the shim, or calls a C function that does.
+    pub loops_in_shim: bool,
 }

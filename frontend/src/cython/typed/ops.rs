@@ -30,6 +30,8 @@ pub enum Op {
     Copy,
     /// The address of memory for a value of the type, in which the shim makes one.
     Room(Type),
+    /// The address at which a C function makes its result, which is an object of C++. Its `return` then has no type.
+    ResultRoom,
     /// `(address)`: an object of C++ that nothing else will use. Unless it is an rvalue, a reference may bind to it.
     Expiring {
         is_rvalue: bool,
@@ -68,6 +70,12 @@ pub enum Op {
     },
     /// `(the operands of its expression...)`. The checker replaces each with calls of the shim.
     Extern(Rc<ExternPlace>),
+    /// `(place)`: the object in a variable of `cpp_locals`. Reading it raises that exception if there is none. The
+    /// checker replaces these too.
+    Contents {
+        class: &'static str,
+        message: String,
+    },
 
     /// `(place)`.
     AddressOf,
@@ -145,8 +153,6 @@ pub enum Op {
     // What stands only in one place of a statement.
     /// First in a `def`: it is really this C function.
     Enter(FunctionId),
-    /// Next in a C function whose result is an object of C++: it has given none so far.
-    ClearResult,
     /// Assigned to a hidden variable: the memory that closures and generators keep alive.
     Heap,
     /// Tells debuggers of a parameter that is an object and has no variable.
@@ -159,6 +165,8 @@ pub enum Op {
     Lock,
     /// As the manager of a `with`: destroys these objects of C++ on every way out.
     Owning(Rc<[Owned]>),
+    /// As the manager of a `with`: on an exception, this function of the shim destroys what is in the result's room.
+    Giving(Name),
     /// `(number of threads, variable for the outcome)`, as the manager of a `with`: each thread runs the body.
     Team(Box<Team>),
     /// `(start, stop, step)`, as the iterable of a `for` whose target is a temp. All are `long`s.
@@ -307,6 +315,7 @@ impl Op {
             Self::Variable(_)
                 | Self::Item
                 | Self::Extern(_)
+                | Self::Contents { .. }
                 | Self::Member(_)
                 | Self::Attribute(..)
                 | Self::ViewItem(_)

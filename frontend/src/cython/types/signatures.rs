@@ -14,6 +14,10 @@ pub struct Signature {
     pub is_nogil: bool,
     /// A `cpdef` function takes a flag that turns off the search for a Python override.
     pub is_cpdef: bool,
+    /// Its result is the pointer that stands for a reference of C++.
+    pub gives_reference: bool,
+    /// It may throw an exception of C++. With the handler that follows `except +`, and the module that names it.
+    pub throws: Option<(Option<Name>, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +68,22 @@ impl Signature {
     /// Of a function that needs the GIL and has only nameless, required parameters.
     pub fn plain(result: Type, parameters: impl IntoIterator<Item = Type>, failure: Failure) -> Self {
         let parameters = parameters.into_iter().map(|ty| Parameter::new(Name::default(), ty)).collect();
-        Self { result, parameters, optional_count: 0, is_variadic: false, failure, is_nogil: false, is_cpdef: false }
+        Self {
+            result,
+            parameters,
+            optional_count: 0,
+            is_variadic: false,
+            failure,
+            is_nogil: false,
+            is_cpdef: false,
+            gives_reference: false,
+            throws: None,
+        }
+    }
+
+    /// The type that a call has.
+    pub fn value_type(&self) -> Type {
+        self.result.item().filter(|_| self.gives_reference).map_or(&self.result, Type::plain).clone()
     }
 
     pub fn required(&self) -> &[Parameter] {
@@ -78,7 +97,11 @@ impl Signature {
     /// Whether C would call it in another way than generated code does. A pointer to it then leads to an adapter.
     pub fn needs_adapter(&self) -> bool {
         let differs = |ty: &Type| ty.is_aggregate() && ty.item().is_none() || ty.is_open();
-        self.is_variadic || differs(&self.result) || self.required().iter().any(|it| differs(&it.passed_type()))
+        self.is_variadic
+            || self.gives_reference
+            || self.throws.is_some()
+            || differs(&self.result)
+            || self.required().iter().any(|it| differs(&it.passed_type()))
     }
 
     /// What a call passes. An aggregate goes by its address, and is returned through an address that comes first.
@@ -111,7 +134,7 @@ impl Signature {
                 takes(own.ty.plain(), expected.ty.plain()) && own.is_reference == expected.is_reference
             })
             && (self.result.is_same(&other.result) || self.result.is_object() && other.result == Type::Object)
-            && self.is_variadic == other.is_variadic
+            && (self.is_variadic, self.gives_reference) == (other.is_variadic, other.gives_reference)
             && (self.is_nogil || !other.is_nogil)
             && (fails_alike || self.result.is_object())
     }

@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use crate::cython::syntax::{
-    CppClassSyntax, Declaration, ExceptionSyntax, Form, Modifiers, TemplateParameter, TypeKind, TypeSyntax,
+    CParameter, CppClassSyntax, Declaration, ExceptionSyntax, Form, Modifiers, SignatureSyntax, TemplateParameter,
+    TypeKind, TypeSyntax, Variable,
 };
 use crate::lexer::TokenKind::*;
+use crate::parser::cursor::fail;
 use crate::parser::{Parsed, Parser};
-use crate::tree::{self, Expr, Identifier, Stmt};
+use crate::tree::{self, Expr, ExprKind, FunctionDef, Identifier, Stmt, StmtKind};
 
 const OPERATORS: &str =
     "+ - * / % ++ -- ~ | & ^ << >> , == != >= > <= < [] () ! = += -= *= /= %= |= &= ^= <<= >>= bool";
@@ -26,7 +28,58 @@ impl Parser<'_> {
         let is_nogil = self.eat_word("nogil") || modifiers.is_nogil;
         let inner = Modifiers { is_nogil, is_extern: modifiers.is_extern, ..Modifiers::default() };
         let body = (!self.eat(Newline)).then(|| self.nested(|parser| parser.c_block(inner))).transpose()?;
-        Ok(Declaration::CppClass(Rc::new(CppClassSyntax { name, parameters, bases, body })))
+        let is_public = modifiers.is_public;
+        Ok(Declaration::CppClass(Rc::new(CppClassSyntax { name, parameters, bases, body, is_public })))
+    }
+
+    /// Leaves in a class only the declarations of the methods that it defines. The definitions are to follow it in the
+    /// module, where the transforms see them as they see any function.
+    pub(super) fn take_methods(&mut self, declaration: &mut Declaration) -> Vec<Stmt> {
+        let Declaration::CppClass(class) = declaration else { return Vec::new() };
+        let class = Rc::make_mut(class);
+        let Some(body) = &mut class.body else { return Vec::new() };
+        let mut methods = Vec::new();
+        for mut stmt in std::mem::take(body) {
+            let StmtKind::FunctionDef(def) = &mut stmt.kind else {
+                body.push(stmt);
+                continue;
+            };
+            // That of a nested class has been declared there.
+            if self.dialect().syntax.cpp_methods.insert(def.name.id) {
+                let declared = self.method_declaration(def);
+                self.declare(stmt.span.start, declared, body);
+            }
+            def.name.name = format!("{}.{}", class.name.name, def.name.name).into();
+            methods.push(stmt);
+        }
+        methods
+    }
+
+    fn method_declaration(&mut self, def: &mut FunctionDef) -> Declaration {
+        let syntax = &self.dialect().syntax;
+        let mut function = syntax.functions[&def.name.id].clone();
+        let is_static = |it: &mut Expr| matches!(it.kind, ExprKind::Name(name) if name.name == "staticmethod");
+        function.modifiers.is_static = def.decorators.extract_if(.., is_static).count() > 0;
+        function.clauses.is_nogil |= function.modifiers.is_nogil;
+        if let (TypeKind::Implicit, Some(hint)) = (&function.result.kind, &def.returns) {
+            function.result.kind = TypeKind::Hint(Box::new(hint.clone()));
+        }
+        let parameter = |it: &tree::Parameter| {
+            let mut ty = syntax.parameters[&it.name.id].ty.clone();
+            if let TypeKind::Implicit = ty.kind {
+                ty.kind = TypeKind::Named(vec!["object".into()]);
+            }
+            CParameter { name: Some(it.name), ty, annotation: None, default: it.default.clone(), accepts_none: None }
+        };
+        let signature = SignatureSyntax {
+            result: function.result,
+            parameters: def.parameters.positional.iter().map(parameter).collect(),
+            is_variadic: function.is_variadic,
+            clauses: function.clauses,
+        };
+        let ty = TypeSyntax { span: def.name.span, kind: TypeKind::Function(Box::new(signature)) };
+        let c_name = syntax.c_names.get(&def.name.id).copied();
+        Declaration::Variables(function.modifiers, vec![Variable { name: def.name, c_name, ty }])
     }
 
     pub(super) fn template_parameters(&mut self) -> Parsed<Vec<TemplateParameter>> {
@@ -80,6 +133,9 @@ impl Parser<'_> {
 
     /// What follows `except +`.
     pub(super) fn cpp_exception_clause(&mut self) -> Parsed<ExceptionSyntax> {
+        if self.word_ahead(0) == "nogil" && self.start() == self.end {
+            return fail(self.token().span, "'+nogil' would name a handler; write 'except + nogil'");
+        }
         Ok(ExceptionSyntax::Cpp(match self.kind() {
             Star => self.eat(Star).then(|| "*".into()),
             Name if !matches!(self.word_ahead(0), "nogil" | "const") => Some(self.name()?.0),
@@ -97,7 +153,7 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    /// An argument such as `vector[int] *` reads only as a type.
+    /// An argument such as `vector[int] *` or `double(int) noexcept` reads only as a type.
     pub(super) fn template_argument(&mut self) -> Parsed<Expr> {
         let mut depth = 0;
         let length = (0..).take_while(|&at| {
@@ -111,7 +167,12 @@ impl Parser<'_> {
             matches!(self.kind_ahead(at), Star | DoubleStar | Ampersand)
                 && matches!(self.kind_ahead(at + 1), Comma | RightBracket | RightParen)
         });
-        if !has_bare_star {
+        let is_function = super::types::is_c_word(self.word_ahead(0)) && self.kind_ahead(1) == LeftParen
+            || (1..length).any(|at| {
+                self.kind_ahead(at - 1) == RightParen
+                    && (self.kind_ahead(at) == Except || matches!(self.word_ahead(at), "noexcept" | "nogil"))
+            });
+        if !has_bare_star && !is_function {
             return self.type_or_expression();
         }
         let ty = self.whole_type()?;

@@ -75,9 +75,11 @@ impl Parser<'_> {
             namespace.into_iter().for_each(|namespace| self.put_in_namespace(namespace, &members));
             self.declare(start, Declaration::Extern { header, verbatim, body: members }, body);
         } else {
-            let declaration = self.compound_type(modifiers)?;
+            let mut declaration = self.compound_type(modifiers)?;
+            let methods = self.take_methods(&mut declaration);
             self.offer_type(&declaration, modifiers);
             self.declare(start, declaration, body);
+            body.extend(methods);
         }
         Ok(())
     }

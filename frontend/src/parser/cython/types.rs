@@ -312,7 +312,7 @@ impl Parser<'_> {
                 self.bump();
                 clauses.takes_gil = self.eat(Name);
             } else if self.eat_word("const") {
-                // The C++ compiler knows which methods are const.
+                clauses.is_const = true;
             } else if clauses.exception.is_some() {
                 return Ok(clauses);
             } else if self.eat_word("noexcept") {

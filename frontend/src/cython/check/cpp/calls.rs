@@ -1,18 +1,19 @@
 //! Calls of functions, methods and constructors, and the exceptions that they throw.
 
 use pyrolith_foreign::Expression;
+use pyrolith_foreign::class::INITIALIZER;
 
 use super::super::calls::Given;
 use super::super::externs::Spelled;
 use super::super::meanings::{Part, Place};
 use super::super::operators::as_computed;
 use super::super::{BodyChecker, Meaning, Value};
-use super::{Callee, fill, listed};
+use super::{Callee, fill, is_expiring, listed};
 use crate::cython::declare::cpp::{Actual, Chosen, Overload};
 use crate::cython::declare::{Entry, Origin, Reading};
 use crate::cython::expressions::index_items;
 use crate::cython::syntax::{Binding, ExceptionSyntax};
-use crate::cython::typed::Op;
+use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::assignability::number_fits;
 use crate::cython::types::{Failure, Flavor, Immediate, Signature, Type};
 use crate::tree::{Constant, Expr, Name};
@@ -23,7 +24,7 @@ pub(super) struct Outcome {
     /// What raises the counterpart of an exception of C++, and the value that it knows as `pyl_a0`, if any.
     handler: Option<(String, Option<Expr>)>,
     /// How an exception of Python's shows.
-    failure: Failure,
+    pub failure: Failure,
 }
 
 impl Outcome {
@@ -44,14 +45,24 @@ impl Outcome {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn outcome_of(&mut self, chosen: &Chosen) -> Outcome {
-        let name = match chosen.exception() {
-            Some(ExceptionSyntax::Cpp(None)) => return Outcome::translating(Failure::Never),
-            Some(ExceptionSyntax::Cpp(Some(name))) if name == "*" => return Outcome::translating(Failure::Check),
-            Some(&ExceptionSyntax::Cpp(Some(name))) => name,
-            clause => return Outcome::of(self.failure(&chosen.result, clause, true)),
+        match chosen.exception() {
+            _ if chosen.overload.own.is_some() => {
+                Outcome::of(self.method_failure(&chosen.overload, &chosen.result, chosen.binding))
+            }
+            Some(&ExceptionSyntax::Cpp(handler)) => self.catching(handler, chosen.overload.module),
+            clause => Outcome::of(self.failure(&chosen.result, clause, true)),
+        }
+    }
+
+    /// That of `except +`, whose handler is named in that module.
+    pub(super) fn catching(&mut self, handler: Option<Name>, module: usize) -> Outcome {
+        let name = match handler {
+            None => return Outcome::translating(Failure::Never),
+            Some(name) if name == "*" => return Outcome::translating(Failure::Check),
+            Some(name) => name,
         };
         let calling = |function: &str| format!("try {{ {function}(); }} catch (...) {{}} pyl_cpp::require_error();");
-        let module = &self.declared.modules[chosen.overload.module];
+        let module = &self.declared.modules[module];
         let (entry, is_bound) = (module.entries.get(&name).cloned(), module.bound.contains(&name));
         let raising = "pyl_cpp::raise_as((PyObject *)pyl_a0);".to_owned();
         let handler = match entry {
@@ -114,7 +125,20 @@ impl BodyChecker<'_, '_> {
         let (outcome, ty) = (self.outcome_of(chosen), &chosen.result);
         self.note_use(ty);
         let is_certain = !outcome.catches() && outcome.failure == Failure::Never;
+        // Cython keeps a reference from a call that may throw in a wrapper, which `typeof` shows.
+        let is_wrapped = outcome.catches() && chosen.overload.name != "operator[]";
+        self.body.reference =
+            (chosen.binding == Binding::Lvalue).then_some((self.span, if is_wrapped { " [&]" } else { " &" }));
+        let module = chosen.overload.module;
         match chosen.binding {
+            // The standard library counts no references, so an object that it gives is only lent.
+            _ if ty.is_object()
+                && self.declared.is_exact(module)
+                && !chosen.overload.syntax.clauses.template.is_empty() =>
+            {
+                let address = self.cpp_operation(spelled, &Type::Null, outcome);
+                Value::of(self.conversion(Conversion::ObjectAt, address, ty)).into()
+            }
             _ if *ty == Type::Error => self.invalid().into(),
             _ if *ty.plain() == Type::Void => Value::of(self.cpp_operation(spelled, &Type::Void, outcome)).into(),
             // This serves a proxy too, such as that of `vector[bool]`, which has no address.
@@ -124,7 +148,10 @@ impl BodyChecker<'_, '_> {
             Binding::Lvalue if !ty.is_truth() && !ty.is_object() => {
                 Meaning::Place(Place::Typed(self.referred(spelled, ty, outcome)))
             }
-            _ if ty.is_aggregate() => Value::of(self.temporary(spelled, ty.plain(), outcome)).into(),
+            _ if ty.is_aggregate() => {
+                let real = (!outcome.catches()).then(|| self.real_class(ty, &spelled.expression)).flatten();
+                Value::of(self.temporary(spelled, real.as_ref().unwrap_or(ty.plain()), outcome)).into()
+            }
             _ => Value::of(self.cpp_operation(spelled, ty.plain(), outcome)).into(),
         }
     }
@@ -152,11 +179,18 @@ impl BodyChecker<'_, '_> {
         let Some((wanted, binding)) = parameter else {
             let value = if is_literal && !given.is_object() {
                 self.part_as((span, meaning), &Type::number("int"))
+            } else if given.as_number().is_some() {
+                // The dots may stand for the parameters of a template, to which nothing is promoted.
+                let value = as_computed(self.part_value((span, meaning)));
+                self.settled(value).expr
             } else {
                 self.variadic_argument((span, meaning)).expr
             };
             return self.cpp_operand(value, true);
         };
+        if given == Type::Null && wanted.item().is_some_and(|it| *it == Type::Void) {
+            return Spelled::text("nullptr");
+        }
         // The operands of an operator have been loaded already.
         let is_place = match &meaning {
             Meaning::Value(value) => value.expr.op().is_some_and(|(op, _)| op.is_place()),
@@ -181,6 +215,11 @@ impl BodyChecker<'_, '_> {
         };
         let is_lvalue = is_place && value.op().is_some_and(|(op, _)| op.is_place() && !matches!(op, Op::Extern(_)));
         match value.ty() {
+            Type::View(_) if !self.is_steady_view(&value) => {
+                self.refuse("a memoryview as an argument of C++, unless it is a variable that keeps its first value,");
+                self.spelled(value)
+            }
+            ty if ty.is_object() && binding == Binding::Lvalue => fill("pyl_cpp::lvalue($)", [self.spelled(value)]),
             ty if ty.is_object() => self.spelled(value),
             ty if binding == Binding::Lvalue && !ty.is_aggregate() && !wanted.is_const() => match is_lvalue {
                 true => self.spelled_place(value),
@@ -188,9 +227,15 @@ impl BodyChecker<'_, '_> {
                 false => fill("pyl_cpp::lvalue($)", [self.cpp_operand(value, false)]),
             },
             // The real parameter may be a reference, whatever is declared.
-            ty if !ty.is_aggregate() && is_lvalue => self.spelled_place(value),
+            ty if !ty.is_aggregate() && is_lvalue && !self.is_header_enum(ty) => self.spelled_place(value),
             _ => self.cpp_operand(value, binding != Binding::Lvalue || wanted.is_const()),
         }
+    }
+
+    /// C++ gets the address of a memoryview's geometry, and may keep it as long as the function runs.
+    fn is_steady_view(&self, view: &Expr) -> bool {
+        let (Some((Op::Variable(id), _)), Some(scope)) = (view.op(), self.function_scope()) else { return false };
+        scope.usage.is_steady(id.name, scope.parameters.contains(&id.name))
     }
 
     pub(super) fn cpp_arguments(&mut self, chosen: &Chosen, parts: Vec<Part>) -> Vec<Spelled> {
@@ -242,6 +287,12 @@ impl BodyChecker<'_, '_> {
         if !self.body.has_gil && !clauses.is_nogil && !clauses.takes_gil {
             self.report("this function needs the GIL, which is not held here");
         }
+        let needs_body = chosen.overload.is_static || chosen.overload.c_name == INITIALIZER;
+        if chosen.overload.own.is_some() && needs_body && self.body_of(&chosen.overload).is_none() {
+            self.report(format!(
+                "'{name}' is not defined in this module, and only a virtual method is found in another"
+            ));
+        }
         let arguments = listed(self.cpp_arguments(&chosen, parts));
         Some((chosen, arguments))
     }
@@ -284,14 +335,19 @@ impl BodyChecker<'_, '_> {
         };
         let Some((chosen, arguments)) = self.bound_call(&all, &explicit, given) else { return self.invalid().into() };
         let mut name = chosen.overload.c_name.to_string();
+        let explicit = if chosen.settled.is_empty() { &explicit } else { &chosen.settled };
         if !explicit.is_empty() {
             name += &format!("<{} >", explicit.iter().map(|it| self.cpp_spelling(it)).collect::<Vec<_>>().join(", "));
         }
         let callee = match (receiver, chosen.overload.class) {
-            (Some(receiver), _) => fill("$.$", [self.receiver_of(receiver.expr), Spelled::text(name)]),
-            (None, Some(_)) if !chosen.overload.is_static => {
-                return self.error(format!("the method '{name}' needs an object")).into();
+            (Some(receiver), _) if is_expiring(&receiver.expr) == Some(true) => {
+                fill("$.$", [self.cpp_operand(receiver.expr, false), Spelled::text(name)])
             }
+            (Some(receiver), _) => fill("$.$", [self.receiver_of(receiver.expr), Spelled::text(name)]),
+            (None, Some(class)) if !chosen.overload.is_static => match self.inherited_method(class, name) {
+                Some(method) => method,
+                None => return self.error(format!("the method '{}' needs an object", chosen.overload.name)).into(),
+            },
             (None, Some(class)) => fill("$::$", [self.cpp_type(&Type::Struct(class)), Spelled::text(name)]),
             (None, None) => Spelled::text(name),
         };
@@ -301,6 +357,8 @@ impl BodyChecker<'_, '_> {
     /// An object, as an lvalue.
     pub(super) fn receiver_of(&mut self, object: Expr) -> Spelled {
         let ty = object.typed().map_or(Type::Error, |node| node.ty.clone());
+        // The declarations have the results of the methods that are not const, such as `iterator begin()`.
+        let ty = if self.declared.standard_class(&ty).is_some() { ty.plain().clone() } else { ty };
         Spelled {
             expression: Expression::At(self.c_type(&ty, crate::cython::declare::Reader::Shim)),
             operands: vec![object],
@@ -347,9 +405,13 @@ impl BodyChecker<'_, '_> {
         })))
     }
 
-    /// A header's variable that is an object.
+    /// A header's variable that is an object. It may really be a constant, such as a member of an enum.
     pub(in crate::cython::check) fn extern_object(&mut self, c_name: Name, ty: &Type) -> Expr {
-        self.referred(Spelled::text(c_name), ty, Outcome::CERTAIN)
+        if matches!(ty.plain(), Type::Array(..)) {
+            return self.referred(Spelled::text(c_name), ty, Outcome::CERTAIN);
+        }
+        let place = fill("pyl_cpp::lasting([]() -> decltype(($)) { return $; })", [c_name; 2].map(Spelled::text));
+        self.referred(place, ty, Outcome::CERTAIN)
     }
 
     /// A function that is not called, where a pointer to one may be wanted.

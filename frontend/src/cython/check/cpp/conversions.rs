@@ -7,10 +7,10 @@ use super::super::meanings::Place;
 use super::super::nodes::Steps;
 use super::super::{BodyChecker, Value};
 use super::calls::Outcome;
-use super::{fill, listed};
+use super::{fill, is_expiring, listed};
 use crate::cython::typed::Op;
 use crate::cython::types::{Failure, Number, Signature, Type};
-use crate::tree::Expr;
+use crate::tree::{DictItem, Expr, ExprKind};
 
 impl BodyChecker<'_, '_> {
     /// The address of a function that boxes an item, or unboxes one.
@@ -57,6 +57,11 @@ impl BodyChecker<'_, '_> {
     /// `to` is the type that is wanted, which matters for a string.
     pub(in crate::cython::check) fn boxed_cpp(&mut self, value: Value, to: &Type) -> Expr {
         let (name, items) = match self.declared.standard_class(&value.ty) {
+            _ if self.declared.is_cpp_integer(&value.ty) => {
+                let number = fill("pyl_cpp::to_integer($)", [self.receiver_of(value.expr)]);
+                return self.cpp_operation(number, &Type::Object, Outcome::CERTAIN);
+            }
+            None if self.declared.converts_with_cpp(&value.ty) => return self.boxed_struct(value),
             Some((name, items)) if self.declared.converts_with_cpp(&value.ty) => (name, items.to_vec()),
             _ => return self.mismatch(&value.ty, &Type::Object),
         };
@@ -96,8 +101,33 @@ impl BodyChecker<'_, '_> {
         self.boxed_as(Value::of(object), to)
     }
 
+    /// A dict of the members of a struct that has objects among them.
+    fn boxed_struct(&mut self, value: Value) -> Expr {
+        let mut steps = Steps::new();
+        let whole = self.hold(&mut steps, value.expr);
+        let members = self.declared.member_names(&value.ty).into_iter().zip(self.parts_of(&whole));
+        let items =
+            members.map(|(name, part)| DictItem { key: Some(self.string(&name)), value: self.boxed(part) }).collect();
+        self.after(steps, self.node(ExprKind::Dict(items)))
+    }
+
+    fn unboxed_struct(&mut self, value: Value, to: &Type) -> Expr {
+        let (mut steps, mapping) = (Steps::new(), self.boxed(value));
+        let mapping = self.hold(&mut steps, mapping);
+        let mut parts = Vec::new();
+        for name in self.declared.member_names(to) {
+            let arguments = [self.assumed(mapping.clone(), &Type::Object), self.text(&name)].map(|it| self.spelled(it));
+            let member = self.cpp_operation(fill("pyl_cpp::member($, $)", arguments), &Type::Object, Outcome::CERTAIN);
+            parts.push((None, (self.span, Value::object(self.hold(&mut steps, member)).into())));
+        }
+        let made = self.aggregate(to, parts);
+        self.after(steps, made)
+    }
+
     fn unboxed_cpp(&mut self, value: Value, to: &Type) -> Expr {
         let (name, items) = match self.declared.standard_class(to) {
+            _ if self.declared.is_cpp_integer(to) => ("integer", Vec::new()),
+            None if self.declared.converts_with_cpp(to) => return self.unboxed_struct(value, to),
             Some((name, items)) if self.declared.converts_with_cpp(to) => (name, items.to_vec()),
             _ => return self.mismatch(&value.ty, to),
         };
@@ -115,7 +145,9 @@ impl BodyChecker<'_, '_> {
         let made = self.hold(&mut steps, made);
         let mut arguments = vec![self.receiver_of(made.clone()), self.spelled(self.assumed(object, &Type::Object))];
         let filling = match name {
-            "vector" | "list" | "set" | "unordered_set" => self.walk("from_iterable", &items[..1], arguments),
+            "integer" => fill("pyl_cpp::from_integer($)", [listed(arguments)]),
+            "vector" => self.walk("fill_vector", &items[..1], arguments),
+            "list" | "set" | "unordered_set" => self.walk("from_iterable", &items[..1], arguments),
             "map" | "unordered_map" => self.walk("from_mapping", &items[..2], arguments),
             "pair" => self.walk("from_pair", &items[..2], arguments),
             _ => {
@@ -142,6 +174,9 @@ impl BodyChecker<'_, '_> {
         }
         if !self.declared.is_cpp_class(to) {
             return match &value.ty {
+                ty if self.declared.is_boxed_by_cpp(to) && (ty.is_object() || value.literal().is_some()) => {
+                    Ok(self.unboxed_cpp(value, to))
+                }
                 ty if to.is_truth() && self.declared.is_cpp_class(ty) => {
                     let truth = self.cpp_truth(value);
                     Ok(self.cast_number(truth, to))
@@ -151,9 +186,22 @@ impl BodyChecker<'_, '_> {
         }
         Ok(match &value.ty {
             from if from == to => value.expr,
+            from if self.is_real_class(from) && self.derives_from(from, to) => {
+                let source = self.cpp_operand(value.expr, true);
+                self.temporary(source, to, Outcome::CERTAIN)
+            }
             from if self.derives_from(from, to) => {
-                let object = self.receiver_of(value.expr);
-                self.referred(object, to, Outcome::CERTAIN)
+                let expiring = is_expiring(&value.expr);
+                let object = if self.is_same_in_cpp(from, to) {
+                    self.pointee(value.expr, to)
+                } else {
+                    let object = self.receiver_of(value.expr);
+                    self.referred(object, to, Outcome::CERTAIN)
+                };
+                match expiring {
+                    Some(is_rvalue) => self.typed(Op::Expiring { is_rvalue }, to.clone(), [object]),
+                    None => object,
+                }
             }
             _ if self.declared.is_cpp_string(to)
                 && let Some(bytes) = literal_bytes(&value) =>
@@ -201,6 +249,11 @@ impl BodyChecker<'_, '_> {
             from if !self.declared.is_cpp_class(from) && !self.declared.is_cpp_class(to) => Err(value),
             from if from.is_object() || to.is_object() || to.is_truth() || self.derives_from(from, to) => {
                 Ok(self.convert(value, to))
+            }
+            // This is written as a cast to a reference.
+            from if self.derives_from(to, from) => {
+                let cast = fill("($ &)$", [self.cpp_type(to), self.receiver_of(value.expr)]);
+                Ok(self.referred(cast, to, Outcome::CERTAIN))
             }
             Type::Error => Err(value),
             _ if matches!(to, Type::Void | Type::Error) => Err(value),

@@ -6,25 +6,31 @@
 use pyrolith_foreign::Operation;
 use pyrolith_runtime_api::RuntimeFunction;
 
+use super::super::BodyChecker;
 use super::super::externs::Spelled;
-use super::super::meanings::{Part, Place};
-use super::super::nodes::Steps;
-use super::super::{BodyChecker, Meaning};
+use super::super::nodes::{Steps, unwrap};
 use super::calls::Outcome;
-use super::{fill, is_expiring};
+use super::{fill, is_expiring, listed};
 use crate::cython::declare::{Entry, Home, Storage};
 use crate::cython::typed::{Op, Owned};
-use crate::cython::types::{ClassId, Failure, Parameter, Signature, Type, VariableId};
+use crate::cython::types::{ClassId, Failure, Signature, Type, VariableId};
 use crate::source::Span;
-use crate::tree::{Expr, Name, Stmt};
+use crate::tree::{Expr, Stmt};
+
+fn is_parameter(value: &Expr) -> bool {
+    match value.op() {
+        Some((Op::Expiring { .. }, [inner])) => is_parameter(inner),
+        found => matches!(found, Some((Op::Parameter(_), _))),
+    }
+}
 
 impl BodyChecker<'_, '_> {
-    /// Whether the code at hand is part of a body that has an [`Op::Owning`] block, and runs in its thread.
+    /// Whether the code at hand is part of a body that has an [`Op::Owning`] block.
     fn can_own(&self) -> bool {
-        self.scopes.last().is_none_or(|it| it.is_function()) && self.body.team.is_none()
+        self.scopes.last().is_none_or(|it| it.is_function())
     }
 
-    fn with_flag(&mut self, id: VariableId) -> [Spelled; 2] {
+    pub(super) fn with_flag(&mut self, id: VariableId) -> [Spelled; 2] {
         [id, self.declared.cpp.flags[&id]].map(|it| self.spelled_place(self.variable(it)))
     }
 
@@ -43,16 +49,19 @@ impl BodyChecker<'_, '_> {
             let parts = [object.clone(), flag.clone(), object, name, arguments, flag];
             let text = "(pyl_cpp::drop($, $), pyl_cpp::made(::new ((void *)std::addressof($)) $($), $))";
             self.cpp_operation(fill(text, parts), &Type::Null, outcome)
-        } else if self.body.has_gil && self.body.team.is_none() {
+        } else {
             let (mut steps, made) = (Steps::new(), fill("new $($)", [name, arguments]));
             let keeper = self.cpp_operation(fill("pyl_cpp::keep($)", [made]), &Type::Object, outcome);
             let keeper = self.hold(&mut steps, keeper);
             let address = self.kept_address(keeper);
             self.after(steps, address)
-        } else {
-            return self.unsupported(&format!("a temporary '{ty}' in a parallel block")).expr;
         };
         self.typed(Op::Expiring { is_rvalue }, ty.clone(), [address])
+    }
+
+    /// A new object with no arguments, which has zeros for what no constructor makes.
+    pub(in crate::cython::check) fn blank_object(&mut self, ty: &Type) -> Expr {
+        self.temporary(listed(Vec::new()), ty, Outcome::CERTAIN)
     }
 
     fn kept_address(&mut self, keeper: Expr) -> Expr {
@@ -60,8 +69,8 @@ impl BodyChecker<'_, '_> {
         self.in_shim(fill("PyCapsule_GetPointer($, nullptr)", [keeper]), Type::Null)
     }
 
-    pub(in crate::cython::check) fn kept_place(&mut self, keeper: Name, ty: &Type) -> Expr {
-        let address = self.kept_address(self.name(&keeper));
+    pub(in crate::cython::check) fn kept_place(&mut self, keeper: Expr, ty: &Type) -> Expr {
+        let address = self.kept_address(keeper);
         self.pointee(address, ty)
     }
 
@@ -89,20 +98,24 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    fn default_construction(&mut self, place: Expr, flag: Option<VariableId>) -> Stmt {
-        let mut item = place.ty();
+    /// How the constructor that takes no arguments fails. Reports it if there is none.
+    fn default_outcome(&mut self, mut item: &Type) -> Outcome {
         while let Type::Array(inner, _) = item {
             item = inner.plain();
         }
         let constructors = self.declared.cpp_class(item).map(|it| self.constructors(it)).unwrap_or_default();
-        let outcome = match self.choose_overload(&constructors, &[], &[]) {
+        match self.choose_overload(&constructors, &[], &[]) {
             None if !constructors.is_empty() => {
                 self.report(format!("'{item}' has no constructor without arguments, so it needs a pointer and 'new'"));
                 Outcome::CERTAIN
             }
-            Some(chosen) if flag.is_some() && chosen.exception().is_some() => self.outcome_of(&chosen),
+            Some(chosen) if chosen.exception().is_some() => self.outcome_of(&chosen),
             _ => Outcome::CERTAIN,
-        };
+        }
+    }
+
+    fn default_construction(&mut self, place: Expr, flag: Option<VariableId>) -> Stmt {
+        let outcome = self.default_outcome(place.ty());
         let address = self.typed(Op::AddressOf, Type::Null, [place.clone()]);
         let mut made = fill("pyl_cpp::construct(*($ *)$)", [self.cpp_type(place.ty()), self.spelled(address)]);
         if let Some(flag) = flag {
@@ -117,7 +130,8 @@ impl BodyChecker<'_, '_> {
         let mut out = Vec::new();
         for entry in self.scopes.last().map(|it| it.entries.clone()).unwrap_or_default().into_values() {
             match entry {
-                Entry::Variable(ty, Home::Kept(keeper)) => {
+                Entry::Variable(ty, Home::Kept { keeper, may_be_empty }) => {
+                    let ty = if may_be_empty { self.holder_of(&ty) } else { ty };
                     let made = fill("pyl_cpp::keep(new $())", [self.cpp_type(ty.plain())]);
                     let made = self.cpp_operation(made, &Type::Object, Outcome::translating(Failure::Never));
                     out.push(self.cx.assign_name(self.span, &keeper, made));
@@ -126,12 +140,7 @@ impl BodyChecker<'_, '_> {
                     if self.declared.holds_cpp_class(&ty) && self.declared.variables[id].parameter.is_none() =>
                 {
                     let (span, flag) = (self.declared.variables[id].span, self.declared.cpp.flags.get(&id).copied());
-                    self.at(span, |this| {
-                        if this.directive("cpp_locals") {
-                            this.refuse("the directive 'cpp_locals'");
-                        }
-                        out.push(this.default_construction(this.variable(id), flag));
-                    });
+                    out.push(self.at(span, |this| this.default_construction(this.variable(id), flag)));
                 }
                 _ => {}
             }
@@ -144,18 +153,22 @@ impl BodyChecker<'_, '_> {
         let mut all = self.local_constructions();
         all.extend(body);
         let owned = std::mem::replace(&mut self.declared.cpp.owned, outer);
+        self.destroying(&owned, all)
+    }
+
+    pub(super) fn destroying(&mut self, owned: &[VariableId], body: Vec<Stmt>) -> Vec<Stmt> {
         if owned.is_empty() {
-            return all;
+            return body;
         }
         let (mut out, mut objects) = (Vec::new(), Vec::new());
-        for object in owned.into_iter().rev() {
+        for &object in owned.iter().rev() {
             let (flag, offset) = (self.declared.cpp.flags[&object], self.declared.variables[object].span.start);
             let expression = fill("pyl_cpp::drop($, $)", self.with_flag(object)).expression;
             let operation = Operation { expression, result: None, uses_frame: false, handler: None };
             objects.push(Owned { object, flag, destructor: self.shim.function(&operation, offset).into() });
             out.push(self.effect(Op::Clear, [self.variable(flag)]));
         }
-        out.push(self.managed(Op::Owning(objects.into()), [], all));
+        out.push(self.managed(Op::Owning(objects.into()), [], body));
         out
     }
 
@@ -168,10 +181,17 @@ impl BodyChecker<'_, '_> {
         let objects =
             variables.filter(|(_, it)| it.storage == Storage::Static && self.declared.holds_cpp_class(&it.ty));
         let objects: Vec<_> = objects.map(|(id, it)| (id, it.span)).collect();
-        objects
-            .into_iter()
-            .map(|(id, span)| self.at(span, |this| this.default_construction(this.variable(id), None)))
-            .collect()
+        let mut out = self.method_tables();
+        for (id, span) in objects {
+            out.push(self.at(span, |this| this.default_construction(this.variable(id), None)));
+        }
+        out
+    }
+
+    /// That of the whole attribute, even under `cpp_locals`.
+    fn member_room(&mut self, instance: &Expr, attribute: (ClassId, u32)) -> Expr {
+        let place = self.attribute_place(instance.clone(), attribute);
+        if matches!(place.op(), Some((Op::Contents { .. }, _))) { unwrap(place) } else { place }
     }
 
     /// Tells the runtime how to make and destroy the attributes of a class that are objects of C++.
@@ -183,20 +203,23 @@ impl BodyChecker<'_, '_> {
             .collect();
         (!objects.is_empty()).then_some(())?;
         self.declared.classes[class].options.has_cpp_members = true;
-        let signature = Signature::plain(Type::Void, [Type::Class(class)], Failure::Never);
-        let construct = self.synthesize("__cinit__", signature.clone(), |this, passed| {
-            let construct = |&(at, span): &(u32, _)| {
-                this.at(span, |this| {
-                    this.require_cpp("this attribute");
-                    let place = this.attribute_place(passed[0].clone(), (class, at));
-                    this.default_construction(place, None)
-                })
-            };
-            objects.iter().map(construct).collect()
+        let signature = Signature::plain(Type::number("int"), [Type::Class(class)], Failure::MINUS_ONE);
+        let construct = self.synthesize("__cinit__", signature, |this, passed| {
+            let (mut places, mut outcome) = (Vec::new(), Outcome::translating(Failure::Never));
+            for &(at, span) in &objects {
+                this.span = span;
+                this.require_cpp("this attribute");
+                let place = this.member_room(&passed[0], (class, at));
+                outcome = Some(this.default_outcome(place.ty())).filter(Outcome::catches).unwrap_or(outcome);
+                places.push(this.spelled_place(place));
+            }
+            let made = this.cpp_operation(fill("pyl_cpp::construct($)", [listed(places)]), &Type::Void, outcome);
+            vec![this.cx.evaluate(made)]
         });
+        let signature = Signature::plain(Type::Void, [Type::Class(class)], Failure::Never);
         let destroy = self.synthesize("__dealloc__", signature, |this, passed| {
             let destroy = |&(at, _): &(u32, _)| {
-                let place = this.attribute_place(passed[0].clone(), (class, at));
+                let place = this.member_room(&passed[0], (class, at));
                 let destroy = fill("pyl_cpp::destroy($)", [this.spelled_place(place)]);
                 let destroy = this.in_shim(destroy, Type::Void);
                 this.cx.evaluate(destroy)
@@ -210,9 +233,17 @@ impl BodyChecker<'_, '_> {
     /// What takes the place of an operation that would copy an object as bytes.
     pub(in crate::cython::check) fn resolved_cpp(&mut self, expr: &Expr) -> Option<Expr> {
         match expr.op()? {
+            _ if let Some(resolved) = self.resolved_contents(expr) => Some(resolved),
+            // Whatever gets the address takes the variable to lie as the header's enum does.
+            (Op::AddressOf, [place])
+                if self.is_header_enum(place.ty()) && !matches!(place.op(), Some((Op::Extern(_) | Op::Item, _))) =>
+            {
+                self.size_of(place.ty());
+                None
+            }
             (Op::Assign, [value, place]) if self.is_managed(place.ty()) => {
                 let mut steps = Steps::new();
-                let moves = is_expiring(value).is_some();
+                let (moves, is_passed) = (is_expiring(value).is_some(), is_parameter(value));
                 let value = self.hold(&mut steps, value.clone());
                 let value = self.cpp_operand(value, false);
                 let value = if moves { fill("std::move($)", [value]) } else { value };
@@ -223,91 +254,18 @@ impl BodyChecker<'_, '_> {
                             && (self.declared.variables[id].parameter.is_some() || id.name.starts_with('.')) =>
                     {
                         let [object, flag] = self.with_flag(id);
-                        fill("pyl_cpp::store($, $, $)", [object, flag, value])
+                        let may_exist = !is_passed && !id.name.starts_with('.');
+                        fill(
+                            &format!("pyl_cpp::{}($, $, $)", if may_exist { "store" } else { "renew" }),
+                            [object, flag, value],
+                        )
                     }
                     _ => fill("pyl_cpp::assign($, $)", [self.spelled_place(place.clone()), value]),
                 };
                 let stored = self.in_shim(stored, Type::Void);
                 Some(self.after(steps, stored))
             }
-            (Op::Aggregate { .. } | Op::Copy, _) if self.is_managed(expr.ty()) => Some(
-                self.unsupported(&format!("a display that makes '{}', which holds an object of C++,", expr.ty())).expr,
-            ),
             _ => None,
-        }
-    }
-
-    /// Threads would get their own variables as copies of the bytes.
-    pub(in crate::cython::check) fn check_private(&mut self, place: &Expr) {
-        if self.body.team.is_some() && matches!(place.op(), Some((Op::Variable(_), _))) && self.is_managed(place.ty()) {
-            self.refuse(&format!("an assignment to a variable of type '{}' in a parallel block", place.ty()));
-        }
-    }
-
-    /// What a function of Cython's gets for a reference, or for an object that it may move from.
-    pub(in crate::cython::check) fn passed_to_cython(&mut self, part: Part, parameter: &Parameter) -> Expr {
-        let is_place = matches!(part.1, Meaning::Place(Place::Typed(_)));
-        let (given, pointer) = (self.natural_type(&part.1), parameter.ty.clone().pointer());
-        let value = match part {
-            part @ (_, Meaning::Place(_)) if given.is_same(parameter.ty.plain()) => self.part_value(part).expr,
-            part => self.part_as(part, &parameter.ty),
-        };
-        if !parameter.is_reference {
-            return if self.is_managed(&parameter.ty) { self.cpp_copy(value) } else { value };
-        }
-        match value.op() {
-            Some((op, _)) if op.is_place() && is_place => {
-                if let &Op::Variable(id) = op {
-                    self.declared.variables[id].is_addressed = true;
-                }
-                self.typed(Op::AddressOf, pointer, [value])
-            }
-            _ if value.ty().is_aggregate() => self.assumed(value, &pointer),
-            _ => {
-                let ty = Type::Array(value.ty().clone().into(), 1.into());
-                self.assumed(self.typed(Op::Aggregate { positions: vec![0], lasts: false }, ty, [value]), &pointer)
-            }
-        }
-    }
-
-    /// Declares a parameter that is a reference, and gives the statement that takes it.
-    pub(in crate::cython::check) fn take_reference(&mut self, name: Name, ty: &Type, position: u32) -> Stmt {
-        self.require_cpp("a reference");
-        let pointer = ty.clone().pointer();
-        let id = self.new_local(name, name, &pointer);
-        self.entries().insert(name, Entry::Variable(ty.clone(), Home::Referred(id)));
-        self.cx.evaluate(self.assignment_to(self.variable(id), self.typed(Op::Parameter(position), pointer, [])))
-    }
-
-    /// A function leaves such a result on the heap, with the address where any other aggregate would be.
-    pub(in crate::cython::check) fn returned_object(&mut self, value: Expr) -> Expr {
-        let made = fill("new $($)", [self.cpp_type(value.ty()), self.cpp_operand(value, true)]);
-        let address = self.in_shim(made, Type::Null);
-        self.typed(Op::Aggregate { positions: vec![0], lasts: false }, Type::Tuple([Type::Null].into()), [address])
-    }
-
-    /// The other half of [`Self::returned_object`].
-    pub(in crate::cython::check) fn adopted(&mut self, call: Expr) -> Expr {
-        let ty = call.ty().clone();
-        let taken = fill("pyl_cpp::adopt<$>($)", [self.cpp_type(&ty), self.spelled(self.assumed(call, &Type::Null))]);
-        self.temporary(taken, &ty, Outcome::CERTAIN)
-    }
-
-    /// The result of a call that C++ makes through a pointer.
-    pub(in crate::cython::check) fn object_from_call(&mut self, call: Spelled, signature: &Signature) -> Expr {
-        self.temporary(call, signature.result.plain(), Outcome::of(signature.failure))
-    }
-
-    /// An argument of such a call.
-    pub(in crate::cython::check) fn spelled_for_pointer(
-        &mut self,
-        value: Expr,
-        parameter: Option<&Parameter>,
-    ) -> Spelled {
-        match parameter {
-            Some(parameter) if parameter.is_reference => fill("*$", [self.spelled(value)]),
-            _ if self.is_managed(value.ty()) => fill("std::move($)", [self.spelled(value)]),
-            _ => self.spelled(value),
         }
     }
 

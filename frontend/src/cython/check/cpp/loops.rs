@@ -1,13 +1,16 @@
 //! Loops over what has `begin()` and `end()`.
 
 use super::super::loops::Iterable;
+use super::super::nodes::Steps;
 use super::super::{BodyChecker, Meaning, Value};
 use super::calls::Outcome;
 use super::{fill, is_expiring};
+use crate::cython::declare::{Entry, Home};
 use crate::cython::infer::type_of;
 use crate::cython::typed::Op;
 use crate::cython::types::{Failure, Type};
-use crate::tree::{CompareOp, Expr, Stmt, StmtKind};
+use crate::source::Span;
+use crate::tree::{CompareOp, Expr, ExprKind, Name, Stmt, StmtKind};
 
 impl BodyChecker<'_, '_> {
     /// The container of a loop, and whether it is reversed.
@@ -42,12 +45,15 @@ impl BodyChecker<'_, '_> {
         [body, orelse]: [Vec<Stmt>; 2],
         out: &mut Vec<Stmt>,
     ) {
-        let container = self.value(container).expr;
+        let (mut container, mut keepers) = (self.value(container).expr, Vec::new());
         let ty = container.typed().map_or(Type::Error, |node| node.ty.clone());
         let container = match container.op() {
             Some((Op::Variable(_), _)) => container,
             _ if is_expiring(&container).is_some() => self.hidden_variable(container, out),
             _ => {
+                if self.body.has_gil {
+                    self.keep_instances(&mut container, &mut keepers);
+                }
                 let address = self.hidden_variable(self.assumed(container, &ty.clone().pointer()), out);
                 self.pointee(address, &ty)
             }
@@ -71,24 +77,61 @@ impl BodyChecker<'_, '_> {
         first.extend(self.suite(body));
         let kind = StmtKind::While { test: Box::new(self.test_of(goes_on)), body: first, orelse: self.block(orelse) };
         out.push(self.stmt(kind));
+        let nowhere = Span { start: self.span.start, end: self.span.start };
+        out.extend(keepers.iter().map(|keeper| self.cx.assign_name(nowhere, keeper, self.none())));
     }
 
-    /// For a comprehension, which walks a list of the items.
-    pub(in crate::cython::check) fn cpp_iterable(&mut self, iter: &Expr) -> Option<Iterable> {
+    /// The container may lie within an instance that nothing else keeps alive during the loop.
+    fn keep_instances(&mut self, expr: &mut Expr, keepers: &mut Vec<Name>) {
+        let ExprKind::Typed(node) = &mut expr.kind else { return };
+        match (&node.op, &mut node.operands[..]) {
+            (Op::Attribute(..), [instance]) if !matches!(instance.op(), Some((Op::Parameter(_), _))) => {
+                let keeper = self.new_keeper();
+                let (target, value) = (self.cx.identifier(self.span, &keeper), Box::new(instance.clone()));
+                *instance = self.node(ExprKind::Named { target, value });
+                keepers.push(keeper);
+            }
+            (_, operands) => operands.iter_mut().for_each(|it| self.keep_instances(it, keepers)),
+        }
+    }
+
+    /// For a comprehension, which walks a list of the items. `wanted` is the type of its variable.
+    pub(in crate::cython::check) fn cpp_iterable(&mut self, iter: &Expr, wanted: &Type) -> Option<Iterable> {
         let (container, is_reversed) = self.cpp_container(iter)?;
         let container = self.value(container);
         let item = self.iteration_types(&container.ty)?.1;
-        if !self.declared.converts_with_cpp(&item) && !is_reversed && is_expiring(&container.expr).is_none() {
-            let addresses = fill("pyl_cpp::addresses($)", [self.receiver_of(container.expr)]);
-            let addresses = self.cpp_operation(addresses, &Type::python("list"), Outcome::translating(Failure::Never));
-            return Some(Iterable::Addresses(addresses, item.pointer()));
-        }
-        if !self.declared.converts_with_cpp(&item) {
-            self.refuse(&format!("a comprehension over items of type '{item}', which Python has no object for,"));
+        let is_kept = !wanted.is_object() && (item.is_address() || !self.declared.is_describable(&item));
+        let list = if is_kept {
+            let items = fill("pyl_cpp::kept_items<$>($)", [self.cpp_type(wanted), self.receiver_of(container.expr)]);
+            self.cpp_operation(items, &Type::python("list"), Outcome::translating(Failure::Never))
+        } else if self.declared.converts_with_cpp(&item) {
+            self.items_as_list(container.expr, item.clone())
+        } else {
+            self.mismatch(&item, &Type::Object);
             return Some(Iterable::Object(self.none(), Type::Object));
-        }
-        let list = self.items_as_list(container.expr, item.clone());
+        };
         let list = if is_reversed { self.call_of(self.imported("builtins", "reversed"), [list]) } else { list };
-        Some(Iterable::Object(list, item))
+        Some(if is_kept { Iterable::Kept(list, wanted.clone()) } else { Iterable::Object(list, item) })
+    }
+
+    /// What takes each capsule of such a list. The comprehension's own variable is the object in it.
+    pub(in crate::cython::check) fn kept_target(
+        &mut self,
+        target: Expr,
+        item: Type,
+        has_scope: bool,
+        conditions: &mut Vec<Expr>,
+    ) -> Expr {
+        if let (ExprKind::Name(name), true) = (&target.kind, has_scope) {
+            let keeper = self.new_keeper();
+            self.entries().insert(name.name, Entry::Variable(item, Home::Kept { keeper, may_be_empty: false }));
+            return self.name(&keeper);
+        }
+        let (temp, place, mut steps) = (self.cx.temp(), self.place(target), Steps::new());
+        let keeper = self.hold(&mut steps, self.node(ExprKind::Take(temp)));
+        let value = Value::of(self.kept_place(keeper, &item));
+        let stored = self.storing_condition(place, value);
+        conditions.push(self.after(steps, stored));
+        self.node(ExprKind::Temp(temp))
     }
 }

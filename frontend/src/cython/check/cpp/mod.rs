@@ -6,9 +6,14 @@
 
 mod calls;
 mod conversions;
+mod functions;
+mod inlining;
 mod lifetimes;
 mod loops;
+mod methods;
 mod operators;
+mod optionals;
+mod teams;
 
 use std::rc::Rc;
 

@@ -1,15 +1,16 @@
 //! The operators that classes overload.
 
 use super::super::externs::Spelled;
-use super::super::meanings::Part;
+use super::super::meanings::{Part, Place};
 use super::super::{BodyChecker, Meaning, Value};
 use super::calls::Outcome;
 use super::{fill, is_expiring, listed};
-use crate::cython::declare::cpp::{Actual, Chosen};
+use crate::cython::declare::Reading;
+use crate::cython::declare::cpp::{Actual, Chosen, operator_of};
 use crate::cython::infer::type_of;
 use crate::cython::typed::Op;
-use crate::cython::types::Type;
-use crate::tree::{Constant, Expr, ExprKind};
+use crate::cython::types::{Failure, Type};
+use crate::tree::{CompareOp, Constant, Expr, ExprKind};
 
 impl BodyChecker<'_, '_> {
     pub(in crate::cython::check) fn has_cpp_operand(&self, values: &[&Value]) -> bool {
@@ -85,6 +86,64 @@ impl BodyChecker<'_, '_> {
         Some(self.operator_value(symbol, vec![left.clone(), right.clone()]))
     }
 
+    /// Gives nothing unless a side is an object, or the two are pointers to a class and to a base of that.
+    pub(in crate::cython::check) fn cpp_comparison(
+        &mut self,
+        left: &Value,
+        op: CompareOp,
+        right: &Value,
+    ) -> Option<Value> {
+        if matches!(op, CompareOp::Is | CompareOp::IsNot) && self.has_cpp_operand(&[left, right]) {
+            return Some(self.error("an object of C++ has no identity for 'is' to compare"));
+        }
+        if let (Type::Pointer(own), Type::Pointer(other)) = (&left.ty, &right.ty)
+            && !own.plain().is_same(other.plain())
+            && let Some(base) = [(own, other), (other, own)].into_iter().find(|(it, base)| self.derives_from(it, base))
+        {
+            let [left, right] = [left, right].map(|it| self.convert(it.clone(), &Type::Pointer(base.1.clone())));
+            return Some(self.bint(self.compare(op, left, right)));
+        }
+        self.cpp_binary(operator_of(Err(op)), left, right)
+    }
+
+    pub(in crate::cython::check) fn cpp_comma(&mut self, values: &[Value]) -> Option<Value> {
+        let [left, right] = values else { return None };
+        self.has_cpp_operand(&[left, right]).then_some(())?;
+        let result = self.try_operator(",", [left, right].map(|it| (self.span, it.clone().into())).into()).ok()?;
+        Some(self.load(result))
+    }
+
+    /// Of a type, or of the object that an expression leads to.
+    pub(in crate::cython::check) fn typeid(&mut self, operand: Expr) -> Meaning {
+        self.require_cpp("'typeid'");
+        let is_variable = matches!(operand.kind, ExprKind::Name(name) if self.is_variable_name(name.name));
+        let (info, named) = (self.type_info(), self.type_of_expression(&operand, Reading::C).filter(|_| !is_variable));
+        let subject = match named {
+            _ if info == Type::Error => return self.invalid().into(),
+            Some(ty) => self.cpp_type(&ty),
+            None => match self.value(operand) {
+                value if value.is_error() => return value.into(),
+                value if self.declared.is_cpp_class(&value.ty) => self.receiver_of(value.expr),
+                value if value.ty.is_object() || value.ty == Type::Void => {
+                    return self.error(format!("'typeid' does not apply to a value of type '{}'", value.ty)).into();
+                }
+                value => self.cpp_type(&value.ty),
+            },
+        };
+        let outcome = if subject.operands.is_empty() { Outcome::CERTAIN } else { Outcome::translating(Failure::Never) };
+        Meaning::Place(Place::Typed(self.referred(fill("typeid($)", [subject]), &info.constant(), outcome)))
+    }
+
+    /// As a condition, an object is not made a Python object to be tested.
+    pub(in crate::cython::check) fn require_cpp_truth(&mut self, value: &Value) {
+        if self.declared.is_cpp_class(&value.ty)
+            && self.declared.converts_with_cpp(&value.ty)
+            && self.choose_operator("bool", &[Actual::of(&value.ty)]).is_none()
+        {
+            self.report(format!("a value of type '{}' has no truth", value.ty));
+        }
+    }
+
     pub(in crate::cython::check) fn cpp_truth(&mut self, value: Value) -> Expr {
         let truth = match self.try_operator("bool", vec![(self.span, value.clone().into())]) {
             Ok(truth) => self.load(truth),
@@ -101,15 +160,14 @@ impl BodyChecker<'_, '_> {
         self.truth_of(truth)
     }
 
-    /// The truth of `not object`, if the class of the object declares `operator!`.
-    pub(in crate::cython::check) fn cpp_negation(&mut self, object: &Expr) -> Option<Expr> {
+    /// `not object`, if the class of the object declares `operator!`.
+    pub(in crate::cython::check) fn cpp_negation(&mut self, object: &Expr) -> Option<Value> {
         let is_plain = !matches!(object.kind, ExprKind::Unary { .. } | ExprKind::Logical { .. });
         let ty = (self.shim.is_cpp() && is_plain).then(|| type_of(self, object))?;
         self.declared.cpp_class(&ty)?;
         self.choose_operator("!", &[Actual::of(&ty)])?;
         let object = self.value(object.clone());
-        let opposite = self.operator_value("!", vec![object]);
-        Some(self.truth_of(opposite))
+        Some(self.operator_value("!", vec![object]))
     }
 
     /// `++` and `--`, by the name that `cython.operator` has for them.
@@ -135,13 +193,15 @@ impl BodyChecker<'_, '_> {
         value: Part,
     ) -> Result<Expr, Part> {
         let given = self.natural_type(&value.1);
+        let is_converted = given.is_object() && self.declared.converts_with_cpp(place.ty());
         let is_plain = symbol == "="
-            && (given.is_object() || self.derives_from(&given, place.ty()) || matches!(value.1, Meaning::Open(_)));
+            && (is_converted || self.derives_from(&given, place.ty()) || matches!(value.1, Meaning::Open(_)));
+        let is_made_anew = matches!(place.op(), Some((Op::Contents { .. }, _)));
         let throws = |this: &mut Self| {
             this.choose_operator("=", &[Actual::of(place.ty()), Actual::of(&given)])
                 .is_some_and(|it| it.exception().is_some())
         };
-        if !self.declared.is_cpp_class(place.ty()) || is_plain && (given.is_object() || !throws(self)) {
+        if !self.declared.is_cpp_class(place.ty()) || is_plain && (given.is_object() || is_made_anew || !throws(self)) {
             return Err(value);
         }
         let value = match value {

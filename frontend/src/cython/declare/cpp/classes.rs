@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
-use pyrolith_foreign::Answer;
+use pyrolith_foreign::Expression;
 
 use super::{Instance, Overload, Surroundings};
-use crate::cython::declare::{Declarer, Entry, Reader, Site, Storage, Struct};
+use crate::cython::bundled::TYPEID_MODULE;
+use crate::cython::declare::exports::mangled;
+use crate::cython::declare::functions::Context;
+use crate::cython::declare::{Declarer, Entry, Reader, Site, Struct};
 use crate::cython::syntax::{self, CppClassSyntax, Modifiers, SignatureSyntax, TypeKind, TypeSyntax};
-use crate::cython::types::{StructId, Type, VariableId};
-use crate::tree::{Expr, Name};
+use crate::cython::types::{Flavor, StructId, Type};
+use crate::tree::{Expr, Identifier, Name};
 
 /// The placeholder for an argument that is left to its default.
 const DEFAULT: &str = "<default>";
@@ -40,57 +43,115 @@ impl Declarer<'_, '_> {
     }
 
     pub(in crate::cython::declare) fn declare_cpp_class(&mut self, class: &Rc<CppClassSyntax>, site: Site) {
-        let module = self.declared.modules[self.module].name.replace(|it: char| !it.is_alphanumeric(), "_");
-        let c_name = match site.is_extern {
+        let c_name = match site.is_extern || class.is_public || self.syntax.c_names.contains_key(&class.name.id) {
             true => self.c_name(class.name),
-            false => format!("pyl_{module}_{}", class.name.name).into(),
+            false => mangled("__pyx_t_", self.declared.modules[self.module].name, class.name.name)
+                .replace(|it: char| !it.is_alphanumeric(), "_")
+                .into(),
         };
         let known = match self.entries().get(&class.name.name).cloned() {
-            Some(Entry::Type(ty)) => self.declared.cpp_class(&ty),
+            Some(Entry::Type(ty)) => self.declared.cpp_class(&ty).map(|id| self.declared.cpp.instances[&id].clone()),
             _ => None,
         };
-        if known.is_none() || class.body.is_some() {
-            let instance =
-                Instance { syntax: class.clone(), module: self.module, c_name, outer: None, arguments: Vec::new() };
-            let ty = Type::Struct(self.intern(instance));
-            self.entries().insert(class.name.name, Entry::Type(ty));
+        match known {
+            Some(_) if class.body.is_none() => {}
+            // As in Cython, the first description of a header's class stands.
+            Some(first) if first.syntax.body.is_some() && site.is_extern => {}
+            Some(first) if first.is_own && first.syntax.body.is_some() => {
+                self.declared.cpp.completions.insert(first.syntax.name.id, class.clone());
+            }
+            _ => {
+                let (syntax, module, is_own) = (class.clone(), self.module, !site.is_extern);
+                let id = self.intern(Instance { syntax, module, c_name, outer: None, arguments: Vec::new(), is_own });
+                self.entries().insert(class.name.name, Entry::Type(Type::Struct(id)));
+            }
         }
     }
 
-    /// Writes a class of the source's for the C++ compiler.
-    pub(in crate::cython::declare) fn define_cpp_class(&mut self, class: &CppClassSyntax) {
-        self.require_cpp("a cppclass");
-        let Some((Entry::Type(ty), body)) = self.lookup(class.name.name).zip(class.body.as_ref()) else { return };
-        let Some(general) = self.declared.cpp_class(&ty) else { return };
-        let instance = self.declared.cpp.instances[&general].clone();
-        let arguments = class.parameters.iter().map(|it| self.placeholder(it.name)).collect();
-        let id = self.intern(Instance { arguments, ..instance.clone() });
-        let parameters: Vec<String> = class.parameters.iter().map(|it| format!("class {}", it.name)).collect();
-        let template =
-            if parameters.is_empty() { String::new() } else { format!("template <{}> ", parameters.join(", ")) };
-        let mut head = format!("{template}struct {}", instance.c_name);
-        self.own_types.private.name_record(&head, None);
-        for (position, base) in self.cpp_bases(id).into_iter().enumerate() {
-            head += &format!("{} {}", if position == 0 { " :" } else { "," }, self.cpp_spelling(&Type::Struct(base)));
+    /// The same class under another name, which in a header may be the only one that exists. `module` is that of a
+    /// typedef in Cython source.
+    pub(in crate::cython::declare) fn class_typedef(&mut self, id: StructId, module: Option<Name>, name: Name) -> Type {
+        let instance = self.declared.cpp.instances[&id].clone();
+        if self.is_bundled_here() || instance.arguments.is_empty() && !instance.syntax.parameters.is_empty() {
+            return Type::Struct(id);
         }
-        let (syntax, mut members) = (self.syntax.clone(), Vec::new());
-        for stmt in body {
-            self.span = stmt.span;
-            let Some(syntax::Declaration::Variables(Modifiers { is_static: false, .. }, variables)) =
-                syntax.declarations.get(&stmt.id)
-            else {
-                return self.refuse("anything but attributes in a cppclass that is defined in Cython source");
-            };
-            for variable in variables {
-                match self.data_member(id, variable.name.name) {
-                    Some((name, ty)) if !ty.is_object() => {
-                        members.push((name.to_string(), self.c_type(&ty, Reader::Shim)))
-                    }
-                    _ => self.refuse("a method or a Python object in a cppclass that is defined in Cython source"),
-                }
-            }
+        let mut alias = self.declared.structs[id].clone();
+        match module {
+            Some(module) => alias.declared_name = Some(mangled("__pyx_t_", module, name).into()),
+            None => (alias.foreign, alias.declared_name) = (Some(name), Some(name)),
         }
-        self.own_types.private.record(&head, &members, false);
+        let alias = self.declared.structs.push(id.name, alias);
+        self.declared.cpp.instances.insert(alias, instance);
+        Type::Struct(alias)
+    }
+
+    /// The class that an expression really gives, where a nested one is declared. That need not have a name that can
+    /// be spelled, and may be a `const_iterator`.
+    pub fn real_class(&mut self, declared: &Type, expression: &Expression) -> Option<Type> {
+        let id = self.declared.cpp_class(declared)?;
+        let instance = Some(self.declared.cpp.instances[&id].clone())
+            .filter(|it| it.outer.is_some() && !it.is_own && !self.declared.is_exact(it.module))?;
+        let spelling: Name = format!("std::decay<decltype({})>::type", expression.unevaluated()).into();
+        let alias = self.declared.cpp.real_classes.get(&spelling).copied().unwrap_or_else(|| {
+            let record = Struct { foreign: Some(spelling), is_measured: false, ..self.declared.structs[id].clone() };
+            self.declared.structs.push(id.name, record)
+        });
+        self.declared.cpp.real_classes.insert(spelling, alias);
+        self.declared.cpp.instances.insert(alias, instance);
+        Some(Type::Struct(alias))
+    }
+
+    pub fn is_real_class(&self, ty: &Type) -> bool {
+        let spelling = self.declared.cpp_class(ty).and_then(|id| self.declared.structs[id].foreign);
+        spelling.is_some_and(|it| self.declared.cpp.real_classes.contains_key(&it))
+    }
+
+    /// An enum of a header's, which in C++ may have any size and converts to no integer by itself.
+    pub fn is_header_enum(&self, ty: &Type) -> bool {
+        self.shim.is_cpp()
+            && ty.as_number().is_some_and(|it| matches!(it.flavor, Flavor::Enum(_)) && it.foreign.is_some())
+    }
+
+    /// Measures the type of a value that only generated code holds. Such an enum need not lie as the header's does.
+    pub fn measure_held(&mut self, ty: &Type) {
+        if self.is_header_enum(ty) { self.note_use(ty) } else { _ = self.size_of(ty) }
+    }
+
+    /// What a signature cannot have by the rules of C++.
+    pub(in crate::cython::declare) fn check_cpp_signature(
+        &mut self,
+        syntax: &SignatureSyntax,
+        result: &Type,
+        context: Context,
+    ) {
+        if has_reference(&syntax.result) && (result.is_object() || *result == Type::Void) {
+            self.report(format!("a reference cannot lead to '{result}'"));
+        } else if has_reference(&syntax.result) && context.modifiers.is_cpdef && context.receiver.is_some() {
+            self.report("a cpdef method cannot return a reference, since an override in Python has none to give");
+        }
+        let has_handler =
+            matches!(syntax.clauses.exception, Some(syntax::ExceptionSyntax::Cpp(Some(name))) if name != "*");
+        if has_handler && context.has_body {
+            self.report("only an extern function can throw an exception of C++, so this one cannot have a handler");
+        }
+    }
+
+    /// A definition may spell an instance of a template with other typedefs and consts than its declaration does.
+    pub(in crate::cython::declare) fn adopt_cpp_type(&self, own: &mut Type, declared: &Type) {
+        let mut has_class = false;
+        own.walk(&mut |part| has_class |= self.declared.is_cpp_class(part));
+        if has_class && self.is_same_in_cpp(own, declared) {
+            *own = declared.clone();
+        }
+    }
+
+    /// The type of what `typeid` gives.
+    pub fn type_info(&mut self) -> Type {
+        let module = self.shim.is_cpp().then(|| self.find_module(TYPEID_MODULE)).flatten();
+        match module.and_then(|it| self.declared.modules[it].entries.get(&Name::from("type_info"))) {
+            Some(Entry::Type(ty)) => ty.clone(),
+            _ => Type::Error,
+        }
     }
 
     pub fn cpp_spelling(&mut self, ty: &Type) -> String {
@@ -99,25 +160,37 @@ impl Declarer<'_, '_> {
 
     pub(super) fn intern(&mut self, instance: Instance) -> StructId {
         let (mut name, mut spelling) = (instance.syntax.name.name.to_string(), instance.c_name.to_string());
+        let mut exported = spelling.clone();
         if let Some(outer) = instance.outer {
+            exported = format!("{}::{exported}", self.declared.exported_type(&Type::Struct(outer), ""));
             name = format!("{}.{name}", outer.name);
             spelling = format!("{}::{spelling}", self.cpp_spelling(&Type::Struct(outer)));
         }
         if !instance.arguments.is_empty() {
             let names: Vec<String> = instance.arguments.iter().map(Type::to_string).collect();
             let spellings: Vec<String> = instance.arguments.iter().map(|it| self.cpp_spelling(it)).collect();
+            let parts: Vec<String> = instance.arguments.iter().map(|it| self.declared.exported_type(it, "")).collect();
             name = format!("{name}[{}]", names.join(","));
+            exported = format!("{exported}<{}> ", parts.join(","));
             spelling = format!("{spelling}<{} >", spellings.join(", "));
+        } else if instance.syntax.parameters.first().is_some_and(|it| it.has_default) {
+            (spelling, exported) = (spelling + "<>", exported + "<> ");
         }
         // Two types of Cython's, such as `int` and `bint`, may be one in C++.
-        let key = (instance.syntax.name.id, format!("{name} {spelling}").into());
+        let key = (instance.syntax.name.id, format!("{name} {spelling} {exported}").into());
         if let Some(&id) = self.declared.cpp.interned.get(&key) {
             return id;
         }
-        let foreign = Some(spelling.into());
-        let record =
-            Struct { module: instance.module, foreign, is_complete: true, is_typedef: true, ..Struct::default() };
+        let record = Struct {
+            module: instance.module,
+            foreign: Some(spelling.into()),
+            declared_name: Some(exported.into()),
+            is_complete: true,
+            is_typedef: true,
+            ..Struct::default()
+        };
         let id = self.declared.structs.push(name.into(), record);
+        self.declared.cpp.waiting.extend(instance.is_own.then_some(id));
         self.declared.cpp.interned.insert(key, id);
         self.declared.cpp.instances.insert(id, instance);
         id
@@ -132,6 +205,39 @@ impl Declarer<'_, '_> {
 
     pub(super) fn default_argument(&mut self) -> Type {
         self.placeholder(DEFAULT.into())
+    }
+
+    /// The argument at a position that the source leaves to its default. Only the C++ compiler knows what it is.
+    pub(super) fn omitted_argument(&mut self, class: StructId, position: usize) -> Type {
+        if self.is_general(class) {
+            return self.default_argument();
+        }
+        let Instance { syntax, module, .. } = self.declared.cpp.instances[&class].clone();
+        let name = Identifier { name: syntax.parameters[position].name, ..syntax.name };
+        let c_name =
+            format!("pyl_cpp::argument<{position}, {} >::type", self.cpp_spelling(&Type::Struct(class))).into();
+        let syntax = CppClassSyntax { name, parameters: Vec::new(), bases: Vec::new(), body: None, is_public: false };
+        let (syntax, arguments) = (Rc::new(syntax), Vec::new());
+        let id = self.intern(Instance { syntax, module, c_name, outer: None, arguments, is_own: false });
+        self.declared.cpp.defaults.insert(id);
+        Type::Struct(id)
+    }
+
+    pub(super) fn is_omitted(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Struct(id) if id.name == DEFAULT || self.declared.cpp.defaults.contains(id))
+    }
+
+    /// Whether it is a template that lacks its arguments, or has a placeholder among them.
+    pub(super) fn is_general(&self, class: StructId) -> bool {
+        let Instance { syntax, outer, arguments, .. } = &self.declared.cpp.instances[&class];
+        let mut is_general = arguments.is_empty() && syntax.parameters.iter().any(|it| !it.has_default);
+        for argument in arguments {
+            argument.walk(&mut |part| {
+                is_general |=
+                    self.is_placeholder(part) || self.declared.cpp_class(part).is_some_and(|it| self.is_general(it))
+            });
+        }
+        is_general || outer.is_some_and(|outer| self.is_general(outer))
     }
 
     pub(super) fn is_placeholder(&self, ty: &Type) -> bool {
@@ -163,11 +269,13 @@ impl Declarer<'_, '_> {
         if let Some(ty) = arguments.iter().find(|it| it.is_object()) {
             return self.bad_type(format!("the Python type '{ty}' cannot be an argument of a template"));
         }
-        let default = self.default_argument();
-        arguments.truncate(arguments.iter().position(|it| *it == default).unwrap_or(arguments.len()));
+        let is_left_out = |(it, parameter): (&Type, &syntax::TemplateParameter)| {
+            self.is_omitted(it) && (parameter.has_default || self.is_placeholder(it))
+        };
+        arguments.truncate(arguments.iter().zip(parameters).position(is_left_out).unwrap_or(arguments.len()));
         // An instance with a fused argument is only looked at, and is made again for each specialisation.
-        if let Some(fused) = arguments.iter().find(|it| it.is_fused()) {
-            return fused.clone().pointer();
+        if arguments.iter().any(Type::is_fused) {
+            return Type::Tuple(arguments.into()).pointer();
         }
         arguments.iter().for_each(|it| self.note_use(it));
         Type::Struct(self.intern(Instance { arguments, ..instance }))
@@ -238,6 +346,7 @@ impl Declarer<'_, '_> {
             module: self.module,
             class: None,
             is_static: true,
+            own: None,
         };
         let is_cpp = is_cpp || self.involves_class(&overload);
         let all = self.declared.cpp.functions.entry((self.module, name)).or_default();
@@ -251,39 +360,5 @@ impl Declarer<'_, '_> {
         }
         self.entries().insert(name, Entry::Overloads(all));
         true
-    }
-
-    /// Whether an object of the type must be copied and destroyed by its own functions, and never as bytes.
-    pub fn is_managed(&mut self, ty: &Type) -> bool {
-        if !self.declared.holds_cpp_class(ty) {
-            return false;
-        }
-        // A wrong guess is harmless while the answer is awaited, since the source is then checked again.
-        let spelling = self.cpp_spelling(ty.plain());
-        let question =
-            format!("__is_trivially_copyable({spelling}) && std::is_trivially_destructible<{spelling} >::value");
-        match self.shim.value(&question, self.span.start) {
-            Answer::Known(is_trivial) => is_trivial == 0,
-            _ => true,
-        }
-    }
-
-    /// Gives a new local variable its flag, if it needs one.
-    pub(in crate::cython::declare) fn track_lifetime(&mut self, id: VariableId) {
-        let (ty, storage) = (self.declared.variables[id].ty.clone(), self.declared.variables[id].storage);
-        if let Some(class) = self.declared.cpp_class(&ty) {
-            self.require_cpp(&format!("'{}'", class.name));
-        }
-        if storage == Storage::Local && self.is_managed(&ty) {
-            if self.scopes.last().is_some_and(|it| !it.is_function()) {
-                self.refuse(&format!("this use of '{ty}' in the body of a class"));
-            }
-            let flag = self.new_variable(format!(".has_{}", id.name).into(), Type::number("int"), storage);
-            for variable in [id, flag] {
-                self.declared.variables[variable].is_addressed = true;
-            }
-            self.declared.cpp.flags.insert(id, flag);
-            self.declared.cpp.owned.push(id);
-        }
     }
 }

@@ -2,20 +2,22 @@
 
 use std::rc::Rc;
 
+use pyrolith_foreign::class::{FINALIZER, INITIALIZER};
+
 use super::{Instance, Overload};
 use crate::cython::declare::{Declarer, Entry, Home};
-use crate::cython::syntax::{Binding, Declaration, TypeKind, TypeSyntax};
+use crate::cython::syntax::{Binding, CppClassSyntax, Declaration, ExceptionSyntax, TypeKind, TypeSyntax};
 use crate::cython::types::{Flavor, Number, StructId, Type};
 use crate::tree::{Identifier, Name};
 
 impl Declarer<'_, '_> {
     /// What `find` makes of each declaration in the class's own body.
-    fn in_body<T>(&self, class: StructId, find: impl FnMut(&Declaration) -> Option<T>) -> Vec<T> {
+    pub(super) fn in_body<T>(&self, class: StructId, find: impl FnMut(&Declaration) -> Option<T>) -> Vec<T> {
         let body = self.declared.cpp.instances[&class].syntax.body.iter().flatten();
         body.filter_map(|stmt| self.syntax.declarations.get(&stmt.id)).filter_map(find).collect()
     }
 
-    fn resolve_in(&mut self, class: StructId, ty: &TypeSyntax) -> Type {
+    pub(super) fn resolve_in(&mut self, class: StructId, ty: &TypeSyntax) -> Type {
         let module = self.declared.cpp.instances[&class].module;
         self.surrounded(module, Some(class), Vec::new(), |this| Some(this.resolve(ty))).unwrap_or(Type::Error)
     }
@@ -54,7 +56,23 @@ impl Declarer<'_, '_> {
         let Some(class) = self.declared.cpp_class(ty).filter(|_| self.declared.is_cpp_class(base)) else {
             return false;
         };
-        self.cpp_lineage(class).into_iter().any(|it| self.is_same_in_cpp(&Type::Struct(it), base))
+        let wanted = self.declared.cpp_class(base).map(|id| self.declared.cpp.instances[&id].clone());
+        // A template that has no arguments stands for any of its instances.
+        let template = wanted.filter(|it| it.arguments.is_empty() && !it.syntax.parameters.is_empty());
+        self.cpp_lineage(class).into_iter().any(|it| {
+            self.is_same_in_cpp(&Type::Struct(it), base)
+                || template.as_ref().is_some_and(|template| template.c_name == self.declared.cpp.instances[&it].c_name)
+        })
+    }
+
+    /// Lets inference find the bases of a class that a pointer leads to.
+    pub fn note_lineage(&mut self, pointer: &Type) {
+        if let Some(class) = pointer.item().and_then(|it| self.declared.cpp_class(it))
+            && !self.declared.cpp.lineages.contains_key(&class)
+        {
+            let lineage = self.cpp_lineage(class);
+            self.declared.cpp.lineages.insert(class, lineage);
+        }
     }
 
     /// Typedefs among the arguments of a template make no difference.
@@ -90,7 +108,7 @@ impl Declarer<'_, '_> {
         rest.iter().try_fold(first, |ty, &name| self.nested_type(&ty, name))
     }
 
-    fn surrounding_type(&mut self, name: Name) -> Option<Type> {
+    pub(super) fn surrounding_type(&mut self, name: Name) -> Option<Type> {
         if let Some((_, ty)) = self.surroundings.bound.iter().find(|it| it.0 == name) {
             return Some(ty.clone());
         }
@@ -98,7 +116,9 @@ impl Declarer<'_, '_> {
         while let Some(class) = next {
             let Instance { syntax, outer, arguments, .. } = self.declared.cpp.instances[&class].clone();
             if let Some(position) = syntax.parameters.iter().position(|it| it.name == name) {
-                return Some(arguments.get(position).cloned().unwrap_or_else(|| self.default_argument()));
+                return Some(
+                    arguments.get(position).cloned().unwrap_or_else(|| self.omitted_argument(class, position)),
+                );
             }
             if syntax.name.name == name {
                 return Some(Type::Struct(class));
@@ -113,14 +133,14 @@ impl Declarer<'_, '_> {
 
     pub fn nested_type(&mut self, ty: &Type, name: Name) -> Option<Type> {
         // Until the argument is known, neither is what it declares.
-        if self.is_placeholder(ty) {
+        if self.is_placeholder(ty) || self.is_omitted(ty) {
             return Some(self.default_argument());
         }
         let class = self.declared.cpp_class(ty)?;
         self.cpp_lineage(class).into_iter().find_map(|class| self.own_nested_type(class, name))
     }
 
-    fn own_nested_type(&mut self, class: StructId, name: Name) -> Option<Type> {
+    pub(super) fn own_nested_type(&mut self, class: StructId, name: Name) -> Option<Type> {
         let found = self.in_body(class, |it| match it {
             Declaration::CppClass(nested) if nested.name.name == name => Some(it.clone()),
             Declaration::Typedef(typedef) if typedef.name.name == name => Some(it.clone()),
@@ -129,7 +149,7 @@ impl Declarer<'_, '_> {
             }
             _ => None,
         });
-        let module = self.declared.cpp.instances[&class].module;
+        let Instance { module, is_own, .. } = self.declared.cpp.instances[&class];
         // A definition follows its forward declaration.
         Some(match found.into_iter().next_back()? {
             Declaration::CppClass(syntax) => {
@@ -140,6 +160,7 @@ impl Declarer<'_, '_> {
                     c_name,
                     outer: Some(class),
                     arguments: Vec::new(),
+                    is_own,
                 }))
             }
             Declaration::Typedef(typedef) => self.resolve_in(class, &typedef.ty),
@@ -149,13 +170,14 @@ impl Declarer<'_, '_> {
                     Number { name: name.name, base: spelling, flavor: Flavor::Enum(None), ..Number::of("int") };
                 Type::Number(self.extern_enum(number, spelling))
             }
-            Declaration::Struct { name, fields, .. } => {
+            Declaration::Struct { name, fields, is_union, .. } => {
                 let spelling = self.qualified(class, name);
                 if let Some(known) = self.declared.cpp.nested_structs.get(&spelling) {
                     return Some(Type::Struct(*known));
                 }
                 let id = self.opaque_struct(format!("{}.{}", class.name, name.name).into(), spelling);
                 self.declared.cpp.nested_structs.insert(spelling, id);
+                (self.declared.structs[id].is_complete, self.declared.structs[id].is_union) = (false, is_union);
                 let span = self.span;
                 self.surrounded(module, Some(class), Vec::new(), |this| {
                     this.complete_struct(id, &fields.unwrap_or_default(), false)
@@ -211,15 +233,47 @@ impl Declarer<'_, '_> {
         })
     }
 
+    /// The methods that `syntax` has, if `is_wanted` takes their names. It is the class's own or its completion.
+    pub(super) fn methods_in(
+        &self,
+        class: StructId,
+        syntax: &CppClassSyntax,
+        is_wanted: impl Fn(Name) -> bool,
+    ) -> Vec<Overload> {
+        let Instance { module, is_own, .. } = self.declared.cpp.instances[&class];
+        let mut found = Vec::new();
+        for stmt in syntax.body.iter().flatten() {
+            let Some(Declaration::Variables(modifiers, variables)) = self.syntax.declarations.get(&stmt.id) else {
+                continue;
+            };
+            for variable in variables.iter().filter(|it| is_wanted(it.name.name)) {
+                let TypeKind::Function(signature) = &variable.ty.kind else { continue };
+                let (name, mut signature) = (variable.name.name, (**signature).clone());
+                let special = match name.as_str() {
+                    "__dealloc__" => Some(FINALIZER),
+                    _ => (name == "__init__" || name == syntax.name.name).then_some(INITIALIZER),
+                };
+                let special = special.filter(|_| is_own);
+                if special.is_some() {
+                    signature.result.kind = TypeKind::Named(vec!["void".into()]);
+                    signature.clauses.exception = Some(ExceptionSyntax::Never);
+                }
+                found.push(Overload {
+                    name,
+                    c_name: special.map(Name::from).or(variable.c_name).unwrap_or(name),
+                    syntax: Rc::new(signature),
+                    module,
+                    class: Some(class),
+                    is_static: modifiers.is_static,
+                    own: is_own.then_some(variable.name.id),
+                });
+            }
+        }
+        found
+    }
+
     fn own_methods(&self, class: StructId, name: Name) -> Vec<Overload> {
-        let module = self.declared.cpp.instances[&class].module;
-        self.in_body(class, |it| {
-            let Declaration::Variables(modifiers, variables) = it else { return None };
-            let variable = variables.iter().find(|it| it.name.name == name)?;
-            let TypeKind::Function(signature) = &variable.ty.kind else { return None };
-            let (c_name, syntax) = (variable.c_name.unwrap_or(name), Rc::new((**signature).clone()));
-            Some(Overload { name, c_name, syntax, module, class: Some(class), is_static: modifiers.is_static })
-        })
+        self.methods_in(class, &self.declared.cpp.instances[&class].syntax, |it| it == name)
     }
 
     /// The class's own come first.

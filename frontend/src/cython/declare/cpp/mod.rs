@@ -4,19 +4,22 @@
 //! used, and are then resolved with the arguments of the template in scope.
 
 mod classes;
+mod definitions;
 mod members;
 mod overloads;
+mod storage;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use definitions::DefinedMethod;
 pub use overloads::{Actual, Chosen, operator_of, prefix_of};
 
-use super::Declarations;
+use super::{Declarations, Entries};
 use crate::cython::syntax::{CppClassSyntax, SignatureSyntax};
-use crate::cython::types::{StructId, Type, VariableId};
-use crate::tree::{Name, NodeId};
+use crate::cython::types::{FunctionId, StructId, Type, VariableId};
+use crate::tree::{FunctionDef, Name, NodeId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tables {
@@ -25,6 +28,26 @@ pub struct Tables {
     interned: FxHashMap<(NodeId, Name), StructId>,
     /// What stands for a parameter of a template whose argument is not known.
     placeholders: FxHashMap<Name, StructId>,
+    /// What stands for the arguments of templates that are left to their defaults.
+    defaults: FxHashSet<StructId>,
+    /// For inference, each class before its bases.
+    lineages: FxHashMap<StructId, Vec<StructId>>,
+    /// The template that holds a variable of `cpp_locals`.
+    holder: Option<Rc<CppClassSyntax>>,
+    /// The typedefs that are declared as integers, and are really classes.
+    pub integers: FxHashSet<StructId>,
+    /// The classes that Cython source defines, with placeholders for the arguments of templates.
+    defined: Vec<StructId>,
+    /// Their instances whose methods are yet to be made.
+    waiting: Vec<StructId>,
+    /// By the id of the name of a class in the `.pxd`: its definition in the source.
+    completions: FxHashMap<NodeId, Rc<CppClassSyntax>>,
+    /// The definitions of methods, by the id of the name.
+    bodies: FxHashMap<NodeId, Rc<FunctionDef>>,
+    /// What the body of each method sees of its class.
+    pub class_names: FxHashMap<FunctionId, Entries>,
+    /// The classes that are known only as the types of expressions, by their spelling.
+    real_classes: FxHashMap<Name, StructId>,
     /// The plain structs that classes declare, by their spelling.
     nested_structs: FxHashMap<Name, StructId>,
     /// The extern functions, by module and name.
@@ -44,6 +67,8 @@ pub struct Instance {
     c_name: Name,
     outer: Option<StructId>,
     pub arguments: Vec<Type>,
+    /// Cython source defines it, and no header.
+    is_own: bool,
 }
 
 /// One declaration of a function, a method or a constructor.
@@ -55,6 +80,8 @@ pub struct Overload {
     pub module: usize,
     pub class: Option<StructId>,
     pub is_static: bool,
+    /// The id of its name, if it is a method of a class that Cython source defines.
+    pub own: Option<NodeId>,
 }
 
 /// Where the types of a declaration are resolved.
@@ -95,6 +122,28 @@ impl Declarations {
         }
     }
 
+    /// A plain struct that has an object of C++ among its members.
+    pub fn struct_of_objects(&self, ty: &Type) -> Option<StructId> {
+        let &Type::Struct(id) = ty.plain() else { return None };
+        (!self.is_cpp_class(ty) && !self.structs[id].is_union && self.holds_cpp_class(ty)).then_some(id)
+    }
+
+    pub fn is_cpp_integer(&self, ty: &Type) -> bool {
+        matches!(ty.plain(), Type::Struct(id) if self.cpp.integers.contains(id))
+    }
+
+    /// Whether only the shim could convert it to or from an object.
+    pub fn is_boxed_by_cpp(&self, ty: &Type) -> bool {
+        self.is_cpp_class(ty) || self.is_cpp_integer(ty) || self.struct_of_objects(ty).is_some()
+    }
+
+    /// For pointers to two classes whose lineages have been noted: one to the nearest base that they share.
+    pub fn common_cpp_base(&self, left: &Type, right: &Type) -> Option<Type> {
+        let lineage = |ty: &Type| self.cpp.lineages.get(&self.cpp_class(ty.item()?)?);
+        let (own, other) = (lineage(left)?, lineage(right).filter(|_| !left.is_same(right))?);
+        own.iter().find(|base| other.iter().any(|it| it.name == base.name)).map(|&base| Type::Struct(base).pointer())
+    }
+
     /// The name of a class of the standard library, and the arguments of its template.
     pub fn standard_class(&self, ty: &Type) -> Option<(&'static str, &[Type])> {
         let instance = &self.cpp.instances[&self.cpp_class(ty)?];
@@ -111,6 +160,10 @@ impl Declarations {
             Some(("string" | "string_view", _)) => 0,
             Some(("vector" | "list" | "set" | "unordered_set" | "complex", _)) => 1,
             Some(("map" | "unordered_map" | "pair", _)) => 2,
+            _ if let Some(held) = self.held_type(ty) => return self.converts_with_cpp(held),
+            _ if let Some(id) = self.struct_of_objects(ty) => {
+                return self.structs[id].fields.iter().all(|it| self.converts_with_cpp(&it.ty));
+            }
             _ => return self.is_describable(ty),
         };
         self.standard_class(ty).is_some_and(|(_, items)| {

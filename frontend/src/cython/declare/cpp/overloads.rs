@@ -4,9 +4,10 @@
 
 use super::Overload;
 use crate::cython::declare::Declarer;
-use crate::cython::syntax::{Binding, ExceptionSyntax, TypeKind, TypeSyntax};
+use crate::cython::declare::functions::Context;
+use crate::cython::syntax::{Binding, ExceptionSyntax};
 use crate::cython::types::assignability::pointer_fits;
-use crate::cython::types::{Flavor, Parameter, Type};
+use crate::cython::types::{Flavor, Parameter, Signature, Type};
 use crate::tree::{BinaryOp, CompareOp, Name, UnaryOp};
 
 /// What is known of an argument.
@@ -24,6 +25,8 @@ pub struct Chosen {
     pub parameters: Vec<(Parameter, Binding)>,
     pub result: Type,
     pub binding: Binding,
+    /// The arguments of its template, if C++ would not deduce them, because the call suggests several types for one.
+    pub settled: Vec<Type>,
 }
 
 impl Actual {
@@ -78,7 +81,7 @@ const COERCION: u32 = 10_000;
 
 impl Declarer<'_, '_> {
     /// `bound` has the arguments of its template.
-    fn with_types(&mut self, overload: &Overload, bound: Vec<(Name, Type)>) -> Option<Chosen> {
+    pub(super) fn with_types(&mut self, overload: &Overload, bound: Vec<(Name, Type)>) -> Option<Chosen> {
         let (syntax, class) = (&overload.syntax, overload.class);
         self.surrounded(overload.module, class, bound, |this| {
             let mut parameters = Vec::new();
@@ -92,17 +95,21 @@ impl Declarer<'_, '_> {
                 parameters.push((parameter, this.binding_of(&written.ty, class)));
             }
             let (result, binding) = (this.resolve(&syntax.result), this.binding_of(&syntax.result, class));
-            Some(Chosen { overload: overload.clone(), parameters, result, binding })
+            Some(Chosen { overload: overload.clone(), parameters, result, binding, settled: Vec::new() })
         })
     }
 
     pub fn function_type(&mut self, overload: &Overload) -> Type {
-        let mut syntax = Box::new((*overload.syntax).clone());
-        if matches!(syntax.clauses.exception, None | Some(ExceptionSyntax::Cpp(_))) {
-            syntax.clauses.exception = Some(ExceptionSyntax::Never);
-        }
-        let written = TypeSyntax { span: self.span, kind: TypeKind::Function(syntax) };
-        let resolve = |this: &mut Self| Some(this.resolve(&written));
+        let mut syntax = (*overload.syntax).clone();
+        let mut context = Context::default();
+        context.modifiers.is_extern = overload.own.is_none();
+        let throws = match syntax.clauses.exception.take_if(|it| matches!(it, ExceptionSyntax::Cpp(_))) {
+            Some(ExceptionSyntax::Cpp(handler)) => Some((handler, overload.module)),
+            _ => None,
+        };
+        let resolve = |this: &mut Self| {
+            Some(Type::Function(Signature { throws, ..this.declared_signature(&syntax, context) }.into()))
+        };
         self.surrounded(overload.module, overload.class, Vec::new(), resolve).unwrap_or(Type::Error)
     }
 
@@ -166,36 +173,43 @@ impl Declarer<'_, '_> {
         (explicit.len() <= template.len()).then_some(())?;
         let mut bound: Vec<(Name, Type)> = template.iter().map(|it| it.name).zip(explicit.iter().cloned()).collect();
         let open = &template[explicit.len()..];
+        let mut is_disputed = false;
         if !open.is_empty() {
             let placeholders: Vec<_> = open.iter().map(|it| (it.name, self.placeholder(it.name))).collect();
             let general = self.with_types(overload, [bound.clone(), placeholders].concat())?;
-            let mut found = Vec::new();
-            // A literal adapts to what the other arguments say.
+            let (mut found, mut objects) = (Vec::new(), Vec::new());
+            // A literal adapts to what the other arguments say, and a Python object to what any says.
             for is_literal in [false, true] {
                 for ((parameter, _), actual) in
                     general.parameters.iter().zip(given).filter(|it| it.1.is_literal == is_literal)
                 {
                     let ty = match &actual.ty {
-                        ty if is_literal && ty.is_python_string() => Type::number("char").constant().pointer(),
+                        ty if is_literal && ty.is_builtin("bytes") => Type::number("char").constant().pointer(),
                         ty if is_literal && *ty == Type::number("long") => Type::number("int"),
-                        ty if ty.is_object() => continue,
                         ty => ty.clone(),
                     };
-                    self.deduce(&parameter.ty, &ty, &mut found);
+                    self.deduce(&parameter.ty, &ty, if ty.is_object() { &mut objects } else { &mut found });
                 }
             }
             for parameter in open {
-                let deduced = found.iter().find(|it| it.0 == parameter.name).map(|it| it.1.clone());
-                bound.push((
-                    parameter.name,
-                    deduced.or_else(|| parameter.has_default.then(|| self.default_argument()))?,
-                ));
+                let mut suggested = found.iter().filter(|it| it.0 == parameter.name).map(|it| &it.1);
+                let mut deduced = suggested.next();
+                for other in suggested {
+                    is_disputed |= deduced.is_some_and(|it| !it.is_same(other));
+                    deduced = deduced.map(|it| if other.is_const() && it.is_same(other.plain()) { other } else { it });
+                }
+                let deduced = deduced.or_else(|| objects.iter().find(|it| it.0 == parameter.name).map(|it| &it.1));
+                let deduced = deduced.cloned().or_else(|| parameter.has_default.then(|| self.default_argument()))?;
+                bound.push((parameter.name, deduced));
             }
         }
-        self.with_types(overload, bound)
+        let settled =
+            bound.iter().map(|it| it.1.clone()).take_while(|it| is_disputed && !self.is_omitted(it)).collect();
+        Some(Chosen { settled, ..self.with_types(overload, bound)? })
     }
 
-    fn cost(&mut self, Actual { ty: given, is_literal }: &Actual, wanted: &Type, may_construct: bool) -> Option<u32> {
+    fn cost(&mut self, actual: &Actual, wanted: &Type, may_construct: bool, is_template: bool) -> Option<u32> {
+        let Actual { ty: given, is_literal } = actual;
         let (given, wanted) = (given.plain(), wanted.plain());
         Some(match (given, wanted) {
             (_, Type::Number(number))
@@ -206,6 +220,8 @@ impl Declarer<'_, '_> {
             {
                 0
             }
+            // A template takes an object as it is only if no other declaration converts it.
+            _ if given.is_object() && given.is_same(wanted) && is_template => 3 * COERCION + 1,
             _ if self.is_same_in_cpp(given, wanted) => u32::from(*is_literal),
             (Type::Number(own) | Type::Wide(own), Type::Number(other) | Type::Wide(other)) => {
                 let distance = u32::from(own.rank.abs_diff(other.rank));
@@ -271,7 +287,7 @@ impl Declarer<'_, '_> {
         let (actual, constructors) = ([Actual { ty: given.clone(), is_literal: false }], self.constructors(class));
         constructors.iter().filter(|it| it.syntax.parameters.len() == 1).any(|it| {
             self.specialized(it, &[], &actual)
-                .is_some_and(|it| self.cost(&actual[0], &it.parameters[0].0.ty, false).is_some())
+                .is_some_and(|it| self.cost(&actual[0], &it.parameters[0].0.ty, false, false).is_some())
         })
     }
 
@@ -285,8 +301,10 @@ impl Declarer<'_, '_> {
         let required = parameters.iter().take_while(|it| it.default.is_none()).count();
         (given.len() >= required && (given.len() <= parameters.len() || overload.syntax.is_variadic)).then_some(())?;
         let chosen = self.specialized(overload, explicit, given)?;
-        let costs = chosen.parameters.iter().zip(given).map(|((parameter, _), it)| self.cost(it, &parameter.ty, true));
-        let is_general = !overload.syntax.clauses.template.is_empty() || overload.syntax.is_variadic;
+        let is_template = !overload.syntax.clauses.template.is_empty();
+        let pairs = chosen.parameters.iter().zip(given);
+        let costs = pairs.map(|((parameter, _), it)| self.cost(it, &parameter.ty, true, is_template));
+        let is_general = is_template || overload.syntax.is_variadic;
         Some((costs.sum::<Option<u32>>().map(|it| 2 * it + u32::from(is_general)), chosen))
     }
 
