@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import shutil
 
 import pytest
 from generated import compare_typed, nests
@@ -45,6 +46,7 @@ TYPED_SAMPLES = [
     ("numbers", 80, ["--emitted"]),
     *[("numbers", 80, ["--backend", "llvm"])] * ("llvm" in BACKENDS),
     ("objects", 36, ["--backend", "cranelift"]),
+    *[("lifetimes", 12, ["--backend", "cranelift"])] * bool(shutil.which("g++")),
 ]
 
 

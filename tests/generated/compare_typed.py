@@ -1,6 +1,6 @@
 """Runs generated functions of Cython source as Cython builds them and as Pyrolith does, and reduces what differs.
 
-Usage: compare_typed.py {numbers,objects} FIRST_SEED COUNT [--all] [--emitted | OPTION...]
+Usage: compare_typed.py {numbers,objects,lifetimes} FIRST_SEED COUNT [--all] [--emitted | OPTION...]
 
 The options are those of `pyrolith build`. `--all` lists every difference as it is, and does not reduce the first.
 """
@@ -14,11 +14,15 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE), str(HERE.parent)]
 
-from typed import compilers, numbers, objects, values  # noqa: E402
+from typed import compilers, lifetimes, numbers, objects, values  # noqa: E402
 from typed.code import Case  # noqa: E402
 
 # The families of functions, what a module of them starts with, and how many it holds.
-SUBJECTS = {"numbers": (numbers.FAMILIES, values.HEADER, 500), "objects": (objects.FAMILIES, objects.HEADER, 120)}
+SUBJECTS = {
+    "numbers": (numbers.FAMILIES, values.HEADER, 500),
+    "objects": (objects.FAMILIES, objects.HEADER, 120),
+    "lifetimes": (lifetimes.FAMILIES, lifetimes.HEADER, 40),
+}
 
 
 @dataclass

@@ -53,24 +53,32 @@ def cython_folder():
     return folder
 
 
+def c_file(folder):
+    """The name of the file that a compiler writes, and what GCC needs after it."""
+    is_cpp = "language = c++" in Path(folder, SOURCE).read_text()
+    return ["generated.cpp", "-lstdc++"] if is_cpp else ["generated.c"]
+
+
 def build_with_cython(folder):
-    command = [sys.executable, "-m", "cython", "-X", ",".join(ORACLE_DIRECTIVES), SOURCE]
+    output = c_file(folder)
+    language = ["--cplus"] * output[0].endswith(".cpp")
+    command = [sys.executable, "-m", "cython", *language, "-X", ",".join(ORACLE_DIRECTIVES), SOURCE]
     done = run(*command, cwd=folder, env={"PYTHONPATH": cython_folder()}, status=None)
     if done.returncode:
         return done.stderr
     flags = [*ORACLE_FLAGS, "-include", HERE / "undefined.h"]
-    return run(*GCC, *flags, "generated.c", "-o", LIBRARY, cwd=folder, status=None).stderr
+    return run(*GCC, *flags, *output, "-o", LIBRARY, cwd=folder, status=None).stderr
 
 
 def build_with_pyrolith(options, folder):
     """With `--emitted`, the C that Pyrolith emits is built so that any signed overflow in it traps."""
-    is_emitted = options == ["--emitted"]
-    command = ["emit", "--format", "c", "-o", "generated.c"] if is_emitted else ["build", "--no-cache", *options]
+    is_emitted, output = options == ["--emitted"], c_file(folder)
+    command = ["emit", "--format", "c", "-o", output[0]] if is_emitted else ["build", "--no-cache", *options]
     done = pyrolith(*command, SOURCE, cwd=folder, status=None)
     if done.returncode:
         return done.stderr
     if is_emitted:
-        run(*GCC, "-fsanitize=signed-integer-overflow,shift", "generated.c", "-o", LIBRARY, cwd=folder)
+        run(*GCC, "-fsanitize=signed-integer-overflow,shift", *output, "-o", LIBRARY, cwd=folder)
     return None
 
 

@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <signal.h>
 
+#ifndef __cplusplus
 /* Cython makes `1.0 % inf` a NaN. */
 #define fmod(left, right) (isinf((long double)(right)) ? __builtin_trap(), 0 : fmod(left, right))
 #define fmodf(left, right) (isinf((long double)(right)) ? __builtin_trap(), 0 : fmodf(left, right))
@@ -16,12 +17,17 @@
 /* An optimizing C compiler squares by multiplying, which may round the other way. */
 #define pow(base, power) (__builtin_constant_p(power) && (power) == 2 ? (double)(base) * (base) : pow(base, power))
 #define powf(base, power) (__builtin_constant_p(power) && (power) == 2 ? (float)(base) * (base) : powf(base, power))
+#endif
 
 static sigjmp_buf before_call;
 
 static void leave_call(int signal) {
     siglongjmp(before_call, signal);
 }
+
+#ifdef __cplusplus
+extern "C" PyObject *call_or_trap(PyObject *, PyObject *);
+#endif
 
 /* Gives `Ellipsis` if the call traps. */
 PyObject *call_or_trap(PyObject *function, PyObject *arguments) {
