@@ -19,9 +19,9 @@ pub fn backend_options(options: &Options, target: Target) -> backends::Options {
 }
 
 /// One file that serves each of the releases.
-pub fn portable_c(versions: &[(c::Release, Module)], source: &Source, runtime: c::Runtime) -> String {
+pub fn portable_c(versions: &[(c::Release, Module)], served: &[u8], source: &Source, runtime: c::Runtime) -> String {
     let versions: Vec<_> = versions.iter().map(|(release, module)| (*release, module)).collect();
-    let text = c::print_versions(&versions, source.text(), runtime);
+    let text = c::print_versions(&versions, served, source.text(), runtime);
     format!("#define PYL_RUNTIME_ID \"{ID}\"\n{text}")
 }
 

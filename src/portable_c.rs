@@ -15,6 +15,9 @@ use crate::modules::Unit;
 use crate::pipeline::{self, Pipeline, guarded};
 use crate::{Compiler, Error, Options, Output, Report, codegen};
 
+/// The version whose lowering the runtime can run on all others.
+const UNIFORM_MINOR: u8 = 13;
+
 impl Compiler {
     pub(crate) fn portable_c(&self, unit: &Unit) -> Result<Output<Vec<u8>>, Error> {
         let warn = || guarded(&unit.path, || self.portable_warnings(unit));
@@ -53,7 +56,9 @@ impl Compiler {
         let (mut versions, mut report) = (Vec::new(), Report::default());
         // Each of these is a setting of the runtime as a whole: Python's polls, an encoding, and OpenMP's teams.
         let mut needs_own_runtime = source.cython.is_none();
-        for minor in minors(named) {
+        let served = Vec::from_iter(minors(named));
+        let is_uniform = named.is_none() && means_the_same_everywhere(unit, source);
+        for &minor in if is_uniform { &[UNIFORM_MINOR] } else { &served[..] } {
             let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options, levels: &[] };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
@@ -62,6 +67,10 @@ impl Compiler {
                         Some(interpreter) => {
                             let module =
                                 Pipeline { patch: interpreter.version[2], ..pipeline }.lower(&checked, None, None)?;
+                            modules.push((Release { minor, patch: 0 }, module));
+                        }
+                        None if source.cython.is_some() => {
+                            let module = Pipeline { patch: u8::MAX, ..pipeline }.lower(&checked, None, None)?;
                             modules.push((Release { minor, patch: 0 }, module));
                         }
                         None => {
@@ -104,8 +113,17 @@ impl Compiler {
             _ => Runtime::Embedded(SOURCES),
         };
         pipeline::enter("C back end");
-        Ok(Output { value: codegen::portable_c(&versions, source, runtime).into_bytes(), warnings: report })
+        let served = Vec::from_iter(
+            served.into_iter().filter(|&minor| is_uniform || versions.iter().any(|it| it.0.minor == minor)),
+        );
+        Ok(Output { value: codegen::portable_c(&versions, &served, source, runtime).into_bytes(), warnings: report })
     }
+}
+
+/// The syntax of Cython does not follow the interpreter's, so one lowering can serve all versions. Only this builtin
+/// type is another in the latest.
+fn means_the_same_everywhere(unit: &Unit, source: &Source) -> bool {
+    unit.path.extension().is_some_and(|it| it == "pyx") && !source.text().contains("frozendict")
 }
 
 fn minors(named: Option<&Interpreter>) -> impl DoubleEndedIterator<Item = u8> {

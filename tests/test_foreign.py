@@ -1,5 +1,6 @@
 """Cython source beside C: headers, C files, `# distutils:` settings and linking."""
 
+import itertools
 import json
 import re
 import shutil
@@ -16,8 +17,13 @@ def build_emitted(*flags, name="m", found=()):
     run("cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), *flags, f"{name}.c", "-o", f"{name}.so")
 
 
-@pytest.mark.parametrize("way", [*BACKENDS, "emitted", "emitted with no header"])
-@pytest.mark.parametrize("name", ["approximate", "frames"])
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [
+        *itertools.product(["approximate", "frames"], [*BACKENDS, "emitted", "emitted with no header"]),
+        *itertools.product(["braces"], [*BACKENDS, "emitted"]),
+    ],
+)
 def test_every_case_passes(here, name, way):
     """Cython 3.3 passes these too."""
     shutil.copytree(ROOT / "tests/foreign", here, dirs_exist_ok=True)

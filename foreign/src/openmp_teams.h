@@ -3,6 +3,11 @@
 #include <omp.h>
 #endif
 
+#if defined(__cplusplus) && defined(PYL_LINKED_RUNTIME)
+extern "C" void pyl_own_team_run(void (*)(void *, int, int), void *, int) __attribute__((visibility("hidden")));
+extern "C" int pyl_own_team_default_size(int) __attribute__((visibility("hidden")));
+#endif
+
 __attribute__((visibility("hidden"))) void pyl_own_team_run(void (*member)(void *, int, int), void *team, int size) {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(size)

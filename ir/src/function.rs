@@ -217,6 +217,8 @@ crate::op::spelled! {
         RunsOnce "once",
         /// A small shared function, already inlined wherever that pays.
         FastPath "fast",
+        /// A small shared function that the C compiler must inline.
+        Inlined "inlined",
         /// The library's visible entry point.
         Exported "exported",
     }

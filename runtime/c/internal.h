@@ -27,6 +27,7 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__class__) X(__dict__) X(__enter__) X(__exit__) X(__file__) X(__getattribute__) X(__getitem__) X(__import__) \
     X(__bool__) X(__init__) X(__int__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
     X(__getattr__) X(__path__) X(__setitem__) X(__spec__) X(__str__) \
+    X(items) X(values) \
     X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 

@@ -2,6 +2,8 @@
  * only those before it. */
 #include "pyrolith.h"
 
+/* A build tool may link emitted C with the compiled runtime, and then says which Python that is for. */
+#ifndef PYL_LINKED_RUNTIME
 #include "cpython/versions.h"
 #include "internal.h"
 
@@ -57,10 +59,15 @@
 #include "cython/enums.c"
 #include "cython/functions.c"
 #include "cython/values.c"
+#include "cython/builtins.c"
+#include "cython/containers.c"
+#include "cython/codecs.c"
 #include "cython/titles.c"
+#include "cython/methods.c"
 #include "cython/classes.c"
 #include "cython/properties.c"
 #include "cython/slots.c"
+#include "cython/special_methods.c"
 #include "cython/orderings.c"
 #include "cython/pickles.c"
 #include "cython/class_bodies.c"
@@ -75,3 +82,6 @@
 #include "cython/ufuncs.c"
 #include "cython/linking.c"
 #include "os/cpu.c"
+#elif PYL_LINKED_RUNTIME != PY_VERSION_HEX
+#error "The linked runtime was compiled for another release of Python"
+#endif

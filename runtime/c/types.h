@@ -139,6 +139,9 @@ typedef struct PylModule {
     /* That keeps the globals for ever, and at exit CPython clears them only if their module is still alive too. */
     PyObject *object;
     int has_ended;
+    /* What Cython's functions have in place of a frame that only leads to the two dicts, and the array for those. */
+    void *home[16];
+    PylGlobal *home_globals;
     struct PylModule *next_incomplete; /* Of those with known names whose modules are not loaded yet. */
 } PylModule;
 

@@ -121,6 +121,9 @@ pub enum Command {
     Runtime {
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
+        /// Write only its object, for a linker
+        #[arg(long)]
+        object: bool,
         #[command(flatten)]
         common: Common,
     },

@@ -77,10 +77,14 @@ fn execute(command: Command) -> Result<u8, Error> {
         Command::Run { command, common } => run::run(&command, &common).map(|never| match never {}),
         Command::Bench(arguments) => bench::bench(&arguments),
         Command::Cache { clear } => show_cache(clear).map(|()| 0),
-        Command::Runtime { output, common } => {
+        Command::Runtime { output, object, common } => {
             let compiler = Compiler::new(common.options()?)?;
             let path = output.join(runtime::prebuilt_name(compiler.interpreter()?));
-            cannot_write(files::replace(&path, &compiler.runtime_bundle()?, 0o666), &path).map(|()| 0)
+            let (path, bytes) = match object {
+                true => (path.with_added_extension("o"), compiler.runtime()?.object.clone()),
+                false => (path, compiler.runtime_bundle()?),
+            };
+            cannot_write(files::replace(&path, &bytes, 0o666), &path).map(|()| 0)
         }
     }
 }

@@ -5,6 +5,7 @@ use pyrolith_ir::{
 };
 
 use super::function::Printer;
+use super::scalars;
 use super::text::{c_type, float, integer};
 
 #[derive(Clone, Debug, Default)]
@@ -53,7 +54,7 @@ impl Printer<'_> {
             Operand::Int(number) => integer(number, ty),
             Operand::Float(bits) => float(bits, ty),
             Operand::Named(name) if ty == Type::Bool => format!("ir_ne({name}, 0)"),
-            Operand::Named(name) => format!("({})({name})", c_type(ty)),
+            Operand::Named(name) => format!("({})({})", c_type(ty), self.symbols.number(name)),
             Operand::Address(symbol, index) if self.symbols.module.data.contains_key(&symbol) => {
                 format!("(void *)&{}", self.symbols.element(symbol, index))
             }
@@ -135,6 +136,11 @@ impl Printer<'_> {
     }
 
     fn place(&self, access: Access, address: Operand, printed: &Expression) -> String {
+        if let Operand::Stack(array, index) = address
+            && self.scalars.contains(array)
+        {
+            return scalars::name(array, index);
+        }
         let (ty, base) = (access.ty.name(), &printed.text);
         let array = match address {
             Operand::Stack(array, _) => Some(self.function.stack[array]),

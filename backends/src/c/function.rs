@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::conditions::{Conditions, Side};
 use super::expression::Expression;
 use super::lines::Line;
+use super::scalars::Scalars;
 use super::symbols::{Symbols, array_declaration};
 use super::text::{c_type, comment, declaration, string};
 use crate::program::source_position;
@@ -20,6 +21,7 @@ const LONGEST_INLINED: usize = 90;
 pub struct Printer<'a> {
     pub symbols: &'a Symbols<'a>,
     pub function: &'a Function,
+    pub scalars: Scalars,
     source: &'a [&'a str],
     uses: SecondaryMap<Value, Uses>,
     names: SecondaryMap<Value, String>,
@@ -51,6 +53,7 @@ pub fn print(symbols: &Symbols, function: &Function, source: &[&str]) -> Vec<Lin
     let mut printer = Printer {
         symbols,
         function,
+        scalars: Scalars::of(function),
         source,
         uses: count_uses(function, &order),
         names: SecondaryMap::new(),
@@ -179,7 +182,12 @@ impl Printer<'_> {
         self.mark_line();
         self.lines.push(format!("{} {{", self.symbols.prototype(function, &declared)).into());
         for (id, &array) in &function.stack {
-            self.statement(format!("IR_UNUSED {};", array_declaration(array, &format!("ir_s{}", id.as_u32()))));
+            if !self.scalars.contains(id) {
+                self.statement(format!("IR_UNUSED {};", array_declaration(array, &format!("ir_s{}", id.as_u32()))));
+            }
+        }
+        for (name, ty) in self.scalars.variables() {
+            self.statement(format!("IR_UNUSED {} = 0;", declaration(c_type(ty), &name)));
         }
         let mut line = 0;
         for &block in &order[1..] {

@@ -5,6 +5,7 @@ mod expression;
 mod function;
 mod lines;
 mod runtime;
+mod scalars;
 mod shared_runtime;
 mod symbols;
 mod text;
@@ -45,12 +46,12 @@ pub fn print(module: &Module, source: &str, runtime: Runtime) -> String {
     file(module, &merged_code(&[(Release::default(), module)], source), runtime)
 }
 
-/// Prints one file from the modules that were lowered for several releases, in ascending order.
-pub fn print_versions(versions: &[(Release, &Module)], source: &str, runtime: Runtime) -> String {
+/// Prints one file from the modules that were lowered for several releases, in ascending order. It refuses all
+/// but the `served` minor versions, for which a single module stands alone.
+pub fn print_versions(versions: &[(Release, &Module)], served: &[u8], source: &str, runtime: Runtime) -> String {
     let (_, module) = versions.first().expect("there is a version");
-    let minors = || versions.iter().filter(|(release, _)| release.patch == 0).map(|(release, _)| release.minor);
-    let others: Vec<_> = minors().map(|minor| format!("PY_MINOR_VERSION != {minor}")).collect();
-    let served: Vec<_> = minors().map(|minor| format!("3.{minor}")).collect();
+    let others: Vec<_> = served.iter().map(|minor| format!("PY_MINOR_VERSION != {minor}")).collect();
+    let served: Vec<_> = served.iter().map(|minor| format!("3.{minor}")).collect();
     let check =
         format!("#if {}\n#error \"This file serves Python {}\"\n#endif\n\n", others.join(" && "), served.join(", "));
     file(module, &(check + &merged_code(versions, source)), runtime)
@@ -73,7 +74,7 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
 }
 
 fn embedded(files: &[(&str, &str)], user: &str) -> String {
-    format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts("runtime.c", files, user))
+    format!("{}\n{}", include_str!("embedding.h"), runtime::used_parts("runtime.c", files, user))
 }
 
 fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {

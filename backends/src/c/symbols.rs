@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
+use indexmap::IndexMap;
 use pyrolith_ir::{
     Array, Constant, ConstantId, Data, Element, EntityRef, Function, Module, Name, Operand, Purpose, Signature,
 };
@@ -31,6 +32,8 @@ pub struct Symbols<'a> {
     /// A name made from its value, for each constant that the code uses. Unlike the index, it is the same for every
     /// version of Python.
     constants: BTreeMap<u32, String>,
+    /// A short name for each long expression of sizes and offsets.
+    numbers: IndexMap<Name, String>,
 }
 
 impl<'a> Symbols<'a> {
@@ -49,6 +52,7 @@ impl<'a> Symbols<'a> {
             exported: exported.map(|function| function.name).collect(),
             in_tables: tables.copied().collect(),
             constants: constant_names(module),
+            numbers: number_names(module),
         }
     }
 
@@ -63,6 +67,10 @@ impl<'a> Symbols<'a> {
             true if is_identifier(&symbol) => symbol.to_string(),
             _ => format!("m_{}", symbol.replace(|character: char| !character.is_ascii_alphanumeric(), "_")),
         }
+    }
+
+    pub fn number(&self, expression: Name) -> &str {
+        self.numbers.get(&expression).map_or(expression.as_str(), String::as_str)
     }
 
     /// An element of the module's data.
@@ -98,6 +106,7 @@ impl<'a> Symbols<'a> {
             Purpose::Exported => "__attribute__((visibility(\"default\")))",
             // What deserves inlining has been inlined.
             Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
+            Purpose::Inlined => "IR_UNUSED __attribute__((always_inline)) static inline",
             Purpose::RunsOnce => "IR_UNUSED __attribute__((cold)) static",
             Purpose::Ordinary | Purpose::Hot => "IR_UNUSED static",
         };
@@ -113,6 +122,9 @@ impl<'a> Symbols<'a> {
             lines.push(format!("__asm__({});", literals(alias.as_bytes()).join(" ")));
         }
         lines.push(String::new());
+        lines.extend(
+            self.numbers.iter().map(|(expression, name)| format!("enum {{ {name} = (int64_t)({expression}) }};")),
+        );
         if !self.constants.is_empty() {
             lines.push("enum {".into());
             let mut previous: Option<(u32, &String)> = None;
@@ -157,18 +169,36 @@ pub fn array_declaration(array: Array, name: &str) -> String {
     }
 }
 
+fn operands(module: &Module) -> impl Iterator<Item = Operand> {
+    let blocks = module.functions.iter().flat_map(|function| function.blocks.values());
+    blocks.flat_map(|block| {
+        block.insts.iter().flat_map(|inst| inst.operands.iter().copied()).chain(block.terminator.operands())
+    })
+}
+
+fn number_names(module: &Module) -> IndexMap<Name, String> {
+    const LONGEST_SPELLED: usize = 48;
+    let mut names = IndexMap::new();
+    for operand in operands(module) {
+        if let Operand::Named(expression) = operand
+            && expression.len() > LONGEST_SPELLED
+        {
+            let count = names.len();
+            names.entry(expression).or_insert_with(|| format!("ir_n{count}"));
+        }
+    }
+    names
+}
+
 fn constant_names(module: &Module) -> BTreeMap<u32, String> {
     let table = Name::from(CONSTANTS);
     let mut is_used = vec![false; module.constants.iter().len()];
-    for block in module.functions.iter().flat_map(|function| function.blocks.values()) {
-        let operands = block.insts.iter().flat_map(|inst| inst.operands.iter().copied());
-        for operand in operands.chain(block.terminator.operands()) {
-            if let Operand::Address(symbol, index) = operand
-                && symbol == table
-                && let Some(is_used) = is_used.get_mut(index as usize)
-            {
-                *is_used = true;
-            }
+    for operand in operands(module) {
+        if let Operand::Address(symbol, index) = operand
+            && symbol == table
+            && let Some(is_used) = is_used.get_mut(index as usize)
+        {
+            *is_used = true;
         }
     }
     let mut digests: Vec<u64> = Vec::new();

@@ -67,7 +67,12 @@ fn from_3_11(modules: &[Module]) -> Vec<(c::Release, &Module)> {
 fn versions_share_what_is_the_same() {
     let numbers: [&[i64]; 4] = [&[100, 11, 200], &[100, 12, 200, 300], &[100, 12, 200], &[100, 11, 14, 200, 300]];
     let modules = numbers.map(|numbers| parse(&reporting(numbers)));
-    let text = c::print_versions(&from_3_11(&modules), "", Runtime::Embedded(RUNTIME));
+    let text = c::print_versions(
+        &from_3_11(&modules),
+        &Vec::from_iter((11..).take(modules.len())),
+        "",
+        Runtime::Embedded(RUNTIME),
+    );
     for number in [100, 11, 12, 14, 200, 300] {
         assert_eq!(text.matches(&format!("report({number});")).count(), 1);
     }
@@ -82,7 +87,12 @@ fn versions_share_what_is_the_same() {
 #[test]
 fn unrelated_versions_still_merge_correctly() {
     let modules = [1, 2, 3].map(|seed| parse(&crate::random::program(seed)));
-    let text = c::print_versions(&from_3_11(&modules), "", Runtime::Embedded(RUNTIME));
+    let text = c::print_versions(
+        &from_3_11(&modules),
+        &Vec::from_iter((11..).take(modules.len())),
+        "",
+        Runtime::Embedded(RUNTIME),
+    );
     let toolchain = Toolchain::host("cc");
     for (minor, module) in (11..).zip(&modules) {
         let alone = toolchain.run_c(&c::print(module, "", Runtime::Embedded(RUNTIME)), &[]);

@@ -206,6 +206,8 @@ pub struct Modifiers {
     pub is_api: bool,
     pub is_inline: bool,
     pub is_extern: bool,
+    /// Of a class that `ctypedef` declares.
+    pub is_typedef: bool,
     pub is_nogil: bool,
     pub is_static: bool,
 }

@@ -190,7 +190,8 @@ impl Visitor<'_> for Usage {
                 self.binds_opaquely = outer;
             }
             ExprKind::Comprehension(inner) => {
-                let is_function = inner.kind == ComprehensionKind::Generator || cx.version < PythonVersion::V3_12;
+                let is_function = inner.kind == ComprehensionKind::Generator
+                    || cx.version < PythonVersion::V3_12 && !cx.source.has_cython_syntax(0);
                 let (first, hidden) = (&inner.clauses[0].iter, self.hidden.len());
                 self.comprehension_targets += 1;
                 self.nested(is_function, |usage| {

@@ -3,12 +3,13 @@
 use pyrolith_frontend::cython::declare::Origin;
 use pyrolith_frontend::cython::typed::{Call, Target};
 use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Number, Signature, Type as CType};
-use pyrolith_frontend::tree::Expr;
+use pyrolith_frontend::tree::{Expr, Stmt};
 use pyrolith_ir::{self as ir, Condition, Extern, Name, Op, Operand, PythonOp, Type};
 
 use super::TypedBody;
 use super::functions::{Definition, symbol_of};
 use super::machine::{ZERO, int, register, sized};
+use crate::late::ENCLOSURE_MARK;
 
 fn letter(ty: &CType) -> char {
     match register(ty) {
@@ -123,6 +124,27 @@ impl<'a> TypedBody<'_, '_, 'a> {
         }
         let result = self.checked_result(signature, result);
         room.unwrap_or(result)
+    }
+
+    /// Until the body is outlined, it is a loop that two marks may enter.
+    pub(super) fn enclosed_block(&mut self, call: &'a Expr, statements: &'a [Stmt]) {
+        self.unit.c.enclosed_count += 1;
+        let (number, [body, after]) = (int(self.unit.c.enclosed_count), [(); 2].map(|()| self.builder.new_block()));
+        let signature = ir::Signature { parameters: vec![Type::I32; 3], result: Some(Type::I32) };
+        self.unit.module.externs.insert(ENCLOSURE_MARK.into(), Extern { signature: Some(signature), is_hidden: true });
+        let mark = |this: &mut Self, is_end: bool, outcome| {
+            let enters =
+                this.emit_call(Op::Call(ENCLOSURE_MARK.into()), &[number, int(is_end), outcome], Some(Type::I32));
+            let enters = this.is_nonzero(Type::I32, enters);
+            this.builder.branch(enters, body, after);
+        };
+        let outcome = self.whole(call);
+        mark(self, false, outcome);
+        self.builder.block = body;
+        self.statements(statements);
+        mark(self, true, ZERO);
+        self.builder.block = after;
+        self.c.has_loop = true;
     }
 
     fn checked_result(&mut self, signature: &Signature, result: Operand) -> Operand {

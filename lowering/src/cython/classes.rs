@@ -13,7 +13,22 @@ use super::functions::Definition;
 use super::machine::{ZERO, sized};
 
 /// At least the size of a `PylClass`. The runtime asserts it.
-const RECORD_SIZE: u32 = 256;
+const RECORD_SIZE: u32 = 320;
+
+/// The methods that get a slot of their own, in the order in which the runtime numbers them.
+const SPECIAL_METHODS: [(&str, RuntimeFunction); 11] = [
+    ("__bool__", RuntimeFunction::CSpecialBool),
+    ("__call__", RuntimeFunction::CSpecialCall),
+    ("__contains__", RuntimeFunction::CSpecialContains),
+    ("__get__", RuntimeFunction::CSpecialGet),
+    ("__getitem__", RuntimeFunction::CSpecialGetItem),
+    ("__hash__", RuntimeFunction::CSpecialHash),
+    ("__iter__", RuntimeFunction::CSpecialIter),
+    ("__len__", RuntimeFunction::CSpecialLength),
+    ("__next__", RuntimeFunction::CSpecialNext),
+    ("__richcmp__", RuntimeFunction::CSpecialCompare),
+    ("__setitem__", RuntimeFunction::CSpecialSetItem),
+];
 
 /// What `pyl_c_class_new` takes: the class, as plain data.
 fn description(name: String, class: &Class, inherited_slots: usize) -> Constant {
@@ -135,6 +150,10 @@ impl TypedBody<'_, '_, '_> {
             [Some(id), class.base, class.root].map(|it| it.map_or(ZERO, |it| self.class_record(it)));
         let description = self.described(&description);
         self.runtime(RuntimeFunction::CClassNew, &[record, base, root, description, array]);
+        for (number, (_, function)) in (0..).zip(SPECIAL_METHODS).filter(|(_, (name, _))| class.binds(name)) {
+            let slot = self.slot(id, function);
+            self.runtime(RuntimeFunction::CSpecialSlot, &[record, Operand::Int(number), slot]);
+        }
         for (position, (signature, function)) in (0..).zip(&class.slots) {
             if self.declared.functions[*function].class == Some(id) {
                 let (address, table) = (self.adapted(*function, signature), self.class_table(id));

@@ -142,6 +142,10 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 self.share(held)
             }
             Op::Call(call) => self.call(call, operands),
+            Op::Runtime(RuntimeFunction::CGetElement) if operands[0].ty().is_any_of(&["list", "tuple"]) => {
+                self.sequence_item(&operands[0], &operands[1])
+            }
+            Op::Runtime(RuntimeFunction::CIsInstance) => self.is_instance(&operands[0], &operands[1]),
             &Op::Runtime(function) => self.runtime_node(function, ty, operands),
             Op::Size => {
                 let object = self.borrow(&operands[0]);

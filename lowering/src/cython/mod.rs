@@ -56,6 +56,7 @@ pub struct Shared {
     void_functions: FxHashMap<FunctionId, Operand>,
     descriptions: IndexSet<String>,
     lasting_count: u32,
+    enclosed_count: u32,
 }
 
 /// What one body knows of its C code.
@@ -128,6 +129,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 Some((&Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
                 Some((Op::Owning(objects), _)) => self.owning_block(objects, body),
                 Some((&Op::Giving(destructor), _)) => self.giving_block(destructor, body),
+                Some((Op::Enclosed, [call])) => self.enclosed_block(call, body),
                 Some((Op::Lock, [mutex])) => self.locked_block(mutex, body),
                 Some((Op::Team(team), [threads, outcome])) => {
                     self.placed(statement.span, |this| this.run_team(team, threads, outcome, body))

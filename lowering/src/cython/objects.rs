@@ -11,6 +11,10 @@ use super::TypedBody;
 use super::machine::int;
 use crate::tree::body::literal;
 
+/// The bit of `tp_flags` that each subclass of these has, which is part of the stable ABI.
+const SUBCLASS_FLAGS: [(&str, u32); 7] =
+    [("int", 24), ("list", 25), ("tuple", 26), ("bytes", 27), ("str", 28), ("dict", 29), ("type", 31)];
+
 impl<'a> TypedBody<'_, '_, 'a> {
     /// A new reference to the object at an address.
     pub(super) fn retain(&mut self, address: Operand) -> Operand {
@@ -127,6 +131,56 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let value = self.emit(op, &operands, 1)[0];
         self.builder.function.values[value] = Type::Borrowed;
         self.address_of(value.into())
+    }
+
+    pub(super) fn is_instance(&mut self, object: &'a Expr, class: &'a Expr) -> Operand {
+        let (ty, object) = (
+            class.op().and_then(|(op, _)| if let Op::TypeObject(ty) = op { Some(ty) } else { None }),
+            self.borrow(object),
+        );
+        let flag = SUBCLASS_FLAGS.iter().find(|(name, _)| ty.is_some_and(|ty| ty.is_builtin(name)));
+        let truth = match (flag, ty) {
+            (Some(&(_, bit)), _) => {
+                let own = self.read_field(Type::Ptr, object, "PyObject.ob_type");
+                let flags = self.read_field(Type::I64, own, "PyTypeObject.tp_flags");
+                let flag = self.long(BinaryOp::And, flags, int(1_i64 << bit));
+                self.is_nonzero(Type::I64, flag)
+            }
+            (_, Some(ty)) if ty.is_any_of(&["bool", "memoryview", "range", "slice"]) => {
+                let class = self.type_address(ty);
+                self.has_type(object, class)
+            }
+            _ => {
+                let class = self.borrow(class);
+                return self.raw_runtime(RuntimeFunction::CIsInstance, &[object, class]);
+            }
+        };
+        self.resize(truth, Type::Bool, Type::I32, false)
+    }
+
+    /// The item of a list or a tuple, which is read in line if the index counts from the front.
+    pub(super) fn sequence_item(&mut self, sequence: &'a Expr, index: &'a Expr) -> Operand {
+        let (ty, sequence, index) = (sequence.ty(), self.lend(sequence), self.operand(index));
+        let (general, (done, item)) = (self.builder.new_cold_block(), self.join_block(Type::Owned));
+        let class = self.type_address(ty);
+        let is_exact = self.has_type(sequence, class);
+        self.builder.leave_if(is_exact, false, general);
+        let length = self.read_field(Type::I64, sequence, "PyVarObject.ob_size");
+        let from_end = index.as_int().filter(|&index| index < 0);
+        let position = from_end.map_or(index, |_| self.long(BinaryOp::Add, length, index));
+        let is_within = self.compare(Condition::Below, Type::I64, position, length);
+        self.builder.leave_if(is_within, false, general);
+        let items = match ty.is_builtin("list") {
+            true => self.read_field(Type::Ptr, sequence, "PyListObject.ob_item"),
+            false => self.field(sequence, "PyTupleObject.ob_item"),
+        };
+        let place = self.element(items, position, int(8));
+        let found = self.read(Type::Ptr, place, 0);
+        let found = self.retain(found);
+        self.jump_then(done, &[found], general);
+        let found = self.runtime(RuntimeFunction::CGetElement, &[sequence, index]);
+        self.jump_then(done, &[found], done);
+        item
     }
 
     /// The code at an index. That of `bytes` or of ASCII text is read in line.

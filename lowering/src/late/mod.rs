@@ -1,6 +1,7 @@
 //! The late passes, which take object IR to machine IR.
 
 mod cleanup;
+mod enclosures;
 mod fuse;
 mod machine;
 mod marshal;
@@ -10,6 +11,7 @@ mod tables;
 use pyrolith_ir::verifier::Level;
 use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
 
+pub(crate) use enclosures::MARK as ENCLOSURE_MARK;
 pub(crate) use machine::symbols::MODULE as MODULE_RECORD;
 pub use tables::forwarder;
 pub(crate) use tables::module_record;
@@ -55,5 +57,6 @@ fn select_all(module: &mut Module, options: &Options) {
         slot_counts[source.code.expect("a body has a code")] = slot_count;
         unit.module.functions.push(function);
     }
+    enclosures::outline_all(unit.module);
     tables::add_tables(&mut unit, bodies, &slot_counts);
 }

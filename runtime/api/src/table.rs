@@ -378,6 +378,9 @@ runtime_functions! {
     CFrameTraceback pyl_c_frame_traceback(frame: FRAME) -> Void, RUNS | LOOKS;
     /// For a frame that has no header, and whose positions count from the address of the module.
     CTraceback pyl_c_traceback(module: Module, code: Int, position: Pointer("char *")) -> Void, RUNS | LOOKS;
+    /// `pyl_reraise` and `pyl_raise_unbound`, for such a frame.
+    CReraise pyl_c_reraise(module: Module, code: Int, position: Pointer("char *")) -> Void, RUNS | LOOKS;
+    CRaiseUnbound pyl_c_raise_unbound(module: Module, code: Int, variable: Int) -> Void, RUNS | LOOKS;
     /// The variables that are bound and that the source has named.
     CLocals pyl_c_locals(frame: FRAME) -> Owned, ANY;
     /// An object with this many zeroed bytes, which start 32 bytes in.
@@ -530,6 +533,48 @@ runtime_functions! {
     /// and the outputs).
     CUfuncNew pyl_c_ufunc_new(name: TEXT, docstring: Borrow, input_count: Int, loops: Borrow) -> Owned, ANY;
 
+    // Builtins that Cython source calls with no lookup. An argument that was left out is NULL.
+
+    CAbsolute pyl_c_absolute(number: Borrow) -> Owned, ANY;
+    CCallable pyl_c_callable(object: Borrow) -> Int, QUIET;
+    CGetAttr pyl_c_get_attr(object: Borrow, name: Borrow, fallback: Borrow) -> Owned, ANY;
+    CHasAttr pyl_c_has_attr(object: Borrow, name: Borrow) -> Int, ANY;
+    CHash pyl_c_hash(object: Borrow) -> I64, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
+    CInstanceOf pyl_c_instance_of(object: Borrow, classes: Borrow) -> Int, ANY;
+    CNext pyl_c_next(iterator: Borrow, fallback: Borrow) -> Owned, ANY;
+    CSetAttr pyl_c_set_attr(object: Borrow, name: Borrow, value: Borrow) -> Int, ANY;
+    CTypeOf pyl_c_type_of(object: Borrow) -> Owned, QUIET;
+    /// A call of `int`, `list`, `str` or `tuple`.
+    CConvert pyl_c_convert(class: TYPE, object: Borrow) -> Owned, ANY;
+    CFloatOf pyl_c_float_of(object: Borrow) -> Double, FAILS_WITH_MINUS_ONE | RUNS | LOOKS;
+    /// `owner.__new__(class, *arguments)`.
+    CNew pyl_c_new(owner: TYPE, class: Borrow, arguments: Borrow) -> Owned, ANY;
+
+    // Methods and items. The receiver should have the builtin type, but may be None or anything else.
+
+    CBytearrayAppend pyl_c_bytearray_append(bytes: Borrow, code: I64) -> Int, ANY;
+    CDictGet pyl_c_dict_get(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
+    CDictPop pyl_c_dict_pop(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
+    CDictSetDefault pyl_c_dict_set_default(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
+    CListAppend pyl_c_list_append(list: Borrow, item: Borrow) -> Int, ANY;
+    CListPop pyl_c_list_pop(list: Borrow) -> Owned, ANY;
+    CSetAdd pyl_c_set_add(set: Borrow, item: Borrow) -> Int, ANY;
+    CSetDiscard pyl_c_set_discard(set: Borrow, item: Borrow) -> Int, ANY;
+    /// `codec` is 'a' for ASCII, 'l' for Latin-1 or 'u' for UTF-8. `errors` may be NULL.
+    CEncode pyl_c_encode(text: Borrow, codec: Int) -> Owned, ANY;
+    CDecode pyl_c_decode(bytes: Borrow, codec: Int, errors: TEXT) -> Owned, ANY;
+    /// The bounds are those of `pyl_c_slice_to_decode`.
+    CDecodeChars pyl_c_decode_chars(string: TEXT, start: Size, stop: Size, codec: Int, errors: TEXT) -> Owned, ANY;
+    /// `test` numbers `isalnum`, `isalpha`, `isdecimal`, `isdigit`, `islower`, `isnumeric`, `isprintable`, `isspace`,
+    /// `istitle` and `isupper`.
+    CCharacterIs pyl_c_character_is(code: I64, test: Int) -> Int, NOGIL;
+    CGetElement pyl_c_get_element(container: Borrow, index: Size) -> Owned, ANY;
+    CSetElement pyl_c_set_element(value: Borrow, container: Borrow, index: Size) -> Int, ANY;
+    /// A loop over a mapping, for `part` 'd', or over its 'k'eys, 'v'alues or 'i'tems. The first gives what the second
+    /// takes. That gives 0 at the end, or else lends a key or a value in `cursor[2]`, and an item's value in `cursor[3]`.
+    CEntriesStart pyl_c_entries_start(mapping: Borrow, part: Int, cursor: ADDRESS) -> Owned, ANY;
+    CEntriesNext pyl_c_entries_next(source: Borrow, part: Int, cursor: ADDRESS) -> Int, ANY;
+
     // Classes.
 
     /// `root` is the first ancestor that Cython did not lay out, or NULL. `description` is (name, options,
@@ -549,6 +594,19 @@ runtime_functions! {
     CClassCall pyl_c_class_call(
         record: CLASS, class: TYPE, items: OBJECTS, flagged_count: Size, names: Borrow,
     ) -> Owned, ANY;
+    /// Gives a special method, by its number in `cython/special_methods.c`, a slot that calls one of the functions below.
+    CSpecialSlot pyl_c_special_slot(record: CLASS, method: Int, slot: ADDRESS) -> Int, ANY;
+    CSpecialBool pyl_c_special_bool(record: CLASS, instance: Borrow) -> Int, ANY;
+    CSpecialCall pyl_c_special_call(record: CLASS, instance: Borrow, arguments: Borrow, keywords: Borrow) -> Owned, ANY;
+    CSpecialCompare pyl_c_special_compare(record: CLASS, instance: Borrow, other: Borrow, comparison: Int) -> Owned, ANY;
+    CSpecialContains pyl_c_special_contains(record: CLASS, instance: Borrow, item: Borrow) -> Int, ANY;
+    CSpecialGet pyl_c_special_get(record: CLASS, descriptor: Borrow, instance: Borrow, owner: Borrow) -> Owned, ANY;
+    CSpecialGetItem pyl_c_special_get_item(record: CLASS, instance: Borrow, key: Borrow) -> Owned, ANY;
+    CSpecialHash pyl_c_special_hash(record: CLASS, instance: Borrow) -> Size, ANY;
+    CSpecialIter pyl_c_special_iter(record: CLASS, instance: Borrow) -> Owned, ANY;
+    CSpecialLength pyl_c_special_length(record: CLASS, instance: Borrow) -> Size, ANY;
+    CSpecialNext pyl_c_special_next(record: CLASS, instance: Borrow) -> Owned, ANY;
+    CSpecialSetItem pyl_c_special_set_item(record: CLASS, instance: Borrow, key: Borrow, value: Borrow) -> Int, ANY;
     /// An instance of a class that has no base, whose `__cinit__` the caller is about to run.
     CClassInstance pyl_c_class_instance(record: CLASS) -> Owned, ANY;
     CClassExpose pyl_c_class_expose(record: CLASS, name: TEXT, get: ADDRESS, set: ADDRESS, docstring: TEXT) -> Int, ANY;

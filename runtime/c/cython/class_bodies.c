@@ -21,11 +21,18 @@ PYL_COLD int pyl_c_class_finish(PylClass *record) {
     int status = pyl_c_class_set_slots(record) < 0 ? -1 : pyl_c_class_set_reduce(record);
     if (status == 0 && record->is_ordered)
         status = pyl_c_class_complete_order(record);
-    PyObject *initializer = PyDict_GetItemString(type->tp_dict, "__init__");
-    int is_plain = initializer ? PyFunction_Check(initializer) : type->tp_init == PyBaseObject_Type.tp_init;
-    if (is_plain && record->base == &PyBaseObject_Type &&
-        (!record->python_cinit || PyFunction_Check(record->python_cinit))) {
-        record->python_init = Py_XNewRef(initializer);
+    if (status == 0)
+        status = pyl_c_class_wrap_specials(record);
+    PyObject *initializer = _PyType_Lookup(type, PYL_NAME(__init__)), *cinit = record->python_cinit.function;
+    int has_init = PyFunction_Check(initializer);
+    /* A class of Python's among the bases could get another `__init__`. */
+    int is_plain = has_init ? PyTuple_GET_SIZE(type->tp_bases) == 1 || PyDict_GetItemString(type->tp_dict, "__init__")
+                            : type->tp_init == PyBaseObject_Type.tp_init;
+    PylClass *parent = record->parent;
+    int has_plain_base = !parent || (parent->call && parent->type->tp_vectorcall == parent->call &&
+                                     PyTuple_GET_SIZE(parent->type->tp_bases) == 1);
+    if (is_plain && has_plain_base && (!cinit || PyFunction_Check(cinit))) {
+        record->python_init = pyl_c_method_of(has_init ? Py_NewRef(initializer) : NULL);
         type->tp_vectorcall = record->call;
     }
     return status;
@@ -96,7 +103,7 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
         } else if (strcmp(text, ".docstring") == 0) {
             status = pyl_c_class_set(record, "__doc__", Py_NewRef(value));
         } else if (strcmp(text, "__cinit__") == 0) {
-            record->python_cinit = Py_NewRef(value);
+            record->python_cinit = pyl_c_method_of(Py_NewRef(value));
         } else if (PyFunction_Check(value) &&
                    (!strcmp(text, "__init_subclass__") || !strcmp(text, "__class_getitem__"))) {
             status = pyl_c_class_set(record, text, PyClassMethod_New(value));

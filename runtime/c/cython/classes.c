@@ -17,10 +17,13 @@ enum {
     PYL_CLASS_CPP_MEMBERS = 4096,
 };
 
-_Static_assert(sizeof(PylClass) <= 256, "generated code has room for the record");
+_Static_assert(sizeof(PylClass) <= 320, "generated code has room for the record");
 
 /* The dict of each class that Pyrolith has made has this key. */
 #define PYL_C_LAYOUT_MARK "__pyrolith_layout_3__"
+
+/* So many freed instances of each class are kept for reuse, if it does not ask for more. */
+#define PYL_C_LEAST_SPARES 4
 
 #define PYL_C_AT(self, offset) (*(PyObject **)((char *)(self) + (offset)))
 
@@ -67,6 +70,7 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         .size = start + own_size,
         .globals = pyl_c_module_globals(module),
         .base = base ? base->type : &PyBaseObject_Type,
+        .parent = base,
         .options = (int)pyl_c_number_at(description, 1),
         .table_offset = offsets[0],
         .weak_offset = offsets[1],
@@ -76,9 +80,10 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         .get_buffer = (getbufferproc)functions[6],
         .initialize = (int (*)(PyObject *))functions[8],
         .finalize = (void (*)(PyObject *))functions[9],
+        .is_rooted = !base || base->is_rooted,
         .call = (vectorcallfunc)functions[5],
     };
-    record->spares.room = base ? 0 : pyl_c_number_at(description, 10);
+    record->spares.room = record->is_rooted ? Py_MAX(pyl_c_number_at(description, 10), PYL_C_LEAST_SPARES) : 0;
     if (!record->object_offsets)
         return PyErr_NoMemory(), -1;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
@@ -134,25 +139,27 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
 }
 
 static int pyl_c_class_call_cinit(PylClass *record, PyObject *self, PyObject *arguments, PyObject *keywords) {
-    if (!record->python_cinit)
+    if (!record->python_cinit.function)
         return pyl_c_fail(PyExc_TypeError, "%s cannot be instantiated before its class statement has run",
                           record->type->tp_name);
-    Py_ssize_t count = arguments ? PyTuple_GET_SIZE(arguments) : 0;
-    PyObject *few[8], **items = count < 8 ? few : PyMem_New(PyObject *, (size_t)count + 1);
-    if (!items)
-        return PyErr_NoMemory(), -1;
-    items[0] = self;
-    for (Py_ssize_t i = 0; i < count; i++)
-        items[i + 1] = PyTuple_GET_ITEM(arguments, i);
-    PyObject *result = PyObject_VectorcallDict(record->python_cinit, items, (size_t)count + 1, keywords);
-    if (items != few)
-        PyMem_Free(items);
-    return pyl_status_of(result);
+    return pyl_status_of(pyl_c_run_on(&record->python_cinit, self, arguments, keywords));
+}
+
+/* Whether its instances share their memory with the other objects of that size. */
+PYL_INLINE int pyl_c_is_pooled(PyTypeObject *type) {
+    return PYL_RECYCLES && PyType_IS_GC(type) && !type->tp_finalize;
 }
 
 PYL_INLINE PyObject *pyl_c_class_take(PylClass *record, PyTypeObject *type) {
-    return type == record->type ? pyl_spare_take(&record->spares, type, (size_t)type->tp_basicsize)
-                                : type->tp_alloc(type, 0);
+    if (type != record->type)
+        return type->tp_alloc(type, 0);
+    size_t size = (size_t)type->tp_basicsize;
+    PyObject *self = pyl_c_is_pooled(type) ? pyl_reuse(type, sizeof(PyGC_Head), size) : NULL;
+    if (!self)
+        return pyl_spare_take(&record->spares, type, size);
+    Py_INCREF(type);
+    pyl_clear_words((PyObject **)(self + 1), (size - sizeof *self) / sizeof self);
+    return self;
 }
 
 /* The classes that have objects of C++ among their members. */
@@ -229,22 +236,29 @@ PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
     return record->initialize ? record->initialize(self) : 0;
 }
 
+/* Does the part of one class in `tp_new`, and first that of its ancestors if it is rooted. It releases an instance that
+ * it fails on. */
+static int pyl_c_class_fill_instance(PylClass *record, PyObject *self, PyObject *arguments, PyObject *keywords) {
+    if (record->is_rooted && record->parent && pyl_c_class_fill_instance(record->parent, self, arguments, keywords) < 0)
+        return -1;
+    if (pyl_c_class_prepare(record, self) == 0 &&
+        (!(record->options & PYL_CLASS_PYTHON_CINIT) || pyl_c_class_call_cinit(record, self, arguments, keywords) == 0))
+        return 0;
+    pyl_c_class_abandon(record, self);
+    return -1;
+}
+
 PYL_API PyObject *pyl_c_class_allocate(PylClass *record, PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     PyObject *self;
-    if (record->base != &PyBaseObject_Type)
+    if (!record->is_rooted)
         self = record->base->tp_new(type, arguments, keywords);
     else if (PYL_UNLIKELY(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT))
         self = PyBaseObject_Type.tp_new(type, pyl.empty_tuple, NULL);
     else
         self = pyl_c_class_take(record, type);
-    if (!self || (record->base != &PyBaseObject_Type && !PyObject_TypeCheck(self, record->type)))
+    if (!self || (!record->is_rooted && !PyObject_TypeCheck(self, record->type)))
         return self;
-    if (pyl_c_class_prepare(record, self) < 0 ||
-        (record->options & PYL_CLASS_PYTHON_CINIT && pyl_c_class_call_cinit(record, self, arguments, keywords) < 0)) {
-        pyl_c_class_abandon(record, self);
-        return NULL;
-    }
-    return self;
+    return pyl_c_class_fill_instance(record, self, arguments, keywords) < 0 ? NULL : self;
 }
 
 PYL_API PyObject *pyl_c_class_instance(PylClass *record) {
@@ -254,30 +268,48 @@ PYL_API PyObject *pyl_c_class_instance(PylClass *record) {
     return self;
 }
 
-/* The call of a class that has no base, with no tuple of arguments. */
+PYL_INLINE int pyl_c_run_initializer(const PylMethod *method, PyObject **passed, size_t count, PyObject *names) {
+    PyFunctionObject *function = (PyFunctionObject *)method->function;
+    if (!function)
+        return 0;
+    return pyl_status_of(names || method->count != (Py_ssize_t)count
+                             ? function->vectorcall(method->function, passed, count, names)
+                             : pyl_c_run(method, passed, (Py_ssize_t)count));
+}
+
+/* The same as `pyl_c_class_fill_instance`, for the instance and its arguments in an array. */
+static int pyl_c_class_start(PylClass *record, PyObject **passed, size_t count, PyObject *names) {
+    if (record->parent && pyl_c_class_start(record->parent, passed, count, names) < 0)
+        return -1;
+    if (pyl_c_class_prepare(record, passed[0]) == 0 &&
+        pyl_c_run_initializer(&record->python_cinit, passed, count, names) == 0)
+        return 0;
+    pyl_c_class_abandon(record, passed[0]);
+    return -1;
+}
+
+/* The call of a class whose ancestors are all of this module, with no tuple of arguments. */
 PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObject **items, Py_ssize_t flagged_count,
                                    PyObject *names) {
     size_t count = (size_t)PyVectorcall_NARGS((size_t)flagged_count),
            total = count + (names ? (size_t)PyTuple_GET_SIZE(names) : 0);
     PyObject *few[8], **passed = total < 8 ? few : PyMem_New(PyObject *, total + 1);
     PyObject *self = passed ? pyl_c_class_take(record, type) : PyErr_NoMemory();
-    int status = self ? pyl_c_class_prepare(record, self) : -1;
-    for (size_t i = 0; status == 0 && i <= total; i++)
+    for (size_t i = 0; self && i <= total; i++) {
         passed[i] = i ? items[i - 1] : self;
-    PyObject *methods[] = {record->python_cinit, record->python_init};
-    for (int i = 0; status == 0 && i < 2; i++) {
-        if (methods[i])
-            status = pyl_status_of(((PyFunctionObject *)methods[i])->vectorcall(methods[i], passed, count + 1, names));
+        __asm__("" : "+r"(i)); /* Too few words to be worth a call of memcpy. */
     }
+    if (self && pyl_c_class_start(record, passed, count + 1, names) < 0)
+        self = NULL;
+    if (self && pyl_c_run_initializer(&record->python_init, passed, count + 1, names) < 0)
+        Py_CLEAR(self);
     if (passed != few)
         PyMem_Free(passed);
-    if (status < 0)
-        Py_CLEAR(self);
     return self;
 }
 
-static void pyl_c_class_free(PylClass *record, PyObject *self) {
-    PyTypeObject *type = Py_TYPE(self), *base = record->base;
+/* Ends the part of an instance that one class adds. */
+PYL_INLINE void pyl_c_class_empty(PylClass *record, PyObject *self) {
     if (record->weak_offset && PYL_C_AT(self, record->weak_offset))
         PyObject_ClearWeakRefs(self);
     if (record->destroy_members ? !pyl_c_class_was_hollow(record, self) : record->finalize != NULL) {
@@ -296,10 +328,20 @@ static void pyl_c_class_free(PylClass *record, PyObject *self) {
     }
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         Py_CLEAR(PYL_C_AT(self, record->object_offsets[i]));
+}
+
+static void pyl_c_class_free(PylClass *record, PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self), *base = record->is_rooted ? &PyBaseObject_Type : record->base;
+    for (PylClass *part = record; part; part = part->is_rooted ? part->parent : NULL)
+        pyl_c_class_empty(part, self);
+    PylPool *pool;
     if (PyType_IS_GC(base))
         PyObject_GC_Track(self);
-    if (base != &PyBaseObject_Type)
+    if (!record->is_rooted)
         base->tp_dealloc(self);
+    else if (type == record->type && pyl_c_is_pooled(type) &&
+             (pool = pyl_open_pool(sizeof(PyGC_Head) + (size_t)type->tp_basicsize)))
+        pyl_pool_give(pool, (PyGC_Head *)self - 1);
     else if (type != record->type || type->tp_finalize || !pyl_spare_keep(&record->spares, self))
         type->tp_free(self);
 
@@ -316,7 +358,7 @@ PYL_API void pyl_c_class_deallocate(PylClass *record, PyObject *self) {
         pyl_c_class_free(record, self);
         return;
     }
-    PyObject_GC_UnTrack(self);
+    pyl_untrack(self);
     static int depth;
     if (depth < PYL_DEEPEST_FREE) {
         depth++;

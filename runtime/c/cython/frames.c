@@ -39,7 +39,10 @@ PYL_API int pyl_c_module_begin(PylModule *module, const char *encoding) {
     pyl_c_encoding = encoding;
     module->refuse_call = pyl_c_refuse_call;
     /* A function that runs without the GIL must find this done. */
-    pyl_globals_bind(module, frame);
+    module->home_globals = pyl_globals_bind(module, frame);
+    PylFrame *home = (PylFrame *)(void *)module->home;
+    home->f_globals = frame->f_globals;
+    home->f_builtins = frame->f_builtins;
     return 0;
 }
 
@@ -202,13 +205,29 @@ PYL_API void pyl_c_frame_close(PylFrame *frame, int has_gil) {
         PyGILState_Release(state);
 }
 
+/* A traceback's frame is dear to make, and most exceptions are soon dropped. So a few are kept, and used again once
+ * nothing else holds them. */
+PYL_INLINE PyFrameObject *pyl_c_frame_object(PyThreadState *thread, PyCodeObject *stub, PyObject *globals) {
+    static PyFrameObject *kept[31];
+    PyFrameObject **place = &kept[(uintptr_t)stub / 16 % 31], *old = *place;
+    if (old && Py_REFCNT(old) == 1 && pyl_code_of(old->f_frame) == stub && old->f_frame->f_globals == globals &&
+        !old->f_frame->f_locals && !old->f_trace && pyl_peek(old->f_frame->PYL_FRAME_FUNCTION))
+        return (PyFrameObject *)Py_NewRef(old);
+    PyFrameObject *made = PyFrame_New(thread, stub, globals, NULL);
+    Py_XSETREF(*place, (PyFrameObject *)Py_XNewRef(made));
+    return made;
+}
+
 /* `unit` counts from the stub's first instruction. */
 PYL_COLD void pyl_c_add_traceback(PyObject *globals, PyCodeObject *stub, Py_ssize_t unit) {
     PyThreadState *thread = pyl_current_thread();
     if (!PYL_IS_RAISING(thread))
         PyErr_SetString(PyExc_SystemError, "error return without exception set");
+    /* That is how an iterator ends, and nobody will read its traceback. */
+    if (PyErr_Occurred() == PyExc_StopIteration && stub->co_name == PYL_NAME(__next__))
+        return;
     PyObject *exception = pyl_take_exception(thread);
-    PyFrameObject *object = PyFrame_New(thread, stub, globals, NULL);
+    PyFrameObject *object = pyl_c_frame_object(thread, stub, globals);
     pyl_put_exception(thread, exception);
     if (object) {
         object->f_frame->PYL_FRAME_POSITION = pyl_instructions(stub) + unit;
@@ -227,6 +246,24 @@ PYL_API void pyl_c_traceback(PylModule *module, int code, char *position) {
         pyl_c_frame_prepare(module, code, NULL);
     Py_ssize_t index = (Py_ssize_t)(((uintptr_t)position - (uintptr_t)module) / sizeof(_Py_CODEUNIT));
     pyl_c_add_traceback(pyl_c_module_globals(module), (PyCodeObject *)module->codes[code], PYL_FIRST_POSITION + index);
+}
+
+PYL_API void pyl_c_reraise(PylModule *module, int code, char *position) {
+    PyObject *exception = PyErr_GetHandledException();
+    if (exception) {
+        pyl_put_exception(pyl_current_thread(), exception);
+        return;
+    }
+    PyErr_SetString(PyExc_RuntimeError, "No active exception to reraise");
+    pyl_c_traceback(module, code, position);
+}
+
+PYL_API void pyl_c_raise_unbound(PylModule *module, int code, int variable) {
+    if (!module->codes[code])
+        pyl_c_frame_prepare(module, code, NULL);
+    PylFrame frame;
+    pyl_hold_in(frame.PYL_FRAME_CODE, module->codes[code]);
+    pyl_raise_unbound(&frame, variable);
 }
 
 PYL_API PyObject *pyl_c_locals(PylFrame *frame) {

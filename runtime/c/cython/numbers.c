@@ -102,7 +102,7 @@ PYL_OUTLINE PyObject *pyl_c_as_int(PyObject *object) {
     return PyErr_Format(PyExc_TypeError, "an integer is required");
 }
 
-PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *name) {
+PYL_OUTLINE int64_t pyl_c_any_to_signed(PyObject *object, int size, const char *name) {
     int64_t value;
     int overflow = 0;
     if (!pyl_read_int(object, &value)) {
@@ -125,7 +125,13 @@ PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *n
     return value;
 }
 
-PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char *name) {
+PYL_API int64_t pyl_c_object_to_signed(PyObject *object, int size, const char *name) {
+    int64_t value;
+    int fits = pyl_read_int(object, &value) && (uint64_t)((value >> (8 * size - 1)) + 1) <= 1;
+    return PYL_LIKELY(fits) ? value : pyl_c_any_to_signed(object, size, name);
+}
+
+PYL_OUTLINE int64_t pyl_c_any_to_unsigned(PyObject *object, int size, const char *name) {
     int64_t value;
     int sign, overflows = 0;
     if (pyl_read_int(object, &value)) {
@@ -146,6 +152,12 @@ PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char 
     if (size < 8 && value >> 8 * size)
         return pyl_c_fail(PyExc_OverflowError, "value too large to convert to %s", name);
     return value;
+}
+
+PYL_API int64_t pyl_c_object_to_unsigned(PyObject *object, int size, const char *name) {
+    int64_t value;
+    int fits = pyl_read_int(object, &value) && value >> (8 * size - 1) == 0;
+    return PYL_LIKELY(fits) ? value : pyl_c_any_to_unsigned(object, size, name);
 }
 
 PYL_API int64_t pyl_c_object_to_index(PyObject *object) {

@@ -19,12 +19,12 @@ PYL_API PyObject *pyl_c_import(PylModule *module, const char *module_name, const
 }
 
 PYL_API int pyl_c_is_instance(PyObject *object, PyTypeObject *type) {
-    return PyObject_TypeCheck(object, type);
+    return Py_IS_TYPE(object, type) || pyl_is_subtype(Py_TYPE(object), type);
 }
 
 PYL_API int pyl_c_expect_type(PyObject *object, PyTypeObject *type, int is_exact, int accepts_none,
                               const char *argument) {
-    if (object == Py_None ? accepts_none : !is_exact && PyObject_TypeCheck(object, type))
+    if (object == Py_None ? accepts_none : !is_exact && pyl_is_subtype(Py_TYPE(object), type))
         return 0;
     const char *found = Py_TYPE(object)->tp_name;
     if (*argument)
@@ -74,7 +74,9 @@ PYL_API int pyl_c_has_items(PyObject *object) {
 }
 
 PYL_API Py_ssize_t pyl_c_length(PyObject *object) {
-    return PyObject_Size(object);
+    if (PyUnicode_CheckExact(object))
+        return PyUnicode_GET_LENGTH(object);
+    return PyList_CheckExact(object) || PyTuple_CheckExact(object) ? Py_SIZE(object) : PyObject_Size(object);
 }
 
 PYL_API PyObject *pyl_c_object_or_none(PyObject *object) {

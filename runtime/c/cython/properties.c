@@ -4,20 +4,20 @@
 typedef struct {
     PyGetSetDef definition;
     PyObject *property; /* It keeps the three functions and the docstring alive. */
-    PyObject *get, *set, *remove;
+    PylMethod get, set, remove;
 } PylProperty;
 
 static PyObject *pyl_c_property_get(PyObject *self, void *closure) {
-    PyObject *function = ((PylProperty *)closure)->get;
-    return ((PyFunctionObject *)function)->vectorcall(function, &self, 1, NULL);
+    return pyl_c_run(&((PylProperty *)closure)->get, &self, 1);
 }
 
 static int pyl_c_property_set(PyObject *self, PyObject *value, void *closure) {
     PylProperty *property = (PylProperty *)closure;
-    PyObject *function = value ? property->set : property->remove, *arguments[] = {self, value};
-    if (!function)
+    PylMethod *method = value ? &property->set : &property->remove;
+    PyObject *arguments[] = {self, value};
+    if (!method->function)
         return pyl_c_fail(PyExc_NotImplementedError, value ? "__set__" : "__del__");
-    return pyl_status_of(((PyFunctionObject *)function)->vectorcall(function, arguments, value ? 2 : 1, NULL));
+    return pyl_status_of(pyl_c_run(method, arguments, value ? 2 : 1));
 }
 
 /* Lends an attribute that the object itself holds, or gives NULL for None. */
@@ -45,6 +45,7 @@ PYL_COLD PyObject *pyl_c_member_for(PyTypeObject *type, PyObject *name, PyObject
     const char *text = docstring && PyUnicode_Check(docstring) ? PyUnicode_AsUTF8(Py_NewRef(docstring)) : NULL;
     PyGetSetDef definition = {PyUnicode_AsUTF8(Py_NewRef(name)), parts[0] ? pyl_c_property_get : NULL,
                               parts[1] || parts[2] ? pyl_c_property_set : NULL, text, property};
-    *property = (PylProperty){definition, Py_NewRef(value), parts[0], parts[1], parts[2]};
+    *property = (PylProperty){definition, Py_NewRef(value), pyl_c_method_of(parts[0]), pyl_c_method_of(parts[1]),
+                              pyl_c_method_of(parts[2])};
     return PyErr_Occurred() ? NULL : PyDescr_NewGetSet(type, &property->definition);
 }

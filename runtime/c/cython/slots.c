@@ -25,20 +25,6 @@ static PylOperatorSlot pyl_c_operators[PYL_C_OPERATOR_COUNT];
 #define PYL_C_OTHER_SIDE "other_side"
 #define PYL_C_SWAPPED "swapped"
 
-/* Calls a method that was found on the type of the first argument. */
-PYL_INLINE PyObject *pyl_c_call_special(PyObject *method, PyObject **arguments, size_t count) {
-    if (PYL_LIKELY(PyFunction_Check(method)))
-        return ((PyFunctionObject *)method)->vectorcall(method, arguments, count, NULL);
-    descrgetfunc bind = Py_TYPE(method)->tp_descr_get;
-    int takes_self = Py_TYPE(method)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR ? 1 : 0;
-    PyObject *callable =
-        bind && !takes_self ? bind(method, arguments[0], (PyObject *)Py_TYPE(arguments[0])) : Py_NewRef(method);
-    PyObject *result =
-        callable ? PyObject_Vectorcall(callable, arguments + !takes_self, count - (size_t)!takes_self, NULL) : NULL;
-    Py_XDECREF(callable);
-    return result;
-}
-
 /* Tries the method of each operand, as the one of `classes` has it. A class is NULL where the operand is a stranger. */
 PYL_INLINE PyObject *pyl_c_operate(PylOperatorSlot *operation, PyTypeObject *classes[2], PyObject *left,
                                    PyObject *right, PyObject *modulus) {

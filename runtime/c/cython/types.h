@@ -40,6 +40,14 @@ typedef struct PylView {
     int is_fortran; /* The order that an array was made with. */
 } PylView;
 
+/* A method that C code calls with so many arguments that its frameless body can take them as they are, if it has one.
+ */
+typedef struct {
+    PyObject *function;
+    PylBody body;
+    Py_ssize_t count;
+} PylMethod;
+
 /* Generated code reads the first three members. Of a class that is imported, only those are set. */
 typedef struct PylClass {
     PyTypeObject *type;
@@ -47,6 +55,7 @@ typedef struct PylClass {
     void **table;
     PyObject *globals; /* Of its module. */
     PyTypeObject *base;
+    struct PylClass *parent; /* The record of that, or NULL for `object`. */
     int options;
     Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */
     Py_ssize_t *object_offsets, object_count;
@@ -56,7 +65,9 @@ typedef struct PylClass {
     int (*construct_members)(PyObject *); /* Those that are objects of C++. It makes all of them, or none. */
     void (*destroy_members)(PyObject *);
     struct PylClass *next_with_members;
-    PyObject *python_cinit, *python_init;
+    PylMethod python_cinit, python_init;
+    struct PylSpecial *specials;
+    int is_rooted; /* This module has made all of its ancestors but `object`. */
     int is_ordered;
     vectorcallfunc call;
     struct PylPickling *pickling;

@@ -15,16 +15,20 @@ PYL_API Py_ssize_t pyl_c_string_length(const char *string, Py_ssize_t limit) {
 }
 
 static const char *pyl_c_chars_of(PyObject *object, Py_ssize_t *length) {
+    if (PYL_LIKELY(PyBytes_Check(object))) {
+        *length = PyBytes_GET_SIZE(object);
+        return PyBytes_AS_STRING(object);
+    }
     const char *encoding = pyl_c_encoding;
     int is_ascii = strcmp(encoding, "ascii") == 0;
     if (PyUnicode_Check(object) && is_ascii && !PyUnicode_IS_ASCII(object))
         return (const char *)PyUnicode_AsASCIIString(object); /* It fails, and words the error. */
     if (PyUnicode_Check(object) && (is_ascii || strcmp(encoding, "utf8") == 0))
         return PyUnicode_AsUTF8AndSize(object, length);
-    if (!PyBytes_Check(object) && !PyByteArray_Check(object))
+    if (!PyByteArray_Check(object))
         return (const char *)PyErr_Format(PyExc_TypeError, "expected bytes, %.200s found", Py_TYPE(object)->tp_name);
     *length = Py_SIZE(object);
-    return PyBytes_Check(object) ? PyBytes_AS_STRING(object) : PyByteArray_AS_STRING(object);
+    return PyByteArray_AS_STRING(object);
 }
 
 PYL_API char *pyl_c_object_to_chars(PyObject *object) {
@@ -42,12 +46,16 @@ PYL_API PyObject *pyl_c_chars_to_object(const char *start, Py_ssize_t length, in
     return kind == 'a' ? PyByteArray_FromStringAndSize(start, length) : PyBytes_FromStringAndSize(start, length);
 }
 
-PYL_API PyObject *pyl_c_slice_to_decode(const char *string, Py_ssize_t start, Py_ssize_t stop) {
-    if (start < 0 || stop < 0 || stop == PY_SSIZE_T_MAX) {
+PYL_INLINE void pyl_c_resolve_slice(const char *string, Py_ssize_t *start, Py_ssize_t *stop) {
+    if (*start < 0 || *stop < 0 || *stop == PY_SSIZE_T_MAX) {
         Py_ssize_t length = pyl_c_string_length(string, PY_SSIZE_T_MAX);
-        start = start < 0 ? Py_MAX(start + length, 0) : start;
-        stop = stop < 0 ? stop + length : stop == PY_SSIZE_T_MAX ? length : stop;
+        *start = *start < 0 ? Py_MAX(*start + length, 0) : *start;
+        *stop = *stop < 0 ? *stop + length : *stop == PY_SSIZE_T_MAX ? length : *stop;
     }
+}
+
+PYL_API PyObject *pyl_c_slice_to_decode(const char *string, Py_ssize_t start, Py_ssize_t stop) {
+    pyl_c_resolve_slice(string, &start, &stop);
     return stop > start ? pyl_c_chars_to_object(string + start, stop - start, 'b') : PyBytes_FromString("");
 }
 

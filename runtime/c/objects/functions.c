@@ -107,6 +107,36 @@ PYL_OUTLINE PyObject *pyl_vectorcall_binding(PyObject *function, PyObject *const
     return pyl.interpreted_vectorcall(function, items, flagged_count, names);
 }
 
+/* A frameless body that takes defaults and interned keywords needs no references to them. */
+PYL_OUTLINE PyObject *pyl_vectorcall_borrower(PyObject *function, PyObject *const *items, size_t flagged_count,
+                                              PyObject *names, PylEntry *entry) {
+    PyObject *bound[16], *defaults = ((PyFunctionObject *)function)->func_defaults;
+    PyObject **parameters = ((PyTupleObject *)entry->code->co_localsplusnames)->ob_item;
+    Py_ssize_t count = PyVectorcall_NARGS(flagged_count), total = entry->plain_count, i = 0;
+    Py_ssize_t first_default = total - (defaults ? Py_SIZE(defaults) : 0), unused = names ? Py_SIZE(names) : 0;
+    if (count > total || total > 16 || (names && count < entry->code->co_posonlyargcount) || !pyl_has_stack())
+        return pyl_vectorcall_binding(function, items, flagged_count, names);
+    for (; i < count; i++) {
+        bound[i] = items[i];
+        __asm__("" : "+r"(i)); /* Too few words to be worth a call of memcpy. */
+    }
+    for (; i < total; i++) {
+        Py_ssize_t at = unused ? Py_SIZE(names) : 0;
+        while (at && PyTuple_GET_ITEM(names, at - 1) != parameters[i])
+            at--;
+        if (!at && i < first_default)
+            break;
+        unused -= at != 0;
+        bound[i] = at ? items[count + at - 1] : PyTuple_GET_ITEM(defaults, i - first_default);
+    }
+    if (i < total || unused)
+        return pyl_vectorcall_binding(function, items, flagged_count, names);
+    Py_XINCREF(defaults);
+    PyObject *result = pyl_call_borrower(pyl_current_thread(), function, bound, entry);
+    Py_XDECREF(defaults);
+    return result;
+}
+
 /* How the interpreter and C code call a compiled function. */
 static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *items, size_t flagged_count,
                                          PyObject *names) {
@@ -114,7 +144,8 @@ static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *it
     PylEntry *entry = pyl_direct_entry(function);
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
     if (!entry || names || count != entry->plain_count || (size_t)count > Py_ARRAY_LENGTH(copies))
-        return pyl_vectorcall_binding(function, items, flagged_count, names);
+        return entry && entry->borrower ? pyl_vectorcall_borrower(function, items, flagged_count, names, entry)
+                                        : pyl_vectorcall_binding(function, items, flagged_count, names);
     if (entry->borrower && pyl_has_stack())
         return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, entry);
     for (Py_ssize_t i = 0; i < count; i++)
@@ -178,7 +209,9 @@ PYL_API PyObject *pyl_make_function(PylModule *module, PylFrame *frame, int code
     function->func_kwdefaults = pyl_unless_none(keyword_defaults);
     function->func_closure = pyl_unless_none(closure);
 #if PYL_SINCE_314
-    function->func_annotate = pyl_unless_none(annotations);
+    /* The C of Cython source has a dict for every version. */
+    *(PyDict_CheckExact(annotations) ? &function->func_annotations : &function->func_annotate) =
+        pyl_unless_none(annotations);
 #else
     function->func_annotations = pyl_unless_none(annotations);
 #endif

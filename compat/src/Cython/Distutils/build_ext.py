@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from setuptools.errors import CompileError as SetupCompileError
 
 from Cython._arguments import pairs
+from Cython._runtime import with_compiled_runtime
 from Cython.Build.Dependencies import cythonize, refuse_stable_abi
 from pyrolith import CompileError
 
@@ -78,7 +79,7 @@ class build_ext(Base):  # type: ignore[misc]
 
     def build_extension(self, extension: Any) -> None:
         vars(extension).update(vars(self.converted(extension, extension.sources)))
-        super().build_extension(extension)
+        super().build_extension(with_compiled_runtime(extension, self.compiler))
 
 
 new_build_ext = build_ext

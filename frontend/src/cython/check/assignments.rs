@@ -397,6 +397,7 @@ impl BodyChecker<'_, '_> {
             self.size_of(place.ty());
         }
         let effect = match place {
+            Place::Python(target, _) if let Some(effect) = self.element_store(&target, &value) => effect,
             Place::Python(target, _) => return out.push(self.cx.assign(self.span, target, value)),
             Place::Boxed(name, ty) => {
                 let object = self.boxed(Value { expr: value, ty });

@@ -79,13 +79,16 @@ impl BodyChecker<'_, '_> {
                 let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
                 return self.numeric_builtin(name, values).unwrap_or_else(|values| {
                     let arguments: Vec<Expr> = values.into_iter().map(|value| self.boxed(value)).collect();
-                    let callee = self.builtin_object(name, callee);
-                    self.known_result(self.call_of(callee, arguments), function_result(name).unwrap_or(Type::Object))
+                    self.builtin_result(name, callee, arguments, function_result(name).unwrap_or(Type::Object))
                 });
             }
             _ => {}
         }
         let ty = function_result(name).filter(|_| name != "type" || arguments.len() == 1).unwrap_or(Type::Object);
+        if keywords.is_empty() && !has_star(&arguments) {
+            let arguments = self.objects(arguments);
+            return self.builtin_result(name, callee, arguments, ty);
+        }
         let callee = self.builtin_object(name, callee);
         let call = self.python_call(callee, arguments, keywords);
         self.known_result(call, ty)

@@ -35,6 +35,12 @@ impl BodyChecker<'_, '_> {
                 if self.has_known_methods(&owner, member.name) {
                     return self.method_call((span, owner), member, arguments, keywords).into();
                 }
+                if let Meaning::Type(class @ Type::Class(_)) = &owner
+                    && member.name == "__new__"
+                    && !(is_unpacking || arguments.is_empty() || !keywords.is_empty())
+                {
+                    return self.direct_new(class, arguments).into();
+                }
                 self.at(span, |this| this.member_meaning(owner, member))
             }
             None => self.meaning(callee),

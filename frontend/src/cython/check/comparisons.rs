@@ -14,6 +14,11 @@ use crate::tree::{CompareOp, Constant, Expr, ExprKind};
 /// The most members of a literal that are compared one by one.
 const MOST_MEMBERS: usize = 64;
 
+fn is_display_of_variables(container: &Expr) -> bool {
+    let is_variable = |it: &Expr| matches!(it.kind, ExprKind::Name(_) | ExprKind::Attribute { .. });
+    matches!(&container.kind, ExprKind::Tuple(items) | ExprKind::List(items) if items.iter().any(is_variable))
+}
+
 fn is_negated(op: CompareOp) -> bool {
     matches!(op, CompareOp::NotEqual | CompareOp::IsNot | CompareOp::NotIn)
 }
@@ -41,7 +46,7 @@ impl BodyChecker<'_, '_> {
         }
         let left = self.value(left);
         if let [(op @ (CompareOp::In | CompareOp::NotIn), container)] = &rest[..]
-            && !left.ty.is_object()
+            && (!left.ty.is_object() || self.wants_direct_operations() && is_display_of_variables(container))
             && left.literal().is_none()
             && let Some(members) = self.members_of_literal(&left, container)
         {

@@ -204,11 +204,13 @@ impl BodyChecker<'_, '_> {
                 let [without, with] =
                     [false, true].map(|may_use_frame| self.shim.compiles(&by_variable, may_use_frame, offset));
                 if let Answer::Refused(reason) = with {
-                    let is_unbalanced = reason.starts_with("expected ");
-                    return self.error(match is_unbalanced {
-                        true => format!("'{c_name}' is no whole statement or expression of C, which says: {reason}"),
-                        false => format!("the C compiler says: {reason}"),
-                    });
+                    if function.signature.result != Type::Void {
+                        return self.error(format!("the C compiler says: {reason}"));
+                    }
+                    let mut arguments = arguments;
+                    arguments.sort_by_key(|it| it.position);
+                    let operands = arguments.into_iter().flat_map(|it| it.variable.operands).collect();
+                    return self.fragment(c_name, Spelled { expression: by_variable, operands }, &reason);
                 }
                 uses_frame = matches!((without, with), (Answer::Refused(_), Answer::Known(())));
                 true
@@ -429,6 +431,10 @@ impl BodyChecker<'_, '_> {
     pub(super) fn named_macro(&mut self, id: FunctionId) -> Option<Expr> {
         let function = &self.declared.functions[id];
         let Origin::Extern(c_name) = function.origin else { return None };
-        (!self.declared.is_exact(function.module)).then(|| self.in_shim(Spelled::text(c_name), Type::Void))
+        let (call, offset) = (Spelled::text(c_name), self.span.start);
+        (!self.declared.is_exact(function.module)).then(|| match self.shim.compiles(&call.expression, false, offset) {
+            Answer::Refused(reason) => self.fragment(c_name, call, &reason).expr,
+            _ => self.in_shim(call, Type::Void),
+        })
     }
 }

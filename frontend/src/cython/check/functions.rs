@@ -7,7 +7,7 @@ use crate::cython::declare::methods::fills_slot;
 use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Entry, Home, Scope};
 use crate::cython::expressions::is_named;
-use crate::cython::typed::Op;
+use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::Type;
 use crate::cython::types::assignability::converts_numbers;
 use crate::cython::types::substitution::fused_in;
@@ -206,7 +206,8 @@ impl BodyChecker<'_, '_> {
                 self.store(place, self.exact_number(argument.expr, &ty, *accepts_none, name), tests)
             }
             Type::Builtin(_) | Type::Class(_) | Type::Buffer(..) => {
-                tests.push(self.cx.evaluate(self.tested_argument(argument.expr.clone(), &ty, *accepts_none, name)));
+                let tested = self.tested_argument(argument.expr.clone(), &ty, *accepts_none, name);
+                tests.push(self.cx.evaluate(self.conversion(Conversion::ObjectAddress, tested, &Type::Null)));
                 if let Type::Buffer(..) = ty {
                     self.store(place, argument.expr, tests);
                 }

@@ -33,6 +33,8 @@ pub(super) enum Items {
     Characters(Expr),
     /// An index into this memoryview, which is read again each time.
     View(Expr),
+    /// An index into this `str` or `bytes`.
+    Codes(Expr),
 }
 
 pub(super) enum Iterable {
@@ -86,6 +88,13 @@ impl BodyChecker<'_, '_> {
         if let Some(container) = self.cpp_container(&iter).filter(|_| !is_async) {
             return self.cpp_loop(target, container, first, blocks, out);
         }
+        if let Some(sequence) = self.sequence_in(&iter).filter(|_| !is_async) {
+            return self.sequence_loop(target, sequence, first, blocks, out);
+        }
+        let iter = match if is_async { Err(iter) } else { self.dict_entries(&target, iter) } {
+            Ok(entries) => return self.dict_loop(target, entries, first, blocks, out),
+            Err(iter) => iter,
+        };
         let wanted = if items(&target).is_some() { Type::Object } else { type_of(self, &target) };
         let iterable = if is_async {
             Iterable::Object(self.object(iter), Type::Object)
@@ -142,6 +151,7 @@ impl BodyChecker<'_, '_> {
                 let start = self.advance(string, position, false);
                 self.boxed_chars(start, self.long(1), &Type::python("bytes"))
             }
+            Items::Codes(string) => self.code_at(string, position),
             Items::View(whole) => {
                 let Type::View(view) = whole.ty().clone() else { unreachable!("it is a memoryview") };
                 let index = vec![Value::of(self.cast_number(position, &Type::number("size_t")))];
@@ -243,6 +253,13 @@ impl BodyChecker<'_, '_> {
                         is_reversed: false,
                         items: Items::View(place.clone()),
                     });
+                }
+                (_, Some(out)) => {
+                    let value = self.part_value(part);
+                    match self.code_count(value, wanted, out) {
+                        Ok(count) => return Iterable::Counted(count),
+                        Err(value) => value,
+                    }
                 }
                 _ => self.part_value(part),
             },

@@ -3,6 +3,7 @@
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::attributes::Member;
+use super::direct_calls::character_test;
 use super::meanings::{Open, Part};
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::expressions::has_star;
@@ -25,6 +26,7 @@ impl BodyChecker<'_, '_> {
             Type::Builtin(_) | Type::View(_) => true,
             Type::Complex(_) => name == "conjugate",
             _ if ty.item().unwrap_or(&ty).is_mutex() => true,
+            _ if ty.is_character() => character_test(&name).is_some(),
             _ => ty.is_c_string() && name == "decode",
         }
     }
@@ -43,7 +45,14 @@ impl BodyChecker<'_, '_> {
             }
             _ => {
                 let value = self.part_value(owner);
-                if value.ty.is_c_string() { self.converted(value, &Type::python("bytes")) } else { value }
+                match value.ty {
+                    Type::Pointer(_) if value.ty.is_c_string() && value.literal().is_none() => {
+                        let arguments = [value.expr, self.long(0), self.long(i64::MAX)];
+                        Value::of(self.runtime(RuntimeFunction::CSliceToDecode, Type::python("bytes"), arguments))
+                    }
+                    _ if value.ty.is_c_string() => self.converted(value, &Type::python("bytes")),
+                    _ => value,
+                }
             }
         }
     }
@@ -88,6 +97,13 @@ impl BodyChecker<'_, '_> {
             let value = self.settled(receiver);
             return Value::of(self.typed(Op::Conjugate, ty, [value.expr]));
         }
+        let (receiver, arguments) = match keywords.is_empty() && !has_star(&arguments) {
+            true => match self.direct_method(receiver, &name, arguments) {
+                Ok(result) => return result,
+                Err(parts) => parts,
+            },
+            false => (receiver, arguments),
+        };
         let callee = self.at(span, |this| {
             let method = this.member_meaning(receiver.into(), member);
             this.load_as(method, &Type::Object)

@@ -8,6 +8,7 @@
 
 mod assignments;
 mod attributes;
+mod braces;
 mod builtins;
 mod c_functions;
 mod calls;
@@ -21,6 +22,8 @@ mod conversions;
 mod cpp;
 mod cython_module;
 mod dataclasses;
+mod direct_calls;
+mod direct_loops;
 mod displays;
 mod docstrings;
 mod embedded_signatures;
@@ -89,11 +92,14 @@ struct Body {
     /// For a read of a variable, the target of the one assignment that reaches it, and the type that that has given.
     reaching: FxHashMap<NodeId, NodeId>,
     assigned: FxHashMap<NodeId, Type>,
+    hidden_objects: u32,
     team: Option<parallel::OpenTeam>,
     /// The objects of C++ that end with the open statements.
     temporaries: Vec<VariableId>,
     /// What `typeof` adds for the last result of C++, if that is a reference, and where the expression stands.
     reference: Option<(Span, &'static str)>,
+    /// The macro that the open statement has used, if that is no whole statement of C.
+    fragment: Option<braces::Fragment>,
 }
 
 /// What checking the bodies adds to the module.

@@ -15,14 +15,17 @@ fn known_truth(test: &Expr) -> Option<bool> {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn block(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let mut out = Vec::new();
+        let (mut out, mut opened) = (Vec::new(), Vec::new());
         for stmt in body {
             self.at(stmt.span, |this| {
-                let count = this.body.temporaries.len();
+                let (count, before) = (this.body.temporaries.len(), out.len());
+                let is_call = matches!(stmt.kind, StmtKind::Expr(_));
                 this.statement(stmt, &mut out);
+                this.match_fragment(is_call, before, &mut opened, &mut out);
                 this.end_temporaries(count, &mut out);
             });
         }
+        opened.into_iter().for_each(|(fragment, _)| self.refuse_fragment(fragment));
         out
     }
 

@@ -122,8 +122,8 @@ impl BodyChecker<'_, '_> {
             _ => None,
         };
         let is_slice = bounds(&index.expr).is_some();
-        let (object, index) = (self.boxed(base), self.boxed(index));
-        let expr = self.item_of(object, index);
+        let (container, object, index) = (base.ty.clone(), self.boxed(base), self.boxed(index));
+        let expr = if is_target { self.item_of(object, index) } else { self.read_item(object, &container, index) };
         match known.filter(|ty| *ty != Type::Object) {
             Some(ty) if is_slice => Value { expr, ty }.into(),
             Some(ty) => self.converted(Value::object(expr), &ty).into(),

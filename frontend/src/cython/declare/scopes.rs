@@ -2,7 +2,7 @@
 
 use super::{Declarer, Entries, Entry, Home, OWN_MODULE};
 use crate::cython::expressions::dotted;
-use crate::cython::types::{ClassId, FunctionId};
+use crate::cython::types::{ClassId, FunctionId, Type};
 use crate::cython::usage::Usage;
 use crate::tree::{Expr, ExprKind, Identifier, Name};
 
@@ -33,6 +33,13 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn has_declared_types(&self) -> bool {
+        let is_typed =
+            |entry: &Entry| matches!(entry, Entry::Variable(ty, _) if !matches!(ty, Type::Object | Type::Builtin(_)));
+        let is_tested = |name: &Name| matches!(self.entries.get(name), Some(Entry::Variable(Type::Builtin(_), _)));
+        self.entries.values().any(is_typed) || self.parameters.iter().any(is_tested)
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self.kind, ScopeKind::Def | ScopeKind::CFunction(_))
     }

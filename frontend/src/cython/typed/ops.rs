@@ -163,6 +163,8 @@ pub enum Op {
     },
     /// `(address)`, as the manager of a `with`: holds a mutex.
     Lock,
+    /// `(call of the shim)`, as the manager of a `with`: the shim calls back for the body, as often as its macros say.
+    Enclosed,
     /// As the manager of a `with`: destroys these objects of C++ on every way out.
     Owning(Rc<[Owned]>),
     /// As the manager of a `with`: on an exception, this function of the shim destroys what is in the result's room.

@@ -152,7 +152,7 @@ impl Parser<'_> {
         let start = self.bump().start;
         self.modifiers(&mut modifiers);
         if self.at(Class) {
-            return self.extension_class(start, modifiers, Vec::new(), body);
+            return self.extension_class(start, Modifiers { is_typedef: true, ..modifiers }, Vec::new(), body);
         }
         let declaration = if self.at_type_keyword() {
             let declaration = self.compound_type(modifiers)?;
@@ -294,6 +294,8 @@ impl Parser<'_> {
             }
         }
         if modifiers.is_extern {
+            let tag = if modifiers.is_typedef { "" } else { "struct " };
+            class.c_struct = class.c_struct.map(|name| format!("{tag}{name}").as_str().into());
             self.dialect().syntax.extern_classes.insert(name.id, class);
         }
         if self.eat(Newline) {

@@ -54,7 +54,12 @@ impl Resolver<'_> {
             let child_class = if kind == BlockKind::Class { Some(id) } else { class };
             let mut child_needs = self.block(cx, child, child_class.filter(|_| self.symbols[child].sees_class));
             let is_eager = matches!(self.symbols[child].kind, BlockKind::Comprehension(kind) if kind != ComprehensionKind::Generator);
-            if is_eager && !sees_class && cx.version >= PythonVersion::V3_12 {
+            // Cython source is lowered alike for all versions, and only a namespace needs 3.12 to hide variables.
+            let may_inline = match cx.source.has_cython_syntax(0) {
+                true => !matches!(kind, BlockKind::Module | BlockKind::Class),
+                false => cx.version >= PythonVersion::V3_12,
+            };
+            if is_eager && !sees_class && may_inline {
                 self.inline(id, child, &mut child_needs);
                 needs.captured.extend(child_needs.captured);
             } else {

@@ -1,7 +1,8 @@
 //! Calls of the runtime and of fast paths.
 //!
 //! A fast path's purpose says where its code goes: `ordinary` always inline, `fast` inline in hot code, and `once`
-//! never. A shared copy is made for each combination of literal arguments.
+//! never. A shared copy is made for each combination of literal arguments. In portable C, one that differs by version is
+//! shared too, and the C compiler inlines it, so that each use is one line.
 
 use pyrolith_ir::{
     Block, CodeId, Condition, Conversion, Function, Name, Op, Operand, Purpose, Signature, Terminator, Type,
@@ -12,8 +13,18 @@ use super::library::fast_path;
 use super::positions::Need;
 use super::{Arrival, Emitter};
 
-/// A fast path, those of its arguments that are literals, and whether it may fail.
-pub type Specialisation = (Name, Vec<Option<Operand>>, bool);
+/// A fast path, those of its arguments that are literals, whether it may fail, and how its copy is used.
+pub type Specialisation = (Name, Vec<Option<Operand>>, bool, Sharing);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sharing {
+    Called,
+    Inlined { is_hot: bool },
+}
+
+fn differs_by_version(template: &Function) -> bool {
+    matches!(template.blocks[Function::ENTRY].terminator, Terminator::Static(..))
+}
 
 #[derive(Clone, Copy)]
 pub struct Outlined {
@@ -71,13 +82,15 @@ impl Emitter<'_, '_> {
         on_error: Option<Block>,
     ) -> Vec<Arrival> {
         let result = match callee.into() {
-            Callee::FastPath(template) if template.purpose == Purpose::Ordinary => {
-                return self.expand(template, arguments, on_error);
+            Callee::FastPath(template)
+                if template.purpose == Purpose::Ordinary || template.purpose == Purpose::FastPath && self.inlines() =>
+            {
+                if self.unit.options.layout.is_some() || on_error.is_some() || !differs_by_version(template) {
+                    return self.expand(template, arguments, on_error);
+                }
+                self.call_shared(template, arguments, None, Sharing::Inlined { is_hot: self.inlines() })
             }
-            Callee::FastPath(template) if template.purpose == Purpose::FastPath && self.inlines() => {
-                return self.expand(template, arguments, on_error);
-            }
-            Callee::FastPath(template) => self.call_shared(template, arguments, on_error),
+            Callee::FastPath(template) => self.call_shared(template, arguments, on_error, Sharing::Called),
             Callee::Runtime(function) => self.call_runtime(function, arguments, on_error),
         };
         vec![self.arrival(result.into_iter().collect())]
@@ -127,10 +140,16 @@ impl Emitter<'_, '_> {
         self.leave_if(has_failed, true, handler);
     }
 
-    fn call_shared(&mut self, template: &Function, arguments: &[Operand], on_error: Option<Block>) -> Option<Operand> {
+    fn call_shared(
+        &mut self,
+        template: &Function,
+        arguments: &[Operand],
+        on_error: Option<Block>,
+        sharing: Sharing,
+    ) -> Option<Operand> {
         let is_literal = |operand: &Operand| matches!(operand, Operand::Int(_) | Operand::Named(_));
         let literals = arguments.iter().map(|operand| Some(*operand).filter(is_literal)).collect();
-        let key = (template.name, literals, on_error.is_some());
+        let key = (template.name, literals, on_error.is_some(), sharing);
         let outlined = self.unit.outlined.get(&key).copied().unwrap_or_else(|| self.outline(template, key));
         let passed: Vec<Operand> = arguments.iter().copied().filter(|operand| !is_literal(operand)).collect();
         let result = self.call_symbol(outlined, &passed, on_error)?;
@@ -141,13 +160,15 @@ impl Emitter<'_, '_> {
     }
 
     fn outline(&mut self, template: &Function, key: Specialisation) -> Outlined {
-        let (_, literals, can_fail) = &key;
+        let (_, literals, can_fail, sharing) = &key;
         let result = match template.result {
             Some(Type::Bool) => Some(Type::I32),
             None if *can_fail => Some(Type::I32),
             other => other,
         };
-        let mut out = Emitter::new(self.unit, Function::new(template.name, Purpose::FastPath, result));
+        let purpose = if *sharing == Sharing::Called { Purpose::FastPath } else { Purpose::Inlined };
+        let mut out = Emitter::new(self.unit, Function::new(template.name, purpose, result));
+        out.is_hot = *sharing != Sharing::Inlined { is_hot: false };
         let arguments: Vec<Operand> = (literals.iter().zip(template.parameters()))
             .map(|(literal, &parameter)| {
                 let ty = template.values[parameter];
@@ -171,7 +192,14 @@ impl Emitter<'_, '_> {
         }
         let (mut function, need) = (out.builder.function, out.need);
         super::tidy(&mut function);
-        function.name = format!("fast{}_{}", self.unit.outlined.len(), template.name).as_str().into();
+        // These have one name for all versions, so that the lines which use them are the same.
+        let prefix = match sharing {
+            Sharing::Inlined { is_hot } if literals.iter().all(Option::is_none) => {
+                if *is_hot { "hot" } else { "cold" }.into()
+            }
+            _ => format!("fast{}", self.unit.outlined.len()),
+        };
+        function.name = format!("{prefix}_{}", template.name).as_str().into();
         let outlined = Outlined { name: function.name, result, need };
         self.unit.module.functions.push(function);
         self.unit.outlined.insert(key, outlined);

@@ -65,6 +65,8 @@ pub struct Emitter<'u, 'a> {
     pub builder: Builder,
     /// Whether fast paths that are not in cold blocks go inline.
     pub is_hot: bool,
+    /// Whether anything may look at the frame's position.
+    pub is_marking: bool,
     /// How much of the frame's position the calls so far look at.
     need: positions::Need,
 }
@@ -93,7 +95,7 @@ pub fn address(symbol: &str, index: usize) -> Operand {
 
 impl<'u, 'a> Emitter<'u, 'a> {
     pub fn new(unit: &'u mut Unit<'a>, function: Function) -> Self {
-        Self { unit, builder: Builder::new(function), is_hot: true, need: positions::Need::Nothing }
+        Self { unit, builder: Builder::new(function), is_hot: true, is_marking: true, need: positions::Need::Nothing }
     }
 
     pub fn inlines(&self) -> bool {

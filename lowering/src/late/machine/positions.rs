@@ -27,7 +27,7 @@ struct Known {
 impl Emitter<'_, '_> {
     pub fn mark(&mut self, need: Need) {
         self.need = self.need.max(need);
-        if need != Need::Nothing && self.position.is_some() {
+        if need != Need::Nothing && self.position.is_some() && self.is_marking {
             self.emit(Op::Python(PythonOp::FrameAt), &[Operand::Int((need == Need::Exact).into())], &[], None);
         }
     }
@@ -38,8 +38,13 @@ impl Emitter<'_, '_> {
     }
 }
 
-/// `first` is the address that stands for position 0.
-pub fn place(function: &mut Function, ranges: &PrimaryMap<Position, SourceRange>, frame: Operand, first: Operand) {
+/// `frame`, or its `field`, holds the position. `first` is the address that stands for position 0.
+pub fn place(
+    function: &mut Function,
+    ranges: &PrimaryMap<Position, SourceRange>,
+    (frame, field): (Operand, Option<&str>),
+    first: Operand,
+) {
     // Gives the position to store, if any.
     let step = |known: &mut Known, inst: &Inst| {
         if inst.is(PythonOp::FrameRewind) {
@@ -73,7 +78,7 @@ pub fn place(function: &mut Function, ranges: &PrimaryMap<Position, SourceRange>
             std::mem::replace(known, met) != met
         },
     );
-    let store = Op::Store(Access { ty: Type::Ptr, field: Some(FIELD.into()), is_volatile: false });
+    let store = Op::Store(Access { ty: Type::Ptr, field: field.map(Into::into), is_volatile: false });
     for (block, data) in &mut function.blocks {
         let mut known = states[block].unwrap_or_default();
         for inst in std::mem::take(&mut data.insts) {

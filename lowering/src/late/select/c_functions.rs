@@ -5,6 +5,7 @@ use pyrolith_ir::{
 };
 use pyrolith_runtime_api::{Kind, RuntimeFunction};
 
+use super::plain_frames::suits_plain_frame;
 use super::{Entry, Selector};
 use crate::late::machine::positions::{self, Need};
 use crate::late::machine::{Arrival, address, symbols};
@@ -14,7 +15,7 @@ const HEADER_WORDS: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Needs {
-    /// Without one, the frame is only variables and a position, which a back end can keep in registers.
+    /// Without one, the frame is [plain](super::plain_frames).
     header: bool,
     /// Whether the thread state is fetched once, or else by each operation that takes it.
     thread_at_entry: bool,
@@ -23,19 +24,13 @@ pub struct Needs {
 }
 
 fn takes_thread(op: PythonOp) -> bool {
-    op != PythonOp::Traceback
-        && !matches!(op, PythonOp::FramePush | PythonOp::FramePop)
+    !matches!(op, PythonOp::Traceback | PythonOp::FramePush | PythonOp::FramePop)
         && op.info().function.is_some_and(|function| function.prototype().parameters.contains(&Kind::Thread))
 }
 
 impl Needs {
-    pub fn of(function: &Function, code: &Code) -> Self {
-        use PythonOp::{FrameAt, FrameRemember, FrameRewind, LocalAddress, LocalGet, LocalSet, Traceback};
-        let reads_header = |op: PythonOp| {
-            // The cache of globals is found through the frame's dicts.
-            op.info().roles.iter().any(|role| matches!(role, Role::Frame | Role::Global))
-                && !matches!(op, FrameAt | FrameRemember | FrameRewind | LocalAddress | LocalGet | LocalSet | Traceback)
-        };
+    /// A debugger finds the variables through the frame.
+    pub fn of(function: &Function, code: &Code, is_debugged: bool) -> Self {
         let has_gil = code.entry != pyrolith_ir::Entry::CWithoutGil;
         let in_loop = cfg::blocks_in_loops(function);
         let warm = function.blocks.iter().filter(|(_, data)| !data.is_cold);
@@ -44,8 +39,11 @@ impl Needs {
                 << (2 * u8::from(in_loop[block]))
         });
         Self {
-            header: function.insts().filter_map(Inst::python_op).any(reads_header)
-                || code.variables.iter().any(|variable| variable.is_cell || variable.is_free || !has_gil),
+            header: !function.insts().filter_map(Inst::python_op).all(suits_plain_frame)
+                || code
+                    .variables
+                    .iter()
+                    .any(|variable| variable.is_cell || variable.is_free || !has_gil || is_debugged),
             thread_at_entry: has_gil && uses.sum::<usize>() > 2 || !code.entry.is_c(),
             is_shown: function.insts().filter_map(Inst::python_op).any(|op| op == PythonOp::FrameShow),
         }
@@ -81,32 +79,13 @@ impl Selector<'_, '_, '_> {
                 self.out.block = next;
                 None
             }
-            (PythonOp::Traceback, Some(Needs { header: true, .. })) => {
-                self.out.call(RuntimeFunction::CFrameTraceback, operands, None)
-            }
-            (PythonOp::Traceback, Some(_)) => {
-                let position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
-                self.out.call(
-                    RuntimeFunction::CTraceback,
-                    &[address(symbols::MODULE, 0), self.code_number(), position],
-                    None,
-                )
-            }
-            (PythonOp::FramePop, Some(Needs { header: true, is_shown, .. })) => {
+            (PythonOp::Traceback, Some(_)) => self.out.call(RuntimeFunction::CFrameTraceback, operands, None),
+            (PythonOp::FramePop, Some(Needs { is_shown, .. })) => {
                 self.forget_lent_arguments();
                 let has_gil = Operand::Int((self.code.entry != pyrolith_ir::Entry::CWithoutGil).into());
                 self.out.run(RuntimeFunction::CFrameClose, &[self.frame, has_gil]);
                 if is_shown {
                     self.out.run(RuntimeFunction::CFrameFree, &[self.frame]);
-                }
-                None
-            }
-            (PythonOp::FramePop, Some(_)) => {
-                self.forget_lent_arguments();
-                let count = Operand::Int(self.code.variables.len() as i64);
-                let variables = self.variable(Operand::Int(0));
-                for index in 0..self.code.variables.len() {
-                    self.out.run("clear_variable", &[variables, Operand::Int(index as i64), count]);
                 }
                 None
             }
@@ -119,50 +98,45 @@ impl Selector<'_, '_, '_> {
         Some(self.out.arrival(result.into_iter().collect()))
     }
 
-    fn code_number(&self) -> Operand {
+    pub(super) fn code_number(&self) -> Operand {
         Operand::Int(self.source.code.expect("a body has a code").index() as i64)
     }
 
     pub(super) fn open_c_frame(&mut self, needs: Needs) {
-        let count = self.code.variables.len() as u32;
-        let array = Array { element: Element::Pointer, count: HEADER_WORDS + count };
+        if needs.thread_at_entry && self.code.entry.is_c() {
+            self.thread = self.out.value(RuntimeFunction::CThread, &[]);
+        }
+        if !needs.header {
+            return self.open_plain_frame();
+        }
+        let array = Array { element: Element::Pointer, count: HEADER_WORDS + self.code.variables.len() as u32 };
         self.frame = if needs.is_shown {
             self.out.value(RuntimeFunction::CFrameAllocate, &[Operand::Int(array.count.into())])
         } else {
             Operand::Stack(self.out.function.stack.push(array), 0)
         };
-        if needs.thread_at_entry && self.code.entry.is_c() {
-            self.thread = self.out.value(RuntimeFunction::CThread, &[]);
-        }
         let module = address(symbols::MODULE, 0);
-        if needs.header {
-            self.out.run(RuntimeFunction::CFrameOpen, &[module, self.code_number(), self.frame, self.callee]);
-            self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
-        } else {
-            // Any address serves as position 0, and the frame's own would keep it out of registers.
-            self.first_position = module;
-            self.out.store(Type::Ptr, Some(positions::FIELD), self.frame, module);
-        }
-        let stays_lent = self.lent_arguments();
-        for index in 0..count as usize {
-            let place = self.variable(Operand::Int(index as i64));
-            if let Some(&stays_lent) = stays_lent.get(index) {
-                let argument = self.argument(index as i64);
-                if !stays_lent {
-                    self.out.run("retain", &[argument]);
-                }
-                self.out.store(Type::Ptr, None, place, argument);
-            } else if !needs.header {
-                self.out.run("unbind", &[place]);
-            }
+        self.out.run(RuntimeFunction::CFrameOpen, &[module, self.code_number(), self.frame, self.callee]);
+        self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
+        for (index, stays_lent) in self.lent_arguments().into_iter().enumerate() {
+            let (place, argument) = (self.variable(Operand::Int(index as i64)), self.take_argument(index, stays_lent));
+            self.out.store(Type::Ptr, None, place, argument);
         }
         if self.code.variables.iter().any(|variable| variable.is_cell || variable.is_free) {
             self.out.run(RuntimeFunction::CFrameEnclose, &[self.frame]);
         }
     }
 
+    pub(super) fn take_argument(&mut self, index: usize, stays_lent: bool) -> Operand {
+        let argument = self.argument(index as i64);
+        if !stays_lent {
+            self.out.run("retain", &[argument]);
+        }
+        argument
+    }
+
     /// For each argument, whether its variable holds it to the end, and so needs no reference of its own.
-    fn lent_arguments(&self) -> Vec<bool> {
+    pub(super) fn lent_arguments(&self) -> Vec<bool> {
         use PythonOp::{LocalAddress, LocalCheck, LocalGet, PeekLocal};
         let count = if self.code.entry.is_c() { 0 } else { self.code.parameter_count() as usize };
         let mut stays: Vec<bool> = self.code.variables[..count].iter().map(|variable| !variable.is_cell).collect();

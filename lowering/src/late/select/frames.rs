@@ -37,7 +37,11 @@ impl Selector<'_, '_, '_> {
             self.describe_variables();
         }
         if self.source.insts().filter_map(Inst::python_op).any(|op| op.info().roles.contains(&Role::Global)) {
-            self.globals = self.out.value("bind_globals", &[address(symbols::MODULE, 0), self.frame]);
+            let module = address(symbols::MODULE, 0);
+            self.globals = match self.plain {
+                Some(_) => self.out.load(Type::Ptr, Some("PylModule.home_globals"), module),
+                None => self.out.value("bind_globals", &[module, self.frame]),
+            };
         }
         self.frame
     }

@@ -4,6 +4,7 @@ mod c_functions;
 mod debug;
 mod frames;
 mod operations;
+mod plain_frames;
 mod runtime_calls;
 mod suspension;
 
@@ -20,6 +21,8 @@ use suspension::Suspension;
 pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let code = unit.module.codes[source.code.expect("a body has a code")].clone();
     let heat = if unit.options.opt_level > 0 { heat::hot_blocks(source) } else { SecondaryMap::new() };
+    let needs = |is_debugged| c_functions::Needs::of(source, &code, is_debugged);
+    let is_debugged = unit.module.debug_path.is_some();
     let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, source.result.map(machine_type)));
     out.function.code = source.code;
     out.function.stack = source.stack.clone();
@@ -29,9 +32,9 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let (thread, callee) = if is_c { (null, null) } else { (parameter(), parameter()) };
     let entry = match code.is_resumable() {
         true => Entry::Resume(Suspension::new(source, parameter(), parameter())),
-        false if is_c => Entry::C(c_functions::Needs::of(source, &code)),
+        false if is_c => Entry::C(needs(is_debugged)),
         false if code.entry == pyrolith_ir::Entry::Frameless => {
-            Entry::Lent { arguments: parameter(), needs: c_functions::Needs::of(source, &code) }
+            Entry::Lent { arguments: parameter(), needs: needs(is_debugged) }
         }
         false => Entry::Call { arguments: parameter() },
     };
@@ -46,6 +49,8 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         callee,
         entry,
         frame: null,
+        plain: None,
+        last_position: None,
         first_position: null,
         globals: null,
         sites: FxHashMap::default(),
@@ -63,7 +68,8 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     }
     let slot_count = selector.finish_suspension();
     let mut function = selector.out.builder.function;
-    positions::place(&mut function, &code.positions, selector.frame, selector.first_position);
+    let holder = selector.plain.map_or((selector.frame, Some(positions::FIELD)), |plain| (plain.position, None));
+    positions::place(&mut function, &code.positions, holder, selector.first_position);
     tidy(&mut function);
     (function, slot_count)
 }
@@ -94,6 +100,9 @@ struct Selector<'s, 'u, 'a> {
     callee: Operand,
     entry: Entry,
     frame: Operand,
+    plain: Option<plain_frames::PlainFrame>,
+    /// That of the last operation that had one.
+    last_position: Option<Position>,
     first_position: Operand,
     /// The array of `PylGlobal`.
     globals: Operand,
@@ -161,10 +170,13 @@ impl Selector<'_, '_, '_> {
     fn inst(&mut self, inst: &Inst) -> Vec<Arrival> {
         // These two leave the frame where the exception or the `return` did.
         self.out.position = inst.position.filter(|_| !inst.is(PythonOp::Traceback) && !inst.is(PythonOp::FramePop));
+        let mut on_error = inst.on_error.map(|handler| self.target(handler));
+        if self.plain.is_some() {
+            on_error = self.mark_only_failure(inst, on_error);
+        }
         if inst.python_op().is_some_and(|op| op.info().effects.runs_unknown_code || op == PythonOp::FrameAt) {
             self.out.mark(positions::Need::Line);
         }
-        let on_error = inst.on_error.map(|handler| self.target(handler));
         let role = |index| inst.python_op().and_then(|op| op.info().role(index));
         let operands: Vec<Operand> = (inst.operands.iter().enumerate())
             .map(|(index, &operand)| match (role(index), operand) {
@@ -181,6 +193,7 @@ impl Selector<'_, '_, '_> {
             })
             .collect();
         match inst.op {
+            Op::Python(_) if let Some(arrival) = self.plain_operation(inst, &operands, on_error) => vec![arrival],
             Op::Python(op) => match self.c_operation(op, &operands, on_error) {
                 Some(arrival) => vec![arrival],
                 None => self.operation(op, inst, &operands, on_error),

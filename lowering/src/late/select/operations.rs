@@ -149,7 +149,7 @@ impl Selector<'_, '_, '_> {
         object
     }
 
-    fn owned_unless_lent(&mut self, inst: &Inst, object: Operand) -> Operand {
+    pub(super) fn owned_unless_lent(&mut self, inst: &Inst, object: Operand) -> Operand {
         if self.source.values[inst.results[0]] == Type::Owned { self.retained(object) } else { object }
     }
 
