@@ -86,6 +86,34 @@ def case_containers():
         raises(BufferError, grow, data, 1)
 
 
+cdef class Counting(dict):
+    def __getitem__(self, key):
+        cdef dict plain = self
+        if key not in plain:
+            plain[key] = len(plain)
+        return plain[key]
+    def __contains__(self, key): return True
+    def __setitem__(self, key, value): raise KeyError
+    def __len__(self): return 9
+    def get(self, key): return (<dict>self).get(key, "none")
+    def update(self, other): (<dict>self).update(other)
+    def drop(self, key): del (<dict>self)[key]
+
+class Padded(list):
+    def __getitem__(self, at): return (<list>self)[<int>at], (<list>self)[-1]
+    def append(self, item): (<list>self).append([item])
+
+
+def case_a_declared_type_passes_over_overrides():
+    counting = Counting()
+    counting.update({"z": 7})
+    same([counting["a"], counting["b"], counting["a"], counting.get("c"), counting.drop("z")], [1, 2, 1, "none", None])
+    raises(KeyError, counting.drop, "z")
+    padded = Padded([1])
+    padded.append(2)
+    same([padded[0], item_of(padded, 1)], [(1, [2]), ([2], [2])])
+
+
 def recode(str text):
     cdef bytes data = text.encode("UTF_8")
     cdef const char *chars = data

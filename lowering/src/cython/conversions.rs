@@ -82,6 +82,13 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 let class = self.type_address(ty);
                 let is_exact = self.has_type(address, class);
                 let differs = self.not(is_exact);
+                let differs = if accepts_none {
+                    let is_none = self.is_none(address);
+                    let is_some = self.not(is_none);
+                    self.both(differs, is_some)
+                } else {
+                    differs
+                };
                 self.when(differs, |this| {
                     let subject = this.bytes(subject.as_bytes());
                     this.runtime(

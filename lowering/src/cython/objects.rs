@@ -178,7 +178,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let found = self.read(Type::Ptr, place, 0);
         let found = self.retain(found);
         self.jump_then(done, &[found], general);
-        let found = self.runtime(RuntimeFunction::CGetElement, &[sequence, index]);
+        let found = self.runtime(RuntimeFunction::CGetElement, &[sequence, index, int(1)]);
         self.jump_then(done, &[found], done);
         item
     }

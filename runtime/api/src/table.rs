@@ -550,9 +550,17 @@ runtime_functions! {
     /// `owner.__new__(class, *arguments)`.
     CNew pyl_c_new(owner: TYPE, class: Borrow, arguments: Borrow) -> Owned, ANY;
 
-    // Methods and items. The receiver should have the builtin type, but may be None or anything else.
+    // Methods and items. The receiver should have the builtin type, but may be None or anything else. As in Cython,
+    // what a subclass overrides is passed over.
 
     CBytearrayAppend pyl_c_bytearray_append(bytes: Borrow, code: I64) -> Int, ANY;
+    CDictContains pyl_c_dict_contains(key: Borrow, dict: Borrow) -> Int, ANY;
+    CDictDelete pyl_c_dict_delete(dict: Borrow, key: Borrow) -> Int, ANY;
+    CDictItem pyl_c_dict_item(dict: Borrow, key: Borrow) -> Owned, ANY;
+    CDictStore pyl_c_dict_store(value: Borrow, dict: Borrow, key: Borrow) -> Int, ANY;
+    CSetContains pyl_c_set_contains(item: Borrow, set: Borrow) -> Int, ANY;
+    /// Of a dict or a set.
+    CMemberCount pyl_c_member_count(container: Borrow) -> Size, ANY;
     CDictGet pyl_c_dict_get(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
     CDictPop pyl_c_dict_pop(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
     CDictSetDefault pyl_c_dict_set_default(dict: Borrow, key: Borrow, fallback: Borrow) -> Owned, ANY;
@@ -568,11 +576,12 @@ runtime_functions! {
     /// `test` numbers `isalnum`, `isalpha`, `isdecimal`, `isdigit`, `islower`, `isnumeric`, `isprintable`, `isspace`,
     /// `istitle` and `isupper`.
     CCharacterIs pyl_c_character_is(code: I64, test: Int) -> Int, NOGIL;
-    CGetElement pyl_c_get_element(container: Borrow, index: Size) -> Owned, ANY;
-    CSetElement pyl_c_set_element(value: Borrow, container: Borrow, index: Size) -> Int, ANY;
+    /// Unless it is declared to be a list or a tuple, the container may be any object, whose overrides then count.
+    CGetElement pyl_c_get_element(container: Borrow, index: Size, is_declared: Int) -> Owned, ANY;
+    CSetElement pyl_c_set_element(value: Borrow, container: Borrow, index: Size, is_declared: Int) -> Int, ANY;
     /// A loop over a mapping, for `part` 'd', or over its 'k'eys, 'v'alues or 'i'tems. The first gives what the second
     /// takes. That gives 0 at the end, or else lends a key or a value in `cursor[2]`, and an item's value in `cursor[3]`.
-    CEntriesStart pyl_c_entries_start(mapping: Borrow, part: Int, cursor: ADDRESS) -> Owned, ANY;
+    CEntriesStart pyl_c_entries_start(mapping: Borrow, is_declared: Int, part: Int, cursor: ADDRESS) -> Owned, ANY;
     CEntriesNext pyl_c_entries_next(source: Borrow, part: Int, cursor: ADDRESS) -> Int, ANY;
 
     // Classes.

@@ -293,7 +293,7 @@ PYL_API PyObject *pyl_c_class_call(PylClass *record, PyTypeObject *type, PyObjec
                                    PyObject *names) {
     size_t count = (size_t)PyVectorcall_NARGS((size_t)flagged_count),
            total = count + (names ? (size_t)PyTuple_GET_SIZE(names) : 0);
-    PyObject *few[8], **passed = total < 8 ? few : PyMem_New(PyObject *, total + 1);
+    PyObject *few[16], **passed = total < 16 ? few : PyMem_New(PyObject *, total + 1);
     PyObject *self = passed ? pyl_c_class_take(record, type) : PyErr_NoMemory();
     for (size_t i = 0; self && i <= total; i++) {
         passed[i] = i ? items[i - 1] : self;

@@ -9,7 +9,7 @@ PYL_OUTLINE PyObject *pyl_c_call_named(PyObject *receiver, const char *name, PyO
 }
 
 PYL_API int pyl_c_list_append(PyObject *list, PyObject *item) {
-    if (PYL_UNLIKELY(!PyList_CheckExact(list)))
+    if (PYL_UNLIKELY(!PyList_Check(list)))
         return pyl_status_of(pyl_c_call_named(list, "append", item, NULL));
     Py_ssize_t length = Py_SIZE(list);
     if (PYL_UNLIKELY(length >= ((PyListObject *)list)->allocated))
@@ -20,7 +20,7 @@ PYL_API int pyl_c_list_append(PyObject *list, PyObject *item) {
 }
 
 PYL_API PyObject *pyl_c_list_pop(PyObject *list) {
-    if (!PyList_CheckExact(list) || !Py_SIZE(list))
+    if (!PyList_Check(list) || !Py_SIZE(list))
         return pyl_c_call_named(list, "pop", NULL, NULL);
     Py_ssize_t left = Py_SIZE(list) - 1;
     PyObject *item = PyList_GET_ITEM(list, left);
@@ -54,17 +54,17 @@ PYL_API int pyl_c_bytearray_append(PyObject *bytes, int64_t code) {
 }
 
 PYL_API PyObject *pyl_c_dict_get(PyObject *dict, PyObject *key, PyObject *fallback) {
-    if (PYL_UNLIKELY(!PyDict_CheckExact(dict)))
+    if (PYL_UNLIKELY(!PyDict_Check(dict)))
         return pyl_c_call_named(dict, "get", key, fallback);
     fallback = fallback ? fallback : Py_None;
-    PyObject *value = pyl_peek_get(dict, key, fallback);
+    PyObject *value = PyDict_CheckExact(dict) ? pyl_peek_get(dict, key, fallback) : NULL;
     if (value || (value = PyDict_GetItemWithError(dict, key)))
         return Py_NewRef(value);
     return PyErr_Occurred() ? NULL : Py_NewRef(fallback);
 }
 
 PYL_API PyObject *pyl_c_dict_pop(PyObject *dict, PyObject *key, PyObject *fallback) {
-    if (PYL_UNLIKELY(!PyDict_CheckExact(dict)))
+    if (PYL_UNLIKELY(!PyDict_Check(dict)))
         return pyl_c_call_named(dict, "pop", key, fallback);
 #if PYL_SINCE_313
     PyObject *value;
@@ -79,24 +79,61 @@ PYL_API PyObject *pyl_c_dict_pop(PyObject *dict, PyObject *key, PyObject *fallba
 }
 
 PYL_API PyObject *pyl_c_dict_set_default(PyObject *dict, PyObject *key, PyObject *fallback) {
-    if (PYL_UNLIKELY(!PyDict_CheckExact(dict)))
+    if (PYL_UNLIKELY(!PyDict_Check(dict)))
         return pyl_c_call_named(dict, "setdefault", key, fallback);
     return Py_XNewRef(PyDict_SetDefault(dict, key, fallback ? fallback : Py_None));
 }
 
+PYL_API PyObject *pyl_c_dict_item(PyObject *dict, PyObject *key) {
+    if (PYL_UNLIKELY(!PyDict_Check(dict)))
+        return PyObject_GetItem(dict, key);
+    PyObject *value = PyDict_CheckExact(dict) ? pyl_peek_get(dict, key, NULL) : NULL;
+    if (!value && !(value = PyDict_GetItemWithError(dict, key)) && !PyErr_Occurred())
+        _PyErr_SetKeyError(key);
+    return Py_XNewRef(value);
+}
+
+/* The thread serves only to call a `__setitem__`. */
+PYL_API int pyl_c_dict_store(PyObject *value, PyObject *dict, PyObject *key) {
+    if (PYL_LIKELY(PyDict_CheckExact(dict)))
+        return pyl_set_item(NULL, dict, key, Py_NewRef(value), 0);
+    return (PyDict_Check(dict) ? PyDict_SetItem : PyObject_SetItem)(dict, key, value);
+}
+
+PYL_API int pyl_c_dict_delete(PyObject *dict, PyObject *key) {
+    return (PyDict_Check(dict) ? PyDict_DelItem : PyObject_DelItem)(dict, key);
+}
+
+PYL_API int pyl_c_dict_contains(PyObject *key, PyObject *dict) {
+    return PyDict_CheckExact(dict) || !PyDict_Check(dict) ? pyl_contains(key, dict) : PyDict_Contains(dict, key);
+}
+
+PYL_API int pyl_c_set_contains(PyObject *item, PyObject *set) {
+    return PyAnySet_CheckExact(set) || !PyAnySet_Check(set) ? pyl_contains(item, set)
+                                                            : PySet_Type.tp_as_sequence->sq_contains(set, item);
+}
+
+PYL_API Py_ssize_t pyl_c_member_count(PyObject *container) {
+    return PyDict_Check(container)     ? PyDict_GET_SIZE(container)
+           : PyAnySet_Check(container) ? PySet_GET_SIZE(container)
+                                       : PyObject_Size(container);
+}
+
 PYL_API int pyl_c_set_add(PyObject *set, PyObject *item) {
-    return PySet_CheckExact(set) ? pyl_set_add(set, Py_NewRef(item))
-                                 : pyl_status_of(pyl_c_call_named(set, "add", item, NULL));
+    if (PYL_LIKELY(PySet_CheckExact(set)))
+        return pyl_set_add(set, Py_NewRef(item));
+    return PySet_Check(set) ? PySet_Add(set, item) : pyl_status_of(pyl_c_call_named(set, "add", item, NULL));
 }
 
 /* The method also finds a frozenset by a set. */
 PYL_API int pyl_c_set_discard(PyObject *set, PyObject *item) {
-    return PySet_CheckExact(set) && !PySet_Check(item) ? PySet_Discard(set, item)
-                                                       : pyl_status_of(pyl_c_call_named(set, "discard", item, NULL));
+    return PySet_Check(set) && !PySet_Check(item) ? PySet_Discard(set, item)
+                                                  : pyl_status_of(pyl_c_call_named(set, "discard", item, NULL));
 }
 
-PYL_API PyObject *pyl_c_get_element(PyObject *container, Py_ssize_t index) {
-    if (PyList_CheckExact(container) || PyTuple_CheckExact(container)) {
+PYL_API PyObject *pyl_c_get_element(PyObject *container, Py_ssize_t index, int is_declared) {
+    if (PyList_CheckExact(container) || PyTuple_CheckExact(container) ||
+        (is_declared && (PyList_Check(container) || PyTuple_Check(container)))) {
         Py_ssize_t position = index < 0 ? index + Py_SIZE(container) : index;
         if ((size_t)position < (size_t)Py_SIZE(container))
             return Py_NewRef(PySequence_Fast_ITEMS(container)[position]);
@@ -107,8 +144,8 @@ PYL_API PyObject *pyl_c_get_element(PyObject *container, Py_ssize_t index) {
     return item;
 }
 
-PYL_API int pyl_c_set_element(PyObject *value, PyObject *container, Py_ssize_t index) {
-    if (PyList_CheckExact(container)) {
+PYL_API int pyl_c_set_element(PyObject *value, PyObject *container, Py_ssize_t index, int is_declared) {
+    if (PyList_CheckExact(container) || (is_declared && PyList_Check(container))) {
         Py_ssize_t position = index < 0 ? index + Py_SIZE(container) : index;
         if ((size_t)position < (size_t)Py_SIZE(container)) {
             PyObject *old = PyList_GET_ITEM(container, position);
@@ -131,9 +168,9 @@ typedef struct {
     PyObject *parts[2];
 } PylCursor;
 
-/* What is no exact dict gets a list of its iterator and the two parts that are lent. */
-PYL_API PyObject *pyl_c_entries_start(PyObject *mapping, int part, void *cursor) {
-    if (PyDict_CheckExact(mapping)) {
+/* What is not taken for a dict gets a list of its iterator and the two parts that are lent. */
+PYL_API PyObject *pyl_c_entries_start(PyObject *mapping, int is_declared, int part, void *cursor) {
+    if (is_declared ? PyDict_Check(mapping) : PyDict_CheckExact(mapping)) {
         *(PylCursor *)cursor = (PylCursor){0, PyDict_GET_SIZE(mapping), {NULL, NULL}};
         return Py_NewRef(mapping);
     }
@@ -160,7 +197,7 @@ PYL_OUTLINE int pyl_c_entries_step(PyObject *source, int part, PylCursor *cursor
 
 PYL_API int pyl_c_entries_next(PyObject *source, int part, void *address) {
     PylCursor *cursor = (PylCursor *)address;
-    if (!PyDict_CheckExact(source))
+    if (!PyDict_Check(source))
         return pyl_c_entries_step(source, part, cursor);
     if (PYL_UNLIKELY(PyDict_GET_SIZE(source) != cursor->size))
         return pyl_c_fail(PyExc_RuntimeError, "dictionary changed size during iteration");

@@ -397,7 +397,7 @@ impl BodyChecker<'_, '_> {
             self.size_of(place.ty());
         }
         let effect = match place {
-            Place::Python(target, _) if let Some(effect) = self.element_store(&target, &value) => effect,
+            Place::Python(target, _) if let Some(effect) = self.direct_store(&target, &value) => effect,
             Place::Python(target, _) => return out.push(self.cx.assign(self.span, target, value)),
             Place::Boxed(name, ty) => {
                 let object = self.boxed(Value { expr: value, ty });
@@ -415,6 +415,9 @@ impl BodyChecker<'_, '_> {
         }
         let span = target.span;
         match self.place(target) {
+            Place::Python(target, _) if let Some(effect) = self.direct_deletion(&target) => {
+                out.push(self.cx.evaluate(effect))
+            }
             Place::Python(target, _) => out.push(self.stmt(StmtKind::Delete(vec![target]))),
             Place::Buffer(name, _, buffer) => {
                 out.push(self.cx.evaluate(self.name(&name)));

@@ -168,6 +168,9 @@ impl BodyChecker<'_, '_> {
             sized if sized.is_python_sequence() && !sized.is_builtin("str") => {
                 self.typed(Op::Size, ty, [self.required(value, "TypeError", "object of type 'NoneType' has no len()")])
             }
+            sized if sized.is_any_of(&["dict", "set", "frozenset"]) => {
+                self.runtime(RuntimeFunction::CMemberCount, ty, [value.expr])
+            }
             _ => {
                 let object = self.boxed(value);
                 self.runtime(RuntimeFunction::CLength, ty, [object])

@@ -248,6 +248,11 @@ impl BodyChecker<'_, '_> {
     }
 
     fn membership(&mut self, mut item: Value, op: CompareOp, container: Value) -> Value {
+        if let Some(function) = self.membership_test(&container) {
+            let arguments = [self.boxed(item), container.expr];
+            let found = self.runtime(function, Type::number("bint"), arguments);
+            return Value::of(if is_negated(op) { self.not(found) } else { found });
+        }
         let holds_bytes = container.ty.is_c_string() || container.ty.is_any_of(&["bytes", "bytearray"]);
         if holds_bytes && item.ty.as_integer().is_some_and(|it| it.size == 1) {
             item = self.converted(item, &Type::number("unsigned char"));

@@ -5,7 +5,7 @@ use pyrolith_runtime_api::RuntimeFunction::{self, *};
 use super::nodes::unwrap;
 use super::{BodyChecker, Value};
 use crate::cython::declare::ScopeKind;
-use crate::cython::expressions::text_of;
+use crate::cython::expressions::{bounds, text_of};
 use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::Type;
 use crate::cython::types::builtins::function_result;
@@ -97,6 +97,16 @@ impl BodyChecker<'_, '_> {
         self.body.has_gil && self.scopes.iter().any(|it| it.is_function()) && self.scopes.iter().any(is_typed)
     }
 
+    /// Whether an operation on it must be its builtin type's own. Through a cast or a declaration it may be of a
+    /// subclass, and what that overrides is then passed over.
+    pub(super) fn is_direct_receiver(&self, receiver: &Expr) -> bool {
+        let is_declared = match &receiver.kind {
+            ExprKind::Name(name) => !self.body.inferred.contains(&name.name),
+            _ => receiver.typed().is_some(),
+        };
+        self.body.has_gil && is_declared || self.wants_direct_operations()
+    }
+
     /// One that gives only a status stands for `None`, unless `ty` is a number.
     fn direct(&mut self, function: RuntimeFunction, mut arguments: Vec<Expr>, ty: Type) -> Value {
         let prototype = function.prototype();
@@ -146,7 +156,7 @@ impl BodyChecker<'_, '_> {
         };
         let errors = arguments.get(1).map_or(Some(self.null()), |it| Some(self.text(literal_text(it)?)));
         Ok(match (builtin.name, name, codec(&arguments).zip(errors)) {
-            _ if !self.wants_direct_operations() => return Err((receiver, arguments)),
+            _ if !self.is_direct_receiver(&receiver.expr) => return Err((receiver, arguments)),
             _ if let Some(&(.., function)) = METHODS.iter().find(is_found) => {
                 let arguments = [receiver.expr].into_iter().chain(self.objects(arguments)).collect();
                 let result = self.direct(function, arguments, Type::Object);
@@ -176,6 +186,19 @@ impl BodyChecker<'_, '_> {
                 arguments.extend([self.c_int(codec), errors]);
                 self.direct(function, arguments, Type::python("str"))
             }
+            ("dict" | "list" | "set", ..)
+                if matches!(receiver.expr.op(), Some((Op::Convert(Conversion::Assume), [inner])) if inner.ty() != &ty)
+                    && !matches!(name, "fromkeys" | "has_key")
+                    && !name.starts_with("iter")
+                    && !name.starts_with("view") =>
+            {
+                let callee = self.attribute_of(self.type_object(&ty), name);
+                let receiver =
+                    self.required(receiver, "AttributeError", format!("'NoneType' object has no attribute '{name}'"));
+                let arguments: Vec<Expr> = [receiver].into_iter().chain(self.objects(arguments)).collect();
+                let result = builtin.method_result(name).filter(|it| !it.is_truth());
+                self.known_result(self.call_of(callee, arguments), result.unwrap_or(Type::Object))
+            }
             _ => return Err((receiver, arguments)),
         })
     }
@@ -188,31 +211,56 @@ impl BodyChecker<'_, '_> {
         self.direct(CNew, arguments, Type::Object)
     }
 
-    /// `container[index]`, of two objects.
-    pub(super) fn read_item(&mut self, container: Expr, ty: &Type, index: Expr) -> Expr {
-        let position = match &index.kind {
-            _ if !self.wants_direct_operations() || ty.is_builtin("dict") => None,
-            ExprKind::Constant(Constant::Int(number)) if ty.is_any_of(&["list", "tuple"]) => {
-                i64::try_from(number).ok().map(|number| self.long(number))
-            }
-            _ if is_boxed_index(&index) => Some(self.cast_number(unwrap(index.clone()), &Type::number("long"))),
-            _ => None,
-        };
-        match position {
-            Some(position) if ty.is_any_of(&["list", "tuple"]) => {
-                self.runtime(CGetElement, Type::Object, [self.assumed(container, ty), position])
-            }
-            Some(position) => self.runtime(CGetElement, Type::Object, [container, position]),
-            None => self.item_of(container, index),
-        }
+    /// `container[index]`, of two objects. As a target, it tells the type of its container if that matters.
+    pub(super) fn subscripted(&mut self, container: Expr, ty: &Type, index: Expr, is_target: bool) -> Expr {
+        let is_known =
+            ty.is_any_of(&["dict", "list", "tuple"]) && self.is_direct_receiver(&container) && bounds(&index).is_none();
+        let container = if is_known { self.assumed(container, ty) } else { container };
+        let item = self.item_of(container, index);
+        if is_target { item } else { self.direct_item(&item, [CDictItem, CGetElement], None).unwrap_or(item) }
     }
 
-    /// What stores to a target of Python's, if that is an item at a C integer.
-    pub(super) fn element_store(&mut self, target: &Expr, value: &Expr) -> Option<Expr> {
+    /// What stores to a target of Python's, if that needs no lookup.
+    pub(super) fn direct_store(&mut self, target: &Expr, value: &Expr) -> Option<Expr> {
+        self.direct_item(target, [CDictStore, CSetElement], Some(value))
+    }
+
+    pub(super) fn direct_deletion(&self, target: &Expr) -> Option<Expr> {
         let ExprKind::Subscript { object, index } = &target.kind else { return None };
-        (self.wants_direct_operations() && is_boxed_index(index)).then(|| {
-            let position = self.cast_number(unwrap((**index).clone()), &Type::number("long"));
-            self.runtime(CSetElement, Type::Void, [value.clone(), (**object).clone(), position])
-        })
+        (object.ty().is_builtin("dict") && bounds(index).is_none())
+            .then(|| self.runtime(CDictDelete, Type::Void, [(**object).clone(), (**index).clone()]))
+    }
+
+    fn direct_item(
+        &mut self,
+        item: &Expr,
+        [by_key, by_position]: [RuntimeFunction; 2],
+        stored: Option<&Expr>,
+    ) -> Option<Expr> {
+        let ExprKind::Subscript { object, index } = &item.kind else { return None };
+        let is_sequence = object.ty().is_any_of(&["list", "tuple"]);
+        let at = |position| (by_position, vec![position, self.c_int(is_sequence)]);
+        let (function, rest) = match &index.kind {
+            _ if bounds(index).is_some() => return None,
+            _ if object.ty().is_builtin("dict") => (by_key, vec![(**index).clone()]),
+            ExprKind::Constant(Constant::Int(number)) if is_sequence => at(self.long(i64::try_from(number).ok()?)),
+            _ if is_boxed_index(index) && (is_sequence || self.wants_direct_operations()) => {
+                at(self.cast_number(unwrap((**index).clone()), &Type::number("long")))
+            }
+            _ => return None,
+        };
+        let arguments: Vec<Expr> = stored.into_iter().chain([&**object]).cloned().chain(rest).collect();
+        Some(self.runtime(function, if stored.is_some() { Type::Void } else { Type::Object }, arguments))
+    }
+
+    /// `item in container`, if that is a dict or a set.
+    pub(super) fn membership_test(&self, container: &Value) -> Option<RuntimeFunction> {
+        let function = match () {
+            _ if container.ty.is_builtin("dict") => CDictContains,
+            _ if container.ty.is_any_of(&["set", "frozenset"]) => CSetContains,
+            _ => return None,
+        };
+        let is_display = container.expr.typed().is_none() && !matches!(container.expr.kind, ExprKind::Name(_));
+        (!is_display && self.is_direct_receiver(&container.expr)).then_some(function)
     }
 }

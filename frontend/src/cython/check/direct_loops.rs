@@ -12,7 +12,7 @@ use crate::cython::types::Type;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprKind, Name, Stmt, StmtKind};
 
 /// A checked object, and the runtime's letter for the part of it that a loop takes.
-pub(super) type Entries = (Expr, u8);
+pub(super) type Entries = (Value, u8);
 
 fn is_plain_dict(ty: &Type) -> bool {
     matches!(ty, Type::Builtin(builtin) if builtin.name == "dict" && builtin.items.is_empty())
@@ -38,7 +38,7 @@ impl BodyChecker<'_, '_> {
             return Err(iter);
         }
         if is_plain_dict(&type_of(self, &iter)) {
-            return Ok((self.object(iter), b'd'));
+            return Ok((Value { expr: self.object(iter), ty: Type::python("dict") }, b'd'));
         }
         let ExprKind::Call { callee, arguments, keywords } = &iter.kind else { return Err(iter) };
         let ExprKind::Attribute { object, name, .. } = &callee.kind else { return Err(iter) };
@@ -56,7 +56,7 @@ impl BodyChecker<'_, '_> {
         }
         let mapping = self.value((**object).clone());
         if may_be_dict(&mapping.ty) {
-            return Ok((mapping.expr, name.as_bytes()[0]));
+            return Ok((mapping, name.as_bytes()[0]));
         }
         let mapping = self.embed(mapping);
         Err(self.call_of(self.attribute_of(mapping, name), []))
@@ -73,7 +73,8 @@ impl BodyChecker<'_, '_> {
     ) {
         let words = Type::Array(Type::Void.pointer().into(), 4.into());
         let cursor = self.new_variable(".cursor".into(), words, Storage::Local);
-        let arguments = [mapping, self.c_int(part), self.variable(cursor)];
+        let arguments =
+            [mapping.expr, self.c_int(mapping.ty.is_builtin("dict")), self.c_int(part), self.variable(cursor)];
         let source = self.hidden_object(self.runtime(RuntimeFunction::CEntriesStart, Type::Object, arguments), out);
         let arguments = [self.name(&source), self.c_int(part), self.variable(cursor)];
         let test = self.runtime(RuntimeFunction::CEntriesNext, Type::number("bint"), arguments);
@@ -128,7 +129,11 @@ impl BodyChecker<'_, '_> {
             vec![self.assignment_to(position.clone(), next)],
             self.compare(CompareOp::Less, position.clone(), length),
         );
-        let item = Value::object(self.runtime(RuntimeFunction::CGetElement, Type::Object, [sequence, position]));
+        let item = Value::object(self.runtime(
+            RuntimeFunction::CGetElement,
+            Type::Object,
+            [sequence, position, self.c_int(1)],
+        ));
         let item = match if let Type::Builtin(builtin) = &ty { builtin.iterated() } else { None } {
             Some(held) => self.converted(item, &held),
             None => item,

@@ -9,7 +9,7 @@ use super::{BodyChecker, Value};
 use crate::cython::expressions::character_code;
 use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::assignability::converts_numbers;
-use crate::cython::types::{Flavor, Number, Type};
+use crate::cython::types::{ClassId, Flavor, Number, Type};
 use crate::tree::{CompareOp, Constant, Expr, ExprKind, Name};
 
 fn gives_bool(expr: &Expr) -> bool {
@@ -127,6 +127,9 @@ impl BodyChecker<'_, '_> {
             }
             (_, Type::Buffer(base, _)) => self.boxed_as(value, base),
             (&Type::Class(own), &Type::Class(base)) if self.declared.is_subclass(own, base) => value.expr,
+            (&Type::Class(own), Type::Builtin(builtin)) if self.extends_builtin(own, builtin.name) => {
+                self.conversion(Conversion::Assume, value.expr, to)
+            }
             (Type::Builtin(own), Type::Builtin(other)) if own.name == other.name => value.expr,
             (_, Type::Builtin(builtin))
                 if let Some(constant) = value.literal()
@@ -164,6 +167,11 @@ impl BodyChecker<'_, '_> {
                 self.tested(object, to, true)
             }
         }
+    }
+
+    fn extends_builtin(&self, class: ClassId, name: &str) -> bool {
+        let mut foreign = self.declared.ancestors(class).filter_map(|it| self.declared.classes[it].foreign);
+        foreign.any(|it| it.module == "builtins" && it.name == name)
     }
 
     fn number_as_builtin(&mut self, value: Value, number: Number, name: &str) -> Expr {

@@ -123,7 +123,7 @@ impl BodyChecker<'_, '_> {
         };
         let is_slice = bounds(&index.expr).is_some();
         let (container, object, index) = (base.ty.clone(), self.boxed(base), self.boxed(index));
-        let expr = if is_target { self.item_of(object, index) } else { self.read_item(object, &container, index) };
+        let expr = self.subscripted(object, &container, index, is_target);
         match known.filter(|ty| *ty != Type::Object) {
             Some(ty) if is_slice => Value { expr, ty }.into(),
             Some(ty) => self.converted(Value::object(expr), &ty).into(),
