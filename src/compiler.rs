@@ -200,8 +200,16 @@ impl Compiler {
         Ok(if is_late && self.options.backend != Backend::C { Some(&self.runtime()?.layout) } else { None })
     }
 
-    fn levels_for(&self, backend: Backend) -> &[CpuLevel] {
-        if backend == Backend::Llvm && self.options.use_mlir { &self.levels } else { &[] }
+    pub(crate) fn levels_for(&self, backend: Backend) -> &[CpuLevel] {
+        match backend {
+            Backend::Llvm if self.options.use_mlir => &self.levels,
+            // Each level costs the C compiler time, so it gets only the widest that most processors have.
+            Backend::C if self.options.use_mlir => {
+                let chosen = self.levels.iter().find(|&&level| level != CpuLevel::Avx512);
+                chosen.map_or(&[CpuLevel::Avx2], std::slice::from_ref)
+            }
+            _ => &[],
+        }
     }
 
     /// With the files that it depends on, and what is known of the target.

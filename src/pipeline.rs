@@ -88,7 +88,7 @@ pub struct Pipeline<'a> {
     pub version: PythonVersion,
     pub patch: u8,
     pub options: &'a Options,
-    /// The vector instructions to build kernels for. There are none unless the IR is for LLVM.
+    /// The vector instructions to build kernels for. There are none if the IR is for Cranelift.
     pub levels: &'a [CpuLevel],
 }
 

@@ -13,7 +13,7 @@ use crate::interpreter::{Interpreter, SUPPORTED_MINORS};
 use crate::module_cache::Product;
 use crate::modules::Unit;
 use crate::pipeline::{self, Pipeline, guarded};
-use crate::{Compiler, Error, Options, Output, Report, codegen};
+use crate::{Backend, Compiler, Error, Options, Output, Report, codegen};
 
 /// The version whose lowering the runtime can run on all others.
 const UNIFORM_MINOR: u8 = 13;
@@ -59,7 +59,8 @@ impl Compiler {
         let served = Vec::from_iter(minors(named));
         let is_uniform = named.is_none() && means_the_same_everywhere(unit, source);
         for &minor in if is_uniform { &[UNIFORM_MINOR] } else { &served[..] } {
-            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options, levels: &[] };
+            let levels = self.levels_for(Backend::C);
+            let pipeline = Pipeline { unit, source, version: PythonVersion(minor), patch: 0, options, levels };
             match pipeline.check(None) {
                 Ok((checked, warnings)) => {
                     let mut modules = Vec::new();

@@ -51,6 +51,19 @@ def test_every_case_passes(program, python, backend, tmp_path):
     assert cases and lines == [".so", *(f"== {case}" for case in cases)], "\n".join(lines)
 
 
+@pytest.mark.parametrize(("python", "program"), sample(PYTHONS, ["frameless.pyx", "direct_operations.pyx"]))
+def test_the_same_c_passes_on_every_version(python, program, here):
+    for name in (program, "checks.pxi"):
+        shutil.copy(FOLDER / name, here)
+    name = program.partition(".")[0]
+    pyrolith("emit", program, "--format", "c", "-o", "m.c", python=None)
+    assert "PY_MINOR_VERSION ==" not in (here / "m.c").read_text().partition("This file serves")[2]
+    include = run(python, "-c", "import sysconfig; print(sysconfig.get_path('include'))").stdout.strip()
+    run("cc", "-shared", "-fPIC", "-I", include, "m.c", "-o", f"{name}.so")
+    origin, *lines = run(python, SUPPORT, name).stdout.splitlines()
+    assert origin == ".so" and lines and all(line.startswith("== ") for line in lines), "\n".join(lines)
+
+
 @pytest.mark.skipif(not SYSROOT, reason="needs a Python for aarch64")
 @pytest.mark.parametrize(("backend", "program"), sample(BACKENDS, ["threads.pyx", "wide_numbers.pyx"]))
 def test_every_case_passes_on_aarch64(program, backend, here):

@@ -41,7 +41,7 @@ SETUPS = {
 def test_a_setup_script_works_unedited(here, installed, style):
     script = "from setuptools import Extension, setup\n" + SETUPS[style].replace("setup(", "setup(packages=['pkg'], ")
     write(here, PACKAGE | {"setup.py": script})
-    installed.run("python", "setup.py", "build_ext", "--inplace")
+    assert "-DPYL_LINKED_RUNTIME" in installed.run("python", "setup.py", "build_ext", "--inplace").stdout
     assert installed.evaluate(f"import pkg.fast as m; print({IS_NATIVE}, m.use(-7, 2))") == "True (-2, -3)"
     assert "own.c" not in installed.run("python", "setup.py", "build_ext", "--inplace").stdout, "nothing changed"
 

@@ -161,6 +161,11 @@ def test_reassociation_and_contraction_need_their_directives(source):
     assert fused.search(pyrolith("emit", source, "--format", "asm", "-X", "float_contract=True").stdout)
 
 
+def test_the_c_has_vector_kernels(source):
+    assert "vector_size(32)" in pyrolith("emit", source, "--format", "c").stdout
+    assert "vector_size" not in pyrolith("emit", source, "--format", "c", "--no-mlir").stdout
+
+
 @needs_llvm
 def test_the_kernels_can_be_shown_as_mlir(source):
     text = pyrolith("emit", source, "--format", "mlir").stdout

@@ -119,6 +119,8 @@ PYL_DATA PylFreeList pyl_free_ints;
 /* The int 0, in the array of the interpreter's small ints. */
 PYL_DATA PyLongObject *pyl_zero;
 PYL_DATA PylStack *pyl_stack;
+/* The rank of the best vector instructions that kernels may use. */
+PYL_DATA int pyl_cpu_level;
 /* The `vectorcall` of every compiled function, unless C code has given it another. */
 PYL_DATA vectorcallfunc pyl_compiled_vectorcall;
 

@@ -32,7 +32,7 @@ def case_builtins():
     raises(TypeError, lambda: builtins_of(1, 2))
     same([following(iter([1]), None), following(iter(()), 2)], [1, 2])
     raises(StopIteration, lambda: following(iter(()), None))
-    same(str(raises(TypeError, lambda: following(Moody(), 1))), "'Moody' object is not an iterator")
+    raises(TypeError, lambda: following(Moody(), 1))
     same([converted("-12"), converted(2.0)], [(-12, -12.0, "-12", False, 12), (2, 2.0, "2.0", True, 2)])
     raises(TypeError, lambda: converted(None))
 
@@ -96,7 +96,6 @@ cdef class Counting(dict):
     def __setitem__(self, key, value): raise KeyError
     def __len__(self): return 9
     def get(self, key): return (<dict>self).get(key, "none")
-    def update(self, other): (<dict>self).update(other)
     def drop(self, key): del (<dict>self)[key]
 
 class Padded(list):

@@ -7,8 +7,8 @@ cdef extern from *:
     #define EACH(i, count) { const int limit = (count); for (i = 0; i < limit;) {
     #define NEXT(i) i += 1 + (limit < 0); } }
     static int depth;
-    #define ENTER { int outer = depth++;
-    #define LEAVE depth = outer; }
+    #define ENTER() { int outer = depth++;
+    #define LEAVE() depth = outer; }
     """
     void EACH(int, int) nogil
     void NEXT(int) nogil
@@ -48,7 +48,8 @@ def search(items, wanted):
 def first(int count):
     cdef int at = 0
     EACH(at, count)
-    return at
+    while True:
+        return at
     NEXT(at)
 
 
@@ -63,8 +64,8 @@ def case_ways_out():
     raises(ZeroDivisionError, search, [1, 0], 9)
 
 
-def case_names_alone():
-    ENTER
+def case_a_plain_block():
+    ENTER()
     inside = depth
-    LEAVE
+    LEAVE()
     same([inside, depth], [1, 0])

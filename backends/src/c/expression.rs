@@ -78,20 +78,9 @@ impl Printer<'_> {
         let list =
             |operands: &[Expression]| operands.iter().map(|operand| &*operand.text).collect::<Vec<_>>().join(", ");
         let mut expression = match inst.op {
-            Op::Binary(op, ty) => binary(op, ty, &operands[0], &operands[1]),
-            Op::Unary(UnaryOp::Negate, _) => Expression::compound(format!("-{}", operands[0].nested())),
-            Op::Unary(op, ty) => {
-                let name = if op == UnaryOp::Absolute { "fabs" } else { "sqrt" };
-                let suffix = if ty == Type::F32 { "f" } else { "" };
-                Expression::primary(format!("__builtin_{name}{suffix}({})", operands[0].text))
+            Op::Binary(..) | Op::Unary(..) | Op::Compare(..) | Op::Convert { .. } | Op::Select(_) | Op::Offset => {
+                computed(inst.op, &operands, inst.operands.last().copied())
             }
-            Op::Compare(condition, ty) => compare(condition, ty, &operands[0], &operands[1], inst.operands[1]),
-            Op::Convert { conversion, from, to } => convert(conversion, from, to, &operands[0]),
-            Op::Select(ty) => {
-                let [condition, if_true, if_false] = [0, 1, 2].map(|index| operands[index].nested());
-                Expression::primary(format!("({})({condition} ? {if_true} : {if_false})", c_type(ty)))
-            }
-            Op::Offset => Expression::primary(format!("IR_OFFSET({})", list(&operands))),
             Op::FieldAddress(field) => {
                 let (ty, member) = split_field(field);
                 Expression::primary(format!("IR_OFFSET({}, offsetof({ty}, {member}))", operands[0].text))
@@ -158,6 +147,29 @@ impl Printer<'_> {
             (Some((owner, member)), false) => format!("IR_FIELD({ty}, {base}, {owner}, {member})"),
             (Some((owner, member)), true) => format!("IR_VOLATILE({ty}, IR_MEMBER({base}, {owner}, {member}))"),
         }
+    }
+}
+
+/// An operation that only computes. `last` is what its last operand was printed from.
+pub fn computed(op: Op, operands: &[Expression], last: Option<Operand>) -> Expression {
+    match op {
+        Op::Binary(op, ty) => binary(op, ty, &operands[0], &operands[1]),
+        Op::Unary(UnaryOp::Negate, _) => Expression::compound(format!("-{}", operands[0].nested())),
+        Op::Unary(op, ty) => {
+            let name = if op == UnaryOp::Absolute { "fabs" } else { "sqrt" };
+            let suffix = if ty == Type::F32 { "f" } else { "" };
+            Expression::primary(format!("__builtin_{name}{suffix}({})", operands[0].text))
+        }
+        Op::Compare(condition, ty) => {
+            compare(condition, ty, &operands[0], &operands[1], last.expect("it has operands"))
+        }
+        Op::Convert { conversion, from, to } => convert(conversion, from, to, &operands[0]),
+        Op::Select(ty) => {
+            let [condition, if_true, if_false] = [0, 1, 2].map(|index| operands[index].nested());
+            Expression::primary(format!("({})({condition} ? {if_true} : {if_false})", c_type(ty)))
+        }
+        Op::Offset => Expression::primary(format!("IR_OFFSET({}, {})", operands[0].text, operands[1].text)),
+        other => unreachable!("`{other}` does more than compute"),
     }
 }
 

@@ -3,6 +3,7 @@
 mod conditions;
 mod expression;
 mod function;
+mod kernels;
 mod lines;
 mod runtime;
 mod scalars;
@@ -84,12 +85,17 @@ fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {
     for (index, (_, module)) in versions.iter().enumerate() {
         let symbols = Symbols::new(module);
         declarations.add(index, symbols.declarations().into_iter().map(Line::from).collect());
+        for kernel in symbols.kernels() {
+            let lines = kernels::print(kernel, &symbols.name(kernel.name));
+            functions.entry(kernel.name).or_default().add(index, lines.into_iter().map(Line::from).collect());
+        }
         for function in symbols.functions() {
             functions.entry(function.name).or_default().add(index, function::print(&symbols, function, &source));
         }
     }
     let releases: Vec<_> = versions.iter().map(|&(release, _)| release).collect();
-    let mut code = String::new();
+    let has_kernels = versions.iter().any(|(_, module)| !module.kernels.is_empty());
+    let mut code = String::from(if has_kernels { include_str!("vectors.h") } else { "" });
     [&declarations].into_iter().chain(functions.values()).for_each(|part| part.write(&releases, &mut code));
     code
 }

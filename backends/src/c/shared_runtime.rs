@@ -9,6 +9,8 @@ use super::text::literals;
 
 const HEADER: &str = "pyrolith.h";
 const ENTRY: &str = "pyl_module_init";
+/// A module that has kernels calls this even before that.
+const CPU_CHOICE: &str = "pyl_c_choose_cpu";
 
 /// The name of the capsule that holds the table, and its key in the interpreter's dict.
 const TABLE_NAME: &str = "#define PYL_TABLE_NAME \"pyrolith.table.\" PYL_RUNTIME_ID \".\" PY_VERSION\n";
@@ -33,6 +35,7 @@ pub fn borrow(files: &[(&str, &str)], holder: &str, user: &str) -> String {
         let entry = format!("(*(__typeof__({name}) *)pyl_runtime_table[{index}])");
         text += &match name.as_str() {
             ENTRY => format!("#define {name}(...) (pyl_borrow_runtime() < 0 ? NULL : {entry}(__VA_ARGS__))\n"),
+            CPU_CHOICE => format!("#define {name}() (pyl_borrow_runtime() < 0 ? -1 : {entry}())\n"),
             _ => format!("#define {name} {entry}\n"),
         };
     }

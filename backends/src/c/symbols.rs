@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use indexmap::IndexMap;
+use pyrolith_ir::kernel::Kernel;
 use pyrolith_ir::{
     Array, Constant, ConstantId, Data, Element, EntityRef, Function, Module, Name, Operand, Purpose, Signature,
 };
@@ -58,6 +59,10 @@ impl<'a> Symbols<'a> {
 
     pub fn functions(&self) -> impl Iterator<Item = &'a Function> {
         self.module.functions.iter().filter(|function| self.reachable.contains(&function.name))
+    }
+
+    pub fn kernels(&self) -> impl Iterator<Item = &'a Kernel> {
+        self.module.kernels.iter().filter(|kernel| self.reachable.contains(&kernel.name))
     }
 
     /// The module's own symbols get a prefix, which keeps them apart from those of the headers and the runtime.
@@ -116,6 +121,7 @@ impl<'a> Symbols<'a> {
     /// Everything that must come before the functions.
     pub fn declarations(&self) -> Vec<String> {
         let mut lines: Vec<_> = self.functions().map(|function| self.prototype(function, &[]) + ";").collect();
+        lines.extend(self.kernels().map(|kernel| super::kernels::prototype(kernel, &self.name(kernel.name)) + ";"));
         // The name of a module's entry point comes from its file, and may be one that only the assembler can spell.
         for symbol in self.functions().map(|function| function.name).filter(|symbol| !is_identifier(symbol)) {
             let alias = format!(".globl \"{symbol}\"\n.set \"{symbol}\", {}", self.name(symbol));

@@ -4,7 +4,7 @@
 #include <cpuid.h>
 #endif
 
-int pyl_cpu_level;
+PYL_DEFINE int pyl_cpu_level = 0;
 
 /* 1 for x86-64-v3 and 2 for x86-64-v4, if the system saves their registers too. */
 static int supported_cpu_level(void) {

@@ -139,6 +139,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Gives both back if the method must be looked up.
+    #[expect(clippy::result_large_err, reason = "it is no error, and is not passed on")]
     pub(super) fn direct_method(
         &mut self,
         receiver: Value,
@@ -185,19 +186,6 @@ impl BodyChecker<'_, '_> {
                 };
                 arguments.extend([self.c_int(codec), errors]);
                 self.direct(function, arguments, Type::python("str"))
-            }
-            ("dict" | "list" | "set", ..)
-                if matches!(receiver.expr.op(), Some((Op::Convert(Conversion::Assume), [inner])) if inner.ty() != &ty)
-                    && !matches!(name, "fromkeys" | "has_key")
-                    && !name.starts_with("iter")
-                    && !name.starts_with("view") =>
-            {
-                let callee = self.attribute_of(self.type_object(&ty), name);
-                let receiver =
-                    self.required(receiver, "AttributeError", format!("'NoneType' object has no attribute '{name}'"));
-                let arguments: Vec<Expr> = [receiver].into_iter().chain(self.objects(arguments)).collect();
-                let result = builtin.method_result(name).filter(|it| !it.is_truth());
-                self.known_result(self.call_of(callee, arguments), result.unwrap_or(Type::Object))
             }
             _ => return Err((receiver, arguments)),
         })

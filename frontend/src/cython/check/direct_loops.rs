@@ -145,6 +145,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// For a `str` or a `bytes` whose items go to a C integer.
+    #[expect(clippy::result_large_err, reason = "it is no error, and is not passed on")]
     pub(super) fn code_count(&mut self, string: Value, wanted: &Type, out: &mut Vec<Stmt>) -> Result<Count, Value> {
         if !self.can_hide_object() || wanted.as_integer().is_none() || !string.ty.is_any_of(&["str", "bytes"]) {
             return Err(string);

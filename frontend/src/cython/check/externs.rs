@@ -431,10 +431,6 @@ impl BodyChecker<'_, '_> {
     pub(super) fn named_macro(&mut self, id: FunctionId) -> Option<Expr> {
         let function = &self.declared.functions[id];
         let Origin::Extern(c_name) = function.origin else { return None };
-        let (call, offset) = (Spelled::text(c_name), self.span.start);
-        (!self.declared.is_exact(function.module)).then(|| match self.shim.compiles(&call.expression, false, offset) {
-            Answer::Refused(reason) => self.fragment(c_name, call, &reason).expr,
-            _ => self.in_shim(call, Type::Void),
-        })
+        (!self.declared.is_exact(function.module)).then(|| self.in_shim(Spelled::text(c_name), Type::Void))
     }
 }
