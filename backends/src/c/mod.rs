@@ -3,8 +3,10 @@
 mod conditions;
 mod expression;
 mod function;
+mod kernels;
 mod lines;
 mod runtime;
+mod scalars;
 mod shared_runtime;
 mod symbols;
 mod text;
@@ -45,12 +47,12 @@ pub fn print(module: &Module, source: &str, runtime: Runtime) -> String {
     file(module, &merged_code(&[(Release::default(), module)], source), runtime)
 }
 
-/// Prints one file from the modules that were lowered for several releases, in ascending order.
-pub fn print_versions(versions: &[(Release, &Module)], source: &str, runtime: Runtime) -> String {
+/// Prints one file from the modules that were lowered for several releases, in ascending order. It refuses all
+/// but the `served` minor versions, for which a single module stands alone.
+pub fn print_versions(versions: &[(Release, &Module)], served: &[u8], source: &str, runtime: Runtime) -> String {
     let (_, module) = versions.first().expect("there is a version");
-    let minors = || versions.iter().filter(|(release, _)| release.patch == 0).map(|(release, _)| release.minor);
-    let others: Vec<_> = minors().map(|minor| format!("PY_MINOR_VERSION != {minor}")).collect();
-    let served: Vec<_> = minors().map(|minor| format!("3.{minor}")).collect();
+    let others: Vec<_> = served.iter().map(|minor| format!("PY_MINOR_VERSION != {minor}")).collect();
+    let served: Vec<_> = served.iter().map(|minor| format!("3.{minor}")).collect();
     let check =
         format!("#if {}\n#error \"This file serves Python {}\"\n#endif\n\n", others.join(" && "), served.join(", "));
     file(module, &(check + &merged_code(versions, source)), runtime)
@@ -59,6 +61,7 @@ pub fn print_versions(versions: &[(Release, &Module)], source: &str, runtime: Ru
 fn file(module: &Module, code: &str, runtime: Runtime) -> String {
     let title = text::comment(&format!("The module {}, compiled by Pyrolith from {}.", module.name, module.file_name));
     let runtime = match runtime {
+        Runtime::Linked if module.is_cpp => "extern \"C\" {\n#include \"pyrolith.h\"\n}\n".into(),
         Runtime::Linked => "#include \"pyrolith.h\"\n".into(),
         Runtime::Embedded(files) => embedded(files, code),
         Runtime::Offered(files) => {
@@ -72,7 +75,7 @@ fn file(module: &Module, code: &str, runtime: Runtime) -> String {
 }
 
 fn embedded(files: &[(&str, &str)], user: &str) -> String {
-    format!("#define PYL_API __attribute__((unused)) static\n\n{}", runtime::used_parts("runtime.c", files, user))
+    format!("{}\n{}", include_str!("embedding.h"), runtime::used_parts("runtime.c", files, user))
 }
 
 fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {
@@ -82,12 +85,17 @@ fn merged_code(versions: &[(Release, &Module)], source: &str) -> String {
     for (index, (_, module)) in versions.iter().enumerate() {
         let symbols = Symbols::new(module);
         declarations.add(index, symbols.declarations().into_iter().map(Line::from).collect());
+        for kernel in symbols.kernels() {
+            let lines = kernels::print(kernel, &symbols.name(kernel.name));
+            functions.entry(kernel.name).or_default().add(index, lines.into_iter().map(Line::from).collect());
+        }
         for function in symbols.functions() {
             functions.entry(function.name).or_default().add(index, function::print(&symbols, function, &source));
         }
     }
     let releases: Vec<_> = versions.iter().map(|&(release, _)| release).collect();
-    let mut code = String::new();
+    let has_kernels = versions.iter().any(|(_, module)| !module.kernels.is_empty());
+    let mut code = String::from(if has_kernels { include_str!("vectors.h") } else { "" });
     [&declarations].into_iter().chain(functions.values()).for_each(|part| part.write(&releases, &mut code));
     code
 }

@@ -74,6 +74,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 target
             }
             Op::Room(held) => self.room_for(held),
+            Op::ResultRoom => self.c.parameters[0],
             Op::Expiring { .. } => self.operand(&operands[0]),
             Op::TypeObject(_) => {
                 let address = self.borrow(expr);
@@ -141,6 +142,10 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 self.share(held)
             }
             Op::Call(call) => self.call(call, operands),
+            Op::Runtime(RuntimeFunction::CGetElement) if operands[0].ty().is_any_of(&["list", "tuple"]) => {
+                self.sequence_item(&operands[0], &operands[1])
+            }
+            Op::Runtime(RuntimeFunction::CIsInstance) => self.is_instance(&operands[0], &operands[1]),
             &Op::Runtime(function) => self.runtime_node(function, ty, operands),
             Op::Size => {
                 let object = self.borrow(&operands[0]);
@@ -172,10 +177,6 @@ impl<'a> TypedBody<'_, '_, 'a> {
             }
             Op::BindView { keeps_owner } => self.bind_view(&operands[0], &operands[1], keeps_owner),
             Op::BindBuffer { is_writable } => self.bind_buffer(&operands[0], &operands[1], is_writable),
-            Op::ClearResult => {
-                let result = self.c.parameters[0];
-                self.write(Type::Ptr, result, 0, NOTHING);
-            }
             Op::Clear => self.clear(&operands[0]),
             Op::DescribeParameter(position, name) => self.describe_parameter(position, name),
             Op::BeginModule { ref encoding } => self.begin_module(encoding),

@@ -79,13 +79,16 @@ impl BodyChecker<'_, '_> {
                 let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect();
                 return self.numeric_builtin(name, values).unwrap_or_else(|values| {
                     let arguments: Vec<Expr> = values.into_iter().map(|value| self.boxed(value)).collect();
-                    let callee = self.builtin_object(name, callee);
-                    self.known_result(self.call_of(callee, arguments), function_result(name).unwrap_or(Type::Object))
+                    self.builtin_result(name, callee, arguments, function_result(name).unwrap_or(Type::Object))
                 });
             }
             _ => {}
         }
         let ty = function_result(name).filter(|_| name != "type" || arguments.len() == 1).unwrap_or(Type::Object);
+        if keywords.is_empty() && !has_star(&arguments) {
+            let arguments = self.objects(arguments);
+            return self.builtin_result(name, callee, arguments, ty);
+        }
         let callee = self.builtin_object(name, callee);
         let call = self.python_call(callee, arguments, keywords);
         self.known_result(call, ty)
@@ -164,6 +167,9 @@ impl BodyChecker<'_, '_> {
             Type::Tuple(items) => self.after(vec![value.expr], self.int(items.len() as i64, ty)),
             sized if sized.is_python_sequence() && !sized.is_builtin("str") => {
                 self.typed(Op::Size, ty, [self.required(value, "TypeError", "object of type 'NoneType' has no len()")])
+            }
+            sized if sized.is_any_of(&["dict", "set", "frozenset"]) => {
+                self.runtime(RuntimeFunction::CMemberCount, ty, [value.expr])
             }
             _ => {
                 let object = self.boxed(value);

@@ -14,6 +14,11 @@ use crate::tree::{CompareOp, Constant, Expr, ExprKind};
 /// The most members of a literal that are compared one by one.
 const MOST_MEMBERS: usize = 64;
 
+fn is_display_of_variables(container: &Expr) -> bool {
+    let is_variable = |it: &Expr| matches!(it.kind, ExprKind::Name(_) | ExprKind::Attribute { .. });
+    matches!(&container.kind, ExprKind::Tuple(items) | ExprKind::List(items) if items.iter().any(is_variable))
+}
+
 fn is_negated(op: CompareOp) -> bool {
     matches!(op, CompareOp::NotEqual | CompareOp::IsNot | CompareOp::NotIn)
 }
@@ -41,7 +46,7 @@ impl BodyChecker<'_, '_> {
         }
         let left = self.value(left);
         if let [(op @ (CompareOp::In | CompareOp::NotIn), container)] = &rest[..]
-            && !left.ty.is_object()
+            && (!left.ty.is_object() || self.wants_direct_operations() && is_display_of_variables(container))
             && left.literal().is_none()
             && let Some(members) = self.members_of_literal(&left, container)
         {
@@ -173,7 +178,7 @@ impl BodyChecker<'_, '_> {
         if left.is_error() || right.is_error() {
             return self.invalid();
         }
-        if let Some(result) = self.cpp_binary(crate::cython::declare::cpp::operator_of(Err(op)), &left, &right) {
+        if let Some(result) = self.cpp_comparison(&left, op, &right) {
             return result;
         }
         if matches!(op, CompareOp::In | CompareOp::NotIn) {
@@ -243,6 +248,11 @@ impl BodyChecker<'_, '_> {
     }
 
     fn membership(&mut self, mut item: Value, op: CompareOp, container: Value) -> Value {
+        if let Some(function) = self.membership_test(&container) {
+            let arguments = [self.boxed(item), container.expr];
+            let found = self.runtime(function, Type::number("bint"), arguments);
+            return Value::of(if is_negated(op) { self.not(found) } else { found });
+        }
         let holds_bytes = container.ty.is_c_string() || container.ty.is_any_of(&["bytes", "bytearray"]);
         if holds_bytes && item.ty.as_integer().is_some_and(|it| it.size == 1) {
             item = self.converted(item, &Type::number("unsigned char"));

@@ -7,7 +7,7 @@ use crate::cython::declare::methods::fills_slot;
 use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Entry, Home, Scope};
 use crate::cython::expressions::is_named;
-use crate::cython::typed::Op;
+use crate::cython::typed::{Conversion, Op};
 use crate::cython::types::Type;
 use crate::cython::types::assignability::converts_numbers;
 use crate::cython::types::substitution::fused_in;
@@ -41,6 +41,9 @@ impl Visitor<'_> for Memory {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn define_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
+        if self.syntax.cpp_methods.contains(&def.name.id) {
+            return;
+        }
         if let Some(functions) = self.declared.definitions.get(&def.name.id).cloned() {
             return self.define_c_functions(def, &functions, out);
         }
@@ -203,7 +206,8 @@ impl BodyChecker<'_, '_> {
                 self.store(place, self.exact_number(argument.expr, &ty, *accepts_none, name), tests)
             }
             Type::Builtin(_) | Type::Class(_) | Type::Buffer(..) => {
-                tests.push(self.cx.evaluate(self.tested_argument(argument.expr.clone(), &ty, *accepts_none, name)));
+                let tested = self.tested_argument(argument.expr.clone(), &ty, *accepts_none, name);
+                tests.push(self.cx.evaluate(self.conversion(Conversion::ObjectAddress, tested, &Type::Null)));
                 if let Type::Buffer(..) = ty {
                     self.store(place, argument.expr, tests);
                 }

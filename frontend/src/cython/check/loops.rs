@@ -33,6 +33,8 @@ pub(super) enum Items {
     Characters(Expr),
     /// An index into this memoryview, which is read again each time.
     View(Expr),
+    /// An index into this `str` or `bytes`.
+    Codes(Expr),
 }
 
 pub(super) enum Iterable {
@@ -41,6 +43,8 @@ pub(super) enum Iterable {
     Object(Expr, Type),
     /// A `range` of the addresses of items in C memory, which have this type of pointer.
     Addresses(Expr, Type),
+    /// A list of capsules, each of which owns a value of this type.
+    Kept(Expr, Type),
 }
 
 /// Whether a variable of this type takes the address of each item of that memory, since it cannot take the item.
@@ -84,6 +88,13 @@ impl BodyChecker<'_, '_> {
         if let Some(container) = self.cpp_container(&iter).filter(|_| !is_async) {
             return self.cpp_loop(target, container, first, blocks, out);
         }
+        if let Some(sequence) = self.sequence_in(&iter).filter(|_| !is_async) {
+            return self.sequence_loop(target, sequence, first, blocks, out);
+        }
+        let iter = match if is_async { Err(iter) } else { self.dict_entries(&target, iter) } {
+            Ok(entries) => return self.dict_loop(target, entries, first, blocks, out),
+            Err(iter) => iter,
+        };
         let wanted = if items(&target).is_some() { Type::Object } else { type_of(self, &target) };
         let iterable = if is_async {
             Iterable::Object(self.object(iter), Type::Object)
@@ -95,7 +106,7 @@ impl BodyChecker<'_, '_> {
                 self.counted_target(target, items, &mut first),
                 self.typed(Op::Range { is_unsigned, is_reversed }, Type::Void, bounds),
             ),
-            Iterable::Addresses(..) => unreachable!("a statement counts"),
+            Iterable::Addresses(..) | Iterable::Kept(..) => unreachable!("a statement counts"),
             Iterable::Object(..) if !self.body.has_gil => {
                 return self.report("a loop over a Python object needs the GIL, which is not held here");
             }
@@ -140,6 +151,7 @@ impl BodyChecker<'_, '_> {
                 let start = self.advance(string, position, false);
                 self.boxed_chars(start, self.long(1), &Type::python("bytes"))
             }
+            Items::Codes(string) => self.code_at(string, position),
             Items::View(whole) => {
                 let Type::View(view) = whole.ty().clone() else { unreachable!("it is a memoryview") };
                 let index = vec![Value::of(self.cast_number(position, &Type::number("size_t")))];
@@ -157,7 +169,7 @@ impl BodyChecker<'_, '_> {
 
     /// `wanted` is the type of the loop's variable. Only a statement can count, and gives what must run before it.
     pub(super) fn iterable(&mut self, iter: Expr, wanted: &Type, out: Option<&mut Vec<Stmt>>) -> Iterable {
-        if let Some(iterable) = self.cpp_iterable(&iter) {
+        if let Some(iterable) = self.cpp_iterable(&iter, wanted) {
             return iterable;
         }
         match (self.builtin_call(&iter), form(&iter)) {
@@ -185,6 +197,7 @@ impl BodyChecker<'_, '_> {
                     Iterable::Addresses(range, ty) => {
                         Iterable::Addresses(self.call_of(self.name("reversed"), [range]), ty)
                     }
+                    Iterable::Kept(list, ty) => Iterable::Kept(self.call_of(self.name("reversed"), [list]), ty),
                 };
             }
             _ => {}
@@ -240,6 +253,13 @@ impl BodyChecker<'_, '_> {
                         is_reversed: false,
                         items: Items::View(place.clone()),
                     });
+                }
+                (_, Some(out)) => {
+                    let value = self.part_value(part);
+                    match self.code_count(value, wanted, out) {
+                        Ok(count) => return Iterable::Counted(count),
+                        Err(value) => value,
+                    }
                 }
                 _ => self.part_value(part),
             },

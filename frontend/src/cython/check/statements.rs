@@ -15,14 +15,17 @@ fn known_truth(test: &Expr) -> Option<bool> {
 
 impl BodyChecker<'_, '_> {
     pub(super) fn block(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let mut out = Vec::new();
+        let (mut out, mut opened) = (Vec::new(), Vec::new());
         for stmt in body {
             self.at(stmt.span, |this| {
-                let count = this.body.temporaries.len();
+                let (count, before) = (this.body.temporaries.len(), out.len());
+                let is_call = matches!(stmt.kind, StmtKind::Expr(_));
                 this.statement(stmt, &mut out);
+                this.match_fragment(is_call, before, &mut opened, &mut out);
                 this.end_temporaries(count, &mut out);
             });
         }
+        opened.into_iter().for_each(|(fragment, _)| self.refuse_fragment(fragment));
         out
     }
 
@@ -162,13 +165,15 @@ impl BodyChecker<'_, '_> {
             Some(value) if *ty == Type::Void => {
                 self.error_at(value.span, "a function of type 'void' cannot return a value")
             }
+            Some(value) if function.signature.gives_reference => {
+                return StmtKind::Return(Some(Box::new(self.returned_reference(value, ty))));
+            }
             Some(value) => {
                 let value = self.value_as(value, ty);
                 if points_into_temporary(&value) {
                     self.report("this C string would point into a temporary Python object");
                 }
-                let value = if self.is_managed(value.ty()) { self.returned_object(value) } else { value };
-                return StmtKind::Return(Some(Box::new(value)));
+                return StmtKind::Return(Some(Box::new(self.given_back(value))));
             }
         }
         StmtKind::Return(None)

@@ -75,9 +75,11 @@ impl Parser<'_> {
             namespace.into_iter().for_each(|namespace| self.put_in_namespace(namespace, &members));
             self.declare(start, Declaration::Extern { header, verbatim, body: members }, body);
         } else {
-            let declaration = self.compound_type(modifiers)?;
+            let mut declaration = self.compound_type(modifiers)?;
+            let methods = self.take_methods(&mut declaration);
             self.offer_type(&declaration, modifiers);
             self.declare(start, declaration, body);
+            body.extend(methods);
         }
         Ok(())
     }
@@ -150,7 +152,7 @@ impl Parser<'_> {
         let start = self.bump().start;
         self.modifiers(&mut modifiers);
         if self.at(Class) {
-            return self.extension_class(start, modifiers, Vec::new(), body);
+            return self.extension_class(start, Modifiers { is_typedef: true, ..modifiers }, Vec::new(), body);
         }
         let declaration = if self.at_type_keyword() {
             let declaration = self.compound_type(modifiers)?;
@@ -292,6 +294,8 @@ impl Parser<'_> {
             }
         }
         if modifiers.is_extern {
+            let tag = if modifiers.is_typedef { "" } else { "struct " };
+            class.c_struct = class.c_struct.map(|name| format!("{tag}{name}").as_str().into());
             self.dialect().syntax.extern_classes.insert(name.id, class);
         }
         if self.eat(Newline) {

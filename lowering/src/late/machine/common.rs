@@ -5,7 +5,7 @@
 
 use pyrolith_ir::{Function, Module, Name, Op, Operand, Purpose};
 
-use super::calls::Specialisation;
+use super::calls::{Sharing, Specialisation};
 use super::library::fast_path;
 use super::{Emitter, Unit};
 use crate::late::Options;
@@ -15,7 +15,7 @@ const CAN_FAIL: &str = "checked";
 const CANNOT_FAIL: &str = "unchecked";
 
 /// The symbol that a copy has throughout the library, unless it names what belongs to one module.
-pub fn symbol(unit: &Unit, (template, literals, can_fail): &Specialisation, copy: &Function) -> Option<Name> {
+pub fn symbol(unit: &Unit, (template, literals, can_fail, _): &Specialisation, copy: &Function) -> Option<Name> {
     let is_common = |name: Name| name.starts_with(PREFIX) || unit.module.externs.contains_key(&name);
     let callees = copy.insts().filter_map(|inst| if let Op::Call(name) = inst.op { Some(name) } else { None });
     let operands = copy.insts().flat_map(|inst| inst.operands.iter().copied());
@@ -48,7 +48,7 @@ pub fn common_paths<'s>(symbols: impl Iterator<Item = &'s str>, options: &Option
         let template = parts.next().and_then(|name| fast_path(name.into())).expect("the symbol names a fast path");
         let can_fail = parts.next() == Some(CAN_FAIL);
         let literals = parts.map(|literal| literal.parse().ok().map(Operand::Int)).collect();
-        out.shared_copy(template, (template.name, literals, can_fail));
+        out.shared_copy(template, (template.name, literals, can_fail, Sharing::Called));
     }
     module
 }
