@@ -90,13 +90,13 @@ done:
   return %place
 }
 
-function @peek_attr(%object: ptr, %attribute: ptr) -> ptr {
+function @peek_attr(%object: ptr, %attribute: ptr) -> ptr fast {
   return (@cached_value %object, %attribute else missed)
 missed cold:
   return (@pyl_peek_attr %object, %attribute else fail)
 }
 
-function @peek_constant(%object: ptr, %attribute: ptr) -> ptr {
+function @peek_constant(%object: ptr, %attribute: ptr) -> ptr fast {
   return (@cached_constant %object, %attribute else missed)
 missed cold:
   return (@pyl_peek_attr %object, %attribute else fail)
@@ -108,13 +108,13 @@ function @filled_place(%object: ptr, %attribute: ptr) -> ptr {
   return %place
 }
 
-function @attr_place(%object: ptr, %attribute: ptr) -> ptr {
+function @attr_place(%object: ptr, %attribute: ptr) -> ptr fast {
   return (@filled_place %object, %attribute else missed)
 missed cold:
   return (@pyl_attr_place %object, %attribute else fail)
 }
 
-function @last_attr_place(%object: ptr, %attribute: ptr) -> ptr {
+function @last_attr_place(%object: ptr, %attribute: ptr) -> ptr fast {
   return (@filled_place %object, %attribute else missed)
 missed cold:
   return (@pyl_last_attr_place %object, %attribute else fail)

@@ -37,7 +37,7 @@ function @peek_default(%function: ptr, %from_end: i64) -> ptr {
   return (load.ptr (offset (field[PyTupleObject.ob_item] %defaults), (shl.i64 %index, 3)))
 }
 
-function @peek_method(%object: ptr, %site: ptr) -> ptr {
+function @peek_method(%object: ptr, %site: ptr) -> ptr fast {
   return (@cached_method %object, %site else missed)
 missed cold:
   return (@pyl_peek_method %object, %site else fail)

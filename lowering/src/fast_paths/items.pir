@@ -13,7 +13,7 @@ function @tuple_place(%container: ptr, %index: i64) -> ptr {
   return (offset (field[PyTupleObject.ob_item] %container), (shl.i64 %index, 3))
 }
 
-function @peek_element(%container: ptr, %index: i64) -> ptr {
+function @peek_element(%container: ptr, %index: i64) -> ptr fast {
   guard (@has_type %container, @PyList_Type) else tuple
   return (load.ptr (@list_place %container, %index else other))
 tuple:
@@ -22,7 +22,7 @@ other cold:
   return (@pyl_peek_element %container, %index else fail)
 }
 
-function @peek_item(%container: ptr, %key: ptr) -> ptr {
+function @peek_item(%container: ptr, %key: ptr) -> ptr fast {
   return (load.ptr (@list_place %container, (@unbox_compact %key else other) else other))
 other cold:
   return (@pyl_peek_item %container, %key else fail)

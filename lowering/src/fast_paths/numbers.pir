@@ -144,7 +144,7 @@ function @is_raw_place(%place: ptr) -> bool {
   return (lt.i64 (cast.ptr.i64 %place), 0)
 }
 
-function @assign_int(%place: ptr, %value: i64) {
+function @assign_int(%place: ptr, %value: i64) fast {
   branch (@is_raw_place %place), raw, object
 raw cold:
   @pyl_assign_raw %place, %value
@@ -180,7 +180,7 @@ function @local_set_new_float(%place: ptr, %value: f64) once {
   return
 }
 
-function @local_set_int(%place: ptr, %value: i64) {
+function @local_set_int(%place: ptr, %value: i64) fast {
   guard (ult.i64 %value, #_PY_NSMALLPOSINTS) else large
   %shared = offset (load.ptr @pyl_zero), (mul.i64 %value, #PYL_INT_SIZE)
   @retain_permanent %shared

@@ -99,7 +99,7 @@ function @contains(%item: ptr, %container: ptr, %releases: i32) -> bool fast {
   return (@finish_truth (@pyl_contains %item, %container), %releases, %item, %container else fail)
 }
 
-function @peek_truth(%operand: ptr) -> bool {
+function @peek_truth(%operand: ptr) -> bool fast {
   guard (ne.ptr %operand, @_Py_TrueStruct) else true
   guard (ne.ptr %operand, @_Py_FalseStruct) else false
   return (ne.i32 (@pyl_peek_truth %operand else fail), 0)
@@ -109,7 +109,7 @@ false:
   return 0
 }
 
-function @peek_compare(%comparison: i32, %left: ptr, %right: ptr) -> bool {
+function @peek_compare(%comparison: i32, %left: ptr, %right: ptr) -> bool fast {
   %left_whole = @unbox_compact %left else other
   return (@compare_ints %comparison, %left_whole, (@unbox_compact %right else other))
 other:

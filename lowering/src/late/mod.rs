@@ -9,7 +9,7 @@ mod select;
 mod tables;
 
 use pyrolith_ir::verifier::Level;
-use pyrolith_ir::{Function, Layout, Module, SecondaryMap};
+use pyrolith_ir::{Function, Layout, Module, SecondaryMap, heat};
 
 pub(crate) use enclosures::MARK as ENCLOSURE_MARK;
 pub use machine::common::{common_paths, is_common_path};
@@ -46,11 +46,13 @@ pub const PASSES: &[Pass] = &[
 ];
 
 fn select_all(module: &mut Module, options: &Options) {
+    let is_large = heat::outgrows_cache(module);
     let sources = std::mem::take(&mut module.functions);
     // A C function is never called through the table, so the module's body keeps its place there.
     let is_c = |function: &Function| function.code.is_some_and(|code| module.codes[code].entry.is_c());
     let bodies = sources.iter().map(|function| if is_c(function) { sources[0].name } else { function.name }).collect();
     let mut unit = machine::Unit::new(module, options);
+    unit.is_large = is_large;
     unit.bodies = sources.iter().filter_map(|function| Some((function.code?, function.name))).collect();
     let mut slot_counts = SecondaryMap::new();
     for source in sources {

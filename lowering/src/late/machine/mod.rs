@@ -41,6 +41,8 @@ pub struct Unit<'a> {
     pub known: IndexSet<Name, FxBuildHasher>,
     /// The function of each code.
     pub bodies: FxHashMap<CodeId, Name>,
+    /// Whether only its tight loops, and what a profile found hot, have their fast paths inline.
+    pub is_large: bool,
     outlined: FxHashMap<Specialisation, Outlined>,
     defines_common_paths: bool,
 }
@@ -58,6 +60,7 @@ impl<'a> Unit<'a> {
             known,
             bodies,
             outlined,
+            is_large: false,
             defines_common_paths: false,
         }
     }

@@ -9,8 +9,8 @@ mod runtime_calls;
 mod suspension;
 
 use pyrolith_ir::{
-    Array, Block, Code, ConstantId, Edge, Element, Function, Inst, Op, Operand, Position, PythonOp, Role, SecondaryMap,
-    StackArray, Terminator, Type, Value, cfg, heat,
+    Array, Block, Code, ConstantId, Edge, Element, Function, Inst, Op, Operand, Position, Purpose, PythonOp, Role,
+    SecondaryMap, StackArray, Terminator, Type, Value, cfg, heat,
 };
 
 use super::machine::{Arrival, Emitter, Unit, address, positions, symbols, tidy};
@@ -22,6 +22,7 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let heat = if unit.options.opt_level > 0 { heat::hot_blocks(source) } else { SecondaryMap::new() };
     let needs = |is_debugged| c_functions::Needs::of(source, &code, is_debugged);
     let is_debugged = unit.module.debug_path.is_some();
+    let tight = (unit.is_large && source.purpose != Purpose::Hot).then(|| heat::tight_loops(source));
     let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, source.result.map(machine_type)));
     out.function.code = source.code;
     out.function.stack = source.stack.clone();
@@ -55,19 +56,15 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         slots: Vec::new(),
         scratch: [None; 2],
         exit: None,
+        is_hot: false,
     };
     for &value in source.parameters() {
         let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
         selector.define(value, parameter.into());
     }
-    let in_loop = cfg::blocks_in_loops(source); //X
     for block in cfg::reverse_postorder(source) {
-        selector.out.is_hot = heat[block]
-            && (std::env::var("XO").is_err()
-                || in_loop[block]
-                || block == Function::ENTRY
-                || matches!(source.blocks[block].terminator, Terminator::Return(_))
-                    && source.blocks[block].insts.len() < 4); //X
+        selector.is_hot = heat[block];
+        selector.out.is_hot = heat[block] && tight.as_ref().is_none_or(|tight| tight[block]);
         selector.block(block);
     }
     let slot_count = selector.finish_suspension();
@@ -113,6 +110,8 @@ struct Selector<'s, 'u, 'a> {
     slots: Vec<StackArray>,
     scratch: [Option<StackArray>; 2],
     exit: Option<Block>,
+    /// Whether the block should be quick, though it may have to be compact too.
+    is_hot: bool,
 }
 
 fn machine_type(ty: Type) -> Type {
