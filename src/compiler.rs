@@ -215,7 +215,10 @@ impl Compiler {
     /// With the files that it depends on, and what is known of the target.
     pub(crate) fn decode(&self, unit: &Unit) -> Result<Source, Error> {
         let mut source = pipeline::decode(unit, &self.options)?;
-        source.cython.iter_mut().for_each(|files| files.answers.is_char_unsigned = !self.target.is_char_signed());
+        if let Some(files) = &mut source.cython {
+            files.answers.is_char_unsigned = !self.target.is_char_signed();
+            files.answers.puts_structs_on_stack = self.target.puts_structs_on_stack();
+        }
         Ok(source)
     }
 

@@ -13,7 +13,9 @@ pub fn may_depend_on_files(unit: &Unit, options: &Options) -> bool {
     let text = String::from_utf8_lossy(&unit.bytes);
     // An include folder may hold the module's own `.pxd`.
     let names_files = !options.include_folders.is_empty()
-        || ["api", "cimport", "distutils", "extern", "include", "public"].iter().any(|word| text.contains(word));
+        || ["api", "cimport", "distutils", "extern", "include", "public", "UNAME_"]
+            .iter()
+            .any(|word| text.contains(word));
     unit.path.with_extension("pxd").is_file() || names_files && files::is_cython(&Source::new(text.into()), &unit.path)
 }
 
@@ -32,12 +34,23 @@ pub fn add_dependencies(
         let (path, source, error) = *unreadable;
         Error::Source(Report::new(&path, &source, vec![error]))
     })?;
+    let system = system_constants(source);
     if let Some(files) = &mut source.cython {
-        files.constants.clone_from(&options.constants);
+        files.constants = [system, options.constants.clone()].concat();
         files.answers.is_cpp = options.is_cpp;
         files.machine = crate::target::Target::new(options.target.as_deref()).map_err(crate::error::usage)?.cpu.into();
     }
     Ok(())
+}
+
+/// What `DEF` and `IF` know of the machine that builds. Only a source that asks depends on it.
+fn system_constants(source: &Source) -> Vec<(String, String)> {
+    let facts = [("UNAME_NODENAME", "hostname"), ("UNAME_RELEASE", "osrelease"), ("UNAME_VERSION", "version")];
+    let constant = |(name, file): (&str, &str)| {
+        let text = std::fs::read_to_string(format!("/proc/sys/kernel/{file}")).ok()?;
+        Some((name.into(), format!("'{}'", text.trim_end())))
+    };
+    facts.into_iter().filter(|(name, _)| source.all_text().contains(name)).filter_map(constant).collect()
 }
 
 /// The interpreter's `sys.path`, where installed packages keep their `.pxd` files.

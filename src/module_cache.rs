@@ -71,6 +71,6 @@ impl Compiler {
         }
         let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
         let c_texts = foreign.preprocessed(&program, product == Product::PortableC)?;
-        Ok(Some(Key::new(Kind::Module, (source.all_text(), files.identity(), options, c_texts))))
+        Ok(Some(Key::new(Kind::Module, (source.all_text(), files.identity(), &files.constants, options, c_texts))))
     }
 }

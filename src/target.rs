@@ -59,6 +59,11 @@ impl Target {
         self.cpu == "x86_64"
     }
 
+    /// Whether C passes a large struct on the stack, and not by the address of a copy.
+    pub(crate) fn puts_structs_on_stack(self) -> bool {
+        self.cpu == "x86_64"
+    }
+
     pub fn is_host(self) -> bool {
         self.cpu == env::consts::ARCH
     }

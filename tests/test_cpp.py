@@ -84,6 +84,7 @@ cdef Words repeated(string word, const map[int, vector[int]]& counts, size_t& to
 cdef Counter* new_counter() noexcept
 cdef class Holder:
     cdef void fill(self, vector[int]& numbers)
+    cdef vector[int] filled(self, vector[int] numbers)
 """,
     "maker.pyx": """\
 # distutils: language = c++
@@ -101,6 +102,9 @@ cdef Counter* new_counter() noexcept:
 cdef class Holder:
     cdef void fill(self, vector[int]& numbers):
         numbers.push_back(7)
+    cdef vector[int] filled(self, vector[int] numbers):
+        self.fill(numbers)
+        return numbers
 """,
     "user.pyx": """\
 # distutils: language = c++
@@ -110,7 +114,7 @@ cdef size_t total = 0
 cdef vector[int] numbers
 cdef Holder holder = Holder()
 holder.fill(numbers)
-print(repeated(b"a", {1: [], 2: [3]}, total), total, new_counter().step(4), numbers)
+print(repeated(b"a", {1: [], 2: [3]}, total), total, new_counter().step(4), holder.filled(numbers), numbers)
 """,
 }
 
@@ -125,24 +129,17 @@ def test_objects_pass_to_and_from_a_module_of_cythons(by_cython: str, here: Path
     write(here, SHARED)
     build_with_cython(by_cython)
     pyrolith("build", "user.pyx" if by_cython == "maker" else "maker.pyx", "--backend", "cranelift")
-    assert run(sys.executable, "-c", "import user").stdout == "[b'a', b'a'] 2 4 [7]\n"
+    assert run(sys.executable, "-c", "import user").stdout == "[b'a', b'a'] 2 4 [7, 7] [7]\n"
 
 
-@pytest.mark.parametrize(
-    ("declared", "defined", "name"),
-    [
-        ("cdef class Box:\n    cdef vector[int] f(self)", "cdef class Box:\n    cdef vector[int] f(self): pass", "Box"),
-        ("cdef void f(vector[int] numbers=*)", "cdef void f(vector[int] numbers=[1]): pass", "f"),
-    ],
-    ids=["method", "optional"],
-)
-def test_what_cython_passes_otherwise_is_refused_at_import(declared: str, defined: str, name: str, here: Path) -> None:
-    user = f"from maker cimport {name}\n{name}()\n"
+def test_an_optional_object_of_cythons_is_refused_at_import(here: Path) -> None:
+    declared, defined = "cdef void f(vector[int] numbers=*)", "cdef void f(vector[int] numbers=[1]): pass"
+    user = "from maker cimport f\nf()\n"
     write(here, {"maker.pxd": f"{HEAD}{declared}\n", "maker.pyx": f"{HEAD}{defined}\n", "user.pyx": HEAD + user})
     build_with_cython("maker")
     pyrolith("build", "user.pyx", "--backend", "cranelift")
     said = run(sys.executable, "-c", "import user", status=1).stderr
-    assert "pyrolith" in said.splitlines()[-1].lower() and name in said.splitlines()[-1], said
+    assert "pyrolith" in said.splitlines()[-1].lower() and "maker.f" in said.splitlines()[-1], said
 
 
 def test_public_functions_and_classes_are_in_the_header(here: Path) -> None:

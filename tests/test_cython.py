@@ -414,6 +414,9 @@ REFUSED = [
     ("def f(const int[:] v):\n    v[0] = 1", "const memoryview"),
     ("cdef struct S:\n    int a\ncdef S s\ns.b = 1", "has no member 'b'"),
     ("cdef class A:\n    cdef int f(self): return 1\ncdef class B(A):\n    cdef f(self): pass", "does not fit"),
+    ("cdef class A(tuple): pass", "instances differ in size"),
+    ("cdef class A:\n    def __init_subclass__(cls): pass", "cannot define '__init_subclass__'"),
+    ("cimport cython\n@cython.callspec('__cdecl')\ncdef void __stdcall f(): pass", "cannot be both"),
     ("def f():\n    if 1:\n        cdef int x", "not allowed within a compound statement"),
     (f"{PRANGE}        total += i\n        last = total", "cannot be read within the loop"),
     (f"{PRANGE}        total += i\n        total *= i", "operators that do not go together"),
@@ -434,6 +437,20 @@ def test_a_fault_is_reported_at_its_line(here, source, message):
     write(here, {"m.pyx": source + "\n"})
     said = pyrolith("build", "m.pyx", "--backend", "cranelift", status=1).stderr
     assert message in said.splitlines()[0] and f"m.pyx:{len(source.splitlines())}:" in said, said
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ("cdef class A:\n @property\n def a(self): pass\n @a.setter\n def b(self, x): pass", 4, "name of its property"),
+        ("cdef class A:\n @property\n @print\n def a(self): pass", 3, "cannot have another decorator"),
+        ("cpdef f():\n def g(): pass", 1, "cannot define another function"),
+    ],
+)
+def test_a_fault_of_a_definition_is_reported_at_its_head(here, source, line, message):
+    write(here, {"m.pyx": source + "\n"})
+    said = pyrolith("check", "m.pyx", status=1).stderr
+    assert message in said and f"m.pyx:{line}:" in said, said
 
 
 def test_a_fault_in_a_pxd_is_reported_there(here):

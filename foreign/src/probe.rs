@@ -16,6 +16,9 @@ pub struct Answers {
     pub embeds_cpp: bool,
     /// Of the target. It holds for `wchar_t` too.
     pub is_char_unsigned: bool,
+    /// Of the target: a large struct is passed on the stack, and returned through a first parameter. Else it is passed
+    /// by the address of a copy, and returned through a register that only C can name.
+    pub puts_structs_on_stack: bool,
     /// The user's C is compiled with OpenMP, though no setting asks for it.
     pub adds_openmp: bool,
 }

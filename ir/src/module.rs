@@ -167,6 +167,8 @@ pub struct Code {
     pub positions: PrimaryMap<Position, SourceRange>,
     /// It reads, writes or calls by machine operations, whose effects on objects no pass can see.
     pub has_c_code: bool,
+    /// It is resumable, and its call runs it up to a first `yield` that the caller does not see.
+    pub starts_at_call: bool,
     pub entry: Entry,
     pub float_rules: FloatRules,
     /// The parameters come first.

@@ -44,7 +44,8 @@ typedef struct {
     PylBody borrower;       /* A frameless body, which only borrows what `body` would steal, or NULL. */
     PylResume resume;
     int is_frameless;
-    int has_receiver; /* It is a method of an extension type. */
+    int starts_at_call; /* A generator of Cython's, which converts its arguments then. */
+    int has_receiver;   /* It is a method of an extension type. */
     int parameter_count;
     int slot_count;
     PylModule *module;

@@ -77,6 +77,7 @@
 #include "cython/views.c"
 #include "cython/slices.c"
 #include "cython/view_type.c"
+#include "cython/shared_views.c"
 #include "cython/fused.c"
 #include "cython/managers.c"
 #include "cython/ufuncs.c"

@@ -49,6 +49,14 @@ cdef int of_any(int count, ...) noexcept
 cdef (int, double) of_tuple((char, own) pair) noexcept
 cdef real of_fused(real *a, doubles b, visitor c) noexcept
 
+ctypedef own alias
+ctypedef (int, int) couple
+ctypedef double[:] vector
+
+cdef alias of_aliases(alias *a, couple b, vector c, const int[:, ::1] d, signed long e) noexcept
+cdef (own, own, unsigned long long, char *) of_long_tuple() noexcept
+
+cdef double[:] some_view
 cdef doubles some_doubles
 cdef int table[4]
 cdef visitor some_visitor

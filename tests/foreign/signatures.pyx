@@ -39,3 +39,5 @@ cdef (int, double) of_tuple((char, own) pair) noexcept:
 
 cdef real of_fused(real *a, doubles b, visitor c) noexcept:
     pass
+cdef alias of_aliases(alias *a, couple b, vector c, const int[:, ::1] d, signed long e) noexcept: pass
+cdef (own, own, unsigned long long, char *) of_long_tuple() noexcept: pass

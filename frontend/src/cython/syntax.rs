@@ -46,6 +46,10 @@ pub struct Syntax {
     pub scoped_enums: FxHashMap<NodeId, Option<TypeSyntax>>,
     /// By the id of the name: the functions at the top of a file that define the methods of a `cppclass`.
     pub cpp_methods: FxHashSet<NodeId>,
+    /// Where the types start that follow `volatile`.
+    pub volatile: FxHashSet<u32>,
+    /// Each `__stdcall` or the like, with where it stands.
+    pub calling_conventions: Vec<(u32, Name)>,
     /// `from __future__ import division`.
     pub has_true_division: bool,
 }

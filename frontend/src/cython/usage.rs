@@ -23,6 +23,8 @@ pub(in crate::cython) struct Usage {
     pub overflowing: FxHashSet<Name>,
     /// Bound by something other than an assignment.
     pub opaque: FxHashSet<Name>,
+    /// Those of them whose values inference cannot follow. It does follow handlers, patterns and list comprehensions.
+    pub uninferable: FxHashSet<Name>,
     pub deleted: FxHashSet<Name>,
     /// Annotated, and never given a value.
     pub valueless: FxHashSet<Name>,
@@ -41,6 +43,8 @@ pub(in crate::cython) struct Usage {
     /// It mentions `__class__`.
     pub names_class: bool,
     pub yields: Option<crate::source::Span>,
+    /// Where it first defines a function.
+    pub defines_function: Option<crate::source::Span>,
     /// A `return` has a value.
     pub gives_value: bool,
     /// The variables of the open comprehensions, which are not the body's.
@@ -97,7 +101,16 @@ impl Usage {
         }
         if self.depth == 0 || self.nested_nonlocals.contains(&name.name) {
             self.opaque.insert(name.name);
+            self.uninferable.insert(name.name);
         }
+    }
+
+    fn bind_indirectly(&mut self, name: &Identifier) {
+        if self.depth > 0 {
+            return self.bind_opaquely(name);
+        }
+        self.bound.insert(name.name);
+        self.opaque.insert(name.name);
     }
 }
 
@@ -120,14 +133,17 @@ impl Visitor<'_> for Usage {
             {
                 self.allocated.insert(name.name);
             }
-            StmtKind::FunctionDef(def) => self.bind_opaquely(&def.name),
+            StmtKind::FunctionDef(def) => {
+                self.defines_function.get_or_insert(stmt.span);
+                self.bind_opaquely(&def.name)
+            }
             StmtKind::ClassDef(def) => self.bind_opaquely(&def.name),
             StmtKind::TypeAlias { name, .. } => self.bind_opaquely(name),
             StmtKind::Import { names, .. } | StmtKind::ImportFrom { names, .. } => {
                 names.iter().for_each(|alias| self.bind_opaquely(&alias.target));
             }
             StmtKind::Try(attempt) => {
-                attempt.handlers.iter().flat_map(|it| &it.name).for_each(|it| self.bind_opaquely(it))
+                attempt.handlers.iter().flat_map(|it| &it.name).for_each(|it| self.bind_indirectly(it))
             }
             StmtKind::Return(Some(_)) => self.gives_value |= self.depth == 0,
             StmtKind::Global(declared) if self.depth == 0 => self.globals.extend(names(declared)),
@@ -215,6 +231,7 @@ impl Visitor<'_> for Usage {
                 if self.depth <= self.comprehension_targets {
                     self.bound.insert(target.name);
                     self.opaque.insert(target.name);
+                    self.uninferable.insert(target.name);
                 }
                 self.walk_expr(cx, expr);
             }
@@ -262,14 +279,17 @@ impl Visitor<'_> for Usage {
                 self.captured.insert(identifier.name);
                 if !matches!(access, Access::Load | Access::Declare) && self.nested_nonlocals.contains(&identifier.name)
                 {
-                    let is_plain = !self.binds_opaquely && access != Access::Delete;
-                    if is_plain { &mut self.shared } else { &mut self.opaque }.insert(identifier.name);
+                    if self.binds_opaquely || access == Access::Delete {
+                        self.bind_opaquely(identifier);
+                    } else {
+                        self.shared.insert(identifier.name);
+                    }
                 }
             }
             Access::Load | Access::Declare => {}
             _ if self.comprehension_targets > 0 => {}
             Access::Delete if self.allocated.contains(&identifier.name) => {}
-            _ if self.binds_opaquely => self.bind_opaquely(identifier),
+            _ if self.binds_opaquely => self.bind_indirectly(identifier),
             Access::Delete => [&mut self.bound, &mut self.reassigned, &mut self.deleted]
                 .into_iter()
                 .for_each(|names| _ = names.insert(identifier.name)),

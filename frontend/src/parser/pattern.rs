@@ -100,6 +100,9 @@ impl Parser<'_> {
     fn closed_pattern(&mut self) -> Parsed<Pattern> {
         let start = self.start();
         let kind = match self.kind() {
+            Name if self.is_cython() && self.at_soft_keyword("NULL") => {
+                PatternKind::Value(self.name_or_attribute()?.into())
+            }
             Name if self.at_soft_keyword("_") || !matches!(self.kind_ahead(1), Dot | LeftParen) => {
                 PatternKind::As { pattern: None, name: self.capture_or_wildcard()? }
             }

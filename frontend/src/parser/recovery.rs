@@ -19,7 +19,8 @@ impl Parser<'_> {
         if !has_lexical_error {
             self.errors.push(error);
         }
-        if self.errors.len() >= MAX_ERRORS {
+        // Cython stops at the first. A source for another language level would have one on every other line.
+        if self.errors.len() >= MAX_ERRORS || self.is_cython() && !has_lexical_error {
             self.position = self.tokens.len() - 1;
         }
         self.check_orphaned_block();

@@ -11,8 +11,8 @@ use super::functions::{Definition, symbol_of};
 use super::machine::{ZERO, int, register, sized};
 use crate::late::ENCLOSURE_MARK;
 
-fn letter(ty: &CType) -> char {
-    match register(ty) {
+fn letter(ty: Type) -> char {
+    match ty {
         Type::Ptr => 'p',
         Type::I64 => 'l',
         Type::F32 => 'f',
@@ -55,9 +55,11 @@ impl<'a> TypedBody<'_, '_, 'a> {
     }
 
     fn call_at(&mut self, address: Operand, signature: &Signature, arguments: &[Operand]) -> Operand {
-        let letters: String = signature.passed_types().iter().map(letter).collect();
+        let words = self.words_of(signature);
+        let (letters, arguments): (String, _) =
+            (words.iter().map(|it| letter(it.0)).collect(), self.spread(&words, arguments));
         let op = if letters.is_empty() { Op::CallIndirect } else { Op::CallTyped(letters.into()) };
-        self.emit_call(op, &[&[address], arguments].concat(), signature.returned_type().map(register))
+        self.emit_call(op, &[vec![address], arguments].concat(), signature.returned_type().map(register))
     }
 
     fn pack_optional(&mut self, signature: &Signature, arguments: &[Operand]) -> Operand {
@@ -69,8 +71,9 @@ impl<'a> TypedBody<'_, '_, 'a> {
         self.write(Type::I32, options, 0, int(arguments.len() as i64));
         for ((&argument, offset), parameter) in arguments.iter().zip(offsets).zip(signature.optional()) {
             let place = self.offset(options, sized(offset));
-            let is_address = parameter.ty.is_object() || self.declared.holds_cpp_class(&parameter.ty);
-            self.store_at(place, if is_address { &CType::Null } else { &parameter.ty }, argument);
+            let ty = parameter.ty.sliced();
+            let is_address = ty.is_object() || self.declared.holds_cpp_class(&ty);
+            self.store_at(place, if is_address { &CType::Null } else { &ty }, argument);
         }
         options
     }
@@ -90,8 +93,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 _ => self.argument(operand),
             };
         }
-        // A body in Cython has no way to reach what is passed for `...`.
-        passed.truncate(signature.parameters.len());
+
         let (optional, instance) = (passed.split_off(signature.required().len()), passed.first().copied());
         passed.extend(signature.is_cpdef.then(|| int(matches!(target, Target::Function { skips_dispatch: true, .. }))));
         passed.extend((signature.optional_count > 0).then(|| self.pack_optional(signature, &optional)));

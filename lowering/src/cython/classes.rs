@@ -3,8 +3,8 @@
 use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::declare::Class;
 use pyrolith_frontend::cython::declare::size_constant;
-use pyrolith_frontend::cython::types::{ClassId, FunctionId, Signature, Type as CType};
-use pyrolith_frontend::tree::Constant;
+use pyrolith_frontend::cython::types::{ClassId, FunctionId, Type as CType};
+use pyrolith_frontend::tree::{Constant, Expr};
 use pyrolith_ir::{self as ir, Operand, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
@@ -53,7 +53,9 @@ fn description(name: String, class: &Class, inherited_slots: usize) -> Constant 
     let place = |offset: Option<Size>| offset.map_or(number(None), size_constant);
     let fields = class.attributes.iter().map(|it| &it.field);
     let special = |name: &str| place(fields.clone().find(|it| it.name == name).map(|it| it.offset));
-    let objects = fields.clone().filter(|it| it.ty.is_object() && it.name != "__weakref__");
+    let is_slice = |ty: &CType| class.is_shared && ty.is_view();
+    let objects = fields.clone().filter(|it| it.ty.is_object() && !is_slice(&it.ty) && it.name != "__weakref__");
+    let slices = fields.clone().filter(|it| is_slice(&it.ty));
     let cannot_cycle = |ty: &CType| ty.is_python_string() || ty.is_any_of(&["int", "float", "bool"]);
     Constant::Tuple(vec![
         Constant::string(name.as_str().into()),
@@ -67,10 +69,11 @@ fn description(name: String, class: &Class, inherited_slots: usize) -> Constant 
         Constant::Tuple(objects.map(|it| size_constant(it.offset)).collect()),
         number(Some(inherited_slots as u32)),
         number(Some(options.freelist)),
+        Constant::Tuple(slices.map(|it| size_constant(it.offset)).collect()),
     ])
 }
 
-impl TypedBody<'_, '_, '_> {
+impl<'a> TypedBody<'_, '_, 'a> {
     /// The address of a class's `PylClass`.
     pub(super) fn class_record(&mut self, class: ClassId) -> Operand {
         self.unit.c.used_classes.insert(class);
@@ -113,21 +116,7 @@ impl TypedBody<'_, '_, '_> {
         })
     }
 
-    /// The address of what calls a method as one that has the signature `inherited`.
-    fn adapted(&mut self, id: FunctionId, inherited: &Signature) -> Operand {
-        let own = &self.declared.functions[id].signature;
-        if (own.is_cpdef, own.optional_count > 0) == (inherited.is_cpdef, inherited.optional_count > 0) {
-            return self.function_address(id);
-        }
-        self.thunk(&id.name, Definition::forwarding(inherited), |this, mut passed| {
-            let options = (inherited.optional_count > 0).then(|| passed.pop()).flatten();
-            passed.extend((own.is_cpdef && !inherited.is_cpdef).then_some(ZERO));
-            passed.extend((own.optional_count > 0).then(|| options.unwrap_or(ZERO)));
-            this.call_own(id, &passed)
-        })
-    }
-
-    pub(super) fn make_class(&mut self, id: ClassId) {
+    pub(super) fn make_class(&mut self, id: ClassId, methods: &'a [Expr]) {
         let class = &self.declared.classes[id];
         class.root.into_iter().chain(class.base).for_each(|ancestor| self.import_class(ancestor));
         let slots = [
@@ -154,11 +143,11 @@ impl TypedBody<'_, '_, '_> {
             let slot = self.slot(id, function);
             self.runtime(RuntimeFunction::CSpecialSlot, &[record, Operand::Int(number), slot]);
         }
-        for (position, (signature, function)) in (0..).zip(&class.slots) {
-            if self.declared.functions[*function].class == Some(id) {
-                let (address, table) = (self.adapted(*function, signature), self.class_table(id));
-                self.write(Type::Ptr, table, 8 * position, address);
-            }
+        let declared = self.declared;
+        let own = (0..).zip(&class.slots).filter(|(_, slot)| declared.functions[slot.1].class == Some(id));
+        for ((position, _), method) in own.zip(methods) {
+            let (address, table) = (self.operand(method), self.class_table(id));
+            self.write(Type::Ptr, table, 8 * position, address);
         }
     }
 }

@@ -67,6 +67,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 let address = self.operand(value);
                 self.retain(address)
             }
+            &Conversion::ToSlice { leaves } => self.new_slice(value, leaves),
+            Conversion::FromSlice => self.returned_view(value, super::slices::view_of(to)),
             &Conversion::Acquire { is_writable } => self.acquire(value, super::slices::view_of(to), is_writable),
         }
     }

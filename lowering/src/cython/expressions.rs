@@ -81,7 +81,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 self.retain(address)
             }
             &Op::ClassRecord(class) => self.class_record(class),
-            &Op::Function(id) => self.function_address(id),
+            &Op::Function(id, convention) => self.entrance(id, ty.signature().expect("it is a function"), convention),
             &Op::VirtualFunction(id) => {
                 let instance = self.borrow(&operands[0]);
                 self.virtual_address(instance, id)
@@ -165,6 +165,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
 
     fn effect(&mut self, op: &'a Op, operands: &'a [Expr]) {
         match *op {
+            Op::Assign if self.holds_slice(&operands[1]) => self.store_slice(&operands[0], &operands[1]),
             Op::Assign => {
                 let (value, place) = (self.operand(&operands[0]), self.writable_place(&operands[1]));
                 self.note_assignment(&operands[1], place);
@@ -180,7 +181,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             Op::Clear => self.clear(&operands[0]),
             Op::DescribeParameter(position, name) => self.describe_parameter(position, name),
             Op::BeginModule { ref encoding } => self.begin_module(encoding),
-            Op::MakeClass(class) => self.make_class(class),
+            Op::MakeClass(class) => self.make_class(class, operands),
             Op::ImportAll => self.c.imports = Some(self.gap()),
             _ => unreachable!("{op:?} stands only in its own place of a statement"),
         }

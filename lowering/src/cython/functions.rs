@@ -1,7 +1,7 @@
 //! Defines C functions: their entries, their parameters and their exits.
 
 use pyrolith_frontend::cython::typed::Op;
-use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Signature, Type as CType};
+use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Signature, Type as CType, View};
 use pyrolith_frontend::source::Span;
 use pyrolith_frontend::tree::{Expr, ExprKind, StmtKind};
 use pyrolith_ir::{Condition, EntityRef, Entry, Function, Name, Operand, PythonOp, Terminator, Type};
@@ -245,10 +245,10 @@ impl<'a> TypedBody<'_, '_, 'a> {
     }
 
     /// The address of its record. The owner of a default lasts for the process.
-    pub(super) fn view_parameter(&mut self, position: u32, default: Option<&'a Expr>) -> Operand {
+    pub(super) fn view_parameter(&mut self, position: u32, view: &View, default: Option<&'a Expr>) -> Operand {
         let Some(default) = default else { return self.passed(position) };
         self.optional(position, Type::Ptr, |this, place| match place {
-            Some(place) => this.read(Type::Ptr, place, 0),
+            Some(slice) => this.record_of_slice(slice, view),
             None => this.scoped(|this| this.record(default)),
         })
     }

@@ -1,7 +1,7 @@
 //! How a module starts, and what it takes from the modules that it cimports: classes, C variables and C functions.
 
-use pyrolith_frontend::cython::declare::{OWN_MODULE, Storage, has_own_convention};
-use pyrolith_frontend::cython::types::{ClassId, FunctionId, Type as CType, VariableId};
+use pyrolith_frontend::cython::declare::{OWN_MODULE, Storage, Variable};
+use pyrolith_frontend::cython::types::{ClassId, FunctionId, VariableId};
 use pyrolith_ir::{Operand, PythonOp, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
@@ -15,8 +15,9 @@ impl TypedBody<'_, '_, '_> {
         let has_run = self.runtime(RuntimeFunction::CModuleBegin, &[encoding]);
         let has_run = self.is_nonzero(Type::I32, has_run);
         self.when(has_run, Self::leave_function);
+        let holds_object = |it: &Variable| it.ty.is_object() && !(it.is_exported && it.ty.is_view());
         for (id, _) in
-            self.declared.variables.iter().filter(|(_, it)| it.storage == Storage::Static && it.ty.is_object())
+            self.declared.variables.iter().filter(|(_, it)| it.storage == Storage::Static && holds_object(it))
         {
             let (none, place) = (self.none(), self.variable_address(id, &[]));
             let none = self.value(PythonOp::Surrender, &[none]);
@@ -52,16 +53,13 @@ impl TypedBody<'_, '_, '_> {
             (None, Some(module)) if module != OWN_MODULE => (declared.modules[module].name, id.name),
             _ => return,
         };
-        let attributes =
-            declared.ancestors(id).flat_map(|it| &declared.classes[it].attributes).map(|it| it.field.ty.clone());
-        let mut types = attributes.chain(class.slots.iter().map(|(signature, _)| CType::Function(signature.clone())));
         let is_cythons = class.foreign.is_none();
-        let is_ours = is_cythons && types.any(|ty| has_own_convention(&ty));
+
         let size = if is_cythons && class.root.is_none() { class.size } else { 0.into() };
         let ([module, name], record) = ([module, name].map(|it| self.bytes(it.as_bytes())), self.class_record(id));
         self.runtime(
             RuntimeFunction::CClassImport,
-            &[record, module, name, sized(size), int(is_cythons && !class.slots.is_empty()), int(is_ours)],
+            &[record, module, name, sized(size), int(is_cythons && !class.slots.is_empty())],
         );
     }
 

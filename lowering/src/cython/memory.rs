@@ -118,6 +118,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let variable = &self.declared.variables[id];
         if variable.is_slice() {
             super::slices::variable_size(super::slices::view_of(&variable.ty)).into()
+        } else if variable.is_exported {
+            self.extent_of(&variable.ty.sliced())
         } else {
             self.extent_of(&variable.ty)
         }

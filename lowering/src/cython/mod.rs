@@ -8,6 +8,7 @@ mod arithmetic;
 mod calls;
 mod classes;
 mod complex;
+mod conventions;
 mod conversions;
 mod cpp;
 mod debug;
@@ -30,7 +31,7 @@ use std::ops::{Deref, DerefMut};
 use indexmap::IndexSet;
 use pyrolith_foreign::Size;
 use pyrolith_frontend::cython::declare::Declarations;
-use pyrolith_frontend::cython::typed::{Op, Owned};
+use pyrolith_frontend::cython::typed::{Convention, Op, Owned};
 use pyrolith_frontend::cython::types::{ClassId, FunctionId, VariableId};
 use pyrolith_frontend::tree::{ExprKind, Identifier, Name, Stmt, StmtKind};
 use pyrolith_ir::{Block, Operand};
@@ -52,6 +53,8 @@ pub struct Shared {
     used_classes: FxHashSet<ClassId>,
     imported_functions: IndexSet<FunctionId>,
     imported_variables: IndexSet<VariableId>,
+    /// What leads to a function, by its convention and its hidden parameters.
+    entrances: FxHashMap<(FunctionId, Convention, (bool, bool)), Operand>,
     /// For a function that gives a status: one that calls it and is really `void`.
     void_functions: FxHashMap<FunctionId, Operand>,
     descriptions: IndexSet<String>,
@@ -125,6 +128,12 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 (ExprKind::Name(name), Some((Op::Heap, _))) => self.c.heap = Some((*name, self.gap())),
                 _ => return self.define_function(value),
             },
+            StmtKind::Expr(mark) if matches!(mark.op(), Some((Op::Ready, _))) => {
+                let (code, none) = (self.code, self.none());
+                self.unit.module.codes[code].starts_at_call = true;
+                let sent = self.at(statement.span).yield_value(none);
+                self.release(sent);
+            }
             StmtKind::Managed { manager, body, .. } => match manager.op() {
                 Some((&Op::Gil { is_held }, _)) => self.gil_block(is_held, body),
                 Some((Op::Owning(objects), _)) => self.owning_block(objects, body),

@@ -1,14 +1,15 @@
 //! Memoryviews that are no objects.
 //!
 //! A *record* is a few words: the data pointer, the shape, the strides, and the *owner*, which is the view object that
-//! keeps the items alive. A local variable is a record and a flag that says whether it is bound, and a C function takes
-//! the address of one. Slicing works on these words, so it takes no allocation, no reference and no GIL.
+//! keeps the items alive. If an axis may be indirect, the suboffsets follow. A local variable is a record and a flag that
+//! says whether it is bound, and a C function takes the address of one. Slicing works on these words, so it takes no
+//! allocation, no reference and no GIL. The owner may be another module's, whose geometry cannot be read.
 
 use pyrolith_frontend::analysis::Binding;
 use pyrolith_frontend::cython::declare::Storage;
 use pyrolith_frontend::cython::typed::{Conversion, Op};
 use pyrolith_frontend::cython::types::{Order, Type as CType, View};
-use pyrolith_frontend::tree::{Constant, Expr, ExprKind, Identifier};
+use pyrolith_frontend::tree::{Constant, Expr, ExprKind, Identifier, Name};
 use pyrolith_ir::{Condition, Operand, PythonOp, Type};
 use pyrolith_runtime_api::RuntimeFunction;
 
@@ -26,6 +27,8 @@ pub enum Slice {
     /// A view object, or `None`.
     Object(Operand),
     Parts(Parts),
+    /// The address of a slice in Cython's layout.
+    Cythons(Operand),
 }
 
 #[derive(Clone)]
@@ -34,6 +37,8 @@ pub struct Parts {
     pub data: Operand,
     /// The length and the stride of each.
     pub axes: Vec<[Operand; 2]>,
+    /// Empty unless an axis may be indirect.
+    pub suboffsets: Vec<Operand>,
 }
 
 /// What is done with a memoryview.
@@ -60,8 +65,12 @@ fn owner_at(view: &View) -> u32 {
     8 + 16 * view.dimensions
 }
 
+fn suboffset_count(view: &View) -> u32 {
+    if view.may_be_indirect == 0 { 0 } else { view.dimensions }
+}
+
 pub fn record_size(view: &View) -> u32 {
-    owner_at(view) + 8
+    owner_at(view) + 8 + 8 * suboffset_count(view)
 }
 
 pub fn variable_size(view: &View) -> u32 {
@@ -72,6 +81,10 @@ pub fn variable_size(view: &View) -> u32 {
 fn request(view: &View, is_writable: bool) -> Operand {
     let axes = u32::from(view.may_be_indirect) << 8 | u32::from(view.is_indirect) << 16;
     int(view.order as u32 | u32::from(is_writable) << 2 | u32::from(view.casts) << 3 | axes)
+}
+
+fn unbound(variable: Name) -> String {
+    format!("local variable '{variable}' referenced before assignment")
 }
 
 fn keeper(variable: &Expr) -> &Identifier {
@@ -85,6 +98,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
     /// Whether a memoryview has no object unless one is made.
     pub(super) fn is_made_of_parts(&self, view: &Expr) -> bool {
         match view.op() {
+            _ if self.holds_slice(view) => true,
             Some((&Op::Variable(id), _)) => self.declared.variables[id].is_slice(),
             Some((Op::Parameter(_) | Op::ViewSlice(..) | Op::Transpose, _)) => matches!(view.ty(), CType::View(_)),
             _ => false,
@@ -93,16 +107,13 @@ impl<'a> TypedBody<'_, '_, 'a> {
 
     pub(super) fn slice(&mut self, view: &'a Expr, usage: Use) -> Slice {
         self.placed(view.span, |this| match view.op() {
+            _ if this.holds_slice(view) => this.stored_slice(view, usage),
             Some((&Op::Variable(id), _)) if this.is_made_of_parts(view) => {
                 let (address, ty) = (this.place(view), view_of(view.ty()));
                 if usage != (Use::Look { checks_bound: false }) && matches!(view.ty(), CType::View(_)) {
                     let flag = this.read(Type::I64, address, record_size(ty));
                     let is_unbound = this.is_zero(Type::I64, flag);
-                    this.raise_if(
-                        is_unbound,
-                        "UnboundLocalError",
-                        &format!("local variable '{}' referenced before assignment", id.name),
-                    );
+                    this.raise_if(is_unbound, "UnboundLocalError", &unbound(id.name));
                 }
                 if usage == Use::Pass && this.declared.variables[id].storage != Storage::Local && !this.c.lacks_gil {
                     // A closure could rebind the variable meanwhile.
@@ -112,7 +123,9 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 }
                 Slice::Record(address)
             }
-            Some((&Op::Parameter(position), default)) => Slice::Record(this.view_parameter(position, default.first())),
+            Some((&Op::Parameter(position), default)) => {
+                Slice::Record(this.view_parameter(position, view_of(view.ty()), default.first()))
+            }
             Some((Op::ViewSlice(selectors, checks), [whole, numbers @ ..])) => {
                 Slice::Parts(this.view_slice(whole, selectors, numbers, *checks))
             }
@@ -132,8 +145,32 @@ impl<'a> TypedBody<'_, '_, 'a> {
         })
     }
 
+    fn stored_slice(&mut self, place: &'a Expr, usage: Use) -> Slice {
+        let address = self.place(place);
+        if self.unit.analysis.directives.is_on("initializedcheck", Some(place.span.start)) {
+            let owner = self.read_field(Type::Ptr, address, "PylSlice.owner");
+            let is_unset = self.is_zero(Type::Ptr, owner);
+            match place.op() {
+                Some((Op::Variable(id), _)) => self.raise_if(is_unset, "UnboundLocalError", &unbound(id.name)),
+                _ => self.raise_if(is_unset, "AttributeError", "Memoryview is not initialized"),
+            }
+        }
+        if usage == Use::Pass && !self.c.lacks_gil {
+            // Other code could assign to the place meanwhile.
+            let owner = self.owner(&Slice::Cythons(address), view_of(place.ty()));
+            let owner = self.retain(owner);
+            self.keep(owner);
+        }
+        Slice::Cythons(address)
+    }
+
     pub(super) fn owner(&mut self, slice: &Slice, view: &View) -> Operand {
         match *slice {
+            Slice::Cythons(address) => {
+                let owner = self.read_field(Type::Ptr, address, "PylSlice.owner");
+                let (is_unset, none) = (self.is_zero(Type::Ptr, owner), self.constant_address(&Constant::None));
+                self.select(Type::Ptr, is_unset, none, owner)
+            }
             Slice::Record(address) => self.read(Type::Ptr, address, owner_at(view)),
             Slice::Object(owner) | Slice::Parts(Parts { owner, .. }) => owner,
         }
@@ -155,6 +192,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let address = match *slice {
             Slice::Record(address) => address,
             Slice::Object(object) => self.geometry(object, "PylGeometry.data"),
+            Slice::Cythons(address) => self.field(address, "PylSlice.data"),
             Slice::Parts(Parts { data, .. }) => return data,
         };
         self.read(Type::Ptr, address, 0)
@@ -165,6 +203,9 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let record = match slice {
             &Slice::Object(object) => {
                 return self.geometry(object, if is_strides { "PylGeometry.strides" } else { "PylGeometry.shape" });
+            }
+            &Slice::Cythons(address) => {
+                return self.field(address, if is_strides { "PylSlice.strides" } else { "PylSlice.shape" });
             }
             &Slice::Record(address) => address,
             Slice::Parts(parts) => self.new_record(parts, view),
@@ -177,6 +218,17 @@ impl<'a> TypedBody<'_, '_, 'a> {
             return parts.axes[axis as usize][usize::from(is_stride)];
         }
         let words = self.axes(slice, view, is_stride);
+        self.read(Type::I64, words, 8 * axis)
+    }
+
+    /// Of a memoryview that may be indirect.
+    pub(super) fn suboffset(&mut self, slice: &Slice, view: &View, axis: u32) -> Operand {
+        let words = match slice {
+            &Slice::Record(address) => self.offset(address, int(owner_at(view) + 8)),
+            &Slice::Object(object) => self.geometry(object, "PylGeometry.suboffsets"),
+            &Slice::Cythons(address) => self.field(address, "PylSlice.suboffsets"),
+            Slice::Parts(parts) => return parts.suboffsets[axis as usize],
+        };
         self.read(Type::I64, words, 8 * axis)
     }
 
@@ -206,7 +258,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let axes = (0..view.dimensions)
             .map(|axis| [false, true].map(|is_stride| self.axis_word(&slice, view, axis, is_stride)))
             .collect();
-        Parts { owner, data: self.items(&slice), axes }
+        let suboffsets = (0..suboffset_count(view)).map(|axis| self.suboffset(&slice, view, axis)).collect();
+        Parts { owner, data: self.items(&slice), axes, suboffsets }
     }
 
     /// Word by word, so that a record can stay in registers.
@@ -217,9 +270,12 @@ impl<'a> TypedBody<'_, '_, 'a> {
             self.write(Type::I64, address, axes_at(view, true) + 8 * axis, stride);
         }
         self.write(Type::Ptr, address, owner_at(view), parts.owner);
+        for (axis, &suboffset) in (1..).zip(&parts.suboffsets) {
+            self.write(Type::I64, address, owner_at(view) + 8 * axis, suboffset);
+        }
     }
 
-    fn new_record(&mut self, parts: &Parts, view: &View) -> Operand {
+    pub(super) fn new_record(&mut self, parts: &Parts, view: &View) -> Operand {
         let address = self.room(record_size(view));
         self.write_record(address, parts, view);
         address
@@ -238,14 +294,16 @@ impl<'a> TypedBody<'_, '_, 'a> {
         self.write(Type::I64, target, record_size(view), flag);
     }
 
-    /// One that may be indirect is always the whole of its owner.
     pub(super) fn view_object(&mut self, expr: &'a Expr, view: &View) -> Operand {
-        if view.may_be_indirect != 0 {
-            let owner = self.view_owner(expr);
-            return self.retain(owner);
-        }
-        let record = self.record(expr);
-        self.runtime(RuntimeFunction::CViewKeep, &[record, int(view.dimensions)])
+        let (record, description) = (self.record(expr), self.kept_description(view));
+        let arguments = [record, int(view.dimensions), int(view.may_be_indirect != 0), description];
+        self.runtime(RuntimeFunction::CViewKeep, &arguments)
+    }
+
+    /// For the object that a memoryview gets if its owner is another module's. An item that converts to no object
+    /// counts as its bytes.
+    pub(super) fn kept_description(&mut self, view: &View) -> Operand {
+        if self.declared.is_describable(&view.item) { self.item_description(view, view.is_const) } else { ZERO }
     }
 
     fn item_description(&mut self, view: &View, is_const: bool) -> Operand {
@@ -273,6 +331,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             owner: self.constant_address(&Constant::None),
             data: ZERO,
             axes: vec![[ZERO; 2]; view.dimensions as usize],
+            suboffsets: vec![int(-1); suboffset_count(view) as usize],
         };
         self.write_record(address, &parts, view);
         self.write(Type::I64, address, record_size(view), ZERO);

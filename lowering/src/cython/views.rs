@@ -83,9 +83,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             self.raise_with(is_outside, |this| _ = this.runtime(RuntimeFunction::CRaiseIndex, &[int(axis)]));
             address = self.element(address, position, stride);
             if ty.may_be_indirect != 0 {
-                let owner = self.owner(&slice, ty);
-                let offsets = self.geometry(owner, "PylGeometry.suboffsets");
-                let offset = self.read(Type::I64, offsets, 8 * axis);
+                let offset = self.suboffset(&slice, ty, axis);
                 let is_direct = self.is_negative(Type::I64, offset);
                 address = self.fork(Type::Ptr, is_direct, |this, is_direct| {
                     if is_direct {
@@ -164,6 +162,6 @@ impl<'a> TypedBody<'_, '_, 'a> {
             data = if first == ZERO { data } else { self.element(data, first, stride) };
             axis += 1;
         }
-        Parts { owner, data, axes }
+        Parts { owner, data, axes, suboffsets: Vec::new() }
     }
 }

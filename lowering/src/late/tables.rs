@@ -98,7 +98,7 @@ fn marshalled(unit: &Unit, slot_counts: &SecondaryMap<CodeId, u32>) -> Vec<u8> {
 }
 
 fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
-    out.tuple(17);
+    out.tuple(18);
     out.text(&code.name);
     out.text(&code.qualified_name);
     match code.docstring {
@@ -118,6 +118,7 @@ fn write_code(out: &mut Marshal, code: &Code, slot_count: u32) {
     out.byte_string(&line_table(code));
     out.number(slot_count);
     out.number((code.entry == Entry::Frameless).into());
+    out.number(code.starts_at_call.into());
     out.text(&code.other_file.unwrap_or_default());
     out.byte_string(&outline(&code.outline));
 }

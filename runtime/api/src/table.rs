@@ -11,6 +11,7 @@ const CLASS: Kind = Pointer("PylClass *");
 const FRAME: Kind = Pointer("PylFrame *");
 const GLOBAL: Kind = Pointer("PylGlobal *");
 const MEMBER: Kind = Pointer("PylMember *");
+const SLICE: Kind = Pointer("PylSlice *");
 const MUTEX: Kind = Pointer("uint32_t *");
 const OBJECTS: Kind = Pointer("PyObject **");
 const SLOT: Kind = Pointer("PylSlot *");
@@ -407,6 +408,8 @@ runtime_functions! {
     ) -> Void, NOGIL;
     CCopy pyl_c_copy(target: ADDRESS, source: Pointer("const void *"), size: Size) -> Void, NOGIL;
     CZero pyl_c_zero(target: ADDRESS, size: Size) -> Void, NOGIL;
+    /// After it, whatever lies in memory is read again.
+    CForgetMemory pyl_c_forget_memory() -> Void, NOGIL;
     /// Of a str, a dict, a set or `None`.
     CHasItems pyl_c_has_items(object: Borrow) -> Int, NOGIL;
     CStringLength pyl_c_string_length(string: TEXT, limit: Size) -> Size, NOGIL;
@@ -488,6 +491,11 @@ runtime_functions! {
     CCharsToObject pyl_c_chars_to_object(start: TEXT, length: Size, kind: Int) -> Owned, ANY;
     /// Bytes. A negative bound counts from the terminator, and so does the largest `stop`.
     CSliceToDecode pyl_c_slice_to_decode(string: TEXT, start: Size, stop: Size) -> Owned, ANY;
+    CWideStringLength pyl_c_wide_string_length(string: Pointer("const wchar_t *")) -> Size, NOGIL;
+    /// With the greatest `stop`, it ends at a zero.
+    CWideStringToObject pyl_c_wide_string_to_object(
+        string: Pointer("const wchar_t *"), start: Size, stop: Size,
+    ) -> Owned, ANY;
     CValueToObject pyl_c_value_to_object(description: Borrow, address: TEXT) -> Owned, ANY;
     CArrayToList pyl_c_array_to_list(description: Borrow, address: TEXT) -> Owned, ANY;
     /// Every `step`th of the items that lie within `reach` items of `start`.
@@ -588,8 +596,9 @@ runtime_functions! {
 
     /// `root` is the first ancestor that Cython did not lay out, or NULL. `description` is (name, options,
     /// size, offset of the table, its length, offset of the weak references, offset of the dict, whether instances can
-    /// be in a cycle, offsets of the objects, length of the base's table, length of the freelist). `functions` holds
-    /// the six slots below, and then `__getbuffer__`, `__releasebuffer__`, `__cinit__` and `__dealloc__`.
+    /// be in a cycle, offsets of the objects, length of the base's table, length of the freelist, offsets of the
+    /// slices). `functions` holds the six slots below, and then `__getbuffer__`, `__releasebuffer__`, `__cinit__` and
+    /// `__dealloc__`.
     CClassNew pyl_c_class_new(
         module: Module, record: CLASS, base: CLASS, root: CLASS, description: Borrow, functions: Pointer("void **"),
     ) -> Int, ANY;
@@ -624,10 +633,10 @@ runtime_functions! {
     CClassMembers pyl_c_class_members(record: CLASS, construct: ADDRESS, destroy: ADDRESS) -> Int, ANY;
     CClassPickle pyl_c_class_pickle(record: CLASS, attributes: Borrow, get: ADDRESS, set: ADDRESS) -> Int, ANY;
     /// What a `class` statement calls as its metaclass, to move its namespace into the type. `is_ordered` stands for
-    /// `total_ordering`.
-    CClassFiller pyl_c_class_filler(record: CLASS, is_ordered: Int) -> Owned, ANY;
+    /// `total_ordering`. An early one has only some methods, and the real statement follows.
+    CClassFiller pyl_c_class_filler(record: CLASS, is_ordered: Int, is_early: Int) -> Owned, ANY;
     CClassImport pyl_c_class_import(
-        module: Module, record: CLASS, module_name: TEXT, name: TEXT, size: Size, needs_table: Int, needs_pyrolith: Int,
+        module: Module, record: CLASS, module_name: TEXT, name: TEXT, size: Size, needs_table: Int,
     ) -> Int, ANY;
     /// A function of (class, fields, defaults by name, options), where each field is (name, type, is keyword-only). It
     /// gives `__dataclass_fields__`, `__dataclass_params__` and `__match_args__`.
@@ -640,8 +649,19 @@ runtime_functions! {
     /// `flags` has the order (1 for C, 2 for Fortran), 4 if it must be writable, and 8 to ignore the
     /// format. Its second byte has a bit for each axis that may be indirect, and its third for each that must.
     CViewFrom pyl_c_view_from(object: Borrow, description: Borrow, dimensions: Int, flags: Int) -> Owned, ANY;
-    /// The object for a slice, which lies in words: its data, its shape, its strides, and the view that it is part of.
-    CViewKeep pyl_c_view_keep(slice: Pointer("const void *"), dimensions: Int) -> Owned, ANY;
+    /// The object for a record, which lies in words: its data, its shape, its strides, the view that it is part of, and
+    /// its suboffsets if it has them. The description may be NULL, and is needed only if that view is another module's.
+    CViewKeep pyl_c_view_keep(
+        record: Pointer("const void *"), dimensions: Int, has_suboffsets: Int, description: Borrow,
+    ) -> Owned, ANY;
+    /// What Cython's code can take for the owner of a slice, in place of this view or `None`. It lasts as long.
+    CSliceOwner pyl_c_slice_owner(view: Borrow) -> ADDRESS, NOGIL;
+    /// Puts a slice that borrows its owner in a place that holds its own.
+    CSliceStore pyl_c_slice_store(place: SLICE, slice: SLICE) -> Void, RUNS | LOOKS | NOGIL;
+    /// Fills a slice with what a function has returned, which it releases. That is NULL if the function has failed.
+    CSliceOfResult pyl_c_slice_of_result(slice: SLICE, view: Borrow) -> Void, RUNS | LOOKS | NOGIL;
+    /// The reverse.
+    CViewOfResult pyl_c_view_of_result(slice: SLICE, dimensions: Int, description: Borrow) -> Owned, ANY;
     /// The view of a buffer variable, which each assignment turns to another object. If that fails, it keeps the old
     /// one.
     CViewOfNothing pyl_c_view_of_nothing(description: Borrow) -> Owned, ANY;

@@ -25,6 +25,7 @@ enum {
     PYL_CODE_LINE_TABLE,
     PYL_CODE_SLOT_COUNT,
     PYL_CODE_IS_FRAMELESS,
+    PYL_CODE_STARTS_AT_CALL,
     PYL_CODE_OTHER_FILE,
     PYL_CODE_OUTLINE,
 };
@@ -334,6 +335,7 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
         entry->plain_count =
             entry->parameter_count == code->co_argcount && code->co_flags & CO_OPTIMIZED ? code->co_argcount : -1;
         entry->is_frameless = pyl_code_number(fields, PYL_CODE_IS_FRAMELESS);
+        entry->starts_at_call = pyl_code_number(fields, PYL_CODE_STARTS_AT_CALL);
         entry->has_receiver = 0;
         entry->borrower = entry->is_frameless && !is_resumable ? (PylBody)module->bodies[index] : NULL;
         entry->body = is_resumable      ? pyl_generator_new

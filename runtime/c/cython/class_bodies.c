@@ -104,8 +104,7 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
             status = pyl_c_class_set(record, "__doc__", Py_NewRef(value));
         } else if (strcmp(text, "__cinit__") == 0) {
             record->python_cinit = pyl_c_method_of(Py_NewRef(value));
-        } else if (PyFunction_Check(value) &&
-                   (!strcmp(text, "__init_subclass__") || !strcmp(text, "__class_getitem__"))) {
+        } else if (PyFunction_Check(value) && !strcmp(text, "__class_getitem__")) {
             status = pyl_c_class_set(record, text, PyClassMethod_New(value));
         } else {
             status = pyl_c_class_set(record, text, pyl_c_member_for(record->type, key, value));
@@ -113,17 +112,19 @@ static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
         if (status < 0)
             return NULL;
     }
-    if (PyDict_GetItemString(members, "__eq__") && !PyDict_GetItemString(members, "__hash__") &&
+    if (PyDict_GetItemString(members, "__eq__") && !PyDict_GetItemString(record->type->tp_dict, "__hash__") &&
         pyl_c_class_set(record, "__hash__", Py_NewRef(Py_None)) < 0)
         return NULL;
     if (pyl_c_class_name_members(record->type, members) < 0)
         return NULL;
-    return pyl_c_class_finish(record) < 0 ? NULL : Py_NewRef(record->type);
+    int status = record->is_early ? pyl_c_class_set_slots(record) : pyl_c_class_finish(record);
+    return status < 0 ? NULL : Py_NewRef(record->type);
 }
 
-PYL_API PyObject *pyl_c_class_filler(PylClass *record, int is_ordered) {
+PYL_API PyObject *pyl_c_class_filler(PylClass *record, int is_ordered, int is_early) {
     static PyMethodDef definition = {"fill_class", pyl_c_class_fill, METH_VARARGS, NULL};
     record->is_ordered = is_ordered;
+    record->is_early = is_early;
     PyObject *capsule = PyCapsule_New(record, NULL, NULL);
     PyObject *filler = capsule ? PyCFunction_New(&definition, capsule) : NULL;
     Py_XDECREF(capsule);

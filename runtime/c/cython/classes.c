@@ -19,8 +19,7 @@ enum {
 
 _Static_assert(sizeof(PylClass) <= 320, "generated code has room for the record");
 
-/* The dict of each class that Pyrolith has made has this key. */
-#define PYL_C_LAYOUT_MARK "__pyrolith_layout_3__"
+static void pyl_c_slice_clear(PylSlice *slice);
 
 /* So many freed instances of each class are kept for reuse, if it does not ask for more. */
 #define PYL_C_LEAST_SPARES 4
@@ -65,7 +64,8 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         Py_ssize_t offset = pyl_c_number_at(description, (int[]){3, 5, 6}[i]);
         offsets[i] = offset < 0 ? 0 : start + offset;
     }
-    PyObject *objects = PyTuple_GET_ITEM(description, 8);
+    PyObject *objects = PyTuple_GET_ITEM(description, 8), *slices = PyTuple_GET_ITEM(description, 11);
+    size_t offset_count = (size_t)(PyTuple_GET_SIZE(objects) + PyTuple_GET_SIZE(slices));
     *record = (PylClass){
         .size = start + own_size,
         .globals = pyl_c_module_globals(module),
@@ -75,8 +75,9 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         .table_offset = offsets[0],
         .weak_offset = offsets[1],
         .dict_offset = offsets[2],
-        .object_offsets = (Py_ssize_t *)PyMem_RawCalloc((size_t)PyTuple_GET_SIZE(objects) + 1, sizeof(Py_ssize_t)),
+        .object_offsets = (Py_ssize_t *)PyMem_RawCalloc(offset_count + 1, sizeof(Py_ssize_t)),
         .object_count = PyTuple_GET_SIZE(objects),
+        .slice_count = PyTuple_GET_SIZE(slices),
         .get_buffer = (getbufferproc)functions[6],
         .initialize = (int (*)(PyObject *))functions[8],
         .finalize = (void (*)(PyObject *))functions[9],
@@ -88,6 +89,8 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
         return PyErr_NoMemory(), -1;
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         record->object_offsets[i] = start + pyl_c_number_at(objects, i);
+    for (Py_ssize_t i = 0; i < record->slice_count; i++)
+        record->object_offsets[record->object_count + i] = start + pyl_c_number_at(slices, i);
 
     int options = record->options;
     int is_collected =
@@ -123,8 +126,7 @@ PYL_API int pyl_c_class_new(PylModule *module, PylClass *record, PylClass *base,
     PyType_Spec specification = {name, own_size ? (int)record->size : 0, 0, (unsigned)flags, slots};
     if (!(record->type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)record->base)))
         return -1;
-    if (pyl_c_class_set(record, PYL_C_LAYOUT_MARK, Py_NewRef(Py_True)) < 0)
-        return -1;
+
     if (record->table_offset) {
         if (!(record->table = (void **)PyMem_RawCalloc((size_t)pyl_c_number_at(description, 4) + 1, sizeof(void *))))
             return PyErr_NoMemory(), -1;
@@ -328,6 +330,8 @@ PYL_INLINE void pyl_c_class_empty(PylClass *record, PyObject *self) {
     }
     for (Py_ssize_t i = 0; i < record->object_count; i++)
         Py_CLEAR(PYL_C_AT(self, record->object_offsets[i]));
+    for (Py_ssize_t i = 0; i < record->slice_count; i++)
+        pyl_c_slice_clear((PylSlice *)((char *)self + record->object_offsets[record->object_count + i]));
 }
 
 static void pyl_c_class_free(PylClass *record, PyObject *self) {

@@ -73,6 +73,10 @@ PYL_API void pyl_c_gil_resume(void *state) {
         PyEval_RestoreThread((PyThreadState *)state);
 }
 
+PYL_API void pyl_c_forget_memory(void) {
+    __asm__ volatile("" : : : "memory");
+}
+
 PYL_API PyThreadState *pyl_c_thread(void) {
     return pyl_current_thread();
 }

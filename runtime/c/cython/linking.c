@@ -30,7 +30,7 @@ PYL_API void *pyl_c_import_address(PylModule *module, const char *module_name, c
 }
 
 PYL_API int pyl_c_class_import(PylModule *module, PylClass *record, const char *module_name, const char *name,
-                               Py_ssize_t size, int needs_table, int needs_pyrolith) {
+                               Py_ssize_t size, int needs_table) {
     if (record->type)
         return 0;
     PyObject *found =
@@ -47,11 +47,7 @@ PYL_API int pyl_c_class_import(PylModule *module, PylClass *record, const char *
              (needs_table && !(table && PyCapsule_IsValid(table, NULL))))
         status = pyl_c_fail(PyExc_ValueError, "%s.%s differs from its declaration; build both modules again",
                             module_name, name);
-    else if (needs_pyrolith && !PyDict_GetItemString(members, PYL_C_LAYOUT_MARK))
-        status = pyl_c_fail(
-            PyExc_ImportError,
-            "%s.%s has memoryviews or passes structs by value, so this release of Pyrolith must build its module too",
-            module_name, name);
+
     else
         *record = (PylClass){.type = (PyTypeObject *)Py_NewRef(found),
                              .size = (type->tp_basicsize + 7) / 8 * 8,

@@ -22,14 +22,28 @@ PYL_API int pyl_c_is_instance(PyObject *object, PyTypeObject *type) {
     return Py_IS_TYPE(object, type) || pyl_is_subtype(Py_TYPE(object), type);
 }
 
+/* Adds to the exception in flight why an instance of a subclass will not do. */
+PYL_COLD int pyl_c_explain_exact_type(void) {
+    PyThreadState *thread = pyl_current_thread();
+    PyObject *exception = pyl_take_exception(thread);
+    if (pyl_status_of(PyObject_CallMethod(exception, "add_note", "s",
+                                          "Cython is deliberately stricter than PEP-484: a builtin type takes no "
+                                          "subclass. With annotation_typing=False, annotations declare nothing.")) < 0)
+        PyErr_Clear();
+    pyl_put_exception(thread, exception);
+    return -1;
+}
+
 PYL_API int pyl_c_expect_type(PyObject *object, PyTypeObject *type, int is_exact, int accepts_none,
                               const char *argument) {
     if (object == Py_None ? accepts_none : !is_exact && pyl_is_subtype(Py_TYPE(object), type))
         return 0;
     const char *found = Py_TYPE(object)->tp_name;
-    if (*argument)
-        return pyl_c_fail(PyExc_TypeError, "Argument '%s' has incorrect type (expected %s, got %s)", argument,
-                          type->tp_name, found);
+    if (*argument) {
+        pyl_c_fail(PyExc_TypeError, "Argument '%s' has incorrect type (expected %s, got %s)", argument, type->tp_name,
+                   found);
+        return PyObject_TypeCheck(object, type) ? pyl_c_explain_exact_type() : -1;
+    }
     if (is_exact || type == &PyType_Type)
         return pyl_c_fail(PyExc_TypeError, "Expected %s, got %s", type->tp_name, found);
     return pyl_c_fail(PyExc_TypeError, "Cannot convert %s to %s", found, type->tp_name);

@@ -167,7 +167,9 @@ PYL_COLD int pyl_c_is_generic_getattribute(PyObject *method) {
         return 0;
     PyTypeObject *owner = PyDescr_TYPE(method);
     return ((PyWrapperDescrObject *)method)->d_wrapped == (void *)PyObject_GenericGetAttr ||
-           (owner->tp_flags & Py_TPFLAGS_HEAPTYPE && PyDict_GetItemString(owner->tp_dict, PYL_C_LAYOUT_MARK));
+           (owner->tp_flags & Py_TPFLAGS_HEAPTYPE && owner->tp_flags & Py_TPFLAGS_IMMUTABLETYPE &&
+            _PyType_Lookup(owner, PYL_NAME(__getattr__)) &&
+            PyFunction_Check(_PyType_Lookup(owner, PYL_NAME(__getattr__))));
 }
 
 /* The `__getattribute__` of an extension type calls its `__getattr__` too. */

@@ -24,20 +24,30 @@ typedef struct {
     int dimensions;
 } PylGeometry;
 
+/* Up to `at`, it has the layout of Cython's `memoryview`, of which Cython's code uses those members for a slice. The
+ * owner of a slice may be one of Cython's, or a view of another runtime, and then has only those. */
 typedef struct PylView {
     PyObject ob_base;
+    void *const *methods; /* NULL until it first owns one of Cython's slices. */
+    PyObject *source;
+    void *unused[3];
+    int slice_count;
+    Py_buffer buffer; /* Its `obj` is NULL unless it was taken from an object. */
+    int request;
+    int holds_objects;
+    const void *item_info;
+
     PylGeometry at;
     int is_readonly;
     int frees_data;
     void (*free_data)(void *data);
     PyObject *description;
-    struct PylView *parent; /* Of a slice: the view that has the members below. */
-    Py_buffer buffer;       /* Its `obj` is NULL unless it was taken from an object. */
-    PyObject *source;
+    struct PylView *parent; /* Of a part: the view that has the source, the buffer and the members below. */
     PyObject *format;
     char *allocation;
     Py_ssize_t allocated_objects;
-    int is_fortran; /* The order that an array was made with. */
+    int is_fortran;  /* The order that an array was made with. */
+    int is_stand_in; /* For the owner in `buffer.obj`, which is another module's. */
 } PylView;
 
 /* A method that C code calls with so many arguments that its frameless body can take them as they are, if it has one.
@@ -47,6 +57,15 @@ typedef struct {
     PylBody body;
     Py_ssize_t count;
 } PylMethod;
+
+/* Cython's `__Pyx_memviewslice`. Its owner is NULL until it is assigned, and may be `None`. */
+typedef struct {
+    PylView *owner;
+    char *data;
+    Py_ssize_t shape[PYL_MOST_AXES];
+    Py_ssize_t strides[PYL_MOST_AXES];
+    Py_ssize_t suboffsets[PYL_MOST_AXES];
+} PylSlice;
 
 /* Generated code reads the first three members. Of a class that is imported, only those are set. */
 typedef struct PylClass {
@@ -59,6 +78,7 @@ typedef struct PylClass {
     int options;
     Py_ssize_t table_offset, weak_offset, dict_offset; /* Each is 0 where there is none. */
     Py_ssize_t *object_offsets, object_count;
+    Py_ssize_t slice_count; /* Their offsets follow those of the objects. */
     getbufferproc get_buffer;
     int (*initialize)(PyObject *);
     void (*finalize)(PyObject *);
@@ -69,6 +89,7 @@ typedef struct PylClass {
     struct PylSpecial *specials;
     int is_rooted; /* This module has made all of its ancestors but `object`. */
     int is_ordered;
+    int is_early; /* What fills it now is not yet its `class` statement. */
     vectorcallfunc call;
     struct PylPickling *pickling;
     PylFreeList spares;

@@ -46,6 +46,16 @@ PYL_API PyObject *pyl_c_chars_to_object(const char *start, Py_ssize_t length, in
     return kind == 'a' ? PyByteArray_FromStringAndSize(start, length) : PyBytes_FromStringAndSize(start, length);
 }
 
+PYL_API Py_ssize_t pyl_c_wide_string_length(const wchar_t *string) {
+    return string ? (Py_ssize_t)wcslen(string) : 0;
+}
+
+PYL_API PyObject *pyl_c_wide_string_to_object(const wchar_t *string, Py_ssize_t start, Py_ssize_t stop) {
+    if (!string)
+        return PyErr_Format(PyExc_ValueError, "a null pointer is not a C string");
+    return PyUnicode_FromWideChar(string + start, stop == PY_SSIZE_T_MAX ? -1 : Py_MAX(stop - start, 0));
+}
+
 PYL_INLINE void pyl_c_resolve_slice(const char *string, Py_ssize_t *start, Py_ssize_t *stop) {
     if (*start < 0 || *stop < 0 || *stop == PY_SSIZE_T_MAX) {
         Py_ssize_t length = pyl_c_string_length(string, PY_SSIZE_T_MAX);

@@ -16,6 +16,13 @@ static PylView *pyl_c_view_new(PyObject *description) {
 
 static void pyl_c_view_dealloc(PylView *view) {
     PyTypeObject *type = Py_TYPE(view);
+    /* Cython's slices outlive our references. From now on they hold one among them, as they do of Cython's owners. */
+    if (PYL_UNLIKELY(__atomic_load_n(&view->slice_count, __ATOMIC_ACQUIRE) > 1)) {
+        Py_INCREF(view);
+        if (__atomic_fetch_sub(&view->slice_count, 1, __ATOMIC_ACQ_REL) == 1)
+            Py_DECREF(view);
+        return;
+    }
     PyObject_GC_UnTrack(view);
     if (view->buffer.obj) {
         PyThreadState *thread = pyl_current_thread();
@@ -40,6 +47,9 @@ static void pyl_c_view_dealloc(PylView *view) {
 
 static int pyl_c_view_traverse(PylView *view, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(view));
+    /* Slices may hold it with no reference, and come and go without the GIL. */
+    if (view->methods)
+        return 0;
     Py_VISIT(view->parent);
     Py_VISIT(view->source);
     Py_VISIT(view->buffer.obj);
@@ -240,22 +250,57 @@ static PyObject *pyl_c_view_part(PylView *whole, const PylGeometry *at) {
     return (PyObject *)view;
 }
 
-PYL_API PyObject *pyl_c_view_keep(const void *slice, int dimensions) {
-    const Py_ssize_t *shape = (const Py_ssize_t *)slice + 1, *strides = shape + dimensions;
-    PylView *owner;
-    memcpy(&owner, strides + dimensions, sizeof owner);
+/* A view of ours for part of an owner that is another module's. */
+PYL_COLD PyObject *pyl_c_view_stand_in(PylView *owner, const PylGeometry *at, PyObject *description) {
+    const Py_buffer *buffer = &owner->buffer;
+    description = description ? Py_NewRef(description)
+                              : pyl_c_describe_format(buffer->format ? buffer->format : "B", buffer->itemsize);
+    PylView *view = description ? pyl_c_view_new(description) : NULL;
+    Py_XDECREF(description);
+    if (!view)
+        return NULL;
+    view->at = *at;
+    view->is_readonly = buffer->readonly;
+    view->is_stand_in = 1;
+    /* No such owner has anything to do when a buffer is released. */
+    view->buffer = (Py_buffer){.obj = Py_NewRef(owner), .format = buffer->format};
+    if (!(view->source = PyObject_GetAttrString((PyObject *)owner, "base")))
+        Py_CLEAR(view);
+    return (PyObject *)view;
+}
+
+PYL_INLINE int pyl_c_is_own_view(PylView *owner) {
+    return Py_TYPE(owner)->tp_dealloc == (destructor)pyl_c_view_dealloc;
+}
+
+/* The object for part of an owner of any kind. `suboffsets` may be NULL. */
+PYL_INLINE PyObject *pyl_c_view_within(PylView *owner, char *data, int dimensions, const Py_ssize_t *shape,
+                                       const Py_ssize_t *strides, const Py_ssize_t *suboffsets, PyObject *description) {
     if ((PyObject *)owner == Py_None)
         return Py_NewRef(Py_None);
-    PylGeometry at = {.dimensions = dimensions};
-    memcpy(&at.data, slice, sizeof at.data);
-    int is_whole = at.data == owner->at.data && dimensions == owner->at.dimensions;
+    PylGeometry at = {.data = data, .dimensions = dimensions};
+    int is_own = pyl_c_is_own_view(owner);
+    int is_whole = is_own && data == owner->at.data && dimensions == owner->at.dimensions;
     for (int i = 0; i < dimensions; i++) {
         at.shape[i] = shape[i];
         at.strides[i] = strides[i];
-        at.suboffsets[i] = -1;
-        is_whole &= at.shape[i] == owner->at.shape[i] && at.strides[i] == owner->at.strides[i];
+        at.suboffsets[i] = suboffsets ? suboffsets[i] : -1;
+        is_whole = is_whole && at.shape[i] == owner->at.shape[i] && at.strides[i] == owner->at.strides[i] &&
+                   at.suboffsets[i] == owner->at.suboffsets[i];
     }
+    if (!is_own)
+        return pyl_c_view_stand_in(owner, &at, description);
     return is_whole ? Py_NewRef(owner) : pyl_c_view_part(owner, &at);
+}
+
+PYL_API PyObject *pyl_c_view_keep(const void *record, int dimensions, int has_suboffsets, PyObject *description) {
+    const Py_ssize_t *shape = (const Py_ssize_t *)record + 1, *strides = shape + dimensions;
+    PylView *owner;
+    char *data;
+    memcpy(&owner, strides + dimensions, sizeof owner);
+    memcpy(&data, record, sizeof data);
+    return pyl_c_view_within(owner, data, dimensions, shape, strides, has_suboffsets ? strides + dimensions + 1 : NULL,
+                             description);
 }
 
 /* A dense view of zeroed memory, or of the memory that `at` has. */

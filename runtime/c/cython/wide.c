@@ -149,6 +149,12 @@ static PylWide pyl_c_wide_complex(int operation, PylWide left, PylWide right) {
         return (PylWide){hypotl(a, b), 0, 0, 0};
     case 'j':
         return (PylWide){a, -b, 0, 0};
+    case 'p': {
+        __complex__ long double base, exponent;
+        __real__ base = a, __imag__ base = b, __real__ exponent = c, __imag__ exponent = d;
+        base = __builtin_cpowl(base, exponent);
+        return (PylWide){__real__ base, __imag__ base, 0, 0};
+    }
     default:
         /* Dividing by the size twice overflows only where the quotient does. */
         right.real = hypotl(c, d);

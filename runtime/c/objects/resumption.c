@@ -79,6 +79,20 @@ PYL_COLD PyObject *pyl_coroutine_origin(PyThreadState *thread) {
     return origin;
 }
 
+static PySendResult pyl_generator_send(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
+                                       PyObject **result);
+
+/* Runs the body up to its first `yield`, after which it still counts as just created. */
+PYL_COLD int pyl_generator_start(PyThreadState *thread, PylGenerator *generator) {
+    PyObject *nothing;
+    if (pyl_generator_send(thread, generator, Py_None, &nothing) == PYGEN_ERROR)
+        return -1;
+    Py_DECREF(nothing);
+    if (generator->phase == FRAME_SUSPENDED)
+        generator->phase = FRAME_CREATED;
+    return 0;
+}
+
 PYL_API PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, PyObject **arguments) {
     PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
     PylEntry *entry = (PylEntry *)PyTuple_GET_ITEM(code->co_consts, 1);
@@ -113,6 +127,8 @@ PYL_API PyObject *pyl_generator_new(PyThreadState *thread, PyObject *function, P
     int status = code->co_ncellvars | code->co_nfreevars ? pyl_frame_enclose(&generator->frame, code) : 0;
     if (PYL_UNLIKELY(thread->coroutine_origin_tracking_depth) && status == 0 && type == pyl.coroutine_type)
         status = (generator->origin_or_finalizer = pyl_coroutine_origin(thread)) ? 0 : -1;
+    if (PYL_UNLIKELY(entry->starts_at_call) && status == 0)
+        status = pyl_generator_start(thread, generator);
     if (status < 0)
         Py_CLEAR(generator);
     return (PyObject *)generator;
@@ -185,9 +201,6 @@ PYL_COLD void pyl_chain_thrown(PyThreadState *thread, PylGenerator *generator) {
     PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_DECREF(exception);
 }
-
-static PySendResult pyl_generator_send(PyThreadState *thread, PylGenerator *generator, PyObject *sent,
-                                       PyObject **result);
 
 PYL_INLINE PySendResult pyl_send(PyThreadState *thread, PyObject *iterator, PyObject *sent, PyObject **result) {
     if (pyl_is_sendable(iterator))
@@ -536,8 +549,9 @@ PYL_OUTLINE PyObject *pyl_generator_close(PyThreadState *thread, PylGenerator *g
         Py_RETURN_NONE;
     int status = pyl_suspended_delegate(generator) ? pyl_close_delegate(thread, generator) : 0;
     if (status == 0) {
-        if (generator->phase == FRAME_CREATED ||
-            (generator->phase == FRAME_SUSPENDED && pyl_generator_state(generator)->is_bare)) {
+        int is_new = generator->phase == FRAME_CREATED;
+        if ((is_new && !pyl_generator_entry(generator)->starts_at_call) ||
+            ((is_new || generator->phase == FRAME_SUSPENDED) && pyl_generator_state(generator)->is_bare)) {
             pyl_generator_finish(generator);
             Py_RETURN_NONE;
         }

@@ -360,11 +360,35 @@ static void *pyl_c_helper_main(void *argument) {
     return NULL;
 }
 
+/* It holds the state that was made for a thread of OpenMP's, which ends whenever that library likes. */
+static pthread_key_t pyl_c_guest_key;
+static int pyl_c_has_guest_key;
+
+static void pyl_c_guest_leave(void *state) {
+    if (!Py_IsInitialized())
+        return;
+    PyEval_RestoreThread((PyThreadState *)state);
+    PyThreadState_Clear((PyThreadState *)state);
+    PyThreadState_DeleteCurrent();
+}
+
+static void pyl_c_guest_key_new(void) {
+    pyl_c_has_guest_key = !pthread_key_create(&pyl_c_guest_key, pyl_c_guest_leave);
+}
+
+PYL_COLD void pyl_c_guest_enter(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, pyl_c_guest_key_new);
+    PyThreadState *state = PyThreadState_New(PyInterpreterState_Main());
+    if (pyl_c_has_guest_key)
+        pthread_setspecific(pyl_c_guest_key, state);
+}
+
 /* On a thread of OpenMP's, which alone knows how many it has started. */
 static void pyl_c_team_join(void *argument, int number, int size) {
     PylTeam *team = (PylTeam *)argument;
     if (!PyGILState_GetThisThreadState())
-        PyThreadState_New(PyInterpreterState_Main());
+        pyl_c_guest_enter();
     pyl_c_mutex_acquire(&team->mutex);
     if (team->size != (uint32_t)size)
         team->size = team->present = (uint32_t)size;

@@ -47,6 +47,7 @@ def cython_folder():
     """Real Cython stays out of the tests' own environment, where Pyrolith stands in for it."""
     folder = CACHE / CYTHON
     if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             run(sys.executable, "-m", "pip", "install", "--target", Path(scratch, "new"), CYTHON)
             Path(scratch, "new").rename(folder)

@@ -48,12 +48,7 @@ impl BodyChecker<'_, '_> {
     }
 
     fn has_c_property(&mut self, object: &Expr, name: Name) -> bool {
-        let has_any = self
-            .declared
-            .classes
-            .iter()
-            .any(|(_, class)| class.methods.iter().any(|it| it.is_property && it.name == name));
-        has_any
+        self.declared.properties.contains(&name)
             && matches!(type_of(self, object), Type::Class(class) if self.declared.find_method(class, name).is_some_and(|it| it.is_property))
     }
 
@@ -273,6 +268,8 @@ impl BodyChecker<'_, '_> {
             (Meaning::Open(_), None) => {
                 Some(wanted[0].clone()).filter(|first| !first.is_object() && wanted.iter().all(|ty| ty == first))
             }
+            // The targets share one buffer.
+            (_, None) if wanted[0].is_view() && wanted.iter().all(|ty| *ty == wanted[0]) => Some(wanted[0].clone()),
             // A pointer must lead to the array itself, and not to a copy.
             (meaning, _)
                 if let Type::Array(item, _) = self.natural_type(meaning)
@@ -384,6 +381,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn assignment_to(&self, place: Expr, value: Expr) -> Expr {
         match place.op() {
             Some((&Op::Variable(id), _)) if self.declared.variables[id].is_slice() => self.bind_view(id, place, value),
+            _ if place.ty().is_view() => self.typed(Op::Assign, Type::Void, [self.assumed(value, place.ty()), place]),
             _ => self.typed(Op::Assign, Type::Void, [value, place]),
         }
     }
@@ -466,7 +464,9 @@ impl BodyChecker<'_, '_> {
     /// Follows a statement of Python's that has bound a name, which may be that of a typed variable.
     pub(super) fn rebind(&mut self, name: Name, unbinds: bool, out: &mut Vec<Stmt>) {
         let Some(Entry::Variable(ty, home)) = self.lookup(name) else { return };
-        if matches!((&ty, home), (Type::Object, Home::Python) | (_, Home::Extern { .. })) {
+        // Inference has found that what is bound has the type.
+        let fits = home == Home::Python && (ty == Type::Object || self.body.inferred.contains(&name));
+        if fits || matches!(home, Home::Extern { .. }) {
             return;
         }
         self.assign(self.name(&name), Value::object(self.name(&name)), out);

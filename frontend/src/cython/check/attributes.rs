@@ -30,7 +30,7 @@ impl BodyChecker<'_, '_> {
             span: name_span,
         };
         if let Some(module @ Entry::Module(_)) = self.entry_of(&object)
-            && [name, member.written].iter().all(|&name| self.member_entry(&module, name).is_none())
+            && self.member_entry(&module, name).is_none()
             && dotted(&object).is_some_and(|path| self.declared.modules[self.module].bound.contains(&path[0]))
         {
             return (Value::object(*object).into(), member);
@@ -49,8 +49,7 @@ impl BodyChecker<'_, '_> {
             Meaning::Cython(path) => return Meaning::Cython(format!("{path}.{name}").into()),
             &Meaning::Module(index) => {
                 let module = self.declared.modules[index].name;
-                let entry = |name| self.member_entry(&Entry::Module(index), name);
-                return match entry(name).or_else(|| entry(member.written)) {
+                return match self.member_entry(&Entry::Module(index), name) {
                     Some(entry) => self.meaning_of_entry(name, entry),
                     None => self.error(format!("'{module}' declares no '{name}'")).into(),
                 };
@@ -133,6 +132,9 @@ impl BodyChecker<'_, '_> {
 
     pub(super) fn attribute_place(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
         let ty = self.attribute_type(attribute);
+        if ty.is_view() {
+            self.size_of(&ty);
+        }
         if self.declared.attribute(attribute).field.is_indirect {
             return self.extern_attribute(instance, attribute);
         }
@@ -166,7 +168,7 @@ fn is_dict_method(name: &str) -> bool {
 }
 
 /// The methods of Python 2 that Cython still knows.
-fn modern_dict_method(name: &str) -> Option<&str> {
+pub(super) fn modern_dict_method(name: &str) -> Option<&str> {
     let view = name
         .strip_prefix("iter")
         .or(name.strip_prefix("view"))

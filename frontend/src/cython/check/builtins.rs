@@ -10,8 +10,9 @@ use crate::cython::typed::Op;
 use crate::cython::types::builtins::function_result;
 use crate::cython::types::operators::Directives;
 use crate::cython::types::promotion::{promoted, usual_conversion, widest};
-use crate::cython::types::{Number, Type, operators};
+use crate::cython::types::{Flavor, Type, operators};
 use crate::parser::builtin_of_constant;
+use crate::transforms::fold::literal_value;
 use crate::tree::{BinaryOp, CompareOp, Constant, DictItem, Expr, ExprKind, Keyword};
 
 /// The arguments of `min` or `max`, where the items of a lone display count as such.
@@ -73,6 +74,13 @@ impl BodyChecker<'_, '_> {
             ("isinstance", 2) if let Some(types) = self.known_classes(&arguments[1]) => {
                 return self.is_instance(arguments.remove(0), &types);
             }
+            ("frozenset", 0 | 1)
+                if let Some(members) = arguments.first().map_or(Some(Vec::new()), |it| self.constant_members(it)) =>
+            {
+                return Value::of(
+                    self.assumed(self.constant(Constant::FrozenSet(members)), &Type::python("frozenset")),
+                );
+            }
             ("len", 1) => return self.length(arguments.remove(0)),
             ("abs" | "min" | "max" | "ord" | "float" | "int" | "bool" | "pow" | "divmod", 1..) => {
                 let arguments = if matches!(name, "min" | "max") { candidates(arguments) } else { arguments };
@@ -92,6 +100,44 @@ impl BodyChecker<'_, '_> {
         let callee = self.builtin_object(name, callee);
         let call = self.python_call(callee, arguments, keywords);
         self.known_result(call, ty)
+    }
+
+    /// The members of a set that is made from this iterable, in one order for equal sets. Only those constants count
+    /// which equal none of another type.
+    fn constant_members(&self, iterable: &Expr) -> Option<Vec<Constant>> {
+        let literal = |expr| literal_value(expr, self.cx.version);
+        let mut members: Vec<Constant> = match (&iterable.kind, self.builtin_call(iterable)) {
+            (ExprKind::Tuple(all) | ExprKind::List(all) | ExprKind::Set(all), _) => {
+                all.iter().map(literal).collect::<Option<_>>()?
+            }
+            (_, Some(("frozenset", []))) => Vec::new(),
+            (_, Some(("frozenset", [inner]))) => self.constant_members(inner)?,
+            (ExprKind::Binary { left, op: BinaryOp::Multiply, right }, _)
+                if items(left).is_some_and(<[_]>::is_empty)
+                    && matches!(right.kind, ExprKind::Constant(Constant::Int(_))) =>
+            {
+                Vec::new()
+            }
+            _ => match literal(iterable)? {
+                Constant::Bytes(bytes) => bytes.into_iter().map(|byte| Constant::Int(byte.into())).collect(),
+                Constant::Str { text, .. } => str::from_utf8(&text.0)
+                    .ok()?
+                    .chars()
+                    .map(|it| Constant::string(it.to_string().as_str().into()))
+                    .collect(),
+                _ => return None,
+            },
+        };
+        for member in &mut members {
+            match member {
+                Constant::Str { has_u_prefix, .. } => *has_u_prefix = false,
+                Constant::None | Constant::Int(_) | Constant::Bytes(_) => {}
+                _ => return None,
+            }
+        }
+        members.sort_by_cached_key(|it| format!("{it:?}"));
+        members.dedup();
+        Some(members)
     }
 
     fn known_classes(&mut self, classes: &Expr) -> Option<Vec<Type>> {
@@ -163,6 +209,7 @@ impl BodyChecker<'_, '_> {
             Type::Error => return value,
             Type::View(_) => self.view_length(value.expr),
             string if string.is_c_string() => self.string_length(value.expr, i64::MAX),
+            string if string.is_wide_string() => self.runtime(RuntimeFunction::CWideStringLength, ty, [value.expr]),
             Type::Array(_, count) => self.size(*count, ty),
             Type::Tuple(items) => self.after(vec![value.expr], self.int(items.len() as i64, ty)),
             sized if sized.is_python_sequence() && !sized.is_builtin("str") => {
@@ -227,14 +274,20 @@ impl BodyChecker<'_, '_> {
                 let base = values.remove(0);
                 self.binary(base, BinaryOp::Power, values.remove(0), false)
             }
-            ("abs", 1, &(Type::Wide(part) | Type::Complex(part))) if part.is_float() || first.is_wide() => {
+            ("abs", 1, Type::Wide(_) | Type::Complex(_)) if let Some(ty) = operators::absolute(&first, has_gil) => {
                 let value = self.settled(values.remove(0));
-                let ty = Type::of_number(if part.is_soft() { Number::of("double") } else { part });
                 Value::of(self.typed(Op::Absolute { is_checked }, ty, [value.expr]))
             }
-            ("abs", 1, &Type::Number(number)) if are_c && (operators::has_c_absolute(number) || !has_gil) => {
-                let Value { expr, ty } = self.converted(values.remove(0), &Type::Number(promoted(number)));
-                Value::of(self.typed(Op::Absolute { is_checked }, ty, [expr]))
+            ("abs", 1, _) if are_c && let Some(ty) = operators::absolute(&first, has_gil) => {
+                let value = self.convert(values.remove(0), &ty);
+                Value::of(self.typed(Op::Absolute { is_checked }, ty, [value]))
+            }
+            // It is Python's, so that of the least integer does not wrap.
+            ("abs", 1, &Type::Number(number)) if are_c && number.is_signed() && number.flavor == Flavor::Plain => {
+                let value = self.convert(values.remove(0), &Type::Number(number.closed()));
+                let size =
+                    self.typed(Op::Absolute { is_checked: false }, long.clone(), [self.cast_number(value, &long)]);
+                Value::object(self.boxed(Value::of(self.cast_number(size, &Type::number("unsigned long")))))
             }
             ("min" | "max", 2.., _) if are_plain || are_wide => {
                 let op = if name == "min" { CompareOp::Less } else { CompareOp::Greater };

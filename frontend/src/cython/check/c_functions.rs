@@ -19,10 +19,10 @@ use crate::tree::{Expr, ExprKind, FunctionDef, Name, Stmt, StmtKind};
 impl BodyChecker<'_, '_> {
     pub(super) fn define_c_functions(&mut self, mut def: FunctionDef, functions: &[FunctionId], out: &mut Vec<Stmt>) {
         let Some(first) = functions.first().map(|&id| self.declared.functions[id].clone()) else { return };
+        self.note_doctest(&def, "", !first.signature.is_cpdef);
         if first.signature.is_cpdef {
             self.embed_signature(&mut def);
         }
-        self.note_doctest(&def, "", !first.signature.is_cpdef);
         // Where a `.pxd` makes a C method of a `def`, Cython passes over `classmethod`.
         let is_augmented = !self.syntax.functions.contains_key(&def.name.id);
         let is_known = |it: &Expr| {
@@ -32,6 +32,13 @@ impl BodyChecker<'_, '_> {
         if let Some(decorator) = def.decorators.iter().find(|it| !is_known(it)) {
             self.error_at(decorator.span, "a C function cannot have this decorator");
         }
+        if first.signature.is_cpdef
+            && !self.directive("auto_cpdef")
+            && Usage::of(self.cx, &def.body).defines_function.is_some()
+        {
+            self.report("a cpdef function cannot define another function");
+        }
+        self.check_calling_convention(&def);
         let mut wrappers = Vec::new();
         for &id in functions {
             let specialization = self.declared.functions[id].specialization.clone();
@@ -54,11 +61,26 @@ impl BodyChecker<'_, '_> {
         }
     }
 
+    fn check_calling_convention(&mut self, def: &FunctionDef) {
+        let asked = self.cx.analysis.directives.at("callspec", Some(def.name.span.start)).map(ToString::to_string);
+        let Some(asked) = asked.filter(|it| !it.is_empty()) else { return };
+        let mut written =
+            self.syntax.calling_conventions.iter().filter(|it| (self.span.start..def.name.span.start).contains(&it.0));
+        if let Some(&(_, other)) = written.find(|it| it.1 != asked.as_str()) {
+            self.error_at(def.name.span, format!("a function cannot be both '{other}' and '{asked}'"));
+        }
+    }
+
     /// What gives each default again and again. Those that are not constants are evaluated here, once.
     fn c_defaults(&mut self, def: &FunctionDef, id: FunctionId, out: &mut Vec<Stmt>) -> Vec<Value> {
         let signature = self.declared.functions[id].signature.clone();
         let default = |(default, Parameter { ty, name, .. }): (Expr, &Parameter)| {
-            let (expr, ty) = (self.value_as(default, ty), ty.unbuffered().clone());
+            let expr = if is_named(&default, "NULL") && ty.is_address() {
+                self.int(0, ty.plain().clone())
+            } else {
+                self.value_as(default, ty)
+            };
+            let ty = ty.unbuffered().clone();
             if matches!(expr.kind, ExprKind::Constant(_))
                 || matches!(expr.op(), Some((Op::Int(_) | Op::Float(_) | Op::Bytes(_), _)))
             {

@@ -11,7 +11,7 @@ use crate::cython::declare::{OWN_MODULE, Origin};
 use crate::cython::files::Request;
 use crate::cython::overload::{self, Argument};
 use crate::cython::typed::{Call, Op, Target};
-use crate::cython::types::{ClassId, FunctionId, Signature, Type};
+use crate::cython::types::{ClassId, FunctionId, Parameter, Signature, Type};
 use crate::tree::{Expr, ExprKind, Keyword, Name};
 
 /// A checked argument, with its keyword if it has one.
@@ -222,12 +222,6 @@ impl BodyChecker<'_, '_> {
             return self.extern_call(id, c_name, given);
         }
         self.use_function(id);
-        let is_called_as_in_c = function.signature.is_variadic
-            || matches!(function.origin, Origin::Imported) && function.signature.needs_adapter();
-        if is_called_as_in_c && function.class.is_none() {
-            let address = self.address_for_c(id);
-            return self.adapted_call(address, &function.signature, given);
-        }
         let Some(receiver) = receiver else {
             if function.has_receiver()
                 && let Some((_, part)) = given.first_mut().filter(|(name, _)| name.is_none())
@@ -244,19 +238,14 @@ impl BodyChecker<'_, '_> {
                 ))
                 .into();
             }
-            return self.c_call(
-                Target::Function { id, skips_dispatch: function.class.is_some() },
-                &function.signature,
-                None,
-                given,
-            );
+            return self.call_target(Target::Function { id, skips_dispatch: function.class.is_some() }, None, given);
         };
         let target = match self.is_virtual(id, &receiver.ty) {
             true => Target::Virtual(id),
             false => Target::Function { id, skips_dispatch: self.is_final(id, &receiver.ty) },
         };
         let receiver = self.instance(receiver, id.name);
-        self.c_call(target, &function.signature, Some(receiver), given)
+        self.call_target(target, Some(receiver), given)
     }
 
     fn call_as_python(&mut self, functions: &[FunctionId], receiver: Option<Value>, given: Vec<Given>) -> Value {
@@ -279,14 +268,8 @@ impl BodyChecker<'_, '_> {
     /// Only a module that has a `.pxd` can have its classes extended in C by another.
     pub(super) fn is_virtual(&self, method: FunctionId, receiver: &Type) -> bool {
         let function = &self.declared.functions[method];
-        let overrides = |(class, it): (ClassId, &crate::cython::declare::Class)| {
-            it.methods.iter().any(|it| it.name == method.name)
-                && self.declared.ancestors(class).skip(1).any(|base| Some(base) == function.class)
-        };
         !self.is_final(method, receiver)
-            && (function.module != OWN_MODULE
-                || self.files.linked(&Request::Own).is_some()
-                || self.declared.classes.iter().any(overrides))
+            && (function.module != OWN_MODULE || self.files.linked(&Request::Own).is_some() || function.is_overridden)
     }
 
     pub(super) fn use_function(&mut self, id: FunctionId) {
@@ -303,20 +286,14 @@ impl BodyChecker<'_, '_> {
             return self.extern_call(id, c_name, given);
         }
         self.use_function(id);
-        self.c_call(Target::Function { id, skips_dispatch: true }, &function.signature, None, given)
+        self.call_target(Target::Function { id, skips_dispatch: true }, None, given)
     }
 
     pub(super) fn pointer_call(&mut self, address: Expr, signature: &Rc<Signature>, given: Vec<Given>) -> Value {
-        if signature.needs_adapter() {
-            return self.adapted_call(address, signature, given);
+        if self.needs_adapter(signature) {
+            return self.adapted_call(address, signature, given, false);
         }
-        let mut call = self.c_call(Target::Pointer, signature, None, given);
-        if let ExprKind::Typed(node) = &mut call.expr.kind
-            && !call.ty.eq(&Type::Error)
-        {
-            node.operands.insert(0, address);
-        }
-        call
+        self.c_call(Target::Pointer, signature, Some(address), given)
     }
 
     /// Reports why a function cannot be called here with these arguments.
@@ -335,34 +312,46 @@ impl BodyChecker<'_, '_> {
         bound.map_err(|message| self.report(message)).ok()
     }
 
+    pub(super) fn passed_argument(&mut self, part: Part, parameter: &Parameter) -> Expr {
+        if !parameter.refuses_none {
+            return self.passed_to_cython(part, parameter);
+        }
+        let argument = Value { expr: self.part_as(part, &parameter.ty), ty: parameter.ty.clone() };
+        self.required(argument, "TypeError", "cannot pass None into a C function argument that is declared 'not None'")
+    }
+
+    /// `first` is the address if the target is a pointer, and else the receiver if there is one.
     pub(super) fn c_call(
         &mut self,
         target: Target,
         signature: &Rc<Signature>,
-        receiver: Option<Expr>,
+        first: Option<Expr>,
         given: Vec<Given>,
     ) -> Value {
-        let has_receiver = receiver.is_some();
+        let has_receiver = first.is_some() && target != Target::Pointer;
         let Some(bound) = self.bound_positions(signature, usize::from(has_receiver), &given) else {
             return self.invalid();
         };
-        let (mut positions, mut operands): (Vec<usize>, Vec<Expr>) = receiver.map(|it| (0, it)).into_iter().unzip();
+        let (mut positions, mut operands) = (Vec::from_iter(has_receiver.then_some(0)), Vec::from_iter(first));
+        let is_as_in_c = self.is_called_as_in_c(target);
         for (position, (_, part)) in bound.into_iter().zip(given) {
             positions.push(position);
             operands.push(match signature.parameters.get(position) {
-                Some(parameter) if parameter.refuses_none => {
-                    let argument = Value { expr: self.part_as(part, &parameter.ty), ty: parameter.ty.clone() };
-                    self.required(
-                        argument,
-                        "TypeError",
-                        "cannot pass None into a C function argument that is declared 'not None'",
-                    )
+                // The struct of optional arguments is always Cython's.
+                Some(parameter) if is_as_in_c || position >= signature.required().len() => {
+                    let value = self.passed_argument(part, parameter);
+                    self.as_slice(value, &parameter.ty, is_as_in_c)
                 }
-                Some(parameter) => self.passed_to_cython(part, parameter),
+                Some(parameter) => self.passed_argument(part, parameter),
                 None => self.variadic_argument(part).expr,
             });
         }
-        self.call_node(Call { target, signature: signature.clone(), positions, has_receiver }, operands)
+        if !is_as_in_c || !signature.has_views() {
+            return self.call_node(Call { target, signature: signature.clone(), positions, has_receiver }, operands);
+        }
+        let call = Call { target, signature: signature.with_slices().into(), positions, has_receiver };
+        let call = self.call_node(call, operands).expr;
+        Value::of(self.returned_view(call, &signature.result))
     }
 
     pub(super) fn call_node(&mut self, call: Call, operands: Vec<Expr>) -> Value {

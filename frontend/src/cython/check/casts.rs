@@ -87,7 +87,7 @@ impl BodyChecker<'_, '_> {
                 self.conversion(Conversion::Assume, tested(self, object), ty)
             }
             (from @ (Type::Pointer(_) | Type::Null), _)
-                if ty.is_object() && !from.is_c_string() && from.signature().is_none() =>
+                if ty.is_object() && !from.is_c_string() && !from.is_wide_string() && from.signature().is_none() =>
             {
                 tested(self, self.conversion(Conversion::ObjectAt, value.expr, ty))
             }
@@ -101,6 +101,7 @@ impl BodyChecker<'_, '_> {
             {
                 return self.cast_value(value, &ty.clone().pointer(), false);
             }
+            _ if ty.is_wide_string() && value.literal().is_some() => self.convert(value, ty),
             (from, _) if from.is_object() && ty.is_address() && !ty.is_c_string() => {
                 if ty.item().is_some_and(|item| item.as_number().is_some()) {
                     return self.error("a Python object cannot be cast to a pointer to numbers");

@@ -31,7 +31,8 @@ impl BodyChecker<'_, '_> {
     fn make_class(&mut self, id: ClassId, out: &mut Vec<Stmt>) {
         let (class, record) = (self.declared.classes[id].clone(), self.typed(Op::ClassRecord(id), Type::Null, []));
         class.slots.iter().for_each(|&(_, function)| self.use_function(function));
-        out.push(self.effect(Op::MakeClass(id), []));
+        let slots = self.own_slots(id);
+        out.push(self.effect(Op::MakeClass(id), slots));
         out.extend(self.member_lifetimes(id));
         for (position, attribute) in
             (0..).zip(&class.attributes).filter(|(_, it)| it.is_readable && it.field.name != "__dict__")

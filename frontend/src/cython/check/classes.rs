@@ -3,6 +3,7 @@
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::BodyChecker;
+use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Scope, ScopeKind};
 use crate::cython::expressions::{dotted, is_named, text_of};
 use crate::cython::syntax::{ClassKind, Declaration, TypeKind};
@@ -11,7 +12,7 @@ use crate::cython::types::{ClassId, Type};
 use crate::cython::usage::Usage;
 use crate::source::Span;
 use crate::transforms::symbols::starts_with_docstring;
-use crate::tree::{ClassDef, Constant, Expr, ExprKind, FunctionDef, Keyword, Stmt, StmtKind, UnaryOp};
+use crate::tree::{ClassDef, Constant, Expr, ExprKind, FunctionDef, Keyword, Name, Stmt, StmtKind, UnaryOp};
 use crate::visit::{Context, Edit, Rewriter};
 
 /// Makes a method return the truth of each result, as the C slots for `__bool__` and `__contains__` do.
@@ -60,7 +61,10 @@ impl BodyChecker<'_, '_> {
             });
         }
         self.scopes.push(Scope { kind: ScopeKind::Class(class), name: def.name.name, usage, ..Scope::default() });
-        let rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
+        let mut rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
+        if let Some(class) = class {
+            self.define_early_methods(class, &mut rest);
+        }
         // A property of that name takes the docstring's place in the namespace.
         let assigns_doc =
             |it: &Stmt| matches!(&it.kind, StmtKind::Assign { targets, .. } if is_named(&targets[0], "__doc__"));
@@ -80,6 +84,31 @@ impl BodyChecker<'_, '_> {
             out.push(self.stmt(StmtKind::Delete(vec![self.name(&name)])));
         }
         self.rebind(name, true, out);
+    }
+
+    fn define_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) {
+        let early = self.take_early_methods(class, body);
+        let body = self.block(early);
+        if body.is_empty() {
+            return;
+        }
+        let def = ClassDef {
+            name: self.cx.identifier(self.span, &class.name),
+            type_params: Vec::new(),
+            bases: Vec::new(),
+            keywords: self.filling(class, false, true),
+            decorators: Vec::new(),
+            body,
+        };
+        self.found.early_classes.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
+    }
+
+    /// The statement's metaclass moves what it binds into the type that exists already.
+    fn filling(&self, class: ClassId, is_ordered: bool, is_early: bool) -> Vec<Keyword> {
+        let arguments =
+            [self.typed(Op::ClassRecord(class), Type::Null, []), self.c_int(is_ordered), self.c_int(is_early)];
+        let value = self.runtime(RuntimeFunction::CClassFiller, Type::Object, arguments);
+        vec![Keyword { span: self.span, name: Some("metaclass".into()), value }]
     }
 
     /// Removes the decorators of a `cdef class`, and tells whether `functools.total_ordering` was among them.
@@ -107,21 +136,16 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    /// The statement's metaclass moves what it binds into the type that exists already.
     fn prepare_extension(&mut self, class: ClassId, def: &mut ClassDef, is_ordered: bool) {
-        let arguments = [self.typed(Op::ClassRecord(class), Type::Null, []), self.c_int(is_ordered)];
-        def.keywords = vec![Keyword {
-            span: self.span,
-            name: Some("metaclass".into()),
-            value: self.runtime(RuntimeFunction::CClassFiller, Type::Object, arguments),
-        }];
+        def.keywords = self.filling(class, is_ordered, false);
         def.bases = self.objects(def.bases.split_off(def.bases.len().min(1)));
         self.embed_class_signature(def);
         self.expand_dataclass(class, def);
-        let mut reflected = Vec::new();
+        let (mut reflected, mut properties) = (Vec::new(), Vec::new());
         for stmt in &mut def.body {
             match &mut stmt.kind {
                 StmtKind::FunctionDef(method) => {
+                    self.check_accessor(method, &mut properties);
                     reflected.extend(self.at(stmt.span, |this| this.adapt_special_method(method)))
                 }
                 StmtKind::Assign { targets, .. } if self.syntax.initialized.contains(&targets[0].id) => {
@@ -131,6 +155,22 @@ impl BodyChecker<'_, '_> {
             }
         }
         def.body.extend(reflected);
+    }
+
+    /// A property becomes a descriptor of C's, which calls the very functions.
+    fn check_accessor(&mut self, def: &FunctionDef, properties: &mut Vec<Name>) {
+        let role = |it| accessor_role(it).filter(|(_, owner)| owner.is_none_or(|it| properties.contains(&it)));
+        let Some((own, (_, owner))) = def.decorators.iter().rev().find_map(|it| Some((it, role(it)?))) else { return };
+        properties.push(def.name.name);
+        if self.syntax.functions.contains_key(&def.name.id) {
+            return;
+        }
+        if let Some(owner) = owner.filter(|&it| it != def.name.name) {
+            return self.error_at(own.span, format!("this method must have the name of its property, '{owner}'"));
+        }
+        for other in def.decorators.iter().filter(|it| it.id != own.id) {
+            self.error_at(other.span, "a method of a cdef class's property cannot have another decorator");
+        }
     }
 
     /// Where an extension type's special methods differ from those of a Python class. Gives the definition of the
@@ -146,6 +186,7 @@ impl BodyChecker<'_, '_> {
         }
         match (name.as_str(), &mut def.parameters.positional[..]) {
             ("__new__", _) => self.report("a cdef class cannot define '__new__'; use '__cinit__'"),
+            ("__init_subclass__", _) => self.report("a cdef class cannot define '__init_subclass__'"),
             ("__len__" | "__hash__", _) => def.body.push(last_resort(Constant::Int(0.into()), self.cx)),
             ("__bool__" | "__nonzero__" | "__contains__", _) => {
                 Truths.visit_body(self.cx, &mut def.body);
@@ -174,13 +215,13 @@ impl BodyChecker<'_, '_> {
             match stmt.kind {
                 StmtKind::FunctionDef(mut def) if let Some(role) = role(&def) => {
                     self.at(stmt.span, |this| this.note_doctest(&def, &format!("{name}."), false));
-                    let noted = self.found.doctests.len();
+
                     def.name.name = name;
                     if let Some(docstring) = self.property_docstring(&def, text_of(&parts[3])).filter(|_| role == 0) {
                         parts[3] = self.string(&docstring);
                     }
                     self.at(stmt.span, |this| this.define_python_function(*def, out));
-                    self.found.doctests.truncate(noted);
+
                     let (temp, save) = self.cx.save(stmt.span, self.name(&name));
                     out.push(save);
                     if let ExprKind::Take(_) = std::mem::replace(&mut parts[role], self.node(ExprKind::Take(temp))).kind

@@ -86,6 +86,15 @@ impl BodyChecker<'_, '_> {
             {
                 self.assumed(value.expr, to)
             }
+            // Cython leaves a length that has a name to the C compiler, and so tests it when the code runs.
+            (Type::Array(from, given), Type::Array(item, count))
+                if from.plain().is_same(item.plain())
+                    && [&value.ty, to].iter().any(|it| self.declared.has_named_length(it)) =>
+            {
+                let message = format!("Assignment to slice of wrong length, expected {given}, got {count}");
+                let failure = self.required(Value::of(self.null()), "ValueError", message);
+                self.after(vec![failure], self.assumed(value.expr, to))
+            }
             // Structs of one name are one type, but only a header's can be the same in C.
             (&Type::Struct(from), &Type::Struct(id))
                 if from != id

@@ -7,6 +7,7 @@ use super::nodes::Steps;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::Reading;
 use crate::cython::infer::type_of;
+use crate::cython::typed::Op;
 use crate::cython::types::Type;
 use crate::cython::types::operators::Directives;
 use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Keyword, Name};
@@ -41,12 +42,9 @@ impl BodyChecker<'_, '_> {
             ("sizeof", 1) => self.size_value(&arguments[0]),
             ("typeof", 1) => {
                 let span = arguments[0].span;
-                let ty = match self.meaning(arguments.remove(0)) {
-                    Meaning::Place(place) => place.ty().clone(),
-                    other => self.natural_type(&other),
-                };
+                let text = self.type_name(arguments.remove(0));
                 let reference = self.body.reference.filter(|it| it.0 == span).map_or("", |it| it.1);
-                self.literal(Constant::string(format!("{ty}{reference}").as_str().into()))
+                self.literal(Constant::string(format!("{text}{reference}").as_str().into()))
             }
             ("address" | "operator.address", 1) => self.address_of(arguments.remove(0)),
             ("cast" | "declare", 2) => {
@@ -106,10 +104,31 @@ impl BodyChecker<'_, '_> {
         })
     }
 
+    /// What `typeof` gives. A variable has its own type there, whatever is known of its value.
+    fn type_name(&mut self, operand: Expr) -> String {
+        let reaching = std::mem::take(&mut self.body.reaching);
+        let meaning = self.meaning(operand);
+        self.body.reaching = reaching;
+        let ty = if let Meaning::Place(place) = &meaning { place.ty().clone() } else { self.natural_type(&meaning) };
+        match (&meaning, &ty) {
+            (_, &Type::Class(id))
+                if self.declared.classes[id].module.is_none() && self.declared.classes[id].is_builtin(&id.name) =>
+            {
+                format!("{ty} object")
+            }
+            (Meaning::Place(Place::Typed(place)), _)
+                if let Some((&Op::Variable(id), _)) = place.op()
+                    && let Some(qualifier) = self.declared.variables[id].qualifier =>
+            {
+                format!("{qualifier} {ty}")
+            }
+            _ => ty.to_string(),
+        }
+    }
+
     /// C's `++` and `--`.
     fn step(&mut self, target: Expr, name: &str) -> Value {
-        if self.shim.is_cpp()
-            && let ty = type_of(self, &target)
+        if let ty = type_of(self, &target)
             && self.declared.is_cpp_class(&ty)
         {
             let object = self.value(target);

@@ -135,9 +135,11 @@ impl BodyChecker<'_, '_> {
             ExprKind::Formatted(parts) => (ExprKind::Formatted(self.objects(parts)), "str"),
             ExprKind::Template(parts) => (ExprKind::Template(self.objects(parts)), ""),
             ExprKind::Dict(items) => {
-                let item =
-                    |it: DictItem| DictItem { key: it.key.map(|key| self.object(key)), value: self.object(it.value) };
-                (ExprKind::Dict(items.into_iter().map(item).collect()), "dict")
+                let item = |(index, it): (usize, DictItem)| match it.key {
+                    None if index == 0 => DictItem { key: None, value: self.first_mapping(it.value) },
+                    key => DictItem { key: key.map(|key| self.object(key)), value: self.object(it.value) },
+                };
+                (ExprKind::Dict(items.into_iter().enumerate().map(item).collect()), "dict")
             }
             ExprKind::Slice { lower, upper, step } => {
                 let [lower, upper, step] = [lower, upper, step].map(|bound| self.boxed_object(bound));
@@ -154,6 +156,17 @@ impl BodyChecker<'_, '_> {
             other => (other, ""),
         };
         Value { expr: self.node(kind), ty: Type::builtin(ty).unwrap_or(Type::Object) }
+    }
+
+    /// What a dict display unpacks first may be anything that `dict` takes.
+    fn first_mapping(&mut self, mapping: Expr) -> Expr {
+        let (mut steps, mapping, dict) = (Vec::new(), self.object(mapping), self.type_object(&Type::python("dict")));
+        let mapping = self.hold(&mut steps, mapping);
+        let is_dict = self.typed(Op::HasType, Type::number("bint"), [mapping.clone(), dict.clone()]);
+        self.after(
+            steps,
+            self.typed(Op::Choose, Type::Object, [is_dict, mapping.clone(), self.call_of(dict, [mapping])]),
+        )
     }
 
     fn cython_form(&mut self, form: Form, mut arguments: Vec<Expr>) -> Value {

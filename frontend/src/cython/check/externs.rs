@@ -87,7 +87,7 @@ impl BodyChecker<'_, '_> {
             Some((&Op::Int(number @ 0..=0x7fff_ffff), _)) if ty == Type::number("int") => Spelled::text(number),
             Some((op, _)) if op.is_place() && matches!(ty, Type::Array(..)) => self.spelled_place(value),
             // `void *` suits any function pointer, whose parts C need not know by their declared names.
-            Some((op, _)) if ty.signature().is_some() && !self.shim.is_cpp() && !matches!(op, Op::Function(_)) => {
+            Some((op, _)) if ty.signature().is_some() && !self.shim.is_cpp() && !matches!(op, Op::Function(..)) => {
                 Spelled { expression: Expression::Operand(Passed::address()), operands: vec![value] }
             }
             _ => Spelled { expression: Expression::Operand(self.passed(&ty, Reader::Shim)), operands: vec![value] },
@@ -133,6 +133,10 @@ impl BodyChecker<'_, '_> {
                 let value = as_computed(self.part_value((span, meaning)));
                 self.settled(value).expr
             }
+            Some(ty @ Type::View(_)) => {
+                let view = self.part_as((span, meaning), ty);
+                self.as_slice(view, ty, true)
+            }
             Some(ty) => match self.part_as((span, meaning), ty) {
                 converted
                     if ty.is_address()
@@ -155,7 +159,7 @@ impl BodyChecker<'_, '_> {
         let (expr, is_place) = self.unconverted(part, parameter);
         let value = match self.spelled(expr.clone()) {
             // A macro may use the parameter's class for what it is declared to be.
-            Spelled { operands, .. } if let Some(ty) = parameter.filter(|ty| ty.is_object()) => {
+            Spelled { operands, .. } if let Some(ty) = parameter.filter(|ty| ty.is_object() && !ty.is_view()) => {
                 Spelled { expression: Expression::Operand(self.passed(ty, Reader::Shim)), operands }
             }
             value => value,
@@ -182,12 +186,9 @@ impl BodyChecker<'_, '_> {
             positions.into_iter().zip(given).map(|(at, (_, part))| self.argument(at, part, parameter(at))).collect();
         let mut callee = Expression::text(c_name);
         if c_name == "va_start" {
-            if !self
-                .open_c_function()
-                .map(|it| &self.declared.functions[it])
-                .is_some_and(|it| it.signature.is_variadic && it.class.is_none())
+            if !self.open_c_function().map(|it| &self.declared.functions[it]).is_some_and(|it| it.signature.is_variadic)
             {
-                return self.error("'va_start' belongs in a function that takes '...' and is no method");
+                return self.error("'va_start' belongs in a function that takes '...'");
             }
             callee = Expression::text("PYL_VA_START");
         }
@@ -227,8 +228,13 @@ impl BodyChecker<'_, '_> {
             .into_iter()
             .map(|it| (it.position, if takes_variables { it.variable } else { it.value }.operands))
             .collect();
-        let call =
-            self.call_in_shim(expression, uses_frame, parts, &Signature { result, ..(*function.signature).clone() });
+        let call = self.call_in_shim(
+            expression,
+            uses_frame,
+            parts,
+            &Signature { result: result.sliced(), ..(*function.signature).clone() },
+        );
+        let call = self.returned_view(call, declared);
         self.as_declared(call, declared)
     }
 
@@ -262,23 +268,30 @@ impl BodyChecker<'_, '_> {
     }
 
     /// A call through a pointer whose function has C's convention.
-    pub(super) fn adapted_call(&mut self, address: Expr, signature: &Rc<Signature>, given: Vec<Given>) -> Value {
+    pub(super) fn adapted_call(
+        &mut self,
+        address: Expr,
+        signature: &Rc<Signature>,
+        given: Vec<Given>,
+        skips_dispatch: bool,
+    ) -> Value {
         let Some(positions) = self.bound_positions(signature, 0, &given) else { return self.invalid() };
         let (mut steps, mut parts) = (Steps::new(), Vec::new());
         let address = self.hold(&mut steps, address);
         for (position, (_, part)) in positions.into_iter().zip(given) {
-            let value = match signature.parameters.get(position) {
-                Some(parameter) => self.passed_to_cython(part, parameter),
-                None => self.variadic_argument(part).expr,
+            let (value, ty) = match signature.parameters.get(position) {
+                Some(parameter) => {
+                    let value = self.passed_argument(part, parameter);
+                    (self.as_slice(value, &parameter.ty, true), parameter.passed_type())
+                }
+                None => (self.variadic_argument(part).expr, Type::Void),
             };
-            // Without the GIL no reference can be taken, and nothing can rebind what the object is read from.
-            let is_lent = value.ty().is_object() && !self.body.has_gil;
-            parts.push((position, if is_lent { value } else { self.hold(&mut steps, value) }));
+            parts.push((position, self.hold_argument(&mut steps, value, &ty)));
         }
         parts.sort_by_key(|&(position, _)| position);
         let mut values: Vec<Expr> = parts.into_iter().map(|(_, value)| value).collect();
         let optional = (signature.optional_count > 0).then(|| values.split_off(signature.required().len()));
-        values.extend(signature.is_cpdef.then(|| self.c_int(0)));
+        values.extend(signature.is_cpdef.then(|| self.c_int(skips_dispatch)));
         values.extend(optional.map(|optional| self.optional_arguments(optional)));
         let callee = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
         let arguments: Vec<Spelled> = values
@@ -288,9 +301,10 @@ impl BodyChecker<'_, '_> {
             .collect();
         let expression = call_of(&callee, arguments.iter().enumerate());
         let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
-        let call = self
-            .cpp_pointer_call(Spelled { expression, operands }, signature)
-            .unwrap_or_else(|call| self.call_in_shim(call.expression, false, vec![(0, call.operands)], signature));
+        let call = self.cpp_pointer_call(Spelled { expression, operands }, signature).unwrap_or_else(|call| {
+            self.call_in_shim(call.expression, false, vec![(0, call.operands)], &signature.with_slices())
+        });
+        let call = self.returned_view(call, &signature.result);
         let call = self.after(steps, call);
         Value::of(if signature.gives_reference { self.taken_result(call, signature) } else { call })
     }
@@ -402,30 +416,19 @@ impl BodyChecker<'_, '_> {
     /// The address that C can call.
     pub(super) fn address_for_c(&mut self, id: FunctionId) -> Expr {
         let function = self.declared.functions[id].clone();
-        let (ty, offset) = (Type::Function(function.signature.clone()), self.span.start);
-        let own = self.typed(Op::Function(id), ty.clone(), []);
-        let address = match function.origin {
+        let ty = Type::Function(function.signature.clone());
+        match function.origin {
             Origin::Extern(symbol)
                 if self.declared.is_of_plain_library(id)
                     && !self.declared.takes_any_float(id)
                     && !function.signature.needs_adapter()
                     && symbol != "atexit" =>
             {
-                return self.typed(Op::LibraryFunction(symbol), ty, []);
+                self.typed(Op::LibraryFunction(symbol), ty, [])
             }
-            Origin::Extern(c_name) => return self.extern_node(Spelled::text(c_name), ty.clone(), ty),
-            Origin::Imported if function.class.is_none() => return own,
-            _ if !function.signature.needs_adapter() => return own,
-            _ => {
-                let adapter = self.adapter(&function.signature, Reader::Shim);
-                let target =
-                    Target::Extern { symbol: self.shim.adapter(&adapter, id.index(), offset).into(), is_shim: true };
-                let signature =
-                    Rc::new(Signature { is_nogil: true, ..Signature::plain(Type::Null, [Type::Null], Failure::Never) });
-                self.call_node(Call { target, signature, positions: vec![0], has_receiver: false }, vec![own]).expr
-            }
-        };
-        self.assumed(address, &ty)
+            Origin::Extern(c_name) => self.extern_node(Spelled::text(c_name), ty.clone(), ty),
+            _ => self.entrance_for_c(id, &function.signature),
+        }
     }
 
     pub(super) fn named_macro(&mut self, id: FunctionId) -> Option<Expr> {

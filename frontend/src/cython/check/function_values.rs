@@ -7,9 +7,9 @@ use pyrolith_runtime_api::RuntimeFunction;
 use super::calls::Given;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Scope, ScopeKind};
-use crate::cython::typed::Op;
+
 use crate::cython::types::assignability::pointer_fits;
-use crate::cython::types::substitution::signature_key;
+
 use crate::cython::types::{FunctionId, Parameter, Signature, Type};
 use crate::tree::{Expr, ExprKind, Name};
 
@@ -31,16 +31,9 @@ impl BodyChecker<'_, '_> {
     /// That of a function, or of the method that an instance has. It still takes the instance first.
     pub(super) fn method_address(&mut self, id: FunctionId, receiver: Option<Value>) -> Expr {
         match receiver.filter(|it| !self.declared.functions[id].is_static && self.is_virtual(id, &it.ty)) {
-            Some(_) if self.declared.functions[id].signature.needs_adapter() => {
-                self.unsupported("the address of a virtual method that takes or gives an aggregate").expr
-            }
             Some(receiver) => {
                 let instance = self.instance(receiver, id.name);
-                self.typed(
-                    Op::VirtualFunction(id),
-                    Type::Function(self.declared.functions[id].signature.clone()),
-                    [instance],
-                )
+                self.virtual_address(id, instance)
             }
             None => self.function_address(id),
         }
@@ -66,7 +59,7 @@ impl BodyChecker<'_, '_> {
                 (None, None) => self.imported(&self.declared.modules[function.module].name, &id.name),
             };
             let is_chosen = functions.len() == 1 && self.declared.is_fused(id);
-            let key = signature_key(function.specialization.iter().map(|(_, ty)| ty));
+            let key = self.declared.signature_key(function.specialization.iter().map(|(_, ty)| ty));
             return Value::object(if is_chosen { self.item_of(whole, self.string(&key)) } else { whole });
         }
         match receiver.filter(|_| !function.is_static) {

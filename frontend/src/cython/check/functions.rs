@@ -50,12 +50,12 @@ impl BodyChecker<'_, '_> {
         if self.syntax.functions.contains_key(&def.name.id) {
             return self.report("a C function can be defined only at the top of a module or of a cdef class");
         }
+        self.note_doctest(&def, "", false);
         self.embed_signature(&mut def);
         self.define_python_function(def, out);
     }
 
     pub(super) fn define_python_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
-        self.note_doctest(&def, "", false);
         let (name, receiver) = (def.name.name, self.receiver_type(&def));
         let types: Vec<Type> = self.expectations(&def, receiver.as_ref()).into_iter().map(|it| it.ty).collect();
         def.decorators = self.objects(def.decorators);
@@ -89,7 +89,7 @@ impl BodyChecker<'_, '_> {
         if def.parameters.positional_only.len() + def.parameters.positional.len() == 0 {
             return None;
         }
-        if has("classmethod") || matches!(name.as_str(), "__class_getitem__" | "__init_subclass__") {
+        if has("classmethod") || name == "__class_getitem__" {
             return Some(Type::python("type"));
         }
         let is_unbound = has("staticmethod")
@@ -147,8 +147,14 @@ impl BodyChecker<'_, '_> {
         let rest = body.split_off(usize::from(starts_with_docstring(&body)));
         let parameters: Vec<_> =
             def.parameters.in_frame_order().map(|parameter| (parameter.name.name, parameter.span)).collect();
+        let starred = [(&def.parameters.variadic, "tuple"), (&def.parameters.keywords, "dict")];
+        let starred = starred.into_iter().filter_map(|(it, ty)| Some((it.as_ref()?.name, Type::python(ty))));
+        // A method is nearly always called on an instance.
+        let skipped = usize::from(self.receiver_type(&def).is_some());
+        let converts = expectations.iter().skip(skipped).any(|it| it.ty != Type::Object || !it.accepts_none);
         let scope = Scope {
             parameters: parameters.iter().map(|it| it.0).collect(),
+            starred: starred.collect(),
             is_async: def.is_async,
             ..Scope::default()
         };
@@ -158,6 +164,10 @@ impl BodyChecker<'_, '_> {
         let checked = self.function_body(scope, true, rest, |this| {
             this.body.result = result;
             let mut entry = this.take_arguments(&parameters, expectations);
+            let scope = this.scope();
+            if converts && is_resumable(&scope.usage, scope.is_async) {
+                entry.push(this.effect(Op::Ready, []));
+            }
             entry.extend(forward.map(|forward| forward(this)).map(|result| this.cx.give_back(result)));
             entry
         });
@@ -200,7 +210,7 @@ impl BodyChecker<'_, '_> {
         if !accepts_none && !self.scope().usage.is_ever_assigned(name) {
             self.body.never_none.push(name);
         }
-        let place = self.own_place(name);
+        let (place, is_view) = (self.own_place(name), ty.is_view());
         match &ty {
             _ if converts_numbers(&ty) => {
                 self.store(place, self.exact_number(argument.expr, &ty, *accepts_none, name), tests)
@@ -222,6 +232,12 @@ impl BodyChecker<'_, '_> {
                     );
                 }
                 self.store(place, value, conversions);
+                // The buffer of an argument lasts for the call, whatever becomes of the parameter.
+                let scope = self.scope();
+                let may_change = scope.usage.is_ever_assigned(name) && !is_resumable(&scope.usage, scope.is_async);
+                if is_view && may_change {
+                    conversions.push(self.cx.assign_name(self.span, &format!(".argument_{name}"), self.name(&name)));
+                }
             }
         }
     }

@@ -7,7 +7,7 @@ use super::{BodyChecker, Value};
 use crate::cython::declare::{Entry, Reading};
 use crate::cython::expressions::{dotted, index_items, is_named};
 use crate::cython::types::Type;
-use crate::cython::types::substitution::{Specialization, fused_in, signature_key};
+use crate::cython::types::substitution::{Specialization, fused_in};
 use crate::tree::{CompareOp, Constant, Expr, ExprKind, FunctionDef, Stmt};
 
 impl BodyChecker<'_, '_> {
@@ -24,7 +24,10 @@ impl BodyChecker<'_, '_> {
             types.push(is_type_name.then(|| self.type_of_expression(item, Reading::Mixed))??);
         }
         let is_c = |ty: &Type| !ty.is_object() && self.declared.enum_class(ty).is_none() || matches!(ty, Type::View(_));
-        types.iter().any(is_c).then(|| self.literal(Constant::string(signature_key(&types).as_str().into())))
+        types
+            .iter()
+            .any(is_c)
+            .then(|| self.literal(Constant::string(self.declared.signature_key(&types).as_str().into())))
     }
 
     /// `T is int` or `T in other`, where one side names a fused type. The result ignores a `not`.
@@ -120,7 +123,7 @@ impl BodyChecker<'_, '_> {
             out.push(self.def_statement(def));
             let matchers = choosers.iter().map(|&at| self.matcher(&types[at].substitute(&chosen))).collect();
             let entry = vec![
-                self.string(&signature_key(chosen.iter().map(|it| &it.1))),
+                self.string(&self.declared.signature_key(chosen.iter().map(|it| &it.1))),
                 self.name(&name),
                 self.node(ExprKind::Tuple(matchers)),
             ];

@@ -2,12 +2,13 @@
 
 use pyrolith_foreign::Size;
 
+use super::attributes::modern_dict_method;
 use super::meanings::{Open, Place};
 use super::nodes::Steps;
 use super::operators::operand;
 use super::{BodyChecker, Meaning, Value};
-use crate::cython::declare::Storage;
-use crate::cython::expressions::{form, has_star, items};
+use crate::cython::declare::{Entry, Storage};
+use crate::cython::expressions::{character_code, form, has_star, items};
 use crate::cython::infer::type_of;
 use crate::cython::syntax::Form;
 use crate::cython::typed::{Op, Rules};
@@ -202,6 +203,9 @@ impl BodyChecker<'_, '_> {
             }
             _ => {}
         }
+        if let Some(items) = self.old_dict_loop(&iter) {
+            return Iterable::Object(items, Type::Object);
+        }
         let part = self.part(iter);
         let value = match (part, out) {
             ((_, Meaning::Open(open)), Some(out)) if matches!(&*open, Open::Slice { base, bounds } if bounds[1].is_some() || !base.ty.is_c_string() || base.ty.is_aggregate()) =>
@@ -267,6 +271,23 @@ impl BodyChecker<'_, '_> {
         self.object_iterable(value, wanted)
     }
 
+    /// A loop over `iteritems()` or its kin takes a dict, whatever else is known of the object.
+    fn old_dict_loop(&mut self, iter: &Expr) -> Option<Expr> {
+        let ExprKind::Call { callee, arguments, keywords } = &iter.kind else { return None };
+        let ExprKind::Attribute { object, name, .. } = &callee.kind else { return None };
+        let modern =
+            modern_dict_method(name).filter(|_| name.starts_with("iter") && arguments.len() + keywords.len() == 0)?;
+        if type_of(self, object) != Type::Object || !matches!(self.entry_of(object), None | Some(Entry::Variable(..))) {
+            return None;
+        }
+        let (mut steps, object) = (Steps::new(), self.object((**object).clone()));
+        let object = self.hold(&mut steps, object);
+        let is_dict =
+            self.typed(Op::HasType, Type::number("bint"), [object.clone(), self.type_object(&Type::python("dict"))]);
+        let [own, other] = [modern, name].map(|method| self.call_of(self.attribute_of(object.clone(), method), []));
+        Some(self.after(steps, self.typed(Op::Choose, Type::Object, [is_dict, own, other])))
+    }
+
     /// Whether a comprehension cannot take the items of this memory from a list.
     fn is_walked_by_address(&self, memory: &Type, wanted: &Type) -> bool {
         leads_to(wanted, memory)
@@ -293,7 +314,14 @@ impl BodyChecker<'_, '_> {
 
     /// A display of C values that go to a C variable is an array.
     fn display_array(&self, items: &[super::meanings::Part], wanted: &Type) -> Option<Type> {
-        let types: Vec<Type> = items.iter().map(|(_, item)| self.natural_type(item)).collect();
+        let is_code = |item: &Meaning| {
+            wanted.as_integer().is_some_and(|it| it.flavor != Flavor::Truth)
+                && matches!(item, Meaning::Value(value) if value.literal().and_then(character_code).is_some())
+        };
+        let types: Vec<Type> = items
+            .iter()
+            .map(|(_, item)| if is_code(item) { wanted.clone() } else { self.natural_type(item) })
+            .collect();
         let is_c = !wanted.is_object()
             && *wanted != Type::Error
             && !types.is_empty()

@@ -147,7 +147,12 @@ impl BodyChecker<'_, '_> {
                     value => return Value::of(value).into(),
                 }
             }
-            Entry::Variable(_, Home::Memory(id)) => Place::Typed(self.contents(self.variable(id), name)),
+            Entry::Variable(ty, Home::Memory(id)) => {
+                if ty.is_view() {
+                    self.size_of(&ty);
+                }
+                Place::Typed(self.contents(self.variable(id), name))
+            }
             Entry::Variable(ty, Home::Python) => Place::Python(self.name(&name), ty),
             Entry::Variable(ty, Home::Boxed) => Place::Boxed(name, ty),
             Entry::Variable(ty, Home::Buffer(id)) => Place::Buffer(name, ty, id),
@@ -176,6 +181,7 @@ impl BodyChecker<'_, '_> {
                 Open::Logical { values, .. } => self.logical_type(values),
                 Open::Power(sides) => self.power_type(sides),
                 Open::Slice { base, bounds } if base.ty.is_c_string() && bounds[2].is_none() => self.string_type(),
+                Open::Slice { base, bounds } if base.ty.is_wide_string() && bounds[2].is_none() => Type::python("str"),
                 Open::Slice { .. } => Type::python("list"),
             },
             _ => Type::Object,

@@ -18,6 +18,7 @@ mod class_setup;
 mod classes;
 mod comparisons;
 mod comprehensions;
+mod conventions;
 mod conversions;
 mod cpp;
 mod cython_module;
@@ -26,6 +27,7 @@ mod direct_calls;
 mod direct_loops;
 mod displays;
 mod docstrings;
+mod early_methods;
 mod embedded_signatures;
 mod expressions;
 mod extern_places;
@@ -41,6 +43,7 @@ mod objects;
 mod open_numbers;
 mod operators;
 mod parallel;
+mod patterns;
 mod properties;
 mod startup;
 mod statements;
@@ -107,6 +110,8 @@ struct Body {
 struct Found {
     /// The `def`s that stand for C functions.
     c_functions: Vec<Stmt>,
+    /// What gives the `cdef class`es their methods before the module's body runs.
+    early_classes: Vec<Stmt>,
     /// The inline functions of `.pxd` files that have been used, and are yet to be checked.
     wanted: Vec<FunctionId>,
     /// The functions that box or unbox the items of C++ containers.

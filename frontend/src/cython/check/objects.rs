@@ -17,6 +17,14 @@ fn gives_bool(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Compare { rest, .. } if rest.iter().all(|(op, _)| is_test(*op)))
 }
 
+/// The `long` of which an object is the absolute value, if `abs` has just made it so.
+fn operand_of_absolute(object: &Expr) -> Option<&Expr> {
+    let (Op::Convert(Conversion::ToObject), [unsigned]) = object.op()? else { return None };
+    let (Op::Convert(Conversion::Number), [size]) = unsigned.op()? else { return None };
+    let (Op::Absolute { is_checked: false }, [operand]) = size.op()? else { return None };
+    (*unsigned.ty() == Type::number("unsigned long") && *operand.ty() == Type::number("long")).then_some(operand)
+}
+
 impl BodyChecker<'_, '_> {
     /// The value as whatever object it naturally becomes.
     pub(super) fn boxed(&mut self, value: Value) -> Expr {
@@ -42,6 +50,7 @@ impl BodyChecker<'_, '_> {
                 let ty = self.string_type();
                 self.boxed_string(value, &ty)
             }
+            ty if ty.is_wide_string() => self.wide_text(value.expr, [None, None]),
             ty @ (Type::Function(_) | Type::Pointer(_)) if let Some(signature) = ty.signature() => {
                 self.wrap_function(value.expr, signature)
             }
@@ -92,6 +101,12 @@ impl BodyChecker<'_, '_> {
         self.after(steps, object)
     }
 
+    /// The `str` for a slice of a `Py_UNICODE *`. With no end, it ends at a zero.
+    pub(super) fn wide_text(&self, string: Expr, [start, stop]: [Option<Expr>; 2]) -> Expr {
+        let bounds = [start.unwrap_or_else(|| self.long(0)), stop.unwrap_or_else(|| self.long(i64::MAX))];
+        self.runtime(RuntimeFunction::CWideStringToObject, Type::python("str"), [vec![string], bounds.into()].concat())
+    }
+
     pub(super) fn string_length(&self, string: Expr, limit: i64) -> Expr {
         self.runtime(RuntimeFunction::CStringLength, Type::number("Py_ssize_t"), [string, self.long(limit)])
     }
@@ -118,6 +133,10 @@ impl BodyChecker<'_, '_> {
         match (&from, to) {
             (_, Type::View(view)) => self.view_of(value, view),
             _ if value.is_none() => value.expr,
+            // What a container is said to hold is tested only where that type is needed.
+            (_, Type::Object) if matches!(value.expr.op(), Some((Op::Convert(Conversion::Test { accepts_none: true, .. }), [item])) if matches!(item.kind, ExprKind::Subscript { .. })) => {
+                unwrap(value.expr)
+            }
             (_, Type::Object) => self.boxed(value),
             _ if self.declared.is_cpp_class(&from) => self.boxed_cpp(value, to),
             // Through an extern class, C code could change the constant.
@@ -250,6 +269,16 @@ impl BodyChecker<'_, '_> {
             Type::Complex(part) if !part.is_float() => {
                 let exact = self.unboxed(Value::object(expr), &Type::Complex(Number::of("double")));
                 self.cast_number(exact, to)
+            }
+            Type::Number(number)
+                if number.is_like(Number::of("long"))
+                    && !number.is_open
+                    && let Some(operand) = operand_of_absolute(&expr) =>
+            {
+                self.cast_number(
+                    self.typed(Op::Absolute { is_checked: true }, operand.ty().clone(), [operand.clone()]),
+                    to,
+                )
             }
             Type::Number(_) if from.is_any_of(&["dict", "list", "set", "tuple"]) => self.mismatch(&from, to),
             Type::Number(number) if from.is_builtin("str") && !number.is_float() => {

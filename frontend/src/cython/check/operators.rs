@@ -348,9 +348,7 @@ impl BodyChecker<'_, '_> {
             let Some((part, ty)) = found.and_then(|ty| Some((ty.numeric_part()?, ty))) else {
                 return self.invalid_operands(&left.ty, &right.ty);
             };
-            if op == BinaryOp::Power && ty.is_wide() && matches!(ty, Type::Complex(_)) {
-                return self.unsupported("a power of a 'long double complex'");
-            }
+
             let [left, right] = [left, right].map(|side| self.convert(side, &ty));
             return Value::of(self.arithmetic(op, self.rules(part, directives), left, right));
         };

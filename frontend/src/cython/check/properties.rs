@@ -19,10 +19,7 @@ pub(super) struct Property {
 impl BodyChecker<'_, '_> {
     pub(super) fn property_at(&mut self, target: &Expr) -> Option<Property> {
         let ExprKind::Attribute { object, name, .. } = &target.kind else { return None };
-        let has_setter = |class: &crate::cython::declare::Class| {
-            class.methods.iter().any(|it| it.setter.is_some() && it.name == *name)
-        };
-        if !self.declared.classes.iter().any(|(_, class)| has_setter(class)) {
+        if !self.declared.properties.contains(name) {
             return None;
         }
         let &Type::Class(class) = type_of(self, object).unbuffered() else { return None };

@@ -6,7 +6,7 @@ use super::externs::Spelled;
 use super::{BodyChecker, Value};
 use crate::cython::declare::{Entry, Home, OWN_MODULE, Origin, Publication};
 use crate::cython::gil;
-use crate::cython::typed::Op;
+use crate::cython::typed::{Convention, Op};
 use crate::cython::types::Type;
 use crate::source::Span;
 use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt};
@@ -38,6 +38,7 @@ impl BodyChecker<'_, '_> {
                 early,
                 exports,
                 classes,
+                std::mem::take(&mut self.found.early_classes),
                 vec![self.effect(Op::ImportAll, [])],
                 enums,
                 late,
@@ -63,7 +64,11 @@ impl BodyChecker<'_, '_> {
                 self.use_function(id);
                 (
                     c_name,
-                    self.typed(Op::Function(id), Type::Function(self.declared.functions[id].signature.clone()), []),
+                    self.typed(
+                        Op::Function(id, Convention::Adapted),
+                        Type::Function(self.declared.functions[id].signature.clone()),
+                        [],
+                    ),
                 )
             }
             Publication::Class(c_name, id) => (c_name, self.type_object(&Type::Class(id))),

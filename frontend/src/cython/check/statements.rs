@@ -1,13 +1,15 @@
 //! Statements, other than assignments, loops, `with` and definitions.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::assignments::points_into_temporary;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Entry, Home};
-use crate::cython::expressions::{dotted, is_none};
+use crate::cython::expressions::is_none;
 use crate::cython::typed::Op;
 use crate::cython::types::Type;
 use crate::cython::usage::Usage;
-use crate::tree::{Branch, Constant, Expr, ExprKind, MatchCase, Pattern, PatternKind, Stmt, StmtKind, Try};
+use crate::tree::{Branch, Constant, Expr, ExprKind, Stmt, StmtKind, Try};
 
 fn known_truth(test: &Expr) -> Option<bool> {
     if let ExprKind::Constant(Constant::Bool(truth)) = test.kind { Some(truth) } else { None }
@@ -46,7 +48,13 @@ impl BodyChecker<'_, '_> {
         let kind = match stmt.kind {
             StmtKind::If { branches, orelse } => return self.if_chain(branches, orelse, out),
             StmtKind::While { test, body, orelse } => {
-                StmtKind::While { test: Box::new(self.test(*test)), body: self.suite(body), orelse: self.block(orelse) }
+                let test = Box::new(self.test(*test));
+                let mut checked = self.suite(body);
+                // The loop may wait for another thread, or for a signal handler.
+                if self.declared.has_volatile {
+                    checked.insert(0, self.effect(Op::Runtime(RuntimeFunction::CForgetMemory), []));
+                }
+                StmtKind::While { test, body: checked, orelse: self.block(orelse) }
             }
             StmtKind::For { is_async, target, iter, body, orelse } => {
                 return self.for_loop(is_async, *target, *iter, [body, orelse], out);
@@ -104,10 +112,7 @@ impl BodyChecker<'_, '_> {
                 }
                 if simple { StmtKind::AnnAssign { target, annotation, value: None, simple } } else { return }
             }
-            StmtKind::Match { subject, cases } => StmtKind::Match {
-                subject: Box::new(self.object(*subject)),
-                cases: cases.into_iter().map(|case| self.case(case)).collect(),
-            },
+            StmtKind::Match { subject, cases } => return self.match_statement(*subject, cases, out),
             StmtKind::TypeAlias { name, type_params, value } => {
                 StmtKind::TypeAlias { name, type_params, value: Box::new(self.object(*value)) }
             }
@@ -214,43 +219,5 @@ impl BodyChecker<'_, '_> {
             }
         }
         out.extend(self.with_gil_if_lacking(vec![self.stmt(StmtKind::Try(Box::new(attempt)))]));
-    }
-
-    /// What a pattern captures reaches a typed variable before the guard runs.
-    fn case(&mut self, mut case: MatchCase) -> MatchCase {
-        let mut body = Vec::new();
-        self.check_pattern(&mut case.pattern, &mut body);
-        let mut guard = case.guard.map(|guard| self.test(guard));
-        if let Some(test) = guard.take_if(|_| !body.is_empty()) {
-            let effects = std::mem::take(&mut body).into_iter().filter_map(|stmt| match stmt.kind {
-                StmtKind::Expr(effect) | StmtKind::Assign { value: effect, .. } => Some(*effect),
-                _ => None,
-            });
-            let truth = self.truth_of(Value::of(test));
-            guard = Some(self.after(effects.collect(), truth));
-        }
-        body.extend(self.suite(case.body));
-        MatchCase { pattern: case.pattern, guard, body }
-    }
-
-    fn check_pattern(&mut self, pattern: &mut Pattern, out: &mut Vec<Stmt>) {
-        let (values, inner, name): (Vec<&mut Expr>, Vec<&mut Pattern>, _) = match &mut pattern.kind {
-            PatternKind::Value(value) => (vec![value], Vec::new(), None),
-            PatternKind::Singleton(_) => return,
-            PatternKind::Sequence(items) | PatternKind::Or(items) => (Vec::new(), items.iter_mut().collect(), None),
-            PatternKind::Mapping { keys, patterns, rest } => {
-                (keys.iter_mut().collect(), patterns.iter_mut().collect(), *rest)
-            }
-            PatternKind::Class { class, patterns, keywords } => {
-                (vec![class], patterns.iter_mut().chain(keywords.iter_mut().map(|(_, it)| it)).collect(), None)
-            }
-            PatternKind::Star(name) => (Vec::new(), Vec::new(), *name),
-            PatternKind::As { pattern, name } => (Vec::new(), pattern.as_deref_mut().into_iter().collect(), *name),
-        };
-        for value in values.into_iter().filter(|value| dotted(value).is_some()) {
-            *value = self.object(value.clone());
-        }
-        inner.into_iter().for_each(|pattern| self.check_pattern(pattern, out));
-        name.iter().for_each(|name| self.rebind(name.name, true, out));
     }
 }

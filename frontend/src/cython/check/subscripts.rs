@@ -158,6 +158,13 @@ impl BodyChecker<'_, '_> {
     pub(super) fn memory_slice(&mut self, base: Value, mut bounds: [Option<Expr>; 3], wanted: Option<&Type>) -> Value {
         let (mut steps, ty) = (Steps::new(), base.ty.clone());
         let item = ty.item().expect("it is a pointer or an array");
+        if ty.is_wide_string()
+            && bounds[2].is_none()
+            && wanted.is_none_or(|it| it.is_object() && !it.is_builtin("list"))
+        {
+            let [start, stop, _] = bounds;
+            return Value::of(self.wide_text(base.expr, [start, stop]));
+        }
         let [start, length] = self.slice_extent(&mut steps, base, &mut bounds);
         let [_, _, step] = bounds;
         let expr = match (wanted, length.as_int().and_then(|it| u32::try_from(it).ok())) {

@@ -13,7 +13,7 @@ use crate::tree::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 impl BodyChecker<'_, '_> {
     /// Finds a place now. What it gives can be cloned.
     pub(super) fn hold_place(&mut self, steps: &mut Steps, place: Expr) -> Expr {
-        if matches!(place.op(), Some((Op::Variable(_) | Op::Int(_), _))) {
+        if matches!(place.op(), Some((Op::Variable(_) | Op::Int(_), _))) || place.ty().is_view() {
             return place;
         }
         let mut place = place;

@@ -196,7 +196,7 @@ impl BodyChecker<'_, '_> {
             {
                 self.mismatch(&value.ty, &wanted)
             }
-            // One that may be indirect is always a whole object.
+            // Only an object says that its axes are direct.
             Type::View(given) if given.conforms_to(view) && given.may_be_indirect == 0 && view.may_be_indirect != 0 => {
                 let object = self.boxed(value);
                 self.assumed(object, &wanted)

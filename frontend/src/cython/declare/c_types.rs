@@ -3,7 +3,7 @@
 use pyrolith_foreign::{Adapter, Answer, CType, Definitions, Passed, Passing};
 
 use super::{Declarer, Entry, OWN_MODULE};
-use crate::cython::types::{ClassId, EnumId, Flavor, Number, Signature, StructId, Type};
+use crate::cython::types::{ClassId, EnumId, Flavor, MOST_DIMENSIONS, Number, Signature, StructId, Type};
 use crate::tree::Name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ fn result_of(signature: &Signature) -> &Type {
 
 fn passing(ty: &Type) -> Passing {
     match ty.as_number() {
-        None if ty.is_aggregate() && ty.item().is_none() => Passing::Memory,
+        None if ty.is_aggregate() && ty.item().is_none() || ty.is_view() => Passing::Memory,
         None => Passing::Pointer,
         Some(number) => match (number.is_float(), number.size) {
             (true, 4) => Passing::F32,
@@ -73,6 +73,12 @@ impl Declarer<'_, '_> {
         }
     }
 
+    /// Whether only the C compiler can call a function as C does, or let C call it.
+    pub fn needs_adapter(&self, signature: &Signature) -> bool {
+        let needs_register = signature.result.is_view() && !self.declared.slices_go_on_stack;
+        signature.needs_adapter() || signature.has_views() && self.shim.is_portable() || needs_register
+    }
+
     pub fn adapter(&mut self, signature: &Signature, reader: Reader) -> Adapter {
         let mut passed = |ty: &Type, is_reference: bool| match is_reference {
             true => Passed { ty: bound(self.c_type(ty, reader), true), passing: Passing::Reference },
@@ -95,6 +101,7 @@ impl Declarer<'_, '_> {
         match *ty {
             Type::Void | Type::Error => CType::void(),
             Type::Null => CType::void().pointer(),
+            _ if ty.is_view() || ty.is_slice() => self.spell_slice(reader),
             Type::Const(ref inner) => CType::Const(self.spell_in_c(inner, reader, is_held).into()),
             Type::Pointer(ref item) => match *item.plain() {
                 Type::Struct(id) if let Some(name) = self.declared.structs[id].pointer_name => CType::named(name),
@@ -148,9 +155,9 @@ impl Declarer<'_, '_> {
                 CType::named(name).pointer()
             }
             Type::Class(id) if let Some((object, _)) = self.public_names(id) => self.spell_class(id, object).pointer(),
-            Type::View(_) if reader == Reader::Shim => CType::void().pointer(),
+
             _ if ty.is_builtin("type") => CType::named("PyTypeObject").pointer(),
-            _ if ty.is_object() && !matches!(ty, Type::View(_)) => CType::named("PyObject").pointer(),
+            _ if ty.is_object() => CType::named("PyObject").pointer(),
             _ => {
                 self.report(format!("C code cannot be given the type '{ty}'"));
                 CType::void()
@@ -160,6 +167,20 @@ impl Declarer<'_, '_> {
 
     pub(super) fn definitions(&mut self, reader: Reader) -> &mut Definitions {
         if reader == Reader::Client { &mut self.own_types.public } else { &mut self.own_types.private }
+    }
+
+    /// With the members that it has in Cython. Headers of several modules may meet, so each has a tag of its own.
+    fn spell_slice(&mut self, reader: Reader) -> CType {
+        let tag = if reader == Reader::Client { self.files.module.replace('.', "_") } else { "pyl".into() };
+        let spelling = format!("struct {tag}_memviewslice");
+        if self.definitions(reader).begin(&spelling) {
+            let axes = CType::Array(CType::named("Py_ssize_t").into(), MOST_DIMENSIONS.into());
+            let head = [("memview", CType::named("PyObject").pointer()), ("data", CType::named("char").pointer())];
+            let members = head.into_iter().chain(["shape", "strides", "suboffsets"].map(|name| (name, axes.clone())));
+            let members: Vec<_> = members.map(|(name, ty)| (name.to_owned(), ty)).collect();
+            self.definitions(reader).record(&spelling, &members, false);
+        }
+        CType::Named(spelling)
     }
 
     fn spell_enum(&mut self, id: EnumId) -> CType {
@@ -230,7 +251,10 @@ impl Declarer<'_, '_> {
             members.push(("__pyx_vtab".into(), CType::void().pointer()));
         }
         for field in class.attributes.iter().map(|attribute| &attribute.field) {
-            let ty = if matches!(field.ty, Type::View(_)) { &Type::Object } else { &field.ty };
+            let ty = match field.ty {
+                Type::View(_) if !class.is_shared => &Type::Array(Type::Null.into(), 2.into()),
+                _ => &field.ty,
+            };
             members.push((field.c_name.to_string(), self.spell_in_c(ty, Reader::Client, true)));
         }
         self.own_types.public.record(&spelling, &members, false);

@@ -7,7 +7,7 @@ use crate::cython::expressions::text_of;
 use crate::cython::syntax::{self, ClassKind, Declaration, ExternClass, Modifiers, TypeKind};
 use crate::cython::types::{ClassId, Failure, Signature, Type};
 use crate::cython::usage::Usage;
-use crate::tree::{ClassDef, Identifier, Name, Stmt, StmtKind};
+use crate::tree::{ClassDef, Expr, Identifier, Name, Stmt, StmtKind};
 
 /// The size of a `PyObject`.
 const HEADER: u32 = 16;
@@ -103,6 +103,9 @@ impl Declarer<'_, '_> {
             Some(Type::Object) => return None,
             Some(Type::Class(base)) if self.declared.classes[base].is_final => Err("a final class cannot be a base"),
             Some(Type::Class(base)) => Ok(base),
+            Some(ty) if ty.is_any_of(&["tuple", "bytes"]) => {
+                Err("a cdef class cannot derive from a type whose instances differ in size")
+            }
             Some(Type::Builtin(builtin)) => Ok(self.builtin_class(builtin.name.into())),
             _ => Err("the base of a cdef class must be a cdef class or a builtin type"),
         };
@@ -140,6 +143,7 @@ impl Declarer<'_, '_> {
         let class = &mut self.declared.classes[id];
         let was_declared = std::mem::replace(&mut class.is_declared, true);
         class.is_final |= is_final;
+        class.is_shared |= site.is_in_pxd && class.foreign.is_none();
         class.has_other_bases |= def.bases.len() > 1;
         class.options = options;
         let is_definition = !site.is_in_pxd && class.foreign.is_none();
@@ -241,6 +245,9 @@ impl Declarer<'_, '_> {
         }
         let is_foreign = self.declared.classes[class].foreign.is_some();
         let fault = match self.declared.find_attribute(class, name) {
+            Some((owner, _)) if is_hint && is_frozen.is_some() && owner != class => {
+                "is inherited, and a dataclass cannot declare it again"
+            }
             Some(_) if is_hint => return,
             Some(_) if !is_foreign => "is declared twice",
             _ if is_sealed => "is not in the declaration of the class, which must list every C attribute",
@@ -257,8 +264,12 @@ impl Declarer<'_, '_> {
         }
         let ty = if is_foreign { ty } else { self.stored_type(&ty) };
         let offset = (!is_foreign).then(|| {
-            // A memoryview is followed by a word that tells whether it has been assigned.
-            let size = self.size_of(&ty) + if matches!(ty, Type::View(_)) { 8 } else { 0 };
+            let size = match &ty {
+                Type::View(_) if self.declared.classes[class].is_shared => self.size_of(&Type::slice()),
+                // The object is followed by a word that tells whether it has been assigned.
+                Type::View(_) => self.size_of(&ty) + 8,
+                _ => self.size_of(&ty),
+            };
             let offset = self.declared.classes[class].size.aligned_to(self.declared.alignment_of(&ty));
             self.declared.classes[class].size = offset + size;
             offset
@@ -288,6 +299,12 @@ impl Declarer<'_, '_> {
             }
             _ => self.bad_type("an extern class needs '[object ...]' for its attributes to be reached"),
         }
+    }
+
+    /// The C attribute that a keyword of a class pattern names.
+    pub fn pattern_attribute(&self, class: &Expr, name: Name) -> Option<(ClassId, u32)> {
+        let Entry::Type(Type::Class(class)) = self.entry_of(class)? else { return None };
+        self.declared.find_attribute(class, name)
     }
 
     pub(super) fn instance_size(&mut self, class: ClassId) -> Size {

@@ -2,22 +2,11 @@
 
 use std::rc::Rc;
 
+use sha2::{Digest, Sha256};
+
 use super::Declarations;
 use crate::cython::types::{Flavor, FunctionId, Parameter, Signature, Type};
 use crate::tree::Name;
-
-/// Whether Pyrolith passes or lays out a class's member of the type in a way of its own.
-pub fn has_own_convention(ty: &Type) -> bool {
-    let mut found = false;
-    ty.walk(&mut |part| match part {
-        Type::View(_) => found = true,
-        Type::Function(it) => {
-            found |= it.result.is_aggregate() || it.parameters.iter().any(|it| it.passed_type().is_aggregate())
-        }
-        _ => {}
-    });
-    found
-}
 
 pub(super) fn mangled(prefix: &str, module: Name, name: Name) -> String {
     let parts: String = module.split('.').map(|part| format!("{}{part}_", part.len())).collect();
@@ -31,38 +20,75 @@ fn is_same_typedef(left: &Type, right: &Type) -> bool {
         | (Type::Const(left), Type::Const(right))
         | (Type::Array(left, _), Type::Array(right, _)) => Rc::ptr_eq(left, right),
         (Type::Function(left), Type::Function(right)) => Rc::ptr_eq(left, right),
+        (Type::Tuple(left), Type::Tuple(right)) => Rc::ptr_eq(left, right),
+        (Type::View(left), Type::View(right)) => Rc::ptr_eq(left, right),
         _ => false,
     }
 }
 
 /// A declaration as part of a name.
 fn as_identifier(declaration: &str) -> String {
-    let replacements = [("__", "__dunder"), ("const ", "__const_"), (" *", "*"), (" ", "__space_"), ("*", "__ptr")];
-    replacements.iter().fold(declaration.into(), |text: String, (from, to)| text.replace(from, to))
+    let mut text = declaration.to_owned();
+    for mark in ["__", "*", "[", "]", "(", ")", ","] {
+        text = text.replace(&format!(" {mark}"), mark).replace(&format!("{mark} "), mark);
+    }
+    let replacements = [
+        ("__", "__dunder"),
+        (" const ", "const "),
+        ("const ", "__const_"),
+        (" ", "__space_"),
+        ("*", "__ptr"),
+        ("[", "__lArr"),
+        ("]", "__rArr"),
+        ("(", "__lParen"),
+        (")", "__rParen"),
+        (",", "__comma_"),
+        ("...", "__EL"),
+    ];
+    shortened(replacements.iter().fold(text, |text, (from, to)| text.replace(from, to)))
+}
+
+/// A long name keeps only its start, after a few digits of its hash.
+fn shortened(name: String) -> String {
+    if name.len() <= 63 {
+        return name;
+    }
+    let digits: String = Sha256::digest(&name)[..3].iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{digits}__{}__etc", name.chars().take(46).collect::<String>())
 }
 
 impl Declarations {
     /// Notes the name of a type that is derived from another, since the type itself has no room for one.
     pub(super) fn name_typedef(&mut self, ty: Type, module: Option<Name>, name: Name) -> Type {
         let fresh = |inner: &Rc<Type>| Rc::new((**inner).clone());
+        let spelled = module.map_or(name, |module| mangled("__pyx_t_", module, name).into());
         let own = match &ty {
+            &Type::Struct(mut id) if module.is_some() && !ty.is_mutex() && !self.is_cpp_class(&ty) => {
+                id.typedef = Some(spelled);
+                return Type::Struct(id);
+            }
+            Type::Tuple(items) => Type::Tuple(items.iter().cloned().collect()),
+            Type::View(view) => Type::View(Rc::new((**view).clone())),
             Type::Pointer(item) => Type::Pointer(fresh(item)),
             Type::Const(inner) => Type::Const(fresh(inner)),
             Type::Array(item, length) => Type::Array(fresh(item), *length),
             Type::Function(signature) => Type::Function(Rc::new((**signature).clone())),
             _ => return ty,
         };
-        self.typedefs.push((own.clone(), module.map_or(name, |module| mangled("__pyx_t_", module, name).into())));
+        if let (true, Type::Array(item, _)) = (self.has_named_length(&ty), &own) {
+            self.of_named_length.push(item.clone());
+        }
+        self.typedefs.push((own.clone(), spelled, name));
         own
     }
 
-    /// What Pyrolith passes in a way of its own gets a name that no module of Cython's has, so the import fails.
+    /// A function with an optional object of C++ gets a name that no module of Cython's has, so the import fails.
     fn capsule_name(&self, spelled: String, ty: &Type) -> String {
         let mut is_own = false;
-        ty.walk(&mut |part| match part {
-            Type::View(_) => is_own = true,
-            Type::Function(it) => is_own |= it.optional().iter().any(|it| self.holds_cpp_class(&it.ty)),
-            _ => {}
+        ty.walk(&mut |part| {
+            if let Type::Function(it) = part {
+                is_own |= it.optional().iter().any(|it| self.holds_cpp_class(&it.ty))
+            }
         });
         if is_own { format!("pyrolith 3: {spelled}") } else { spelled }
     }
@@ -70,7 +96,7 @@ impl Declarations {
     pub(super) fn exported_type(&self, ty: &Type, inner: &str) -> String {
         let grouped = if inner.starts_with('*') { format!("({inner})") } else { inner.to_owned() };
         let base = match ty {
-            _ if let Some((_, name)) = self.typedefs.iter().find(|(named, _)| is_same_typedef(named, ty)) => {
+            _ if let Some((_, name, _)) = self.typedefs.iter().find(|(named, ..)| is_same_typedef(named, ty)) => {
                 name.to_string()
             }
             Type::Pointer(item) => return self.exported_type(item, &format!("*{inner}")),
@@ -109,6 +135,7 @@ impl Declarations {
                     mangled("__pyx_obj_", self.modules[class.module.unwrap_or_default()].name, id.name)
                 ),
             },
+            Type::Struct(id) if let Some(name) = id.typedef => name.to_string(),
             Type::Struct(id) if !ty.is_mutex() => {
                 let it = &self.structs[id];
                 let tag = if it.is_union { "union " } else { "struct " };
@@ -122,16 +149,20 @@ impl Declarations {
                 it.declared_name.or(it.foreign).map_or_else(own, |it| it.to_string())
             }
             Type::Tuple(ref items) => {
-                let part = |item: &Type| match *item {
-                    Type::Struct(id) if !item.is_mutex() => as_identifier(&mangled(
-                        "",
-                        self.modules[self.structs[id].module].name,
-                        self.exported_base(item).into(),
-                    ))
-                    .replace("__space_", ""),
-                    _ => as_identifier(&self.exported_type(item, "")),
+                // The name of a declared type comes after that of its module once more.
+                let part = |item: &Type| {
+                    let module = match *item {
+                        Type::Struct(id) if !item.is_mutex() => Some(self.modules[self.structs[id].module].name),
+                        _ => {
+                            item.as_number().filter(|it| matches!(it.flavor, Flavor::Enum(_))).and_then(|it| it.module)
+                        }
+                    };
+                    let spelled = self.exported_type(item, "");
+                    as_identifier(
+                        &module.map_or(spelled.clone(), |module| mangled("", module, spelled.as_str().into())),
+                    )
                 };
-                format!("__pyx_ctuple_{}", items.iter().map(part).collect::<Vec<_>>().join("__and_"))
+                format!("__pyx_ctuple_{}", shortened(items.iter().map(part).collect::<Vec<_>>().join("__and_")))
             }
             Type::Number(number) | Type::Wide(number) if let Some(module) = number.module => {
                 let is_tagged = matches!(number.flavor, Flavor::Enum(Some(id)) if id.name == number.name && !self.enums[id].is_typedef);
@@ -139,14 +170,22 @@ impl Declarations {
             }
             Type::Number(number) if number.name == "bint" => "int".into(),
             Type::Number(number) | Type::Wide(number) => {
-                number.foreign.unwrap_or(number.name).replace("long long", "PY_LONG_LONG")
+                let name = if number.name.starts_with("signed ") { number.base } else { number.name };
+                number.foreign.unwrap_or(name).replace("long long", "PY_LONG_LONG")
             }
             Type::Complex(part) => format!("__pyx_t_{}_complex", part.base.replace(' ', "_")),
-            Type::View(_) => ty.base_name(),
+            Type::View(_) => "__Pyx_memviewslice".into(),
             _ if ty.is_builtin("type") => "PyTypeObject *".into(),
             _ if ty.is_object() => "PyObject *".into(),
             _ => ty.base_name(),
         }
+    }
+
+    /// What names a specialisation in `__signatures__`.
+    pub fn signature_key<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> String {
+        let typedef = |ty| self.typedefs.iter().find(|(named, ..)| is_same_typedef(named, ty));
+        let names = types.into_iter().map(|ty| typedef(ty).map_or_else(|| ty.source_text(), |it| it.2.to_string()));
+        names.collect::<Vec<_>>().join("|")
     }
 
     /// The key in `__pyx_capi__`, and the name of the capsule.

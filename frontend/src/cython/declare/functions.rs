@@ -249,6 +249,7 @@ impl Declarer<'_, '_> {
             slot: None,
             is_hook: false,
             is_static: false,
+            is_overridden: false,
             is_final: false,
             takes_gil: false,
             is_defined: false,

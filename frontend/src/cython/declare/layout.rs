@@ -73,7 +73,7 @@ impl Declarations {
         let held = |ty: &Type| match ty.as_number() {
             Some(number) => Type::Number(number.closed()),
             None if self.holds_cpp_class(ty) => Type::Null,
-            None => ty.clone(),
+            None => ty.sliced(),
         };
         let types: Vec<Type> = signature.optional().iter().map(|parameter| held(&parameter.ty)).collect();
         self.lay_out(&types, 4)
@@ -191,6 +191,8 @@ impl Declarer<'_, '_> {
                 _ => self.report(format!("the struct '{}' is incomplete", id.name)),
             },
             Type::Pointer(_) | Type::Function(_) => {}
+            // One that Cython's code has made may become an object here.
+            Type::View(view) => _ = self.measure_description(&view.item),
             &Type::Number(Number { flavor: Flavor::Enum(_), foreign: Some(spelling), size, .. }) => {
                 self.note_use(ty);
                 if !matches!(self.shim.known_facts(&CType::named(spelling)), Answer::Refused(_)) {

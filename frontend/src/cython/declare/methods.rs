@@ -210,6 +210,8 @@ impl Declarer<'_, '_> {
         let name = method.name;
         let inherited = self.declared.find_method(class, name).map(|method| method.functions.clone());
         let is_foreign = self.declared.classes[class].foreign.is_some();
+        inherited.iter().flat_map(|it| it.iter()).for_each(|&id| self.declared.functions[id].is_overridden = true);
+        self.declared.properties.extend(method.is_property.then_some(name));
         let is_extra = is_sealed && inherited.is_none();
         if is_extra && !self.declared.classes[class].is_final && !self.declared.functions[method.functions[0]].is_final
         {

@@ -9,6 +9,7 @@ mod classes;
 mod constants;
 pub mod cpp;
 pub(super) mod dataclasses;
+mod exceptions;
 mod exports;
 mod externs;
 mod functions;
@@ -30,7 +31,7 @@ use pyrolith_foreign::settings::Settings;
 
 pub(super) use c_types::Reader;
 pub(super) use constants::c_operator;
-pub use exports::has_own_convention;
+
 pub(super) use headers::Publication;
 pub use layout::{size_constant, symbolic_size};
 pub(super) use modules::Site;
@@ -81,7 +82,10 @@ impl<'c, 'a> Declarer<'c, 'a> {
             module: OWN_MODULE,
             scopes: Vec::new(),
             specialization: Vec::new(),
-            declared: Declarations::default(),
+            declared: Declarations {
+                slices_go_on_stack: files.answers.puts_structs_on_stack,
+                ..Declarations::default()
+            },
             shim: pyrolith_foreign::Shim::new(pyrolith_foreign::Answers { is_cpp, ..files.answers.clone() }),
             surroundings: Default::default(),
             own_types: Default::default(),

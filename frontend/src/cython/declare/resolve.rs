@@ -101,7 +101,10 @@ fn c_equivalent(ty: Type) -> Type {
 
 impl Declarer<'_, '_> {
     pub fn resolve(&mut self, syntax: &TypeSyntax) -> Type {
-        self.within(syntax.span, |this| this.resolve_kind(&syntax.kind))
+        self.within(syntax.span, |this| {
+            this.declared.has_volatile |= this.syntax.volatile.contains(&syntax.span.start) && !this.is_bundled_here();
+            this.resolve_kind(&syntax.kind)
+        })
     }
 
     /// Whether it is a variable that nothing declares or assigns to.
@@ -252,6 +255,11 @@ impl Declarer<'_, '_> {
             _ if name == "frozendict" && self.cx.version < crate::PythonVersion::V3_15 => Type::builtin("dict"),
             _ if name == "object" => Some(Type::Object),
             _ if name == "complex" && means_c => c_type_named("double complex"),
+            _ if reading != Reading::Mixed
+                && let Some(exception) = self.exception_type(name) =>
+            {
+                Some(exception)
+            }
             _ if means_c && (is_exception_name(name) || OTHER_BUILTINS.contains(&name)) => {
                 Some(Type::Class(self.builtin_class(path[0])))
             }
@@ -387,7 +395,10 @@ impl Declarer<'_, '_> {
         match self.cython_name(object) {
             Some("pointer") => return Some(self.type_of_expression(index, Reading::C)?.pointer()),
             Some("const") => return Some(self.type_of_expression(index, Reading::C)?.constant()),
-            Some("volatile" | "restrict") => return self.type_of_expression(index, Reading::C),
+            Some(qualifier @ ("volatile" | "restrict")) => {
+                self.declared.has_volatile |= qualifier == "volatile";
+                return self.type_of_expression(index, Reading::C);
+            }
             _ => {}
         }
         let items = index_items(index);
@@ -435,7 +446,11 @@ impl Declarer<'_, '_> {
         let size = size.known().unwrap_or(1);
         match self.constant_integer(length).map(u64::try_from) {
             Some(Ok(count)) if count.saturating_mul(size.max(1).into()) < Size::LIMIT.into() => {
-                Type::Array(Rc::new(item), (count as u32).into())
+                let item = Rc::new(item);
+                if !matches!(length.kind, ExprKind::Constant(_)) {
+                    self.declared.of_named_length.push(item.clone());
+                }
+                Type::Array(item, (count as u32).into())
             }
             Some(Ok(_)) => self.bad_type(format!("this array is larger than the limit of {} MiB", Size::LIMIT >> 20)),
             _ => self.within(length.span, |this| {

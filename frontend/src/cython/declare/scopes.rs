@@ -25,6 +25,8 @@ pub struct Scope {
     pub usage: Usage,
     pub entries: Entries,
     pub parameters: Vec<Name>,
+    /// `*args` and `**kwargs`, with the types that they start with.
+    pub starred: Vec<(Identifier, Type)>,
     pub is_async: bool,
     /// The Python variable that holds its heap, once it needs one.
     pub heap: Option<Name>,
@@ -65,9 +67,12 @@ impl Declarer<'_, '_> {
 
     /// The same for a use of the name. A private one that the class does not have may be a C name of the module's.
     pub fn lookup_use(&self, name: &Identifier) -> Option<(Name, Entry)> {
-        let written = || Some(self.cx.written_name(name)).filter(|_| self.is_builtin_name(name.name));
+        self.lookup_written(name.name)
+    }
+
+    fn lookup_written(&self, name: Name) -> Option<(Name, Entry)> {
         let found = |name| Some((name, self.lookup(name)?));
-        found(name.name).or_else(|| found(written()?))
+        found(name).or_else(|| found(unmangled(name).filter(|_| self.is_builtin_name(name))?))
     }
 
     /// The scope that has the name, unless that is the module.
@@ -133,8 +138,7 @@ impl Declarer<'_, '_> {
     }
 
     pub fn entry_at_path(&self, path: &[Name]) -> Option<Entry> {
-        let written = || unmangled(path[0]).filter(|_| self.is_builtin_name(path[0]));
-        let first = self.lookup(path[0]).or_else(|| self.lookup(written()?))?;
+        let (_, first) = self.lookup_written(path[0])?;
         path[1..].iter().try_fold(first, |entry, &name| self.member_entry(&entry, name))
     }
 

@@ -36,8 +36,16 @@ pub struct Declarations {
     pub definitions: FxHashMap<NodeId, Rc<[FunctionId]>>,
     /// The extern functions that are declared with `cpdef`.
     pub published: Vec<FunctionId>,
-    /// The pointers, arrays, functions and consts that have a typedef, with its name in Cython's C.
-    pub(super) typedefs: Vec<(Type, Name)>,
+    /// The derived types that have a typedef, with its name in Cython's C and in the source.
+    pub(super) typedefs: Vec<(Type, Name, Name)>,
+    /// The item types, by their allocations, of the arrays whose lengths are not written as numbers.
+    pub(super) of_named_length: Vec<Rc<Type>>,
+    /// The names of the C properties of all classes.
+    pub properties: FxHashSet<Name>,
+    /// Something is declared `volatile`.
+    pub has_volatile: bool,
+    /// Of the target. Else C passes a slice by the address of a copy.
+    pub slices_go_on_stack: bool,
 }
 
 pub type Entries = IndexMap<Name, Entry, FxBuildHasher>;
@@ -111,6 +119,10 @@ pub struct Variable {
     /// Its position among the parameters, if it is one.
     pub parameter: Option<u32>,
     pub is_addressed: bool,
+    /// Other modules can reach it.
+    pub is_exported: bool,
+    /// `volatile` or `restrict`, which its type does not hold.
+    pub qualifier: Option<&'static str>,
     pub span: Span,
 }
 
@@ -216,6 +228,8 @@ pub struct Function {
     /// It is a special method that the runtime calls, and returns 0 unless it fails.
     pub is_hook: bool,
     pub is_static: bool,
+    /// A subclass has a method of its name.
+    pub is_overridden: bool,
     pub is_final: bool,
     pub takes_gil: bool,
     pub is_defined: bool,
@@ -269,6 +283,8 @@ pub struct Class {
     pub constructor: Option<FunctionId>,
     pub size: Size,
     pub table_offset: Option<Size>,
+    /// A `.pxd` declares it, so Cython's code may reach its members. Its memoryviews are then [slices](Type::slice).
+    pub is_shared: bool,
     /// Its attributes are known.
     pub is_declared: bool,
     /// The id of the name in its `class` statement in this module.
@@ -339,6 +355,15 @@ impl Declarations {
     /// The class and then its bases.
     pub fn ancestors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |&class| self.classes[class].base)
+    }
+
+    /// Whether a table of methods holds this one as C calls it.
+    pub fn is_c_slot(&self, class: ClassId, signature: &Signature) -> bool {
+        signature.is_variadic || self.ancestors(class).any(|it| self.classes[it].is_shared)
+    }
+
+    pub fn has_named_length(&self, array: &Type) -> bool {
+        matches!(array, Type::Array(item, _) if self.of_named_length.iter().any(|it| Rc::ptr_eq(it, item)))
     }
 
     pub fn is_subclass(&self, class: ClassId, base: ClassId) -> bool {

@@ -2,9 +2,9 @@
 
 use super::{Declarer, Entry, Home, OWN_MODULE, Site, Storage, Variable};
 use crate::cython::expressions::is_named;
-use crate::cython::syntax::{self, Modifiers, TypeKind};
+use crate::cython::syntax::{self, Modifiers, TypeKind, TypeSyntax};
 use crate::cython::types::{Type, VariableId};
-use crate::tree::Name;
+use crate::tree::{ExprKind, Name};
 
 impl Declarer<'_, '_> {
     pub(super) fn declare_variable(&mut self, declared: &syntax::Variable, modifiers: Modifiers, site: Site) {
@@ -44,6 +44,20 @@ impl Declarer<'_, '_> {
             self.scope().nones.push(name);
         }
         self.bind_local(name, ty);
+        if let Some(Entry::Variable(_, Home::Memory(id))) = self.lookup(name) {
+            self.declared.variables[id].qualifier = self.qualifier(&declared.ty);
+        }
+    }
+
+    fn qualifier(&self, ty: &TypeSyntax) -> Option<&'static str> {
+        match &ty.kind {
+            TypeKind::Hint(hint) | TypeKind::Annotation(hint)
+                if let ExprKind::Subscript { object, .. } = &hint.kind =>
+            {
+                self.cython_name(object).filter(|name| matches!(*name, "volatile" | "restrict"))
+            }
+            _ => self.syntax.volatile.contains(&ty.span.start).then_some("volatile"),
+        }
     }
 
     fn declare_global(&mut self, declared: &syntax::Variable, ty: Type, modifiers: Modifiers, site: Site) {
@@ -73,6 +87,9 @@ impl Declarer<'_, '_> {
         self.offer(declared.name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
             self.declared.modules[self.module].exported.push(name);
+            if let Home::Memory(id) = home {
+                self.declared.variables[id].is_exported = true;
+            }
         }
         self.define(declared.name, Entry::Variable(ty, home));
     }
@@ -82,10 +99,18 @@ impl Declarer<'_, '_> {
         if !matches!(storage, Storage::Imported(_)) {
             self.measure_held(&ty);
         }
-        let id = self
-            .declared
-            .variables
-            .push(name, Variable { ty, storage, parameter: None, is_addressed: false, span: self.span });
+        let id = self.declared.variables.push(
+            name,
+            Variable {
+                ty,
+                storage,
+                parameter: None,
+                is_addressed: false,
+                is_exported: false,
+                qualifier: None,
+                span: self.span,
+            },
+        );
         self.track_lifetime(id);
         id
     }
@@ -117,7 +142,8 @@ impl Declarer<'_, '_> {
         let id = self.new_variable(name, ty.clone(), storage);
         let parameter = self.scope().parameters.iter().position(|&it| it == written).map(|it| it as u32);
         let is_addressed = self.scope().usage.addressed.contains(&written) || self.declared.holds_cpp_class(ty);
-        self.declared.variables[id] = Variable { ty: ty.clone(), storage, parameter, is_addressed, span: self.span };
+        let variable = &mut self.declared.variables[id];
+        (variable.parameter, variable.is_addressed) = (parameter, is_addressed);
         id
     }
 

@@ -5,11 +5,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cython::declare::Declarer;
-use crate::cython::expressions::{form, inner_blocks, is_none, items, pairs_up};
+use crate::cython::expressions::{form, index_items, inner_blocks, is_none, items, pairs_up};
 use crate::cython::syntax::Form;
 use crate::cython::types::Type;
 use crate::cython::usage::Usage;
-use crate::tree::{BinaryOp, Constant, Expr, ExprKind, FunctionDef, Identifier, Name, NodeId, Stmt, StmtKind};
+use crate::tree::{
+    BinaryOp, Clause, Constant, Expr, ExprKind, FunctionDef, Handler, Identifier, Name, NodeId, Pattern, PatternKind,
+    Stmt, StmtKind,
+};
 use crate::visit::{Context, Visitor};
 
 /// Where a value comes from.
@@ -26,6 +29,10 @@ pub enum Source<'t> {
     Item(&'t Expr),
     /// One of the items that a value is unpacked to.
     Part(Box<Self>, usize),
+    /// What a pattern captures. Nothing tests its type, so only a C value keeps that.
+    Captured(Box<Self>),
+    /// What a manager gives to its target.
+    Entered(&'t Expr),
     Known(Type),
 }
 
@@ -86,6 +93,72 @@ pub fn loop_sources<'t>(declarer: &Declarer, target: &Expr, iter: &'t Expr) -> V
     found
 }
 
+/// What a pattern gives to each name in it.
+fn captured<'t>(
+    declarer: &mut Declarer,
+    pattern: &Pattern,
+    source: Source<'t>,
+    found: &mut Vec<(Identifier, Source<'t>)>,
+) {
+    let any = || Source::Known(Type::Object);
+    match &pattern.kind {
+        PatternKind::Value(_) | PatternKind::Singleton(_) => {}
+        PatternKind::Star(name) => found.extend(name.map(|name| (name, any()))),
+        PatternKind::As { pattern, name } => {
+            pattern.iter().for_each(|inner| captured(declarer, inner, source.clone(), found));
+            found.extend(name.map(|name| (name, Source::Captured(source.into()))));
+        }
+        PatternKind::Or(choices) => choices.iter().for_each(|it| captured(declarer, it, source.clone(), found)),
+        PatternKind::Sequence(items) => {
+            let counted = items.iter().take_while(|it| !matches!(it.kind, PatternKind::Star(_))).count();
+            for (position, item) in items.iter().enumerate() {
+                let part = if position < counted { Source::Part(source.clone().into(), position) } else { any() };
+                captured(declarer, item, part, found);
+            }
+        }
+        PatternKind::Mapping { patterns, rest, .. } => {
+            patterns.iter().for_each(|it| captured(declarer, it, any(), found));
+            found.extend(rest.map(|name| (name, any())));
+        }
+        PatternKind::Class { class, patterns, keywords } => {
+            patterns.iter().for_each(|it| captured(declarer, it, any(), found));
+            for (name, inner) in keywords {
+                let attribute = declarer.pattern_attribute(class, *name);
+                let ty = attribute.map_or(Type::Object, |it| declarer.attribute_type(it).plain().clone());
+                captured(declarer, inner, Source::Known(ty), found);
+            }
+        }
+    }
+}
+
+/// The class that all which a handler catches has in common, if that is a builtin exception.
+fn caught(declarer: &mut Declarer, classes: &Expr) -> Type {
+    let class = |it: &Expr| declarer.builtin_name(it).and_then(|name| declarer.exception_type(name));
+    let types: Option<Vec<Type>> = index_items(classes).iter().map(class).collect();
+    let joint = types.into_iter().flatten().reduce(|left, right| declarer.declared.spanning_type(&left, &right));
+    joint.unwrap_or(Type::Object)
+}
+
+/// Finds the clauses of the list comprehensions whose variables are the body's own.
+struct Unscoped<'t>(Vec<&'t Clause>);
+
+impl<'t> Visitor<'t> for Unscoped<'t> {
+    fn stmt(&mut self, cx: &mut Context, stmt: &'t Stmt) {
+        if !matches!(stmt.kind, StmtKind::FunctionDef(_) | StmtKind::ClassDef(_)) {
+            self.walk_stmt(cx, stmt);
+        }
+    }
+
+    fn expr(&mut self, cx: &mut Context, expr: &'t Expr) {
+        match &expr.kind {
+            ExprKind::Comprehension(it) if cx.analysis.python_2.lacks_scope(it) => self.0.extend(&it.clauses),
+            ExprKind::Lambda { .. } | ExprKind::Comprehension(_) => return,
+            _ => {}
+        }
+        self.walk_expr(cx, expr);
+    }
+}
+
 #[derive(Default)]
 pub struct Survey<'t> {
     pub assignments: Vec<Assignment<'t>>,
@@ -94,7 +167,9 @@ pub struct Survey<'t> {
     /// By the id of a read: the index of its assignment.
     pub reaching: FxHashMap<NodeId, usize>,
     candidates: FxHashSet<Name>,
-    /// Those that a nested function assigns too.
+    /// By the id of the read that starts a handler of Python 2's form, and takes the exception to the real target.
+    handed_on: FxHashMap<NodeId, Source<'t>>,
+    /// Those that may be assigned to out of turn, as by a nested function.
     shared: FxHashSet<Name>,
     /// For each variable whose value here can come from only one assignment: that one.
     current: FxHashMap<Name, usize>,
@@ -108,21 +183,33 @@ pub struct Survey<'t> {
 impl<'t> Survey<'t> {
     pub fn of(declarer: &mut Declarer, body: &'t [Stmt], has_gil: bool) -> Self {
         let scope = &*declarer.scope();
-        let Usage { bound, globals, nonlocals, opaque, shared, .. } = &scope.usage;
+        let Usage { bound, globals, nonlocals, uninferable, shared, .. } = &scope.usage;
         let is_open = |name: &&Name| {
-            !scope.entries.contains_key(*name)
-                && !scope.parameters.contains(name)
-                && ![globals, nonlocals, opaque].iter().any(|it| it.contains(*name))
+            !scope.entries.contains_key(*name) && ![globals, nonlocals, uninferable].iter().any(|it| it.contains(*name))
         };
+        let names = bound.iter().filter(|name| !scope.parameters.contains(name));
+        let names = names.chain(scope.starred.iter().map(|(it, _)| &it.name));
         let mut survey = Self {
-            candidates: bound.iter().filter(is_open).copied().collect(),
+            candidates: names.filter(is_open).copied().collect(),
             shared: shared.clone(),
             has_gil,
             ..Self::default()
         };
-        if !survey.candidates.is_empty() {
-            survey.block(declarer, body);
+        if survey.candidates.is_empty() {
+            return survey;
         }
+        survey.assign(scope.starred.iter().map(|(name, ty)| (*name, Source::Known(ty.clone()))).collect());
+        let mut unscoped = Unscoped(Vec::new());
+        if declarer.is_level_2 {
+            unscoped.visit_body(declarer.cx, body);
+        }
+        for Clause { target, iter, is_async, .. } in unscoped.0 {
+            let mut sources = loop_sources(declarer, target, iter);
+            sources.iter_mut().filter(|_| *is_async).for_each(|(_, source)| *source = Source::Known(Type::Object));
+            survey.shared.extend(sources.iter().map(|(target, _)| target.name));
+            survey.assign(sources);
+        }
+        survey.block(declarer, body);
         survey
     }
 
@@ -156,6 +243,13 @@ impl<'t> Survey<'t> {
                 shadowed: self.shadowed.clone(),
             });
         }
+    }
+
+    /// For assignments of which it is not known when they happen.
+    fn may_assign(&mut self, sources: Vec<(Identifier, Source<'t>)>) {
+        let names: Vec<Name> = sources.iter().map(|(target, _)| target.name).collect();
+        self.assign(sources);
+        names.into_iter().for_each(|name| self.set(name, None));
     }
 
     fn assign_to(&mut self, target: &Expr, source: Source<'t>) {
@@ -199,7 +293,8 @@ impl<'t> Survey<'t> {
         match &stmt.kind {
             StmtKind::Assign { targets, value } => {
                 self.visit_expr(declarer.cx, value);
-                targets.iter().for_each(|target| self.assign_to(target, Source::Value(value)));
+                let source = self.handed_on.remove(&value.id).unwrap_or(Source::Value(value));
+                targets.iter().for_each(|target| self.assign_to(target, source.clone()));
             }
             StmtKind::AnnAssign { target, value: Some(value), .. } => self.assign_to(target, Source::Value(value)),
             StmtKind::AugAssign { target, op, value } => {
@@ -218,21 +313,47 @@ impl<'t> Survey<'t> {
                     this.assign(sources);
                 });
             }
-            StmtKind::While { .. } | StmtKind::Try(_) => {
+            StmtKind::Try(attempt) => {
+                self.forget_assigned(declarer.cx, stmt);
+                let source = |handler: &Handler| {
+                    let classes = handler.class.as_ref().filter(|_| !attempt.is_star);
+                    let (name, source) =
+                        (handler.name?, Source::Known(classes.map_or(Type::Object, |it| caught(declarer, it))));
+                    if let Some(StmtKind::Assign { value, .. }) = handler.body.first().map(|it| &it.kind)
+                        && name.name.starts_with('.')
+                    {
+                        self.handed_on.insert(value.id, source);
+                        return Some((name, Source::Known(Type::Object)));
+                    }
+                    Some((name, source))
+                };
+                let sources: Vec<_> = attempt.handlers.iter().filter_map(source).collect();
+                self.shared.extend(sources.iter().map(|(target, _)| target.name));
+                self.may_assign(sources);
+                self.branches(declarer, stmt, |_| {});
+            }
+            StmtKind::Match { subject, cases } => {
+                let mut sources = Vec::new();
+                cases.iter().for_each(|case| captured(declarer, &case.pattern, Source::Value(subject), &mut sources));
+                self.may_assign(sources);
+                self.branches(declarer, stmt, |_| {});
+            }
+            StmtKind::While { .. } => {
                 self.forget_assigned(declarer.cx, stmt);
                 self.branches(declarer, stmt, |_| {});
             }
-            StmtKind::With { items, .. } => {
+            StmtKind::With { items, is_async, .. } => {
                 let has_gil = items.iter().rev().find_map(|item| declarer.gil_switch(&item.manager));
                 self.branches(declarer, stmt, |this| {
                     this.has_gil = has_gil.unwrap_or(this.has_gil);
-                    items
-                        .iter()
-                        .flat_map(|item| &item.target)
-                        .for_each(|target| this.assign_to(target, Source::Known(Type::Object)));
+                    for item in items {
+                        let source =
+                            if *is_async { Source::Known(Type::Object) } else { Source::Entered(&item.manager) };
+                        item.target.iter().for_each(|target| this.assign_to(target, source.clone()));
+                    }
                 });
             }
-            StmtKind::If { .. } | StmtKind::Match { .. } => self.branches(declarer, stmt, |_| {}),
+            StmtKind::If { .. } => self.branches(declarer, stmt, |_| {}),
             StmtKind::FunctionDef(def) if !self.shared.is_empty() => self.nested_function(declarer, def),
             StmtKind::ClassDef(def) if !self.shared.is_empty() => self.nested(declarer, &def.body, Vec::new()),
             StmtKind::FunctionDef(_) | StmtKind::ClassDef(_) | StmtKind::TypeAlias { .. } => {}

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::assignments::Source;
 use crate::cython::declare::cpp::{operator_of, prefix_of};
 use crate::cython::declare::{Declarer, Entry, Reading};
-use crate::cython::expressions::{bounds, dotted, form, has_star, index_items, is_none, items, selector};
+use crate::cython::expressions::{bounds, character_code, dotted, form, has_star, index_items, is_none, selector};
 use crate::cython::overload::{self, Argument};
 use crate::cython::syntax::Form;
 use crate::cython::types::builtins::{binary_result, function_result};
@@ -24,13 +24,31 @@ pub struct Typer<'d, 'c, 'a> {
     pub declarer: &'d mut Declarer<'c, 'a>,
     /// Gives the type of a variable that is being inferred.
     pub read: &'d mut dyn FnMut(&Identifier) -> Option<Type>,
+    pub has_gil: bool,
 }
 
 impl Typer<'_, '_, '_> {
     pub fn source(&mut self, source: &Source) -> Type {
         match source {
             Source::Known(ty) => ty.clone(),
-            Source::Value(value) => self.value(value),
+            Source::Value(value) => match self.value(value) {
+                Type::Object if matches!(self.literal(value), Some(Constant::Int(_))) => Type::python("int"),
+                ty => ty,
+            },
+            Source::Captured(whole) => match self.source(whole) {
+                ty @ (Type::Error | Type::Number(_)) => ty,
+                ty @ Type::Pointer(_) if !ty.is_c_string() => ty,
+                _ => Type::Object,
+            },
+            Source::Entered(manager) => match self.value(manager) {
+                Type::Error => Type::Error,
+                Type::Class(class)
+                    if let Some(method) = self.declarer.declared.find_method(class, "__enter__".into()) =>
+                {
+                    self.declarer.declared.functions[method.functions[0]].signature.result.clone()
+                }
+                _ => Type::Object,
+            },
             Source::Operation(left, op, right) => self.binary(left, *op, right),
             Source::Item(iter) => self.item(iter),
             Source::Bound { bound, must_count } => match self.source(bound) {
@@ -43,6 +61,7 @@ impl Typer<'_, '_, '_> {
             Source::Part(whole, position) => match self.source(whole) {
                 Type::Error => Type::Error,
                 Type::Tuple(items) => items.get(*position).cloned().unwrap_or(Type::Object),
+                Type::View(view) if view.dimensions == 1 => view.item.clone(),
                 Type::Array(item, _) => item.plain().clone(),
                 Type::Builtin(builtin) if builtin.name == "tuple" => {
                     builtin.indexed(Some(*position as i64)).unwrap_or(Type::Object)
@@ -54,7 +73,27 @@ impl Typer<'_, '_, '_> {
     }
 
     fn literal(&self, expr: &Expr) -> Option<Constant> {
-        literal_value(expr, self.declarer.cx.version)
+        match &expr.kind {
+            ExprKind::Binary { left, op, right } if self.declarer.is_level_2 => {
+                self.folded(self.literal(left)?, *op, self.literal(right)?)
+            }
+            ExprKind::Unary { op, operand } if self.declarer.is_level_2 => {
+                let (cx, operand) = (&self.declarer.cx, self.literal(operand)?);
+                let operand = cx.constant(expr.span, operand).into();
+                literal_value(&cx.expr(expr.span, ExprKind::Unary { op: *op, operand }), cx.version)
+            }
+            _ => literal_value(expr, self.declarer.cx.version),
+        }
+    }
+
+    fn folded(&self, left: Constant, op: BinaryOp, right: Constant) -> Option<Constant> {
+        let (cx, span) = (&self.declarer.cx, self.declarer.span);
+        let floors = op == BinaryOp::Divide
+            && matches!((&left, &right), (Constant::Int(_), Constant::Int(_)))
+            && self.declarer.arithmetic_directives().has_classic_division;
+        let [left, right] = [left, right].map(|side| Box::new(cx.constant(span, side)));
+        let op = if floors { BinaryOp::FloorDivide } else { op };
+        literal_value(&cx.expr(span, ExprKind::Binary { left, op, right }), cx.version)
     }
 
     pub fn value(&mut self, expr: &Expr) -> Type {
@@ -225,6 +264,7 @@ impl Typer<'_, '_, '_> {
                 }
             }
             _ if is_slice && base.is_c_string() => self.declarer.string_type(),
+            _ if is_slice && base.is_wide_string() => Type::python("str"),
             Type::Pointer(item) | Type::Array(item, _) if !is_slice => item.plain().clone(),
             Type::Tuple(items) => {
                 let position = self.position(index).map(|at| if at < 0 { at + items.len() as i64 } else { at });
@@ -246,16 +286,29 @@ impl Typer<'_, '_, '_> {
         }
     }
 
+    /// What the items of a display have in common.
+    fn common_item(&mut self, all: &[Expr]) -> Type {
+        let (has_none, values) = (all.iter().any(is_none), all.iter().filter(|it| !is_none(it)));
+        let types: Vec<Type> = values.map(|item| self.value(item)).collect();
+        let common_base = |left, right| self.declarer.declared.common_base(left, right);
+        let joint = types.into_iter().reduce(|left, right| assigned_type(&left, &right, &common_base));
+        let is_character = |item: &Expr| self.literal(item).is_some_and(|it| character_code(&it).is_some());
+        // Only on request, since a loop over `b"a", b"b"` then gives numbers.
+        let has_codes = self.declarer.optional_directive("infer_types") == Some(true) && all.iter().all(is_character);
+        match joint.unwrap_or(Type::Object) {
+            ty if has_codes && ty.is_builtin("str") => Type::number("Py_UCS4"),
+            ty if has_codes && ty.is_builtin("bytes") => Type::number("unsigned char"),
+            ty if !has_none || ty == Type::Error || ty.is_object() && !ty.is_builtin("float") => ty,
+            ty if ty.is_truth() => Type::python("bool"),
+            _ => Type::Object,
+        }
+    }
+
     fn item(&mut self, iter: &Expr) -> Type {
-        if let Some(items) =
-            items(iter).filter(|items| !items.is_empty() && !has_star(items) && !items.iter().any(is_none))
+        if let ExprKind::Tuple(all) | ExprKind::List(all) | ExprKind::Set(all) = &iter.kind
+            && !has_star(all)
         {
-            let declared = items.iter().map(|item| self.value(item)).collect::<Vec<_>>();
-            let common_base = |left, right| self.declarer.declared.common_base(left, right);
-            return declared
-                .into_iter()
-                .reduce(|left, right| assigned_type(&left, &right, &common_base))
-                .unwrap_or(Type::Object);
+            return self.common_item(all);
         }
         if let ExprKind::Subscript { object, index } = &iter.kind
             && let Some([_, _, step]) = bounds(index)
@@ -276,6 +329,7 @@ impl Typer<'_, '_, '_> {
             Type::View(view) => Type::View(Rc::new(
                 view.sliced(&view.expand(&[crate::cython::types::Selector::Item]).unwrap_or_default()),
             )),
+            ty @ Type::Pointer(_) if ty.is_c_string() => ty.item().map_or(Type::Object, |it| it.plain().clone()),
             ty if ty.is_builtin("str") => Type::number("Py_UCS4"),
             ty if ty.is_python_string() => Type::number("unsigned char"),
             Type::Builtin(builtin) => builtin.iterated().unwrap_or(Type::Object),
@@ -292,8 +346,26 @@ impl Typer<'_, '_, '_> {
             _ if let Some(result) = operator_of(Ok(op)).and_then(|it| self.cpp_operator(it, &[&first, &second])) => {
                 result
             }
+            _ if let Some((left, right)) = self.literal(left).and_then(|left| Some((left, self.literal(right)?)))
+                && let Some(constant) = self.folded(left, op, right) =>
+            {
+                literals::type_of(&constant)
+            }
             // It is too large to be folded, or else it fails.
-            _ if self.literal(left).is_some() && self.literal(right).is_some() => Type::Object,
+            _ if first.as_integer().is_some()
+                && second.as_integer().is_some()
+                && self.literal(left).is_some()
+                && self.literal(right).is_some() =>
+            {
+                Type::Object
+            }
+            _ if op == BinaryOp::Divide
+                && directives.has_classic_division
+                && [&first, &second].iter().all(|it| it.is_builtin("int") || it.as_integer().is_some())
+                && (first.is_object() || second.is_object()) =>
+            {
+                Type::Object
+            }
             (Type::Pointer(item) | Type::Array(item, _), other)
             | (other, Type::Pointer(item) | Type::Array(item, _))
                 if matches!(op, BinaryOp::Add | BinaryOp::Subtract)
@@ -409,6 +481,16 @@ impl Typer<'_, '_, '_> {
                     self.result(&method.functions.clone(), true, arguments, keywords)
                 }
             }
+            (Type::Builtin(dict), "get" | "pop" | "setdefault") if dict.name == "dict" && keywords.is_empty() => {
+                match (dict.indexed(None), arguments) {
+                    (Some(item), [_]) if item.is_object() && !item.is_builtin("float") => item,
+                    (Some(item), [_, default]) if !has_star(arguments) => {
+                        let default = self.value(default);
+                        self.declarer.declared.spanning_type(&item, &default)
+                    }
+                    _ => Type::Object,
+                }
+            }
             (Type::Builtin(builtin), _) => builtin.method_result(name).unwrap_or(Type::Object),
             (Type::View(view), "copy") => Type::View(Rc::new(view.copied(Order::C))),
             (Type::View(view), "copy_fortran") => Type::View(Rc::new(view.copied(Order::Fortran))),
@@ -436,15 +518,27 @@ impl Typer<'_, '_, '_> {
             ("bool", [_]) => Type::number("bint"),
             ("ord", [_]) => Type::number("long"),
             ("abs", [value]) => match self.value(value) {
-                Type::Number(number) if operators::has_c_absolute(number) => Type::Number(number),
-                Type::Complex(part) if part.is_float() => Type::of_number(Number { name: part.base, ..part }),
-                ty @ (Type::Error | Type::Wide(_)) => ty,
-                _ => Type::Object,
+                Type::Error => Type::Error,
+                ty => operators::absolute(&ty, self.has_gil).unwrap_or(Type::Object),
             },
+            ("divmod", [left, right]) => {
+                let [quotient, remainder] =
+                    [BinaryOp::FloorDivide, BinaryOp::Modulo].map(|op| self.binary(left, op, right));
+                // With the GIL the call is Python's, so only types that have room for its results will do.
+                let is_signed = |this: &mut Self, side| this.value(side).as_integer().is_some_and(Number::is_signed);
+                let has_room = remainder.as_integer().is_some_and(|it| it.size == 8)
+                    && is_signed(self, left)
+                    && is_signed(self, right);
+                match remainder {
+                    Type::Error => Type::Error,
+                    Type::Number(_) if has_room || !self.has_gil => Type::Tuple([quotient, remainder].into()),
+                    _ => Type::Object,
+                }
+            }
             ("min" | "max", [_, _, ..]) => Some(self.one_of(arguments.iter()))
                 .filter(|ty| is_plain(ty) || *ty == Type::Error)
                 .unwrap_or(Type::Object),
-            _ => function_result(name).unwrap_or(Type::Object),
+            _ => function_result(name).or_else(|| self.declarer.exception_type(name)).unwrap_or(Type::Object),
         }
     }
 

@@ -32,7 +32,7 @@ pub(super) struct Inference {
 
 /// The type that an expression will have, as far as its syntax and the declarations tell.
 pub(super) fn type_of(declarer: &mut Declarer, expr: &Expr) -> Type {
-    Typer { declarer, read: &mut |_| None }.value(expr)
+    Typer { declarer, read: &mut |_| None, has_gil: true }.value(expr)
 }
 
 /// The types that the variables of a comprehension's clause get from its iterable.
@@ -40,7 +40,7 @@ pub(super) fn clause_types(declarer: &mut Declarer, target: &Expr, iter: &Expr) 
     let mode = declarer.optional_directive("infer_types");
     let mut variables = IndexMap::<Name, Variable, FxBuildHasher>::default();
     for (name, source) in loop_sources(declarer, target, iter).into_iter().filter(|_| mode != Some(false)) {
-        let ty = Typer { declarer, read: &mut |_| None }.source(&source);
+        let ty = Typer { declarer, read: &mut |_| None, has_gil: true }.source(&source);
         let may_overflow = declarer
             .scopes
             .iter()
@@ -125,7 +125,7 @@ impl Solver<'_> {
             Some(narrowed.map_or(ty.clone(), |it| variable_type(it, variable.may_overflow, variable.is_eager)))
         };
         declarer.span = assignment.target.span;
-        Typer { declarer, read: &mut read }.source(&assignment.source)
+        Typer { declarer, read: &mut read, has_gil: assignment.has_gil }.source(&assignment.source)
     }
 
     fn solve(&mut self, declarer: &mut Declarer) {

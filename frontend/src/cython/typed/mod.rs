@@ -7,7 +7,7 @@
 mod ops;
 mod text;
 
-pub use ops::{Call, Checks, Conversion, ExternPlace, Op, Owned, Rules, Shared, Target, Team};
+pub use ops::{Call, Checks, Convention, Conversion, ExternPlace, Op, Owned, Rules, Shared, Target, Team};
 
 use super::declare::Declarations;
 use super::types::Type;

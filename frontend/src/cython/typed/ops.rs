@@ -40,8 +40,8 @@ pub enum Op {
     TypeObject(Type),
     /// The address of the runtime's record of a class.
     ClassRecord(ClassId),
-    /// The address of a function that this module defines or cimports.
-    Function(FunctionId),
+    /// The address of a function that this module defines or cimports, to be called with the node's signature.
+    Function(FunctionId, Convention),
     /// `(instance)`: the address of the method that its table has.
     VirtualFunction(FunctionId),
     /// The address of a function of the C library.
@@ -153,6 +153,8 @@ pub enum Op {
     // What stands only in one place of a statement.
     /// First in a `def`: it is really this C function.
     Enter(FunctionId),
+    /// In a generator or a coroutine: what stands before it runs when the function is called.
+    Ready,
     /// Assigned to a hidden variable: the memory that closures and generators keep alive.
     Heap,
     /// Tells debuggers of a parameter that is an object and has no variable.
@@ -184,9 +186,21 @@ pub enum Op {
     BeginModule {
         encoding: String,
     },
+    /// `(the address for each place in its table that it fills itself...)`.
     MakeClass(ClassId),
     /// Fetches all that is cimported.
     ImportAll,
+}
+
+/// How a function takes and gives what does not fit a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Convention {
+    /// An aggregate goes by its address, and a memoryview in the way that suits generated code.
+    Own,
+    /// For an adapter of the shim. A memoryview is a [slice](Type::slice), and goes by its address too.
+    Adapted,
+    /// As in C. Only for a function that needs no adapter.
+    C,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -221,6 +235,12 @@ pub enum Conversion {
     ObjectAddress,
     /// The object at an address.
     ObjectAt,
+    /// A [slice](Type::slice) that borrows a memoryview until the expression ends. It leaves if Cython's code may get it.
+    ToSlice {
+        leaves: bool,
+    },
+    /// The memoryview for a slice that a function has returned. It fails if that has no owner.
+    FromSlice,
     /// A memoryview of an object's buffer.
     Acquire {
         is_writable: bool,

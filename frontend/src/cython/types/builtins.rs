@@ -177,6 +177,14 @@ impl Builtin {
                 Type::python("str")
             }
             ("int" | "float", "as_integer_ratio") => pair("int"),
+            ("dict", "keys" | "values" | "items") if let [key, value] = &self.items[..] => {
+                let (name, symbol, item) = match method {
+                    "keys" => ("dict_keys", "PyDictKeys_Type", key.clone()),
+                    "values" => ("dict_values", "PyDictValues_Type", value.clone()),
+                    _ => ("dict_items", "PyDictItems_Type", Type::python("tuple").holding(self.items.to_vec())),
+                };
+                Type::Builtin(Self { name, symbol, items: [item].into(), repeats: false })
+            }
             ("dict", "fromkeys") => Type::python("dict"),
             ("str", "maketrans") => Type::python("dict").holding(vec![Type::python("int"), Type::Object]),
             ("dict", "popitem") => Type::python("tuple").holding(if self.items.is_empty() {

@@ -6,10 +6,26 @@ use std::ops::{Index, IndexMut};
 use crate::tree::Name;
 
 /// It carries the declaration's name, so that types and trees print without the tables.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Id<const KIND: char> {
     index: u32,
     pub name: Name,
+    /// The typedef through which a type was named, as Cython's C spells it. It makes no other type.
+    pub typedef: Option<Name>,
+}
+
+impl<const KIND: char> PartialEq for Id<KIND> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<const KIND: char> Eq for Id<KIND> {}
+
+impl<const KIND: char> std::hash::Hash for Id<KIND> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
 }
 
 pub type ClassId = Id<'c'>;
@@ -42,7 +58,7 @@ impl<const KIND: char, T> Default for Table<KIND, T> {
 
 impl<const KIND: char, T> Table<KIND, T> {
     pub fn push(&mut self, name: Name, item: T) -> Id<KIND> {
-        let id = Id { index: self.0.len() as u32, name };
+        let id = Id { index: self.0.len() as u32, name, typedef: None };
         self.0.push((id, item));
         id
     }

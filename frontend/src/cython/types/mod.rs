@@ -134,6 +134,11 @@ impl Type {
             .is_some_and(|item| item.size == 1 || item.is_open && item.base.ends_with("char"))
     }
 
+    /// Whether it is a pointer or an array that stands for a `str`.
+    pub fn is_wide_string(&self) -> bool {
+        self.item().and_then(Self::as_integer).is_some_and(|item| item.base == "Py_UNICODE")
+    }
+
     pub fn is_character(&self) -> bool {
         self.as_number().is_some_and(|number| number.flavor == Flavor::Character)
     }
@@ -187,8 +192,8 @@ impl Type {
             Self::View(view) | Self::Buffer(_, view) => view.item.walk(visit),
             Self::Tuple(items) => items.iter().for_each(|item| item.walk(visit)),
             Self::Function(signature) => {
-                signature.parameters.iter().for_each(|parameter| parameter.ty.walk(visit));
                 signature.result.walk(visit);
+                signature.parameters.iter().for_each(|parameter| parameter.ty.walk(visit));
             }
             _ => {}
         }

@@ -34,6 +34,8 @@ pub struct Number {
     pub is_open: bool,
     /// Its name is that of a typedef which holds the `const` around it.
     pub is_const_typedef: bool,
+    /// It is spelled with `signed`, which to Cython makes another type than the one without.
+    pub says_signed: bool,
     pub kind: Kind,
     pub size: u32,
     /// Of two operands, the one of higher rank gives the result's type.
@@ -68,6 +70,9 @@ const NUMBERS: &[(&str, Kind, u32, u8)] = &[
 
 impl Number {
     pub fn named(name: &str) -> Option<Self> {
+        if let Some(plain @ ("short" | "int" | "long" | "long long")) = name.strip_prefix("signed ") {
+            return Some(Self { name: name.into(), says_signed: true, ..Self::of(plain) });
+        }
         let &(name, kind, size, rank) = NUMBERS.iter().find(|number| number.0 == name)?;
         let flavor = match name {
             "bint" => Flavor::Truth,
@@ -80,6 +85,7 @@ impl Number {
             foreign: None,
             is_open: false,
             is_const_typedef: false,
+            says_signed: false,
             module: None,
             kind,
             size,

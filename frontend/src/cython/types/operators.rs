@@ -139,7 +139,11 @@ pub fn wide_or_complex(op: BinaryOp, left: &Type, right: &Type, directives: Dire
     let (part, is_complex) = (ty.numeric_part()?, matches!(ty, Type::Complex(_)));
     match op {
         BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => Some(ty),
-        BinaryOp::Divide | BinaryOp::Power if is_complex => part.is_float().then_some(ty),
+        BinaryOp::Divide if is_complex && !part.is_float() && !directives.has_classic_division => {
+            Some(Type::Complex(Number::of("double")))
+        }
+        BinaryOp::Divide if is_complex => Some(ty),
+        BinaryOp::Power if is_complex => part.is_float().then_some(ty),
         BinaryOp::FloorDivide | BinaryOp::Modulo if part.is_soft() => Some(Type::number("double")),
         _ if is_complex || op == BinaryOp::MatrixMultiply => None,
         BinaryOp::Divide if !directives.cdivision && !directives.has_classic_division => {
@@ -180,8 +184,17 @@ pub fn implies_cpow(base: Operand, exponent: Operand, target: Number) -> bool {
     are_integers || power(base, exponent, false).may_be_complex
 }
 
-/// Whether `abs` of that type is C's. Of any other it gives a Python object.
-pub fn has_c_absolute(ty: Number) -> bool {
-    let name = ty.base.strip_prefix("unsigned ").unwrap_or(&ty.base);
-    matches!(name, "int" | "long" | "long long" | "float" | "double") && ty.flavor == Flavor::Plain
+/// What `abs` gives, if it is C's. With the GIL, that of most integer types is Python's.
+pub fn absolute(ty: &Type, has_gil: bool) -> Option<Type> {
+    match *ty {
+        Type::Number(number) if !has_gil && !ty.is_character() => Some(Type::Number(promoted(number))),
+        Type::Number(number) => {
+            let name = number.base.strip_prefix("unsigned ").unwrap_or(&number.base);
+            let is_known = matches!(name, "int" | "long" | "long long" | "float" | "double");
+            (is_known && number.flavor == Flavor::Plain && !number.says_signed).then(|| ty.clone())
+        }
+        Type::Wide(_) => Some(ty.clone()),
+        Type::Complex(part) if part.is_float() => Some(Type::of_number(Number { name: part.base, ..part })),
+        _ => None,
+    }
 }

@@ -104,6 +104,22 @@ impl Signature {
             || self.required().iter().any(|it| differs(&it.passed_type()))
     }
 
+    /// Whether a memoryview is its result, or is passed outside the struct of optional arguments.
+    pub fn has_views(&self) -> bool {
+        self.result.is_view() || self.required().iter().any(|it| it.ty.is_view())
+    }
+
+    /// As C has it, with a [slice](Type::slice) for each memoryview.
+    pub fn with_slices(&self) -> Self {
+        let parameters = self.parameters.iter().map(|it| Parameter { ty: it.ty.sliced(), ..*it }).collect();
+        Self { result: self.result.sliced(), parameters, ..*self }
+    }
+
+    /// Whether a call passes the flag of `cpdef`, and whether it passes optional arguments.
+    pub fn hidden_parameters(&self) -> (bool, bool) {
+        (self.is_cpdef, self.optional_count > 0)
+    }
+
     /// What a call passes. An aggregate goes by its address, and is returned through an address that comes first.
     pub fn passed_types(&self) -> Vec<Type> {
         let mut types: Vec<Type> = self.result.is_aggregate().then_some(Type::Null).into_iter().collect();

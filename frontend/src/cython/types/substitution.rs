@@ -56,8 +56,3 @@ pub fn fused_in<'t>(types: impl IntoIterator<Item = &'t Type>) -> Vec<FusedId> {
     }
     found
 }
-
-/// What names a specialisation in `__signatures__`.
-pub fn signature_key<'t>(types: impl IntoIterator<Item = &'t Type>) -> String {
-    types.into_iter().map(Type::source_text).collect::<Vec<_>>().join("|")
-}

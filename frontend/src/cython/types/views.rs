@@ -4,6 +4,28 @@ use super::Type;
 
 pub const MOST_DIMENSIONS: u32 = 8;
 
+impl Type {
+    /// A *slice*: the struct in which Cython holds a memoryview, and in which one therefore crosses modules. It has an
+    /// owner, the data, and three words for each axis.
+    pub fn slice() -> Self {
+        let word = Self::Number(super::Number { name: "slice word".into(), ..super::Number::of("Py_ssize_t") });
+        Self::Tuple([Self::Array(word.into(), (2 + 3 * MOST_DIMENSIONS).into())].into())
+    }
+
+    pub fn is_slice(&self) -> bool {
+        matches!(self, Self::Tuple(_)) && *self == Self::slice()
+    }
+
+    pub fn is_view(&self) -> bool {
+        matches!(self, Self::View(_))
+    }
+
+    /// The type itself, unless it is a memoryview.
+    pub fn sliced(&self) -> Self {
+        if self.is_view() { Self::slice() } else { self.clone() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub item: Type,

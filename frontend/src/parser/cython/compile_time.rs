@@ -41,10 +41,7 @@ impl Parser<'_> {
                 let files = self.cython.as_ref().and_then(|dialect| dialect.source.cython.as_ref());
                 files.map(|files| Constant::string(files.machine.as_str().into()))
             }
-            ExprKind::Name(name) if matches!(&*name.name, "UNAME_NODENAME" | "UNAME_RELEASE" | "UNAME_VERSION") => {
-                let reason = "the same source gives the same module on every machine";
-                return fail(expr.span, format!("'{}' is not defined, since {reason}", name.name));
-            }
+
             ExprKind::Name(name) => {
                 return fail(expr.span, format!("the compile-time name '{}' is not defined", name.name));
             }

@@ -62,6 +62,9 @@ impl Parser<'_> {
             let is_const = self.at_soft_keyword("const");
             self.bump();
             let inner = self.base_type(needs_name)?;
+            if !is_const {
+                self.dialect().syntax.volatile.insert(inner.span.start);
+            }
             return Ok(match inner.kind {
                 _ if !is_const => inner,
                 TypeKind::View(item, axes) => {
@@ -126,7 +129,7 @@ impl Parser<'_> {
             [word @ ("float" | "double" | "void")] if sign.is_empty() => word,
             _ => return fail(self.span_from(start), "these words make no C type"),
         };
-        let sign = if sign == "signed" && base != "char" { "" } else { sign };
+
         let suffix = if self.eat_word("complex") { " complex" } else { "" };
         Ok(format!("{sign} {base}{suffix}").trim_start().into())
     }
@@ -212,7 +215,10 @@ impl Parser<'_> {
                 }
                 Name if self.at_soft_keyword("const") && !steps.is_empty() => steps.push(Derivation::Const),
                 Name if self.at_soft_keyword("restrict") && !steps.is_empty() => {}
-                Name if CALLING_CONVENTIONS.contains(&self.word_ahead(0)) => {}
+                Name if CALLING_CONVENTIONS.contains(&self.word_ahead(0)) => {
+                    let convention = (self.start(), self.word_ahead(0).into());
+                    self.dialect().syntax.calling_conventions.push(convention);
+                }
                 _ => break,
             }
             self.bump();
