@@ -47,12 +47,13 @@ def output(command, program, folder):
 
 def outputs(program, folder, command, build):
     """The lines that a program prints interpreted, and compiled."""
-    shutil.copy(ROOT / f"tests/programs/{program}.py", folder)
+    source = folder / f"{program.replace('.', '/')}.py"
+    shutil.copy(ROOT / "tests/programs" / source.name, source)
     expected = output(command, program, folder)
     assert ".py" in expected and expected[-1] == "exit status 0", expected[-20:]
     expected.remove(".py")
     assert not any(line.startswith("the case failed") for line in expected), "\n".join(expected)
-    build(folder / f"{program}.py")
+    build(source)
     found = output(command, program, folder)
     assert ".so" in found, "\n".join(found[-20:])
     found.remove(".so")
@@ -75,6 +76,17 @@ def compare(*arguments):
 )
 def test_behaves_as_interpreted(program, python, backend, tmp_path):
     compare(program, tmp_path, [python, SUPPORT], lambda at: pyrolith("build", at, "--backend", backend, python=python))
+
+
+# A package's code is more compact, and shares its fast paths.
+@pytest.mark.parametrize(
+    ("program", "python", "backend"),
+    suitable(sample(PROGRAMS if IS_THOROUGH else [*SAMPLE, "many_types", "functions"], PYTHONS, BACKENDS[:-1])),
+)
+def test_behaves_so_in_a_package(program, python, backend, tmp_path):
+    write(tmp_path, {"pack/__init__.py": ""})
+    flags = ["--backend", backend, "--shared-library"]
+    compare(f"pack.{program}", tmp_path, [python, SUPPORT], lambda at: pyrolith("build", at, *flags, python=python))
 
 
 # Only a debug build counts references, and only the others get free lists and inline counting.

@@ -25,6 +25,7 @@ enum {
     PYL_CODE_LINE_TABLE,
     PYL_CODE_SLOT_COUNT,
     PYL_CODE_IS_FRAMELESS,
+    PYL_CODE_STARTS_AT_CALL,
     PYL_CODE_OTHER_FILE,
     PYL_CODE_OUTLINE,
 };
@@ -336,6 +337,7 @@ PYL_COLD PyObject *pyl_stub_new(PylModule *module, int index) {
         entry->is_frameless = pyl_code_number(fields, PYL_CODE_IS_FRAMELESS);
         entry->has_receiver = entry->plan_count = 0;
         entry->plans = NULL;
+        entry->starts_at_call = pyl_code_number(fields, PYL_CODE_STARTS_AT_CALL);
         entry->borrower = entry->is_frameless && !is_resumable ? (PylBody)module->bodies[index] : NULL;
         entry->body = is_resumable      ? pyl_generator_new
                       : entry->borrower ? pyl_lend_to_body
