@@ -1,3 +1,4 @@
+from libc.stddef cimport ptrdiff_t
 from libcpp cimport bool
 from libcpp.utility cimport pair
 

@@ -1,3 +1,5 @@
+from libc.stddef cimport ptrdiff_t
+
 cdef extern from "<iterator>" namespace "std" nogil:
     cppclass input_iterator_tag:
         pass

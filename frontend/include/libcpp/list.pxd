@@ -5,65 +5,7 @@ cdef extern from "<list>" namespace "std" nogil:
         ctypedef size_t size_type
         ctypedef ptrdiff_t difference_type
 
-        cppclass const_iterator
-
-        cppclass iterator:
-            iterator() except +
-            iterator(iterator&) except +
-            T& operator*()
-            iterator operator++()
-            iterator operator++(int)
-            iterator operator--()
-            iterator operator--(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_iterator:
-            const_iterator() except +
-            const_iterator(const_iterator&) except +
-            const_iterator(iterator&) except +
-            const_iterator& operator=(iterator&) except +
-            const T& operator*()
-            const_iterator operator++()
-            const_iterator operator++(int)
-            const_iterator operator--()
-            const_iterator operator--(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_reverse_iterator
-
-        cppclass reverse_iterator:
-            reverse_iterator() except +
-            reverse_iterator(reverse_iterator&) except +
-            T& operator*()
-            reverse_iterator operator++()
-            reverse_iterator operator++(int)
-            reverse_iterator operator--()
-            reverse_iterator operator--(int)
-            bint operator==(reverse_iterator)
-            bint operator!=(reverse_iterator)
-            bint operator==(const_reverse_iterator)
-            bint operator!=(const_reverse_iterator)
-
-        cppclass const_reverse_iterator:
-            const_reverse_iterator() except +
-            const_reverse_iterator(const_reverse_iterator&) except +
-            const_reverse_iterator(reverse_iterator&) except +
-            const_reverse_iterator& operator=(reverse_iterator&) except +
-            const T& operator*()
-            const_reverse_iterator operator++()
-            const_reverse_iterator operator++(int)
-            const_reverse_iterator operator--()
-            const_reverse_iterator operator--(int)
-            bint operator==(reverse_iterator)
-            bint operator!=(reverse_iterator)
-            bint operator==(const_reverse_iterator)
-            bint operator!=(const_reverse_iterator)
+        # Iterators: bidirectional over T
 
         list() except +
         list(const list&) except +

@@ -9,31 +9,7 @@ cdef extern from "<unordered_map>" namespace "std" nogil:
         ctypedef size_t size_type
         ctypedef ptrdiff_t difference_type
 
-        cppclass const_iterator
-
-        cppclass iterator:
-            iterator() except +
-            iterator(iterator&) except +
-            pair[T, U]& operator*()
-            iterator operator++()
-            iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_iterator:
-            const_iterator() except +
-            const_iterator(const_iterator&) except +
-            const_iterator(iterator&) except +
-            const_iterator& operator=(iterator&) except +
-            const pair[T, U]& operator*()
-            const_iterator operator++()
-            const_iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
+        # Iterators: forward over pair[T, U]
 
         unordered_map() except +
         unordered_map(const unordered_map&) except +
@@ -91,31 +67,7 @@ cdef extern from "<unordered_map>" namespace "std" nogil:
         ctypedef size_t size_type
         ctypedef ptrdiff_t difference_type
 
-        cppclass const_iterator
-
-        cppclass iterator:
-            iterator() except +
-            iterator(iterator&) except +
-            pair[T, U]& operator*()
-            iterator operator++()
-            iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_iterator:
-            const_iterator() except +
-            const_iterator(const_iterator&) except +
-            const_iterator(iterator&) except +
-            const_iterator& operator=(iterator&) except +
-            const pair[T, U]& operator*()
-            const_iterator operator++()
-            const_iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
+        # Iterators: forward over pair[T, U]
 
         unordered_multimap() except +
         unordered_multimap(const unordered_multimap&) except +

@@ -7,31 +7,7 @@ cdef extern from "<unordered_set>" namespace "std" nogil:
         ctypedef size_t size_type
         ctypedef ptrdiff_t difference_type
 
-        cppclass const_iterator
-
-        cppclass iterator:
-            iterator() except +
-            iterator(iterator&) except +
-            T& operator*()
-            iterator operator++()
-            iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_iterator:
-            const_iterator() except +
-            const_iterator(const_iterator&) except +
-            const_iterator(iterator&) except +
-            const_iterator& operator=(iterator&) except +
-            const T& operator*()
-            const_iterator operator++()
-            const_iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
+        # Iterators: forward over T
 
         unordered_set() except +
         unordered_set(const unordered_set&) except +
@@ -83,31 +59,7 @@ cdef extern from "<unordered_set>" namespace "std" nogil:
         ctypedef size_t size_type
         ctypedef ptrdiff_t difference_type
 
-        cppclass const_iterator
-
-        cppclass iterator:
-            iterator() except +
-            iterator(iterator&) except +
-            T& operator*()
-            iterator operator++()
-            iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
-
-        cppclass const_iterator:
-            const_iterator() except +
-            const_iterator(const_iterator&) except +
-            const_iterator(iterator&) except +
-            const_iterator& operator=(iterator&) except +
-            const T& operator*()
-            const_iterator operator++()
-            const_iterator operator++(int)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator==(const_iterator)
-            bint operator!=(const_iterator)
+        # Iterators: forward over T
 
         unordered_multiset() except +
         unordered_multiset(const unordered_multiset&) except +

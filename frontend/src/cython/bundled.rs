@@ -52,6 +52,26 @@ pub(super) fn text_of(module: &str) -> Option<&'static str> {
     }
 }
 
+/// The text, with the classes for which each line such as `# Iterators: forward over T` stands.
+pub(super) fn with_iterators(text: &str) -> String {
+    let mut out = String::new();
+    for line in text.split_inclusive('\n') {
+        let marked = line.split_once("# Iterators: ");
+        let Some((indent, (kind, item))) = marked.and_then(|it| Some((it.0, it.1.split_once(" over ")?))) else {
+            out.push_str(line);
+            continue;
+        };
+        let classes = match kind {
+            "forward" => include_str!("../../include/libcpp/iterators/forward.pxi"),
+            "bidirectional" => include_str!("../../include/libcpp/iterators/bidirectional.pxi"),
+            "random_access" => include_str!("../../include/libcpp/iterators/random_access.pxi"),
+            _ => unreachable!("no iterators are called {kind}"),
+        };
+        out.extend(classes.replace("ITEM", item.trim_end()).split_inclusive('\n').flat_map(|line| [indent, line]));
+    }
+    out
+}
+
 /// Whether `from module cimport member` may have to look in `cpython` itself, which takes longer to read.
 pub(super) fn may_be_in_cpython(module: &str, member: &str) -> bool {
     let mentions = |text: &str| {

@@ -220,7 +220,7 @@ pub fn add_dependencies(
                 source.link(request, file, || read(&found, transcode))?;
             } else if let Some(text) = bundled::text_of(wanted) {
                 let file = File { start: 0, path: format!("<{wanted}>").into(), module: wanted.into() };
-                source.link(request, file, || Ok::<_, Unreadable>(text.to_owned()))?;
+                source.link(request, file, || Ok::<_, Unreadable>(bundled::with_iterators(text)))?;
             }
         }
         index += 1;
