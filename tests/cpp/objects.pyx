@@ -240,3 +240,25 @@ def case_closures_and_generators():
     assert (step(), step(), next(generator), next(generator), alive() - before) == (1, 2, 2, 4, 2)
     step = generator = None
     assert alive() == before
+
+
+cdef extern from "things.hpp" namespace "things":
+    struct Mixed:
+        int pointer(int) noexcept
+        int method(int) except +
+
+
+cdef struct Table:
+    int apply(int) noexcept
+
+
+cdef int tripled(int number) noexcept:
+    return 3 * number
+
+
+def case_functions_as_members_of_structs():
+    cdef Mixed mixed
+    cdef Table table
+    table.apply = tripled
+    mixed.pointer = table.apply
+    assert (table.apply(1), mixed.pointer(2), mixed.method(3), (&mixed).method(4)) == (3, 6, 10, 13)

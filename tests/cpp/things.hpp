@@ -173,6 +173,13 @@ template <class T> struct Box {
     }
 };
 
+struct Mixed {
+    int (*pointer)(int);
+    int method(int number) {
+        return pointer(number) + 1;
+    }
+};
+
 inline int fail(int how) {
     if (how == 1)
         throw std::out_of_range("far");

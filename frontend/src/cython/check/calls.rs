@@ -290,7 +290,7 @@ impl BodyChecker<'_, '_> {
     }
 
     pub(super) fn pointer_call(&mut self, address: Expr, signature: &Rc<Signature>, given: Vec<Given>) -> Value {
-        if self.needs_adapter(signature) {
+        if self.needs_adapter(signature) || self.may_be_cpp_method(&address) {
             return self.adapted_call(address, signature, given, false);
         }
         self.c_call(Target::Pointer, signature, Some(address), given)

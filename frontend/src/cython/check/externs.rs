@@ -267,6 +267,11 @@ impl BodyChecker<'_, '_> {
         })
     }
 
+    /// What a header's struct is declared to have as a pointer to a function can only be called if it is a method.
+    pub(super) fn may_be_cpp_method(&self, address: &Expr) -> bool {
+        self.shim.is_cpp() && matches!(address.op(), Some((Op::Extern(_), _)))
+    }
+
     /// A call through a pointer whose function has C's convention.
     pub(super) fn adapted_call(
         &mut self,
@@ -277,7 +282,12 @@ impl BodyChecker<'_, '_> {
     ) -> Value {
         let Some(positions) = self.bound_positions(signature, 0, &given) else { return self.invalid() };
         let (mut steps, mut parts) = (Steps::new(), Vec::new());
-        let address = self.hold(&mut steps, address);
+        let callee = if self.may_be_cpp_method(&address) {
+            self.spelled(address)
+        } else {
+            let expression = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
+            Spelled { expression, operands: vec![self.hold(&mut steps, address)] }
+        };
         for (position, (_, part)) in positions.into_iter().zip(given) {
             let (value, ty) = match signature.parameters.get(position) {
                 Some(parameter) => {
@@ -293,14 +303,13 @@ impl BodyChecker<'_, '_> {
         let optional = (signature.optional_count > 0).then(|| values.split_off(signature.required().len()));
         values.extend(signature.is_cpdef.then(|| self.c_int(skips_dispatch)));
         values.extend(optional.map(|optional| self.optional_arguments(optional)));
-        let callee = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
         let arguments: Vec<Spelled> = values
             .into_iter()
             .enumerate()
             .map(|(at, value)| self.spelled_for_pointer(value, signature.required().get(at)))
             .collect();
-        let expression = call_of(&callee, arguments.iter().enumerate());
-        let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
+        let expression = call_of(&callee.expression, arguments.iter().enumerate());
+        let operands = callee.operands.into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
         let call = self.cpp_pointer_call(Spelled { expression, operands }, signature).unwrap_or_else(|call| {
             self.call_in_shim(call.expression, false, vec![(0, call.operands)], &signature.with_slices())
         });

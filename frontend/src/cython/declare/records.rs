@@ -70,7 +70,7 @@ impl Declarer<'_, '_> {
             let name = member.name.name;
             self.span = member.name.span;
             let ty = self.resolve(&member.ty);
-            let ty = self.storable(ty);
+            let ty = if matches!(ty, Type::Function(_)) { ty.pointer() } else { self.storable(ty) };
             if ty.is_object() && foreign.is_none() {
                 self.report("a member of a struct or a union cannot be a Python object");
             } else if fields.iter().any(|field| field.name == name) {
