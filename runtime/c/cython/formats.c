@@ -98,8 +98,8 @@ static Py_ssize_t pyl_c_format_members(PylFormat *format, int depth, int *alignm
             if (own_alignment > 1 && (format->mode == '>' || format->mode == '!'))
                 return pyl_c_fail(PyExc_ValueError, "Big-endian buffer not supported on little-endian compiler");
             for (int part = size = 0; part < parts; part++, size += own_alignment) {
-                if (pyl_c_format_add(format, (PylLeaf){size, kind, own_alignment, letter, parts > 1 ? part + 1 : 0}) <
-                    0)
+                if (pyl_c_format_add(
+                        format, (PylLeaf){size, kind, own_alignment, letter, (char)(parts > 1 ? part + 1 : 0)}) < 0)
                     return -1;
             }
             own_alignment = format->mode == '@' ? own_alignment : 1;

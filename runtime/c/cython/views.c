@@ -338,13 +338,13 @@ PYL_API PyObject *pyl_c_array_of_memory(char *address, PyObject *description, Py
 }
 
 static PyObject *pyl_c_array_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"shape", "itemsize", "format", "mode", "allocate_buffer", NULL};
+    static const char *names[] = {"shape", "itemsize", "format", "mode", "allocate_buffer", NULL};
     int allocates = 1;
     PyObject *shape;
     Py_ssize_t item_size, length;
     const char *format, *mode = "c";
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#p:array", names, &PyTuple_Type, &shape, &item_size,
-                                     &format, &length, &mode, &length, &allocates))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!ns#|s#p:array", (char **)names, &PyTuple_Type, &shape,
+                                     &item_size, &format, &length, &mode, &length, &allocates))
         return NULL;
     if (!PyTuple_GET_SIZE(shape))
         return PyErr_Format(PyExc_ValueError, "Empty shape tuple for cython.array");
