@@ -419,3 +419,29 @@ def case_declarations_that_only_c_can_judge():
     same((<double>(<wire_real_t *>&real)[0], theirs.high, ours.low, first(b"a")), (2.5, 4, 3, 97))
     (<wire_real_t *>&real)[0] = <wire_real_t>(real * 3)
     same(real, 7.5)
+
+
+cdef extern from *:
+    """
+    typedef struct { int calls; } tally_t;
+    #define own_tally_t __thread tally_t
+    static void count_call(tally_t *tally) { tally->calls++; }
+    """
+    ctypedef struct tally_t:
+        int calls
+    ctypedef tally_t own_tally_t
+    int count_call(tally_t *)
+
+cdef own_tally_t own_tally
+
+
+def counted_call():
+    count_call(&own_tally)
+    return own_tally.calls
+
+
+def case_a_macro_makes_a_variable_local_to_each_thread():
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor() as pool:
+        assert (counted_call(), pool.submit(counted_call).result(), counted_call()) == (1, 1, 2)

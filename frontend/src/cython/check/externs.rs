@@ -195,6 +195,10 @@ impl BodyChecker<'_, '_> {
         let by_value = call_of(&callee, arguments.iter().map(|it| (it.position, &it.value)));
         let by_variable = call_of(&callee, arguments.iter().map(|it| (it.position, &it.variable)));
         let (is_exact, offset) = (self.declared.is_exact(function.module), self.span.start);
+        // A function need not have the result that it is declared with, so long as nothing uses that.
+        let is_unused = self.body.discarded == Some(self.span) && function.signature.failure == Failure::Never;
+        let declared = &function.signature.result;
+        let declared = if is_unused && !is_exact && !declared.is_object() { &Type::Void } else { declared };
         let mut uses_frame = FRAME_FUNCTIONS.contains(&c_name.as_str());
         let trial =
             if is_exact || uses_frame { Answer::Known(()) } else { self.shim.compiles(&by_value, false, offset) };
@@ -205,7 +209,7 @@ impl BodyChecker<'_, '_> {
                 let [without, with] =
                     [false, true].map(|may_use_frame| self.shim.compiles(&by_variable, may_use_frame, offset));
                 if let Answer::Refused(reason) = with {
-                    if function.signature.result != Type::Void {
+                    if *declared != Type::Void {
                         return self.error(format!("the C compiler says: {reason}"));
                     }
                     let mut arguments = arguments;
@@ -220,7 +224,7 @@ impl BodyChecker<'_, '_> {
         if uses_frame && self.shim.is_cpp() {
             return self.unsupported("'setjmp' or 'alloca' in a module of C++");
         }
-        let (expression, declared) = (if takes_variables { by_variable } else { by_value }, &function.signature.result);
+        let expression = if takes_variables { by_variable } else { by_value };
         // Cython tests a result that may mean failure in a variable of the declared type.
         let is_as_declared = is_exact || function.signature.failure != Failure::Never;
         let result = if is_as_declared { declared.clone() } else { self.real_type(declared, &expression.type_of()) };

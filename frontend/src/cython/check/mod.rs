@@ -101,6 +101,8 @@ struct Body {
     temporaries: Vec<VariableId>,
     /// What `typeof` adds for the last result of C++, if that is a reference, and where the expression stands.
     reference: Option<(Span, &'static str)>,
+    /// Where the last expression that is a whole statement stands.
+    discarded: Option<Span>,
     /// The macro that the open statement has used, if that is no whole statement of C.
     fragment: Option<braces::Fragment>,
 }

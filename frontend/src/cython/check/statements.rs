@@ -3,6 +3,7 @@
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::assignments::points_into_temporary;
+use super::meanings::Part;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Entry, Home};
 use crate::cython::expressions::is_none;
@@ -29,6 +30,11 @@ impl BodyChecker<'_, '_> {
         }
         opened.into_iter().for_each(|(fragment, _)| self.refuse_fragment(fragment));
         out
+    }
+
+    fn discarded_part(&mut self, value: Expr) -> Part {
+        self.body.discarded = Some(value.span);
+        self.part(value)
     }
 
     /// A block that is never empty.
@@ -89,7 +95,7 @@ impl BodyChecker<'_, '_> {
             {
                 return out.extend(self.taking_gil(|this| StmtKind::Expr(Box::new(this.object(*call)))));
             }
-            StmtKind::Expr(value) => match self.part(*value) {
+            StmtKind::Expr(value) => match self.discarded_part(*value) {
                 // Naming a C function does nothing, unless the name is a header's macro.
                 (_, Meaning::Function(functions, None)) => {
                     self.named_macro(functions[0]).map_or(StmtKind::Pass, |effect| StmtKind::Expr(Box::new(effect)))

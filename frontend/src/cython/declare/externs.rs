@@ -6,6 +6,7 @@
 use pyrolith_foreign::{Answer, CType, Facts, Size};
 
 use super::{Declarations, Declarer, Entry, Field, Home, Origin, Reader, Struct};
+use crate::cython::syntax;
 use crate::cython::typed::Program;
 use crate::cython::types::{Flavor, FunctionId, Kind, Number, StructId, Type};
 use crate::tree::Name;
@@ -47,6 +48,13 @@ fn number_with(facts: Facts, declared: Number, spelling: Name) -> Option<Number>
     Some(Number { kind, size, foreign: Some(spelling), is_open: false, ..declared })
 }
 
+/// The name in a line such as `#define counter_t _Thread_local int`.
+fn thread_local_macro(line: &str) -> Option<Name> {
+    let mut words = line.trim_start().strip_prefix('#')?.split_whitespace();
+    let name = words.next().filter(|&word| word == "define").and(words.next())?;
+    words.any(|word| matches!(word, "_Thread_local" | "thread_local" | "__thread")).then(|| name.into())
+}
+
 impl Declarer<'_, '_> {
     pub(super) fn is_bundled_here(&self) -> bool {
         self.files.is_bundled(self.cx.source.file_at(self.span.start))
@@ -69,6 +77,16 @@ impl Declarer<'_, '_> {
         });
         line.iter().for_each(|line| self.shim.include(line.clone(), offset, is_own));
         verbatim.iter().for_each(|text| self.shim.include_after(line.as_deref(), text.to_string(), offset, is_own));
+        self.thread_local_types.extend(verbatim.iter().flat_map(|text| text.lines()).filter_map(thread_local_macro));
+    }
+
+    /// Has the shim define a module's variable, if its type makes it local to each thread. Gives its name in C.
+    pub(super) fn define_thread_local(&mut self, declared: &syntax::Variable) -> Option<Name> {
+        let syntax::TypeKind::Named(path) = &declared.ty.kind else { return None };
+        let ty = path.last().filter(|name| self.thread_local_types.contains(name))?;
+        let c_name = format!("pyl_local_{}", declared.name.span.start);
+        self.shim.include(format!("static {ty} {c_name};"), self.span.start, true);
+        Some(c_name.into())
     }
 
     /// No header declares what `cdef extern` names outside a block.

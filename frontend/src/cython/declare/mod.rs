@@ -46,7 +46,7 @@ use super::types::operators::Directives;
 use super::types::substitution::Specialization;
 use crate::directives;
 use crate::source::Span;
-use crate::tree::{Constant, Expr, ExprKind, NodeId};
+use crate::tree::{Constant, Expr, ExprKind, Name, NodeId};
 use crate::visit::Context;
 
 pub(super) struct Declarer<'c, 'a> {
@@ -68,6 +68,8 @@ pub(super) struct Declarer<'c, 'a> {
     /// They follow the types that they name.
     prototypes: Vec<pyrolith_foreign::Snippet>,
     offers: Vec<headers::Offer>,
+    /// The macros of verbatim C that stand for a type and make each variable of it local to its thread.
+    thread_local_types: Vec<Name>,
 }
 
 impl<'c, 'a> Declarer<'c, 'a> {
@@ -91,6 +93,7 @@ impl<'c, 'a> Declarer<'c, 'a> {
             own_types: Default::default(),
             prototypes: Vec::new(),
             offers: Vec::new(),
+            thread_local_types: Vec::new(),
         }
     }
 

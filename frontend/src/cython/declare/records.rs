@@ -136,6 +136,9 @@ impl Declarer<'_, '_> {
         let (name, c_name) = (declared.name.name, declared.c_name.unwrap_or(declared.name.name));
         let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
         let ty = self.resolve(&declared.ty);
+        if site.is_extern && self.thread_local_types.contains(&c_name) {
+            return self.define(declared.name, Entry::Type(ty));
+        }
         let aliased = match *ty.plain() {
             Type::Buffer(..) => self.bad_type("only a function's variable can be a buffer"),
             Type::Number(number) if site.is_extern && (c_name == "_Bool" || c_name == "bool" && self.shim.is_cpp()) => {

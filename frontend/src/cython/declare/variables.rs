@@ -82,7 +82,10 @@ impl Declarer<'_, '_> {
             _ if self.module != OWN_MODULE => {
                 Home::Memory(self.new_variable(name, stored, Storage::Imported(self.module)))
             }
-            _ => Home::Memory(self.new_variable(name, stored, Storage::Static)),
+            _ => match (!site.is_in_pxd).then(|| self.define_thread_local(declared)).flatten() {
+                Some(c_name) => Home::Extern { c_name, is_enumerator: false, is_exact: false },
+                None => Home::Memory(self.new_variable(name, stored, Storage::Static)),
+            },
         };
         self.offer(declared.name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
