@@ -323,3 +323,15 @@ def test_the_headers_that_are_at_hand_are_read_though_another_is_not(here):
     write(here, files | {"m.pyx": source + "cdef real_t x = 0.1\nprint(x == 0.1, late())\n"})
     build_emitted("-Ilate")
     assert evaluate("import m") == "False 2"
+
+
+def test_a_pxd_defines_constants_and_cpdef_functions(here):
+    pxd = (
+        "cdef const float STEP = 0.5\ncpdef inline float stepped(float x, int count=1):\n    return x + count * STEP\n"
+    )
+    user = "from owner cimport STEP, stepped\nresults = STEP, stepped(2)\n"
+    write(here, {"owner.pxd": pxd, "owner.pyx": "own = stepped(0)\n", "user.pyx": user})
+    for name in ["owner", "user"]:
+        pyrolith("build", f"{name}.pyx", "--backend", "cranelift")
+    code = "import owner, user\nprint(owner.own, owner.stepped(1, count=4), user.results)"
+    assert run(sys.executable, "-c", code).stdout == "0.5 3.0 (0.5, 2.5)\n"

@@ -5,15 +5,17 @@ use pyrolith_runtime_api::RuntimeFunction;
 use super::externs::Spelled;
 use super::{BodyChecker, Value};
 use crate::cython::declare::{Entry, Home, OWN_MODULE, Origin, Publication};
+use crate::cython::files::Request;
 use crate::cython::gil;
 use crate::cython::typed::{Convention, Op};
 use crate::cython::types::Type;
 use crate::source::Span;
-use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt};
+use crate::tree::{DictItem, Expr, ExprKind, Name, Stmt, StmtKind};
 
 impl BodyChecker<'_, '_> {
     /// Adds all to `out`.
     pub(super) fn module(&mut self, out: &mut Vec<Stmt>, body: Vec<Stmt>) {
+        let body = self.statements_of_pxd().into_iter().chain(body).collect();
         let checked = self.block(body);
         let mut checked = self.owning(checked, Vec::new());
         gil::check(self.cx, &mut checked, true);
@@ -52,6 +54,28 @@ impl BodyChecker<'_, '_> {
         );
         out.extend(self.doctests());
         out.push(self.effect(Op::Runtime(RuntimeFunction::CModuleEnd), []));
+    }
+
+    /// Of the module's own `.pxd`, only the values of constants and the `cpdef inline` functions take effect.
+    fn statements_of_pxd(&mut self) -> Vec<Stmt> {
+        let syntax = self.syntax.clone();
+        let pxd = self.files.linked(&Request::Own).and_then(|file| syntax.definition_files.get(&file));
+        let takes_effect = |stmt: &&Stmt| match &stmt.kind {
+            StmtKind::Assign { targets, .. } => targets.iter().all(|target| {
+                let ExprKind::Name(name) = &target.kind else { return false };
+                syntax.initialized.contains(&target.id)
+                    && matches!(self.lookup(name.name), Some(Entry::Variable(ty, Home::Memory(_))) if ty.is_const())
+            }),
+            StmtKind::FunctionDef(def) => {
+                let functions = self.declared.definitions.get(&def.name.id).cloned().unwrap_or_default();
+                let is_cpdef = !functions.is_empty() && self.declared.is_cpdef(&functions);
+                // It is defined where it stands, so no use of it asks for another definition.
+                functions.iter().for_each(|&id| self.declared.functions[id].is_used |= is_cpdef);
+                is_cpdef
+            }
+            _ => false,
+        };
+        pxd.into_iter().flatten().filter(takes_effect).cloned().collect()
     }
 
     fn extern_address(&self, c_name: Name) -> Expr {
