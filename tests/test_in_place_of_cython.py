@@ -231,6 +231,17 @@ def test_patterns_with_braces_and_a_hook_that_makes_the_extensions(here, install
     assert installed.evaluate(CYTHONIZE + trial) == expected
 
 
+def test_a_change_to_how_signatures_are_embedded_is_warned_of(here, installed):
+    write(here, {"m.pyx": ""})
+    trial = (
+        "import warnings; from Cython.Compiler.AutoDocTransforms import EmbedSignature\n"
+        "EmbedSignature._embed_signature = lambda self, signature, docstring: signature\n"
+        "with warnings.catch_warnings(record=True) as seen: cythonize('m.pyx', quiet=True)\n"
+        "print(any('EmbedSignature' in str(it.message) for it in seen))"
+    )
+    assert installed.evaluate(CYTHONIZE + trial) == "True"
+
+
 def test_compile_counts_errors(here, installed):
     write(here, {"good.pyx": "cdef public int n\n", "bad.pyx": "cdef Missing x\n"})
     trial = (

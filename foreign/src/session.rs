@@ -100,11 +100,14 @@ impl Session<'_> {
             for complaint in complaints(said) {
                 // After a fault in a header, nothing else that the compiler says can be trusted.
                 let Some(index) = complaint.number_in(QUESTION) else { break };
-                if let Some(answer @ Ok(_)) = answers.get_mut(index as usize) {
+                let Some(answer) = answers.get_mut(index as usize) else { continue };
+                // A cast to a type that nothing declares draws this as a second complaint.
+                let is_sequel = answer.is_err() && complaint.message.contains("expression");
+                if answer.is_ok() {
                     (*answer, has_progressed) = (Err(complaint.message.into()), true);
                 }
-                // Nor after a macro that leaves a brace open, or closes one.
-                if complaint.message.starts_with("expected ") {
+                // The same holds after a macro that leaves a brace open, or closes one.
+                if complaint.message.starts_with("expected ") && !is_sequel {
                     break;
                 }
             }

@@ -294,10 +294,9 @@ impl Printer<'_> {
                     (false, true) => format!("IR_LIKELY({})", condition.text),
                     _ => condition.text,
                 };
-                match &self.transfer(taken, None)[..] {
-                    [only] => self.statement(format!("if ({condition}) {only}")),
-                    several => self.statement(format!("if ({condition}) {{ {} }}", several.join(" "))),
-                }
+                // Without braces, gcc's -Wall judges the indentation, which in a long file takes longer than compiling.
+                let transfer = self.transfer(taken, None).join(" ");
+                self.statement(format!("if ({condition}) {{ {transfer} }}"));
                 self.follow(other, next);
             }
             Terminator::Switch(number, edges) => {

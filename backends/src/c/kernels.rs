@@ -255,7 +255,10 @@ impl Printer<'_> {
         for lane in 0..shape.lanes {
             let (item, test) = self.item(place, shape, lane);
             let part = if shape.lanes == 1 { stored.clone() } else { format!("{stored}[{lane}]") };
-            self.line(format!("{}{item} = {part};", test.map(|test| format!("if ({test}) ")).unwrap_or_default()));
+            self.line(match test {
+                Some(test) => format!("if ({test}) {{ {item} = {part}; }}"),
+                None => format!("{item} = {part};"),
+            });
         }
     }
 
@@ -274,7 +277,7 @@ impl Printer<'_> {
         body.iter().for_each(|statement| self.statement(statement));
         carried.iter().for_each(|it| self.line(format!("{} = {};", name(it.result), name(it.next))));
         if let Control::While(goes_on) = control {
-            self.line(format!("if (!{}) break;", name(goes_on)));
+            self.line(format!("if (!{}) {{ break; }}", name(goes_on)));
         }
         self.depth -= 1;
         self.line("}");

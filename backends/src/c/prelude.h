@@ -12,6 +12,11 @@ typedef double __attribute__((may_alias)) ir_f64;
 typedef void *__attribute__((may_alias)) ir_ptr;
 
 #define IR_UNUSED __attribute__((unused))
+#ifdef __clang__
+#define IR_UNOPTIMIZED __attribute__((cold, noinline, optnone))
+#else
+#define IR_UNOPTIMIZED __attribute__((cold, optimize("O0")))
+#endif
 #define IR_LIKELY(condition) __builtin_expect(condition, 1)
 #define IR_UNLIKELY(condition) __builtin_expect(condition, 0)
 

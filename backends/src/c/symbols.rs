@@ -112,6 +112,8 @@ impl<'a> Symbols<'a> {
             // What deserves inlining has been inlined.
             Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
             Purpose::Inlined => "IR_UNUSED __attribute__((always_inline)) static inline",
+            // Unoptimized, each value takes a word of the stack.
+            Purpose::RunsOnce if function.values.len() < 1 << 16 => "IR_UNUSED IR_UNOPTIMIZED static",
             Purpose::RunsOnce => "IR_UNUSED __attribute__((cold)) static",
             Purpose::Ordinary | Purpose::Hot => "IR_UNUSED static",
         };
