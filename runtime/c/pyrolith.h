@@ -54,8 +54,40 @@
 #include <opcode.h>
 #include <structmember.h>
 
-/* An internal header defines this, and so do the headers of some users, which may follow in the same file. */
-#define ULong PylULong
+/* Internal headers define these, and so do the headers of some users, which may follow in the same file. */
+#define ULong PylHiddenULong
+#define Load PylHiddenLoad
+#define Store PylHiddenStore
+#define Del PylHiddenDel
+#define And PylHiddenAnd
+#define Or PylHiddenOr
+#define Add PylHiddenAdd
+#define Sub PylHiddenSub
+#define Mult PylHiddenMult
+#define MatMult PylHiddenMatMult
+#define Div PylHiddenDiv
+#define Mod PylHiddenMod
+#define Pow PylHiddenPow
+#define LShift PylHiddenLShift
+#define RShift PylHiddenRShift
+#define BitOr PylHiddenBitOr
+#define BitXor PylHiddenBitXor
+#define BitAnd PylHiddenBitAnd
+#define FloorDiv PylHiddenFloorDiv
+#define Invert PylHiddenInvert
+#define Not PylHiddenNot
+#define UAdd PylHiddenUAdd
+#define USub PylHiddenUSub
+#define Eq PylHiddenEq
+#define NotEq PylHiddenNotEq
+#define Lt PylHiddenLt
+#define LtE PylHiddenLtE
+#define Gt PylHiddenGt
+#define GtE PylHiddenGtE
+#define Is PylHiddenIs
+#define IsNot PylHiddenIsNot
+#define In PylHiddenIn
+#define NotIn PylHiddenNotIn
 #include <internal/pycore_code.h>
 #include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>
@@ -89,6 +121,38 @@
 #pragma GCC diagnostic pop
 
 #undef ULong
+#undef Load
+#undef Store
+#undef Del
+#undef And
+#undef Or
+#undef Add
+#undef Sub
+#undef Mult
+#undef MatMult
+#undef Div
+#undef Mod
+#undef Pow
+#undef LShift
+#undef RShift
+#undef BitOr
+#undef BitXor
+#undef BitAnd
+#undef FloorDiv
+#undef Invert
+#undef Not
+#undef UAdd
+#undef USub
+#undef Eq
+#undef NotEq
+#undef Lt
+#undef LtE
+#undef Gt
+#undef GtE
+#undef Is
+#undef IsNot
+#undef In
+#undef NotIn
 #include <stddef.h>
 #include <stdint.h>
 

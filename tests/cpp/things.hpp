@@ -189,3 +189,6 @@ inline int fail(int how) {
 }
 
 } // namespace things
+
+// CPython's internal headers have this name too.
+struct Div {};
