@@ -195,6 +195,10 @@ impl BodyChecker<'_, '_> {
         let by_value = call_of(&callee, arguments.iter().map(|it| (it.position, &it.value)));
         let by_variable = call_of(&callee, arguments.iter().map(|it| (it.position, &it.variable)));
         let (is_exact, offset) = (self.declared.is_exact(function.module), self.span.start);
+        // A function need not have the result that it is declared with, so long as nothing uses that.
+        let is_unused = self.body.discarded == Some(self.span) && function.signature.failure == Failure::Never;
+        let declared = &function.signature.result;
+        let declared = if is_unused && !is_exact && !declared.is_object() { &Type::Void } else { declared };
         let mut uses_frame = FRAME_FUNCTIONS.contains(&c_name.as_str());
         let trial =
             if is_exact || uses_frame { Answer::Known(()) } else { self.shim.compiles(&by_value, false, offset) };
@@ -205,7 +209,7 @@ impl BodyChecker<'_, '_> {
                 let [without, with] =
                     [false, true].map(|may_use_frame| self.shim.compiles(&by_variable, may_use_frame, offset));
                 if let Answer::Refused(reason) = with {
-                    if function.signature.result != Type::Void {
+                    if *declared != Type::Void {
                         return self.error(format!("the C compiler says: {reason}"));
                     }
                     let mut arguments = arguments;
@@ -220,7 +224,7 @@ impl BodyChecker<'_, '_> {
         if uses_frame && self.shim.is_cpp() {
             return self.unsupported("'setjmp' or 'alloca' in a module of C++");
         }
-        let (expression, declared) = (if takes_variables { by_variable } else { by_value }, &function.signature.result);
+        let expression = if takes_variables { by_variable } else { by_value };
         // Cython tests a result that may mean failure in a variable of the declared type.
         let is_as_declared = is_exact || function.signature.failure != Failure::Never;
         let result = if is_as_declared { declared.clone() } else { self.real_type(declared, &expression.type_of()) };
@@ -267,6 +271,11 @@ impl BodyChecker<'_, '_> {
         })
     }
 
+    /// What a header's struct is declared to have as a pointer to a function can only be called if it is a method.
+    pub(super) fn may_be_cpp_method(&self, address: &Expr) -> bool {
+        self.shim.is_cpp() && matches!(address.op(), Some((Op::Extern(_), _)))
+    }
+
     /// A call through a pointer whose function has C's convention.
     pub(super) fn adapted_call(
         &mut self,
@@ -277,7 +286,12 @@ impl BodyChecker<'_, '_> {
     ) -> Value {
         let Some(positions) = self.bound_positions(signature, 0, &given) else { return self.invalid() };
         let (mut steps, mut parts) = (Steps::new(), Vec::new());
-        let address = self.hold(&mut steps, address);
+        let callee = if self.may_be_cpp_method(&address) {
+            self.spelled(address)
+        } else {
+            let expression = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
+            Spelled { expression, operands: vec![self.hold(&mut steps, address)] }
+        };
         for (position, (_, part)) in positions.into_iter().zip(given) {
             let (value, ty) = match signature.parameters.get(position) {
                 Some(parameter) => {
@@ -293,14 +307,13 @@ impl BodyChecker<'_, '_> {
         let optional = (signature.optional_count > 0).then(|| values.split_off(signature.required().len()));
         values.extend(signature.is_cpdef.then(|| self.c_int(skips_dispatch)));
         values.extend(optional.map(|optional| self.optional_arguments(optional)));
-        let callee = Expression::Operand(self.passed(&Type::Function(signature.clone()), Reader::Shim));
         let arguments: Vec<Spelled> = values
             .into_iter()
             .enumerate()
             .map(|(at, value)| self.spelled_for_pointer(value, signature.required().get(at)))
             .collect();
-        let expression = call_of(&callee, arguments.iter().enumerate());
-        let operands = [address].into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
+        let expression = call_of(&callee.expression, arguments.iter().enumerate());
+        let operands = callee.operands.into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
         let call = self.cpp_pointer_call(Spelled { expression, operands }, signature).unwrap_or_else(|call| {
             self.call_in_shim(call.expression, false, vec![(0, call.operands)], &signature.with_slices())
         });

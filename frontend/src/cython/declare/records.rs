@@ -70,7 +70,7 @@ impl Declarer<'_, '_> {
             let name = member.name.name;
             self.span = member.name.span;
             let ty = self.resolve(&member.ty);
-            let ty = self.storable(ty);
+            let ty = if matches!(ty, Type::Function(_)) { ty.pointer() } else { self.storable(ty) };
             if ty.is_object() && foreign.is_none() {
                 self.report("a member of a struct or a union cannot be a Python object");
             } else if fields.iter().any(|field| field.name == name) {
@@ -136,6 +136,9 @@ impl Declarer<'_, '_> {
         let (name, c_name) = (declared.name.name, declared.c_name.unwrap_or(declared.name.name));
         let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
         let ty = self.resolve(&declared.ty);
+        if site.is_extern && self.thread_local_types.contains(&c_name) {
+            return self.define(declared.name, Entry::Type(ty));
+        }
         let aliased = match *ty.plain() {
             Type::Buffer(..) => self.bad_type("only a function's variable can be a buffer"),
             Type::Number(number) if site.is_extern && (c_name == "_Bool" || c_name == "bool" && self.shim.is_cpp()) => {
