@@ -35,6 +35,23 @@ def case_private_names_reach_the_module():
     same(Handle().closed(), (16, "int", None))
 
 
+cdef int __depth = 0
+cdef object __last = None
+
+
+cdef class Diver:
+    def dive(self):
+        global __depth, __last
+        __last = __depth
+        __depth += 2
+        return __depth, __last
+
+
+def case_private_names_that_are_global_reach_the_module():
+    same(Diver().dive(), (2, 0))
+    same((__depth, __last), (2, 0))
+
+
 def case_a_slice_takes_a_display():
     cdef int numbers[5]
     cdef int *rest = numbers + 2

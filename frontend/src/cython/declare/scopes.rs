@@ -72,7 +72,11 @@ impl Declarer<'_, '_> {
 
     fn lookup_written(&self, name: Name) -> Option<(Name, Entry)> {
         let found = |name| Some((name, self.lookup(name)?));
-        found(name).or_else(|| found(unmangled(name).filter(|_| self.is_builtin_name(name))?))
+        found(name).or_else(|| {
+            let written = found(unmangled(name).filter(|_| self.owner(name).is_none())?)?;
+            // An assignment after `global` binds the mangled name in the module, but means the declared variable.
+            (self.is_builtin_name(name) || matches!(written.1, Entry::Variable(..))).then_some(written)
+        })
     }
 
     /// The scope that has the name, unless that is the module.
