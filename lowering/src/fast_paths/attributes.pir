@@ -2,6 +2,12 @@
 
 function @row_of(%type: ptr, %attribute: ptr) -> ptr {
   %version = load.i32[PyTypeObject.tp_version_tag] %type
+  ; A name that has seen one type has its row at a known address. A shared copy could not predict this branch.
+  guard (ne.i32 #IS_INLINE, 0) else indexed
+  %first = field[PylAttribute.first] %attribute
+  guard (eq.i32 %version, (load.i32[PylLookup.version] %first)) else indexed
+  return %first
+indexed:
   %index = zext.i32.i64 (and.i32 %version, (load.i32[PylAttribute.mask] %attribute))
   %row = offset (load.ptr[PylAttribute.rows] %attribute), (mul.i64 %index, #PYL_LOOKUP_SIZE)
   guard (eq.i32 %version, (load.i32[PylLookup.version] %row)) else fail

@@ -43,6 +43,7 @@ PYL_COLD void pyl_grow_rows(PylAttribute *attribute) {
     }
     if (old != &attribute->first)
         PyMem_RawFree(old);
+    attribute->first.version = PYL_NO_VERSION;
     attribute->rows = rows;
     attribute->mask = count - 1;
     attribute->conflicts = 0;

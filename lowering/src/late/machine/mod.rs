@@ -12,7 +12,7 @@ use std::ops::{Deref, DerefMut};
 use indexmap::IndexSet;
 use pyrolith_ir::{
     BinaryOp, Block, BlockData, Builder, CodeId, Condition, Constant, ConstantId, Edge, EntityRef, Extern, Function,
-    Module, Name, Op, Operand, Terminator, Type, cfg,
+    Module, Name, Op, Operand, Purpose, Terminator, Type, cfg,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -27,6 +27,9 @@ pub mod symbols {
     pub const ATTRIBUTES: &str = "attributes";
     pub const KNOWN: &str = "known";
 }
+
+/// The constant by which a fast path tells whether its copy serves one site alone.
+const IS_INLINE: &str = "IS_INLINE";
 
 /// What the functions of one module share.
 pub struct Unit<'a> {
@@ -123,6 +126,9 @@ impl<'u, 'a> Emitter<'u, 'a> {
     /// Turns an operand that is not a value into one of the machine level.
     pub fn resolve(&mut self, operand: Operand) -> Operand {
         match operand {
+            Operand::Named(name) if name.as_str() == IS_INLINE => {
+                Operand::Int((self.function.purpose != Purpose::FastPath).into())
+            }
             Operand::Named(name) => self.unit.options.layout.map_or(operand, |layout| Operand::Int(layout.value(name))),
             Operand::Address(name, _) => {
                 self.unit.declare(name);
