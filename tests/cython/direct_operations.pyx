@@ -228,6 +228,7 @@ class Twig(Leaf):
 
 
 def case_slots_are_those_of_each_class():
+    events.clear()
     twig = Twig()
     twig[0] = 5
     same([len(Root()), len(Leaf()), len(twig), twig[4], twig.held, twig > 1], [2, 3, 3, 8, 5, (0, 4)])

@@ -222,7 +222,10 @@ PYL_OUTLINE PyObject *pyl_get_missing(PyObject *object, PyObject *name) {
         return pyl_raise_missing(object, name);
     PyObject *fallback =
         type->tp_getattro == pyl.getattr_hook ? pyl_special_function(type, PYL_SPECIAL(__getattr__)) : NULL;
-    if (!fallback)
+    /* The `__getattr__` of an extension type among the bases comes first. */
+    if (!fallback ||
+        (pyl_getattr_slot && ((PyWrapperDescrObject *)_PyType_Lookup(type, PYL_NAME(__getattribute__)))->d_wrapped !=
+                                 (void *)PyObject_GenericGetAttr))
         return pyl_get_generic(object, name);
     PyThreadState *thread = pyl_current_thread();
     Py_INCREF(object);
