@@ -32,7 +32,7 @@ def test_build_gives_the_files_and_raises_diagnostics(here, installed):
         "try: pyrolith.build('shop', backend='gcc')\n"
         "except pyrolith.CompileError as error: print('gcc' in str(error))\n"
     )
-    expected = ["['__init__', 'cart', 'typed']", "CompileWarning -odd.py 3", "1 1", "2 None", "True"]
+    expected = ["['__init__', 'cart', 'shop', 'typed']", "CompileWarning -odd.py 3", "1 1", "2 None", "True"]
     assert installed.evaluate(trial).splitlines() == expected
 
 

@@ -116,6 +116,9 @@ def test_a_wheel_holds_no_module_of_an_earlier_build(here, installed, tool):
     os.utime("app/excluded.py", (1e9, 1e9))
     project_with(here, tool, "exclude = ['app.excluded']\n")
     files, said = wheel_of(here, installed)
+    (library,) = (name for name in files if name.startswith("app.pyrolith."))
+    assert library.removesuffix(".so").encode() in files["__init__.so"]
+    del files[library]
     assert sorted(files) == ["__init__.py", "__init__.so", "excluded.py", "fast.abi3.so", "fast.py", "jitted.py"]
     assert files["excluded.py"] == b"X = 2\n" and "jitted.py:1:8: remark: left as source" in said
 
