@@ -131,11 +131,9 @@ impl Pipeline<'_> {
         Ok(tests.filter_map(|inst| inst.operands[1].as_int()).collect())
     }
 
-    /// Loop nests are optimized last, and only C code has them.
     pub fn remarks(&self, checked: &Checked, layout: Option<&Layout>) -> Result<Vec<Remark>, Error> {
         let mut context = optimizer::Context { remarks: Some(Vec::new()), ..self.context() };
-        let last = optimizer::PASSES.last().map(|pass| pass.name).filter(|_| checked.analysis.cython.is_none());
-        self.run_passes(checked, layout, last, &mut context)?;
+        self.run_passes(checked, layout, None, &mut context)?;
         Ok(BTreeSet::from_iter(context.remarks.unwrap_or_default()).into_iter().collect())
     }
 

@@ -99,7 +99,8 @@ impl<'a> Program<'a> {
             };
             Some((variable, location))
         };
-        function.code.iter().flat_map(|&code| &self.module.codes[code].described).filter_map(locate).collect()
+        let code = function.code.filter(|_| function.purpose != Purpose::Typed);
+        code.iter().flat_map(|&code| &self.module.codes[code].described).filter_map(locate).collect()
     }
 
     pub fn uses(&self, symbol: Name) -> bool {

@@ -215,6 +215,9 @@ crate::op::spelled! {
         Hot "hot",
         /// The body of a module or a class, with no loop: it should be small and quick to build.
         RunsOnce "once",
+        /// A part of a typed nest of its code. It takes the thread and the frame first, runs no unknown code, and holds
+        /// frames and borrowed objects as plain pointers.
+        Typed "typed",
         /// A small shared function, already inlined wherever that pays.
         FastPath "fast",
         /// A small shared function that the C compiler must inline.

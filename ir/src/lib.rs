@@ -8,8 +8,10 @@
 //! This crate is internal to Pyrolith and has no stable API. It knows nothing of the syntax tree.
 
 mod builder;
+pub mod cells;
 pub mod cfg;
 pub mod debug;
+pub mod forest;
 mod function;
 pub mod heat;
 pub mod kernel;

@@ -50,6 +50,16 @@ impl Type {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    /// In bytes.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Bool | Self::I8 => 1,
+            Self::I16 => 2,
+            Self::I32 | Self::F32 => 4,
+            _ => 8,
+        }
+    }
+
     /// Whether a value must be consumed exactly once on every path.
     pub fn is_linear(self) -> bool {
         matches!(self, Self::Owned | Self::Keeper | Self::Frame)

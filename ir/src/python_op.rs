@@ -378,9 +378,6 @@ python_ops! {
     ItemPlace "item_place" (Borrow, Borrow) -> (Ptr) MISSES => ItemPlace;
     ElementPlace "element_place" (Borrow, INT) -> (Ptr) MISSES => ElementPlace;
     LastAttrPlace "last_attr_place" (Borrow, Attribute) -> (Ptr) MISSES => LastAttrPlace;
-    /// These two also find an element of an array, which only a number of that kind can be assigned to.
-    FloatElementPlace "float_element_place" (Borrow, INT) -> (Ptr) MISSES => FloatElementPlace;
-    IntElementPlace "int_element_place" (Borrow, INT, INT) -> (Ptr) MISSES => IntElementPlace;
     /// Takes the next value of a loop, and misses at the end or if the loop is not over a range.
     RangeNext "range_next" (Read(Holds::Loop)) -> (I64) MISSES;
     /// Misses unless it is an exact int below 2**60 in size.
@@ -427,6 +424,15 @@ python_ops! {
     RangePart "range_part" (Borrow, Literal) -> (I64) QUIET => RangePart;
     /// What `sum` gives for a total and for what rounding has lost. Misses unless both are finite.
     FinishSum "finish_sum" (FLOAT, FLOAT) -> (F64) MISSES;
+
+    /// What a typed nest is passed. It empties and fills slots in ways that only the two pseudo-operations show.
+    ThreadAddress "thread_address" () -> (Ptr) QUIET;
+    FrameAddress "frame_address" (Frame) -> (Ptr) QUIET;
+    SlotAddress "slot_address" (Literal) -> (Ptr) QUIET;
+    SlotLend "slot_lend" (Empty(Holds::Loop)) -> () QUIET;
+    SlotReclaim "slot_reclaim" (Fill(Holds::Loop)) -> () QUIET;
+    /// As `peek_global`, but it fills the cache if need be.
+    FindGlobal "find_global" (Frame, Global) -> (Borrowed) MISSES => PeekGlobal;
 
     /// Before `frame_push`: the function that was called, and its bound arguments.
     Callee "callee" () -> (Borrowed) QUIET;

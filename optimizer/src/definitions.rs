@@ -116,7 +116,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// The class, and then those of its bases that the module defines.
-    fn ancestry(&self, class: usize) -> Vec<usize> {
+    pub fn ancestry(&self, class: usize) -> Vec<usize> {
         let mut ancestry = vec![class];
         for index in 0..MOST_GENERATIONS {
             let Some(&heir) = ancestry.get(index) else { break };

@@ -15,9 +15,11 @@ fn complaint(op: PythonOp) -> Option<&'static str> {
         UnboxReal | SettleReal => "not a float or a small int",
         Guard => "an overflow, a NaN, or another function or kind of number than was guessed",
         PowerOfFloat | MathFunction | FinishSum => "no finite result",
-        PeekLocal | PeekCell | PeekFree | PeekGlobal | PeekGlobals | PeekGlobalOf => "an unbound or uncached variable",
+        PeekLocal | PeekCell | PeekFree | PeekGlobal | FindGlobal | PeekGlobals | PeekGlobalOf => {
+            "an unbound or uncached variable"
+        }
         PeekAttr | PeekStatic | PeekConstant | AttrPlace | LastAttrPlace => "not a plain attribute",
-        PeekItem | PeekElement | ItemPlace | ElementPlace | FloatElementPlace | IntElementPlace => "not a plain item",
+        PeekItem | PeekElement | ItemPlace | ElementPlace => "not a plain item",
         PeekCode | PeekMethod | PeekMember | PeekSuper | PeekWrapped | PeekDefault | PeekBound | GuardReceiver => {
             "not the callee that was guessed"
         }

@@ -28,6 +28,15 @@ typedef struct {
     Py_ssize_t step;
 } PylSlot;
 
+/* What typed nests and the runtime pass to each other. */
+typedef union __attribute__((may_alias)) {
+    int64_t whole;
+    float single;
+    double real;
+    void *address;
+    PyObject *object;
+} PylWord;
+
 #define PYL_FINISHED (-1)
 
 /* The part of a generator, coroutine or async generator that its body uses. */

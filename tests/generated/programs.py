@@ -2,6 +2,9 @@
 
 import random
 
+RUNNER = "hostile.py"
+PROGRAMS_IN_MODULE = 50
+
 PRELUDE = """\
 import math
 from math import sin

@@ -110,7 +110,7 @@ impl<'a> Symbols<'a> {
             Purpose::Exported if self.module.is_cpp => "extern \"C\" __attribute__((visibility(\"default\")))",
             Purpose::Exported => "__attribute__((visibility(\"default\")))",
             // What deserves inlining has been inlined.
-            Purpose::FastPath => "IR_UNUSED __attribute__((noinline)) static",
+            Purpose::FastPath | Purpose::Typed => "IR_UNUSED __attribute__((noinline)) static",
             Purpose::Inlined => "IR_UNUSED __attribute__((always_inline)) static inline",
             // Unoptimized, each value takes a word of the stack.
             Purpose::RunsOnce if function.values.len() < 1 << 16 => "IR_UNUSED IR_UNOPTIMIZED static",

@@ -4,6 +4,7 @@ mod dwarf;
 mod elf;
 mod function;
 mod operations;
+mod registers;
 mod variables;
 
 use anyhow::{Result, anyhow};
@@ -47,7 +48,9 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     let symbols = symbols(program);
     let compile = |context: &mut Context, function: &Function| {
         context.clear();
-        function::translate(&mut context.func, program, &symbols, function, options.debug);
+        // A debugger finds variables in memory.
+        let promoted = (options.opt_level > 0 && !options.debug).then(|| registers::promote_cells(function)).flatten();
+        function::translate(&mut context.func, program, &symbols, promoted.as_ref().unwrap_or(function), options.debug);
         context.set_disasm(format == Format::Assembly);
         let outcome = context.compile(&*isa, &mut ControlPlane::default());
         outcome.map(drop).map_err(|error| anyhow!("Cranelift cannot compile `{}`: {:?}", function.name, error.inner))

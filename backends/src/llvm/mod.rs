@@ -14,7 +14,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
-use pyrolith_ir::{Function, cfg};
+use pyrolith_ir::{Function, Purpose, cfg};
 use rustc_hash::FxHashMap;
 
 use self::debug::DebugInfo;
@@ -29,6 +29,9 @@ const C_LOOPS: &str = "sroa,early-cse<memssa>,jump-threading,correlated-propagat
     correlated-propagation,constraint-elimination,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce,simplifycfg,\
     loop(loop-rotate),loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,\
     loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+const TYPED: &str = "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,\
+    correlated-propagation,loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch<no-nontrivial>),simplifycfg,\
+    loop(indvars),gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg";
 
 /// How much work a function gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +44,8 @@ enum Effort {
     Loops,
     /// For C code, whose variables are in memory and which nothing has optimized yet.
     C { has_loops: bool },
+    /// For a typed nest, whose variables are in memory too. Its guards leave nothing to vectorise.
+    Typed,
 }
 
 impl Effort {
@@ -48,6 +53,8 @@ impl Effort {
         let has_loops = || cfg::blocks_in_loops(function).values().any(|&is_in| is_in);
         if opt_level == 0 || !repays_llvm(function) {
             Self::Least
+        } else if function.purpose == Purpose::Typed {
+            Self::Typed
         } else if function.code.is_some_and(|code| program.module.codes[code].has_c_code) {
             Self::C { has_loops: opt_level > 1 && has_loops() }
         } else if opt_level == 3 || opt_level == 2 && has_loops() {
@@ -63,6 +70,7 @@ impl Effort {
             Self::Least => None,
             Self::Straight => Some("early-cse,simplifycfg"),
             Self::Loops => Some("early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm)"),
+            Self::Typed => Some(TYPED),
             Self::C { has_loops: false } => Some(TIDY),
             Self::C { has_loops: true } => Some(C_LOOPS),
         }

@@ -4,7 +4,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Level, Verdict};
-use crate::{BlockData, Function, Inst, Module, Name, Op, Operand, PythonOp, Role, Signature, Terminator, Type, Value};
+use crate::{
+    BlockData, Function, Inst, Module, Name, Op, Operand, Purpose, PythonOp, Role, Signature, Terminator, Type, Value,
+};
 
 pub struct Symbols<'a> {
     module: &'a Module,
@@ -118,7 +120,9 @@ impl Checker<'_> {
         require(inst.operands.len() >= info.roles.len(), "an operand is missing")?;
         require(results.len() >= info.results.len(), "a result is missing")?;
         for (index, &ty) in results.iter().enumerate() {
-            require(info.result(index) == Some(ty) || op.can_lend() && ty == Type::Borrowed, "a result is wrong")?;
+            let lends = op.can_lend() && ty == Type::Borrowed;
+            let is_plain = self.is_typed() && info.result(index) == Some(Type::Borrowed) && ty == Type::Ptr;
+            require(info.result(index) == Some(ty) || lends || is_plain, "a result is wrong")?;
         }
         for (index, &operand) in inst.operands.iter().enumerate() {
             let role = if inst.releases_operand(index) { Some(Role::Steal) } else { info.role(index) };
@@ -129,9 +133,14 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn is_typed(&self) -> bool {
+        self.function.purpose == Purpose::Typed
+    }
+
     fn fits(&self, operand: Operand, role: Role) -> bool {
         let ty = operand.as_value().map(|value| self.function.values[value]);
         match role {
+            Role::Borrow | Role::Steal | Role::Frame if self.is_typed() => self.has_type(operand, Type::Ptr),
             Role::Borrow | Role::Shield => {
                 matches!(ty, Some(Type::Owned | Type::Borrowed))
                     || matches!(operand, Operand::Constant(_) | Operand::Known(_))

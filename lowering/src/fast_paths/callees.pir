@@ -116,11 +116,7 @@ done:
 }
 
 function @guard_replaceable(%place: ptr, %releases: i32) {
-  branch (@is_raw_place %place), done, object
-object:
   @guard_inert (load.ptr %place), %releases else fail
-  jump done
-done:
   return
 }
 

@@ -34,18 +34,6 @@ other cold:
   return (@pyl_element_place %container, %index else fail)
 }
 
-function @float_element_place(%container: ptr, %index: i64) -> ptr {
-  return (@list_place %container, %index else other)
-other cold:
-  return (@pyl_float_element_place %container, %index else fail)
-}
-
-function @int_element_place(%container: ptr, %index: i64, %value: i64) -> ptr {
-  return (@list_place %container, %index else other)
-other cold:
-  return (@pyl_int_element_place %container, %index, %value else fail)
-}
-
 function @item_place(%container: ptr, %key: ptr) -> ptr {
   return (@list_place %container, (@unbox_compact %key else other) else other)
 other cold:

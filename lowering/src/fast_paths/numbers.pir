@@ -139,17 +139,7 @@ function @replace_with_float(%place: ptr, %value: f64) once {
   return
 }
 
-; Whether it is an element of an array, which holds no object.
-function @is_raw_place(%place: ptr) -> bool {
-  return (lt.i64 (cast.ptr.i64 %place), 0)
-}
-
 function @assign_int(%place: ptr, %value: i64) fast {
-  branch (@is_raw_place %place), raw, object
-raw cold:
-  @pyl_assign_raw %place, %value
-  return
-object:
   @refill_int (load.ptr %place), %value else boxed
   return
 boxed:
@@ -158,11 +148,6 @@ boxed:
 }
 
 function @assign_float(%place: ptr, %value: f64) {
-  branch (@is_raw_place %place), raw, object
-raw cold:
-  @pyl_assign_raw %place, (cast.f64.i64 %value)
-  return
-object:
   @refill_float (load.ptr %place), %value else boxed
   return
 boxed:

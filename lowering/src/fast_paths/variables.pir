@@ -92,6 +92,12 @@ function @peek_global(%frame: ptr, %global: ptr) -> ptr {
   return (@current_global %globals, (load.ptr[PylFrame.f_builtins] %frame), %global else fail)
 }
 
+function @find_global(%frame: ptr, %global: ptr) -> ptr {
+  return (@peek_global %frame, %global else stale)
+stale cold:
+  return (@pyl_peek_global %frame, %global else fail)
+}
+
 function @global_get(%frame: ptr, %global: ptr) -> ptr fast {
   %object = @peek_global %frame, %global else stale
   @retain %object

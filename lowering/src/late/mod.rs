@@ -9,7 +9,7 @@ mod select;
 mod tables;
 
 use pyrolith_ir::verifier::Level;
-use pyrolith_ir::{Function, Layout, Module, SecondaryMap, heat};
+use pyrolith_ir::{Function, Layout, Module, Purpose, SecondaryMap, heat};
 
 pub(crate) use enclosures::MARK as ENCLOSURE_MARK;
 pub use machine::common::{common_paths, is_common_path};
@@ -47,7 +47,8 @@ pub const PASSES: &[Pass] = &[
 
 fn select_all(module: &mut Module, options: &Options) {
     let is_large = heat::outgrows_cache(module);
-    let sources = std::mem::take(&mut module.functions);
+    let (nests, sources): (Vec<_>, Vec<_>) =
+        std::mem::take(&mut module.functions).into_iter().partition(|function| function.purpose == Purpose::Typed);
     // A C function is never called through the table, so the module's body keeps its place there.
     let is_c = |function: &Function| function.code.is_some_and(|code| module.codes[code].entry.is_c());
     let bodies = sources.iter().map(|function| if is_c(function) { sources[0].name } else { function.name }).collect();
@@ -58,6 +59,10 @@ fn select_all(module: &mut Module, options: &Options) {
     for source in sources {
         let (function, slot_count) = select::select(&mut unit, &source);
         slot_counts[source.code.expect("a body has a code")] = slot_count;
+        unit.module.functions.push(function);
+    }
+    for nest in nests {
+        let (function, _) = select::select(&mut unit, &nest);
         unit.module.functions.push(function);
     }
     enclosures::outline_all(unit.module);

@@ -1,10 +1,10 @@
 //! Estimates the cycles that a plan saves. The numbers are those of no one processor, and only their ratios matter.
 
-use pyrolith_ir::{Op, UnaryOp};
+use pyrolith_ir::{Op, Type, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
-use super::terms::{Node, Term, is_division, size_of};
+use super::terms::{Node, Term, is_division};
 
 /// What a loop of unknown length is taken to run.
 pub const TRIPS: f64 = 64.0;
@@ -40,7 +40,8 @@ pub fn choose(plan: &Plan, has_vectors: bool) -> Option<(Method, f64)> {
     let model = Model::of(plan);
     let plain = model.cycles(Pace { lanes: 1.0, copies: 1.0 });
     let lanes = VECTOR_SIZE / f64::from(widest(plan));
-    let vectors = has_vectors.then(|| (Method::Vectors, model.cycles(Pace { lanes, copies: 2.0 })));
+    let runs = if plan.nest.violations.is_empty() { 1.0 } else { 1.5 };
+    let vectors = has_vectors.then(|| (Method::Vectors, runs * model.cycles(Pace { lanes, copies: 2.0 })));
     let has_inner_exits = plan.nest.loops.iter().any(|inner| !plan.nest.facts.terms.is_true(inner.goes_on));
     let copies = (plan.is_deep && !has_inner_exits && (0..plan.nest.loops.len()).all(|of| is_uniform(plan, of)))
         .then(|| (Method::Copies, model.cycles(Pace { lanes: 1.0, copies: 4.0 })));
@@ -54,7 +55,7 @@ pub fn widest(plan: &Plan) -> u32 {
     let terms = &plan.nest.facts.terms;
     let carried = plan.needed.iter().filter(|&&term| matches!(terms.node(term), Node::Carried(..)));
     let moving = plan.addresses.iter().filter(|address| address.stride(plan.across).is_some());
-    carried.map(|&term| terms.ty(term)).chain(moving.map(|address| address.ty)).map(size_of).max().unwrap_or(8)
+    carried.map(|&term| terms.ty(term)).chain(moving.map(|address| address.ty)).map(Type::size).max().unwrap_or(8)
 }
 
 /// Whether a loop runs equally often in all the iterations that are side by side.
@@ -116,7 +117,7 @@ impl<'a> Model<'a> {
         let (mut cycles, mut latency) = (2.0 * OPERATION / together, 0.0);
         let homes = std::collections::BTreeMap::from_iter(self.homes.iter().filter(|(_, home)| home.0 == of));
         for (&term, &(_, varies)) in homes {
-            let registers = (f64::from(size_of(terms.ty(term))) * pace.lanes / VECTOR_SIZE).max(1.0);
+            let registers = (f64::from(terms.ty(term).size()) * pace.lanes / VECTOR_SIZE).max(1.0);
             let share = if varies { registers / pace.lanes } else { 1.0 / together };
             match terms.node(term) {
                 Node::Apply(Op::Binary(op, _), _) if is_division(*op) => cycles += DIVISION * share.sqrt(),
@@ -137,7 +138,7 @@ impl<'a> Model<'a> {
             let is_far = |of| step(of).is_none_or(|step| step >= LINE_SIZE);
             cycles += match step(*across) {
                 Some(0) => TRANSFER / together,
-                step if pace.lanes == 1.0 || step == Some(size_of(address.ty).into()) => TRANSFER / pace.lanes,
+                step if pace.lanes == 1.0 || step == Some(address.ty.size().into()) => TRANSFER / pace.lanes,
                 _ => GATHER,
             };
             // Neighbours across share a line, however far the loop itself moves.

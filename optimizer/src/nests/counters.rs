@@ -4,7 +4,7 @@
 use pyrolith_ir::{BinaryOp, Block, Condition, Inst, Op, Operand, Terminator, Type};
 
 use super::Site;
-use super::cells::Cell;
+use pyrolith_ir::cells::Cell;
 
 #[derive(Clone, Copy)]
 pub struct Counter {

@@ -8,7 +8,7 @@ use pyrolith_ir::{BinaryOp, Condition, Conversion, Op, Type, Value};
 use super::facts::Facts;
 use super::nest::{Hoisted, Nest, Transfer};
 use super::polynomial::Polynomial;
-use super::terms::{Term, size_of};
+use super::terms::Term;
 
 /// Past this many pairs of transfers, the tests would cost more than they are likely to gain.
 const MOST_PAIRS: usize = 160;
@@ -92,14 +92,11 @@ pub fn protect_hoisted(nest: &mut Nest) -> Result<(), Option<Value>> {
         // One test serves for all that is read of one object.
         let mut spans = BTreeMap::<Term, Range<i64>>::new();
         for &Hoisted { base, offset, ty, load, .. } in &nest.hoisted {
-            let end = offset + i64::from(size_of(ty));
+            let end = offset + i64::from(ty.size());
             if base != written.base {
                 let span = spans.entry(base).or_insert(offset..end);
                 *span = span.start.min(offset)..span.end.max(end);
-            } else if written
-                .offset
-                .as_constant()
-                .is_none_or(|at| at < end && at > offset - i64::from(size_of(store.ty)))
+            } else if written.offset.as_constant().is_none_or(|at| at < end && at > offset - i64::from(store.ty.size()))
             {
                 return Err(Some(load));
             }
@@ -107,7 +104,7 @@ pub fn protect_hoisted(nest: &mut Nest) -> Result<(), Option<Value>> {
         for (base, span) in spans {
             let read = Address { base, offset: Polynomial::constant(span.start) };
             let proof = |facts: &mut Facts| {
-                let test = are_apart(facts, [(&read, span.end - span.start), (&written, size_of(store.ty).into())])?;
+                let test = are_apart(facts, [(&read, span.end - span.start), (&written, store.ty.size().into())])?;
                 facts.require(test)
             };
             nest.facts.attempt(proof).ok_or(None)?;
@@ -123,6 +120,8 @@ pub struct Parallel<'a> {
     pub loops: &'a [usize],
     /// Whether that has inner loops.
     pub is_deep: bool,
+    /// Whether two arrays may be the very same, as in `add(a, b, a)`.
+    pub may_coincide: bool,
 }
 
 /// Proves that no two iterations touch the same byte, unless both only read it.
@@ -169,8 +168,8 @@ fn prove_pair(facts: &mut Facts, store: &Affine, other: &Affine, parallel: Paral
         }
     }
     let wholes = [store.whole(facts)?, other.whole(facts)?];
-    let mut test = are_apart(facts, [(&wholes[0], size_of(store.ty).into()), (&wholes[1], size_of(other.ty).into())])?;
-    if move_together && !parallel.is_deep {
+    let mut test = are_apart(facts, [(&wholes[0], store.ty.size().into()), (&wholes[1], other.ty.size().into())])?;
+    if move_together && parallel.may_coincide {
         let [first, second] = [store, other].map(|side| as_number(facts, &side.origin));
         let (first, second) = (facts.wrapped(&first)?, facts.wrapped(&second)?);
         let are_same = facts.terms.compare(Condition::Equal, first, second);
@@ -183,13 +182,13 @@ fn prove_pair(facts: &mut Facts, store: &Affine, other: &Affine, parallel: Paral
 fn prove_interleaved(facts: &mut Facts, store: &Affine, other: &Affine, parallel: Parallel) -> Option<()> {
     let distance = (other.origin.offset.clone() - store.origin.offset.clone()).as_constant()?;
     let (lower, upper) = if distance < 0 { (other, store) } else { (store, other) };
-    let is_apart = distance.checked_abs()? >= i64::from(size_of(lower.ty));
-    let size = distance.abs().checked_add(i64::from(size_of(upper.ty)))?;
+    let is_apart = distance.checked_abs()? >= i64::from(lower.ty.size());
+    let size = distance.abs().checked_add(i64::from(upper.ty.size()))?;
     (store.strides == other.strides && is_apart).then(|| prove_spaced(facts, store, size, parallel, None))?
 }
 
 fn prove_distinct(facts: &mut Facts, store: &Affine, parallel: Parallel, slack: Option<(usize, i64)>) -> Option<()> {
-    prove_spaced(facts, store, size_of(store.ty).into(), parallel, slack)
+    prove_spaced(facts, store, store.ty.size().into(), parallel, slack)
 }
 
 /// Proves that items of a size belong to one iteration each. That is so if, from some axis below every parallel one,

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::polynomial::Polynomial;
 use super::predicates::Literal;
-use super::terms::{Node, Term, Terms, is_integer, size_of};
+use super::terms::{Node, Term, Terms, is_integer};
 
 /// How many steps one attempt may take. A graph of terms can stand for an exponentially large tree.
 const FUEL: u32 = 20_000;
@@ -105,7 +105,7 @@ impl Facts {
 
     /// A polynomial that equals the term.
     fn exact(&mut self, term: Term, is_signed: bool) -> Option<Polynomial> {
-        let (polynomial, bits) = (self.polynomial(term)?, 8 * size_of(self.terms.ty(term)));
+        let (polynomial, bits) = (self.polynomial(term)?, 8 * self.terms.ty(term).size());
         let is_leaf = self.terms.applied(term).is_none();
         if bits == 64 {
             self.bounds(&polynomial)?;

@@ -3,9 +3,9 @@
 use pyrolith_ir::{Block, Builder, Op, Operand, Terminator, Type};
 use rustc_hash::FxHashMap;
 
-use super::cells::{Cell, Cells};
 use super::facts::Facts;
 use super::terms::{Node, Term};
+use pyrolith_ir::cells::{Cell, Cells};
 
 pub struct Guard<'a> {
     pub out: &'a mut Builder,

@@ -4,7 +4,6 @@ use pyrolith_ir::kernel::{CpuLevel, FloatRules, Kernel};
 use pyrolith_ir::{Array, BinaryOp, Block, Builder, Condition, Element, Name, Op, Operand, Type};
 
 use super::Site;
-use super::cells::Cells;
 use super::cost::{self, Method, TRIPS};
 use super::counters::counter;
 use super::guard::Guard;
@@ -12,6 +11,7 @@ use super::lift::{Aim, lift};
 use super::plan::{Plan, has_rows, plan};
 use super::schedule::schedule;
 use super::tiles::tiles;
+use pyrolith_ir::cells::Cells;
 
 /// The runtime's variable that holds the rank of the best level that may run.
 pub const CPU_LEVEL: &str = "pyl_cpu_level";
@@ -96,10 +96,14 @@ pub fn call(
 ) -> Vec<Kernel> {
     let levels: Vec<_> =
         if *method == Method::Vectors { levels.iter().copied().map(Some).collect() } else { vec![None] };
-    let mut kernels = Vec::new();
+    let (mut kernels, mut rehearsals) = (Vec::new(), Vec::new());
     for level in levels {
-        let name = Name::from(&format!("{name}_{}", level.map_or("jammed", CpuLevel::name)));
-        kernels.push(schedule(plan, &tiles(plan, level), name, level, rules));
+        let name = format!("{name}_{}", level.map_or("jammed", CpuLevel::name));
+        let write = |plan: &mut Plan, name: &str| schedule(plan, &tiles(plan, level), Name::from(name), level, rules);
+        kernels.push(write(plan, &name));
+        if !plan.nest.violations.is_empty() {
+            rehearsals.push(plan.with_rehearsal(|plan| write(plan, &format!("{name}_rehearsal"))));
+        }
     }
     let (counter, facts) = (plan.nest.counter, &mut plan.nest.facts);
     let (range, trips) = facts.ranges[0].zip(plan.trips[0]).expect("the outermost loop is counted");
@@ -108,17 +112,27 @@ pub fn call(
 
     let words = Array { element: Element::Pointer, count: plan.reductions.len() as u32 };
     let totals = (words.count > 0).then(|| out.function.stack.push(words));
+    let verdict =
+        (!rehearsals.is_empty()).then(|| Operand::Stack(out.function.stack.push(Array { count: 1, ..words }), 0));
     let mut guard = Guard::open(out, cells, blocks, facts);
     let (reached, done) = (guard.operand(facts, reached), guard.out.new_block());
-    for &term in kernels.iter().flat_map(|(_, inputs)| inputs) {
+    for &term in kernels.iter().chain(&rehearsals).flat_map(|(_, inputs)| inputs) {
         guard.operand(facts, term);
     }
-    for (kernel, inputs) in &kernels {
+    for (index, (kernel, inputs)) in kernels.iter().enumerate() {
         let is_allowed = kernel.level.map(CpuLevel::rank).filter(|&rank| rank > 0).map(|rank| {
             let level = guard.out.load(Type::I32, None, Operand::Address(CPU_LEVEL.into(), 0));
             guard.out.compute(Op::Compare(Condition::GreaterOrEqual, Type::I32), &[level, Operand::Int(rank)])
         });
         guard.aside(is_allowed, |guard| {
+            if let Some(((rehearsal, inputs), verdict)) = rehearsals.get(index).zip(verdict) {
+                let arguments: Vec<Operand> =
+                    inputs.iter().map(|&term| guard.operand(facts, term)).chain([verdict]).collect();
+                guard.out.emit(Op::Call(rehearsal.name), &arguments, &[], None);
+                let lowest = guard.out.load(Type::I8, None, verdict);
+                let is_clear = guard.out.compute(Op::Compare(Condition::Equal, Type::I8), &[lowest, Operand::Int(0)]);
+                guard.out.leave_if(is_clear, false, guard.plain);
+            }
             let mut arguments: Vec<Operand> = inputs.iter().map(|&term| guard.operand(facts, term)).collect();
             arguments.extend(totals.map(|totals| Operand::Stack(totals, 0)));
             guard.out.emit(Op::Call(kernel.name), &arguments, &[], None);
@@ -133,7 +147,7 @@ pub fn call(
         guard.set_cell(cell, total);
     }
     guard.out.jump(guard.plain, &[]);
-    kernels.into_iter().map(|(kernel, _)| kernel).collect()
+    kernels.into_iter().chain(rehearsals).map(|(kernel, _)| kernel).collect()
 }
 
 /// What was done, in a remark's words.
@@ -149,6 +163,9 @@ pub fn describe(Choice { plan, method, .. }: &Choice, levels: &[CpuLevel]) -> St
     parts.extend(plan.is_deep.then(|| "it is interchanged with its inner loops".into()));
     parts.extend((tiles.rows > 1).then(|| format!("{} rows are jammed together", tiles.rows)));
     parts.extend(tiles.by_columns.then(|| "it is tiled by columns".into()));
+    parts.extend(
+        (!plan.nest.violations.is_empty()).then(|| "its guards are tested first, for all its iterations".into()),
+    );
     parts.extend((!plan.promoted.is_empty()).then(|| "the items that it updates stay in registers".into()));
     parts.extend((!plan.reductions.is_empty()).then(|| "its totals are split among the lanes".into()));
     parts.join("; ")

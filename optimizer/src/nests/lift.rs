@@ -3,11 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use pyrolith_ir::{BinaryOp, Block, Condition, Conversion, Edge, Inst, Op, Operand, Terminator, Type, Value};
+use pyrolith_ir::{BinaryOp, Block, Condition, Conversion, Edge, Inst, Op, Operand, Purpose, Terminator, Type, Value};
 use pyrolith_runtime_api::RuntimeFunction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::Cell;
 use super::counters::{Counter, Stop, counter, literal_at_entry};
 use super::dependence::Address;
 use super::facts::Range;
@@ -15,6 +14,7 @@ use super::nest::{Carried, Hoisted, Loop, Nest, Rewrite, Step, Transfer};
 use super::predicates::{Literal, Predicate};
 use super::terms::{Node, Term};
 use super::{Site, dependence};
+use pyrolith_ir::cells::Cell;
 
 const MOST_PATHS: usize = 32;
 const MOST_INSTRUCTIONS: usize = 4000;
@@ -286,6 +286,9 @@ impl Lifter<'_> {
             if outcome.is_none() && are_cold[0] != are_cold[1] && self.prove(term, are_cold[1], &state) {
                 outcome = Some(are_cold[1]);
                 self.nest.check_count += 1;
+            } else if outcome.is_none() && are_cold[0] != are_cold[1] && self.may_rehearse() {
+                outcome = Some(are_cold[1]);
+                self.note_violation(term, are_cold[1], &state);
             }
             if let Some(outcome) = outcome {
                 edges = vec![if outcome { if_true } else { if_false }];
@@ -309,6 +312,19 @@ impl Lifter<'_> {
         }
         departures.retain(|(_, arrival)| arrival.predicate.path_count() > 0);
         departures
+    }
+
+    /// The guards of a typed nest depend on its data, so its innermost loops are first run for those alone.
+    fn may_rehearse(&self) -> bool {
+        let Site { function, forest, .. } = self.site;
+        self.aim == Aim::Kernel && function.purpose == Purpose::Typed && forest.loops[self.root].children.is_empty()
+    }
+
+    fn note_violation(&mut self, condition: Term, wanted: bool, state: &Arrival) {
+        let terms = &mut self.nest.facts.terms;
+        let violated = if wanted { terms.not(condition) } else { condition };
+        let (violated, is_reached) = (terms.without_flags(violated), state.predicate.term(terms, &[]));
+        self.nest.violations.push(terms.binary(BinaryOp::And, is_reached, violated));
     }
 
     fn prove(&mut self, condition: Term, wanted: bool, state: &Arrival) -> bool {

@@ -3,13 +3,11 @@
 //!
 //! Whatever a step assumes is tested when the nest starts, and the loop as it was written runs if a test fails.
 
-mod cells;
 mod copy;
 mod cost;
 mod counters;
 mod dependence;
 mod facts;
-mod forest;
 mod guard;
 mod inline;
 mod kernels;
@@ -26,16 +24,16 @@ mod usage;
 mod versions;
 mod writer;
 
+use pyrolith_ir::forest::Forest;
 use pyrolith_ir::kernel::{CpuLevel, Kernel};
 use pyrolith_ir::{
     Block, Builder, Code, Condition, Extern, Function, Module, Op, Operand, Purpose, Terminator, Type, cfg,
 };
 use pyrolith_runtime_api::RuntimeFunction;
 
-use self::cells::Cells;
-use self::forest::Forest;
 use self::kernels::{CPU_LEVEL, Chooser};
 use crate::{Context, Remark};
+use pyrolith_ir::cells::Cells;
 
 /// A function, and what is known of it.
 struct Site<'a> {
@@ -52,14 +50,15 @@ impl<'a> Site<'a> {
 
 /// `levels` are those to build vector kernels for, from the best. With none, no kernel is left for MLIR.
 pub fn optimize_nests(module: &mut Module, context: &mut Context, levels: &[CpuLevel]) {
-    if !module.codes.values().any(|code| code.has_c_code) {
+    let is_typed = |function: &Function| function.purpose == Purpose::Typed;
+    if !module.codes.values().any(|code| code.has_c_code) && !module.functions.iter().any(is_typed) {
         return;
     }
     let callees = inline::candidates(module);
     let mut kernels = Vec::new();
     for function in &mut module.functions {
-        let Some(code) = function.code.map(|code| &module.codes[code]).filter(|code| code.has_c_code) else { continue };
-        if cfg::blocks_in_loops(function).values().any(|&is_in| is_in) {
+        let Some(code) = function.code.map(|code| &module.codes[code]) else { continue };
+        if (code.has_c_code || is_typed(function)) && cfg::blocks_in_loops(function).values().any(|&is_in| is_in) {
             inline::inline_calls(function, &callees, true);
             let mut pass = Pass { code, levels, remarks: &mut context.remarks, kernels: &mut kernels };
             let skipped = pass.remove_checks(function);

@@ -3,10 +3,10 @@
 use pyrolith_ir::{Block, Operand, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::cells::Cell;
 use super::counters::Counter;
 use super::facts::Facts;
 use super::terms::Term;
+use pyrolith_ir::cells::Cell;
 
 /// A load or a store of memory that is no cell.
 #[derive(Clone, Copy)]
@@ -73,6 +73,8 @@ pub struct Nest {
     pub rewrites: FxHashMap<Value, Rewrite>,
     /// How many checks the requirements replace.
     pub check_count: usize,
+    /// Where one of these holds, an iteration takes a rare path that the nest does not have.
+    pub violations: Vec<Term>,
     pub warm_call_count: usize,
     pub has_calls: bool,
     /// The first thing that no kernel can do.
@@ -81,7 +83,7 @@ pub struct Nest {
 
 impl Nest {
     pub fn new(counter: Counter) -> Self {
-        let (facts, loops, transfers, hoisted, taken, rewrites) = Default::default();
+        let (facts, loops, transfers, hoisted, taken, rewrites, violations) = Default::default();
         let (check_count, warm_call_count, has_calls, obstacle) = Default::default();
         Self {
             counter,
@@ -92,6 +94,7 @@ impl Nest {
             taken,
             rewrites,
             check_count,
+            violations,
             warm_call_count,
             has_calls,
             obstacle,

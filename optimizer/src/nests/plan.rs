@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Site;
 use super::dependence::{Affine, Parallel, prove_independent};
 use super::facts::{Facts, Range};
-use super::nest::{Nest, Step, Transfer};
-use super::terms::{Node, Term, size_of};
+use super::nest::{Carried, Nest, Step, Transfer};
+use super::terms::{Node, Term};
 use super::usage::{Reduction, Usage};
 
 type Refusal = &'static str;
@@ -34,6 +34,7 @@ pub struct Plan {
     pub promoted: Vec<usize>,
     /// The last iteration is left out, so that the plain loop gives the variables their final values.
     pub leaves_last: bool,
+    pub is_rehearsal: bool,
 }
 
 pub fn plan(site: &Site, mut nest: Nest, across: usize, rules: FloatRules) -> Result<Plan, Refusal> {
@@ -68,6 +69,7 @@ pub fn plan(site: &Site, mut nest: Nest, across: usize, rules: FloatRules) -> Re
     let mut roots: Vec<Term> = trips.iter().flatten().copied().collect();
     roots.extend(nest.loops.iter().flat_map(|inner| [inner.guard, inner.goes_on]));
     roots.extend(nest.transfers.iter().filter_map(|it| Some([it.stored?, it.guard])).flatten());
+    roots.extend(&nest.violations);
     if !usage.recurrences(&usage.reach(roots.clone())).is_empty() {
         return Err("a variable passes from one iteration to the next");
     }
@@ -79,13 +81,77 @@ pub fn plan(site: &Site, mut nest: Nest, across: usize, rules: FloatRules) -> Re
         return Err("it writes nothing");
     }
 
+    let is_rehearsed = !nest.violations.is_empty();
+    let rereads = is_rehearsed && reads_after_storing(&nest, &addresses)?;
     let loops = if is_deep { &[0, 1][..=across] } else { &[across] };
-    prove_independent(&mut nest, &addresses, Parallel { loops, is_deep })?;
+    prove_independent(&mut nest, &addresses, Parallel { loops, is_deep, may_coincide: !is_deep && !rereads })?;
     let promoted = promotable(&nest, &addresses, across, &is_never_empty);
     if leaves_last {
         trips[0] = trips[0].map(|count| nest.facts.terms.with_int(BinaryOp::Subtract, count, 1));
     }
-    Ok(Plan { nest, across, is_deep, trips, is_never_empty, addresses, needed, reductions, promoted, leaves_last })
+    Ok(Plan {
+        nest,
+        across,
+        is_deep,
+        trips,
+        is_never_empty,
+        addresses,
+        needed,
+        reductions,
+        promoted,
+        leaves_last,
+        is_rehearsal: false,
+    })
+}
+
+/// A rehearsal stores nothing, so it must be able to tell which later loads would see each store.
+fn reads_after_storing(nest: &Nest, addresses: &[Affine]) -> Result<bool, Refusal> {
+    let all = || nest.transfers.iter().zip(addresses);
+    if all().any(|(_, address)| addresses.iter().any(|other| other.origin == address.origin && other.ty != address.ty))
+    {
+        return Err("the type of its items is only known as it runs");
+    }
+    let mut rereads = false;
+    for (at, (store, address)) in all().enumerate().filter(|(_, (transfer, _))| transfer.stored.is_some()) {
+        for (_, other) in all().skip(at).filter(|(transfer, _)| transfer.stored.is_none()) {
+            rereads = true;
+            if other == address && !nest.facts.terms.is_true(store.guard) {
+                return Err("it reads an item that it may just have stored");
+            }
+        }
+    }
+    Ok(rereads)
+}
+
+impl Plan {
+    /// The same loop with no stores, whose one reduction tells whether any iteration would take a rare path.
+    pub fn with_rehearsal<T>(&mut self, use_it: impl FnOnce(&mut Self) -> T) -> T {
+        let ty = [Type::I8, Type::I16, Type::I32]
+            .into_iter()
+            .find(|ty| ty.size() == super::cost::widest(self))
+            .unwrap_or(Type::I64);
+        let Nest { facts, loops, transfers, violations, .. } = &mut self.nest;
+        let (terms, at) = (&mut facts.terms, loops[0].carried.len());
+        let any = violations
+            .clone()
+            .into_iter()
+            .reduce(|any, more| terms.binary(BinaryOp::Or, any, more))
+            .expect("there is one");
+        let (before, any) = (terms.add(Node::Carried(0, at), ty), terms.convert(Conversion::ZeroExtend, any, ty));
+        let next = terms.binary(BinaryOp::Or, before, any);
+        loops[0].carried.push(Carried { cell: None, initial: terms.int(0, ty), next });
+        // What is stored stays in a register, for the loads after it.
+        let mut promoted: Vec<usize> = (0..transfers.len())
+            .filter(|&at| transfers[at].stored.is_some() && terms.is_true(transfers[at].guard))
+            .collect();
+        promoted.dedup_by_key(|at| &self.addresses[*at]);
+        let promoted = std::mem::replace(&mut self.promoted, promoted);
+        let reductions = std::mem::replace(&mut self.reductions, vec![(at, Reduction::Binary(BinaryOp::Or))]);
+        self.is_rehearsal = true;
+        let result = use_it(self);
+        (self.promoted, self.reductions, self.is_rehearsal) = (promoted, reductions, false);
+        result
+    }
 }
 
 /// Whether the outermost loop does nothing but load, and then run one loop of a fixed length to its end.
@@ -146,7 +212,7 @@ fn assume_dense(facts: &mut Facts, transfer: Transfer) {
         }
         address = parts[0];
     }
-    let size = i64::from(size_of(transfer.ty));
+    let size = i64::from(transfer.ty.size());
     if let Some(&(index, stride)) = strides.first()
         && !facts.terms.is_fixed(index)
         && matches!(facts.terms.node(stride), Node::Cell(_) | Node::Outer(_) | Node::Hoisted(_))

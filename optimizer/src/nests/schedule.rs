@@ -10,7 +10,7 @@ use super::cost::is_uniform;
 use super::nest::Step;
 use super::plan::Plan;
 use super::polynomial::Polynomial;
-use super::terms::{Node, Term, size_of};
+use super::terms::{Node, Term};
 use super::tiles::{Stage, Tiles};
 use super::usage::Reduction;
 use super::writer::Writer;
@@ -72,7 +72,7 @@ impl Scheduler<'_> {
             Node::Int(number) if ty != Type::Ptr => self.out.literal(Operand::Int(number), ty),
             Node::Float(bits) => self.out.literal(Operand::Float(bits), ty),
             // The C convention has its own rules for what is narrower than an `int`.
-            _ if size_of(ty) < 4 => {
+            _ if ty.size() < 4 => {
                 let wide = terms.convert(Conversion::ZeroExtend, term, Type::I32);
                 let wide = self.input(wide);
                 if ty == Type::Bool {
@@ -320,7 +320,7 @@ impl Scheduler<'_> {
         let origin = self.fixed(&(affine.origin.offset.clone() - Polynomial::constant(displacement)));
         let origin = self.plan.nest.facts.terms.apply(Op::Offset, &[affine.origin.base, origin]);
         let (mut address, mut offsets, mut is_reversed) = (self.input(origin), None, false);
-        let (size, shift) = (i64::from(size_of(affine.ty)), self.strands[strand].shift);
+        let (size, shift) = (i64::from(affine.ty.size()), self.strands[strand].shift);
         for (of, stride) in &affine.strides {
             let (constant, stride) = (stride.as_constant(), self.fixed(stride));
             let (mut index, stride) = (self.index(strand, *of), self.input(stride));
@@ -357,6 +357,9 @@ impl Scheduler<'_> {
     }
 
     fn store(&mut self, strand: usize, at: usize, mask: Option<Value>, value: Value) {
+        if self.plan.is_rehearsal {
+            return;
+        }
         let (place, lanes, is_reversed) = self.place(strand, at, mask);
         let value = self.out.spread(value, lanes);
         let value = if is_reversed { self.out.reversed(value) } else { value };

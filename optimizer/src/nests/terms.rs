@@ -1,11 +1,11 @@
 //! Terms: what a nest computes, as a graph in which equal expressions are one node.
 
 use indexmap::IndexSet;
-use pyrolith_ir::{BinaryOp, Condition, Conversion, Op, Operand, Type};
+use pyrolith_ir::{BinaryOp, CheckedOp, Condition, Conversion, Op, Operand, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::cells::Cell;
+use pyrolith_ir::cells::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(usize);
@@ -32,15 +32,6 @@ pub enum Node {
     Unknown(usize),
     /// A checked operation stands for whether it overflows.
     Apply(Op, SmallVec<[Term; 3]>),
-}
-
-pub fn size_of(ty: Type) -> u32 {
-    match ty {
-        Type::Bool | Type::I8 => 1,
-        Type::I16 => 2,
-        Type::I32 | Type::F32 => 4,
-        _ => 8,
-    }
 }
 
 pub fn is_integer(ty: Type) -> bool {
@@ -105,7 +96,7 @@ impl Terms {
     }
 
     pub fn int(&mut self, number: i64, ty: Type) -> Term {
-        let spare = 64 - 8 * size_of(ty);
+        let spare = 64 - 8 * ty.size();
         self.add(Node::Int(if ty == Type::Bool { number & 1 } else { number << spare >> spare }), ty)
     }
 
@@ -134,6 +125,20 @@ impl Terms {
     pub fn denied(&self, term: Term) -> Option<Term> {
         let (op, operands) = self.applied(term)?;
         (op == Op::Binary(BinaryOp::Xor, Type::Bool) && self.is_true(operands[1])).then(|| operands[0])
+    }
+
+    /// Vectors have no flag for overflow. A sum or a difference has overflowed if its sign is not the one expected.
+    pub fn without_flags(&mut self, term: Term) -> Term {
+        match self.applied(term) {
+            Some((Op::Checked(op @ (CheckedOp::Add | CheckedOp::Subtract), ty), sides)) => {
+                let (result, zero) = (self.binary(op.wrapping(), sides[0], sides[1]), self.int(0, ty));
+                let first = self.binary(BinaryOp::Xor, sides[0], result);
+                let second = self.binary(BinaryOp::Xor, sides[1], if op == CheckedOp::Add { result } else { sides[0] });
+                let signs = self.binary(BinaryOp::And, first, second);
+                self.compare(Condition::Less, signs, zero)
+            }
+            _ => term,
+        }
     }
 
     pub fn compare(&mut self, condition: Condition, left: Term, right: Term) -> Term {
@@ -192,7 +197,7 @@ impl Terms {
                 self.int(number, to)
             }
             (Op::Convert { conversion: Conversion::ZeroExtend, from, to }, Some(number), _) => {
-                self.int(number & (u64::MAX >> (64 - 8 * size_of(from))) as i64, to)
+                self.int(number & (u64::MAX >> (64 - 8 * from.size())) as i64, to)
             }
             (Op::Convert { conversion: Conversion::Truncate, to, .. }, ..) if to != Type::Bool => {
                 self.narrowed(first, to)?
@@ -220,7 +225,7 @@ impl Terms {
             }
             Op::Convert {
                 conversion: conversion @ (Conversion::SignExtend | Conversion::ZeroExtend), from, ..
-            } if from == Type::Bool || size_of(from) < size_of(to) => self.convert(conversion, operands[0], to),
+            } if from == Type::Bool || from.size() < to.size() => self.convert(conversion, operands[0], to),
             Op::Convert {
                 conversion: Conversion::SignExtend | Conversion::ZeroExtend | Conversion::Truncate, ..
             } => narrow(0),

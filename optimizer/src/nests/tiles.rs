@@ -4,7 +4,7 @@ use pyrolith_ir::kernel::CpuLevel;
 
 use super::cost::widest;
 use super::plan::Plan;
-use super::terms::{Node, size_of};
+use super::terms::Node;
 
 /// One loop across, which takes as many iterations as fill its tiles, and leaves the rest to the next.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ pub fn tiles(plan: &Plan, level: Option<CpuLevel>) -> Tiles {
     };
 
     let lanes = level.map_or(1, |level| level.vector_size() / widest(plan));
-    let narrowest = plan.addresses.iter().map(|address| size_of(address.ty)).min().unwrap_or(8);
+    let narrowest = plan.addresses.iter().map(|address| address.ty.size()).min().unwrap_or(8);
     let stage = |lanes, copies, is_masked| Stage { lanes, copies, is_masked };
     let mut stages = vec![stage(lanes, copies, false)];
     if level.is_some_and(|level| level.has_masks(narrowest)) {

@@ -4,7 +4,7 @@ use pyrolith_ir::{BinaryOp, Condition, Op, Operand, Type};
 use rustc_hash::FxHashSet;
 
 use super::nest::Nest;
-use super::terms::{Node, Term, size_of};
+use super::terms::{Node, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reduction {
@@ -133,7 +133,7 @@ impl Usage<'_> {
     fn extreme(&self, ty: Type, parts: &[Term], variable: Term) -> Option<Reduction> {
         let (Op::Compare(condition, compared), sides) = self.nest.facts.terms.applied(parts[0])? else { return None };
         // A NaN in the data must lose, as it does where the new value is taken only if the comparison holds.
-        if size_of(compared) != size_of(ty) || ty.is_float() && self.depends(parts[1], variable) {
+        if compared.size() != ty.size() || ty.is_float() && self.depends(parts[1], variable) {
             return None;
         }
         let keeps_left = match (sides[0], sides[1]) {

@@ -5,11 +5,11 @@ use pyrolith_ir::{Block, Builder, Function, Inst, Operand, Terminator, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Site;
-use super::cells::Cells;
 use super::copy::copy_blocks;
 use super::guard::Guard;
 use super::lift::{Aim, lift};
 use super::nest::{Nest, Rewrite};
+use pyrolith_ir::cells::Cells;
 
 /// The loops to give a second version, among a loop and those in it. The outermost is best if it loses no check.
 pub fn choose(site: &Site, natural: usize) -> Vec<(usize, Nest)> {

@@ -7,9 +7,6 @@ use super::trace::Tracer;
 use crate::builtins::text;
 use crate::guesses::Guess;
 
-/// The runtime lends the elements of arrays in a ring of boxes, which has as many.
-const MOST_ELEMENT_READS: usize = 64;
-
 impl Tracer<'_> {
     pub fn access(&mut self, op: PythonOp, inst: &Inst) -> Option<()> {
         use PythonOp::*;
@@ -153,9 +150,8 @@ impl Tracer<'_> {
     }
 
     fn read_item(&mut self, target: Target) -> Option<Term> {
-        self.path.element_reads += 1;
         match target {
-            _ if self.path.has_changed_items() || self.path.element_reads > MOST_ELEMENT_READS => None,
+            _ if self.path.has_changed_items() => None,
             Target::Element(container, index) => Some(self.peek_term(PythonOp::PeekElement, &[container, index])),
             Target::Item(container, key) => Some(self.peek_term(PythonOp::PeekItem, &[container, key])),
             _ => None,

@@ -96,20 +96,12 @@ impl Tracer<'_> {
         if number.is_some() {
             needs.order.retain(|&(term, _)| term != store.value);
         }
-        let target = match store.target {
-            Target::Item(container, key) if number.is_some() => Target::Element(container, self.peek(UnboxInt, &[key])),
-            other => other,
-        };
-        let place = match (target, &number) {
-            (Target::Variable(frame, variable), _) => vec![frame, variable],
-            (Target::Attribute(object, name), _) => vec![self.peek(attr_place, &[object, name])],
-            (Target::Element(list, index), Some(Form::Float(_))) => vec![self.peek(FloatElementPlace, &[list, index])],
-            (Target::Element(list, index), &Some(Form::Int(int))) => {
-                vec![self.peek(IntElementPlace, &[list, index, int])]
-            }
-            (Target::Element(list, index), _) => vec![self.peek(ElementPlace, &[list, index])],
-            (Target::Item(list, key), _) => vec![self.peek(ItemPlace, &[list, key])],
-            (Target::End(_), _) => Vec::new(),
+        let place = match store.target {
+            Target::Variable(frame, variable) => vec![frame, variable],
+            Target::Attribute(object, name) => vec![self.peek(attr_place, &[object, name])],
+            Target::Element(list, index) => vec![self.peek(ElementPlace, &[list, index])],
+            Target::Item(list, key) => vec![self.peek(ItemPlace, &[list, key])],
+            Target::End(_) => Vec::new(),
         };
         Ready { store, place, number }
     }

@@ -324,7 +324,7 @@ impl Lap<'_, '_> {
         let path = &mut self.tracer.path;
         let mut fresh = Path::new(path.block, path.activation.clone());
         if path.stores.is_empty() {
-            (fresh.known, fresh.element_reads) = (std::mem::take(&mut path.known), path.element_reads);
+            fresh.known = std::mem::take(&mut path.known);
         }
         fresh.activation.values.clear();
         for (term, kind) in fresh.activation.variables.iter_mut().zip(&self.tracer.carried) {

@@ -21,7 +21,7 @@ impl Changes {
         match op {
             LocalSet | LocalSetInt | LocalSetFloat => self.variables.extend([inst.operands[1]]),
             AttrPlace => self.attributes.extend([inst.operands[1]]),
-            ItemPlace | ElementPlace | FloatElementPlace | IntElementPlace => self.has_items = true,
+            ItemPlace | ElementPlace => self.has_items = true,
             ListAppend => (self.has_items, self.has_lengths) = (true, true),
             _ => {}
         }
@@ -49,17 +49,6 @@ impl Changes {
     }
 }
 
-/// Whether the result may be an element of an array, whose box is lent only until later reads need it. `elements` are
-/// the values for which that is known.
-fn may_give_element(inst: &Inst, elements: &FxHashSet<Value>) -> bool {
-    match inst.python_op() {
-        Some(PythonOp::PeekElement | PythonOp::PeekItem) => true,
-        // These may give back an operand, as `dict.get` does its default.
-        Some(PythonOp::PeekGet) | None => inst.used_values().any(|value| elements.contains(&value)),
-        Some(_) => false,
-    }
-}
-
 /// The blocks from `head` to `latch` were made in an order in which each edge goes forward. A hoisted guard misses to
 /// `refused`.
 pub fn hoist(function: &mut Function, preheader: Block, head: Block, latch: Block, refused: Block) {
@@ -76,7 +65,6 @@ pub fn hoist(function: &mut Function, preheader: Block, head: Block, latch: Bloc
     let first_inner = function.blocks[head].parameters[0];
     let mut copies = FxHashMap::<Value, Value>::default();
     let mut replaced = FxHashMap::<Operand, Operand>::default();
-    let mut staying = FxHashSet::<Value>::default();
     let mut furthest = head;
     for &block in &inside {
         let runs_each_time = furthest <= block;
@@ -96,9 +84,8 @@ pub fn hoist(function: &mut Function, preheader: Block, head: Block, latch: Bloc
             for operand in &mut copy.operands {
                 *operand = operand.as_value().and_then(|value| copies.get(&value)).map_or(*operand, |&it| it.into());
             }
-            let is_fleeting = changes.has_releases || may_give_element(inst, &staying);
-            let stays = is_fleeting && inst.results.iter().any(|&value| function.values[value] == Type::Borrowed);
-            staying.extend(inst.results.iter().filter(|_| stays));
+            let stays =
+                changes.has_releases && inst.results.iter().any(|&value| function.values[value] == Type::Borrowed);
             for result in &mut copy.results {
                 let original = std::mem::replace(result, function.values.push(function.values[*result]));
                 copies.insert(original, *result);

@@ -1,4 +1,4 @@
-//! Finds the innermost loops, and gives each of their statements a block at which the generic code can take over.
+//! Finds the innermost loops, and gives each statement in a loop a block at which the generic code can take over.
 
 use pyrolith_ir::{Block, BlockData, Function, Inst, PythonOp, Terminator, cfg, heat};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,12 +58,9 @@ pub fn innermost(function: &Function) -> Vec<Loop> {
 
 pub fn split_statements(function: &mut Function) {
     cfg::order_blocks(function);
-    let loops = innermost(function);
-    if loops.is_empty() {
-        return;
-    }
+    let in_loop = cfg::blocks_in_loops(function);
     let mut uses_left = function.use_counts();
-    for mut block in loops.into_iter().flat_map(|it| it.blocks) {
+    for mut block in function.blocks.keys().filter(|&block| in_loop[block]) {
         let data = &mut function.blocks[block];
         let (insts, terminator, is_cold) = (std::mem::take(&mut data.insts), data.terminator.clone(), data.is_cold);
         let mut temps = FxHashSet::default();

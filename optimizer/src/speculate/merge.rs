@@ -113,8 +113,7 @@ impl Tracer<'_> {
         for (member, edge) in group.iter().zip(edges) {
             self.out.function.blocks[member.path.block].terminator = Terminator::Jump(edge);
         }
-        let element_reads = group.iter().map(|member| member.path.element_reads).fold(0, usize::max);
-        let mut path = Path { block, element_reads, ..group.swap_remove(0).path };
+        let mut path = Path { block, ..group.swap_remove(0).path };
         path.copies.extend(group.iter().flat_map(|other| &other.path.copies).chain(&copies));
         path.known.retain(|key, result| group.iter().all(|other| other.path.known.get(key) == Some(result)));
         Arrival { path, terms }

@@ -9,6 +9,8 @@
 //! - An *entry* is the whole of a small function, and runs before its frame is pushed.
 //! - A *fast loop* is an innermost loop, with one trace for each run of statements that ends in a store.
 //! - A *fusion* is a generator expression and the builtin that consumes it.
+//!
+//! Loops that only compute also get [`typed`] versions, which are tried before any trace.
 
 mod access;
 mod arithmetic;
@@ -27,6 +29,7 @@ mod survey;
 mod targets;
 mod terms;
 mod trace;
+mod typed;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -74,11 +77,19 @@ pub fn speculate(module: &mut Module, context: &mut Context) {
         loops::split_statements(function);
     }
     let survey = Survey::of(module, &context.profile);
-    let functions = survey.bodies.iter().map(|body| rewrite(&survey, body, context)).collect();
-    (module.functions, module.constants) = (functions, survey.constants.into_inner());
+    let (study, mut nests) = (typed::Study::of(&survey, &context.profile), Vec::new());
+    let functions = survey.bodies.iter().map(|body| rewrite(&survey, &study, body, context, &mut nests)).collect();
+    (module.functions, module.constants) = (functions, survey.constants.take());
+    typed::install(module, nests);
 }
 
-fn rewrite(survey: &Survey, body: &Body, context: &mut Context) -> Function {
+fn rewrite<'a>(
+    survey: &'a Survey,
+    study: &'a typed::Study<'a>,
+    body: &'a Body<'a>,
+    context: &mut Context,
+    nests: &mut Vec<Function>,
+) -> Function {
     if survey.module.codes[body.id].has_c_code {
         return body.function.clone();
     }
@@ -99,8 +110,11 @@ fn rewrite(survey: &Survey, body: &Body, context: &mut Context) -> Function {
             outcome.loops.push((source, result));
         }
     }
+    let report = typed::add_nests(study, body, &mut builder);
+    nests.extend(report.functions);
     if let Some(remarks) = &mut context.remarks {
-        remarks.extend(remarks::explain(survey, body, &outcome));
+        outcome.typed = report.covered;
+        remarks.extend(remarks::explain(survey, body, &outcome).into_iter().chain(report.remarks));
     }
     builder.block = Function::ENTRY;
     entries::add_entry(survey, body, &mut builder);

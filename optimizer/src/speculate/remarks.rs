@@ -1,6 +1,6 @@
 //! Says what stayed boxed or generic, and why.
 
-use pyrolith_ir::{CodeId, Inst, Position, PythonOp, cfg, heat};
+use pyrolith_ir::{Block, CodeId, Inst, Position, PythonOp, cfg, heat};
 use rustc_hash::FxHashSet;
 
 use super::fast_loop::Obstacle;
@@ -14,6 +14,8 @@ use crate::definitions::made_code;
 pub struct Outcome<'a> {
     /// The instructions that a trace stands for.
     pub traced: Vec<&'a Inst>,
+    /// The blocks of typed nests, of which those say what there is to say.
+    pub typed: Vec<Block>,
     pub loops: Vec<(Loop, Result<Vec<usize>, Obstacle>)>,
 }
 
@@ -25,7 +27,7 @@ pub fn explain(survey: &Survey, body: &Body, outcome: &Outcome) -> Vec<Remark> {
         remarks.push(Remark { line, column, message });
     };
     let (hot, in_loop) = (heat::hot_blocks(body.function), cfg::blocks_in_loops(body.function));
-    let blocks = || body.function.blocks.iter().filter(|(_, data)| !data.is_cold);
+    let blocks = || body.function.blocks.iter().filter(|(block, data)| !data.is_cold && !outcome.typed.contains(block));
     if body.code.is_function() && blocks().any(|(block, _)| !hot[block]) {
         let part = if blocks().any(|(block, _)| !hot[block] && in_loop[block]) {
             "its later loops stay"
@@ -34,7 +36,7 @@ pub fn explain(survey: &Survey, body: &Body, outcome: &Outcome) -> Vec<Remark> {
         };
         remark(None, format!("`{}` is large, so {part} generic unless a profile finds it hot", body.code.name));
     }
-    for (source, result) in &outcome.loops {
+    for (source, result) in outcome.loops.iter().filter(|(source, _)| !outcome.typed.contains(&source.header())) {
         let position = source.insts(body.function).find_map(|inst| inst.position);
         remark(position, explain_loop(body, source, result));
     }

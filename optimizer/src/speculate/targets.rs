@@ -45,6 +45,12 @@ pub fn receiver(body: &Body, inst: &Inst) -> Option<Operand> {
 impl Survey<'_> {
     /// `class` is the receiver's, where a trace knows it. There may then be no candidate.
     pub fn invocation(&self, body: &Body, inst: &Inst, class: Option<usize>) -> Option<Invocation> {
+        // Whichever is left out would make the trace miss, perhaps every time.
+        self.likely_callees(body, inst, class).filter(|it| it.candidates.iter().all(|&code| self.is_traceable(code)))
+    }
+
+    /// The same, whether or not a trace gets through them.
+    pub fn likely_callees(&self, body: &Body, inst: &Inst, class: Option<usize>) -> Option<Invocation> {
         use PythonOp::*;
         let guess = receiver(body, inst).map_or(Guess::default(), |receiver| self.guess(body, receiver));
         let find = |name, is_evident| match class {
@@ -97,8 +103,7 @@ impl Survey<'_> {
             Route::Property => Wrapper::Property,
             _ => Wrapper::Plain,
         };
-        // Whichever is left out would make the trace miss, perhaps every time.
-        let is_fit = |member: &Member| member.wrapper == wrapper && self.is_traceable(member.code);
+        let is_fit = |member: &Member| member.wrapper == wrapper;
         let is_known = !members.is_empty() || (class.is_some() && route == Route::Method);
         let candidates = members.iter().map(|member| member.code).collect();
         (is_known && members.len() <= MOST_CANDIDATES && members.iter().all(is_fit))

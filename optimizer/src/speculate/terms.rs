@@ -114,14 +114,12 @@ pub struct Path {
     pub spent: Vec<Operand>,
     /// The floats that stand for a box that exists, or for another term.
     pub copies: Vec<Term>,
-    /// How many items it has read since the oldest that it may still use.
-    pub element_reads: usize,
 }
 
 impl Path {
     pub fn new(block: Block, activation: Activation) -> Self {
-        let (known, instances, fields, stores, last_store, step, spent, copies, element_reads) = Default::default();
-        Self { block, activation, known, instances, fields, stores, last_store, step, spent, copies, element_reads }
+        let (known, instances, fields, stores, last_store, step, spent, copies) = Default::default();
+        Self { block, activation, known, instances, fields, stores, last_store, step, spent, copies }
     }
 
     /// Whether a container may differ from what the trace would read in it.

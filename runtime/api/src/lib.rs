@@ -117,6 +117,7 @@ macro_rules! runtime_functions {
 }
 
 mod table;
+pub mod typed;
 
 pub use table::RuntimeFunction;
 
@@ -140,7 +141,8 @@ impl RuntimeFunction {
 
 /// The text of `api.h`.
 pub fn c_header() -> String {
-    RuntimeFunction::ALL.iter().map(|function| function.c_prototype()).collect()
+    let prototypes: String = RuntimeFunction::ALL.iter().map(|function| function.c_prototype()).collect();
+    typed::c_constants() + &prototypes
 }
 
 #[cfg(test)]

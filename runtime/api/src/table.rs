@@ -17,6 +17,7 @@ const OBJECTS: Kind = Pointer("PyObject **");
 const SLOT: Kind = Pointer("PylSlot *");
 const TEXT: Kind = Pointer("const char *");
 const TYPE: Kind = Pointer("PyTypeObject *");
+const WORDS: Kind = Pointer("PylWord *");
 
 runtime_functions! {
     // Modules.
@@ -192,15 +193,59 @@ runtime_functions! {
     LastAttrPlace pyl_last_attr_place(object: Borrow, attribute: ATTRIBUTE) -> OBJECTS, MISSES;
     ItemPlace pyl_item_place(container: Borrow, key: Borrow) -> OBJECTS, MISSES;
     ElementPlace pyl_element_place(container: Borrow, index: I64) -> OBJECTS, MISSES;
-    /// Or else a negative, raw place in an array, which only pyl_assign_raw can write.
-    FloatElementPlace pyl_float_element_place(container: Borrow, index: I64) -> ADDRESS, MISSES;
-    IntElementPlace pyl_int_element_place(container: Borrow, index: I64, value: I64) -> ADDRESS, MISSES;
-    AssignRaw pyl_assign_raw(place: ADDRESS, bits: I64) -> Void, QUIET;
     /// Of an exact int that has more than one digit; or 0 if it has more than two.
     WideValue pyl_wide_value(number: Borrow) -> I64, QUIET;
-    /// Each gives a NaN where Python would not give a finite float. `function` is sin, cos, tan, exp or log, from 0.
+    /// Each gives a NaN where Python would not give a finite float. `function` is a MathFunction.
     PowerOfFloat pyl_power_of_float(base: Double, exponent: Double) -> Double, MISSES;
     MathFunction pyl_math_function(function: Int, operand: Double) -> Double, MISSES;
+
+    // Typed nests. None of these runs unknown code. `types` has a bit for each Scalar that is allowed, and `number`
+    // is three words: a Scalar, and one or two parts in an Encoding.
+
+    PeekGlobal pyl_peek_global(frame: FRAME, global: GLOBAL) -> Borrow, MISSES;
+    /// Misses if NumPy wants to hear of underflow, and else tells whether it ignores overflow. NumPy 1 promotes a Python
+    /// number and a narrow type in another way, so with `mixes` no narrow type is admitted there until the next call.
+    GuardNumpy pyl_guard_numpy(mixes: Int) -> Int, MISSES;
+    /// These two miss unless it is NumPy's own ufunc of that name, or its type for that Scalar.
+    GuardUfunc pyl_guard_ufunc(function: Borrow, name: Borrow) -> Int, MISSES;
+    GuardScalarType pyl_guard_scalar_type(class: Borrow, scalar: Int) -> Int, MISSES;
+    /// Gives the number of a ufunc's loop whose operands are all of that Scalar.
+    FindUfuncLoop pyl_find_ufunc_loop(function: Borrow, scalar: Int, inputs: Int) -> I64, MISSES;
+    /// Runs it on the first words, and leaves the result in the third.
+    RunUfuncLoop pyl_run_ufunc_loop(function: Borrow, index: I64, size: I64, words: WORDS) -> Void, QUIET;
+    /// Misses if NumPy would report an operation on floats of that size in bytes, which are given by their bits.
+    GuardUnreported pyl_guard_unreported(size: Int, divides: Int, left: I64, right: I64, result: I64) -> Int, MISSES;
+    ReadNumber pyl_read_number(object: Borrow, types: I64, encoding: Int, number: WORDS) -> Int, MISSES;
+    /// `rules` has a bit for each ArrayRule.
+    ReadArray pyl_read_array(object: Borrow, rank: Int, types: I64, rules: Int, array: WORDS) -> Int, MISSES;
+    LoadInteger pyl_load_integer(address: ADDRESS, storage: I64) -> I64, QUIET;
+    /// Of an exact list, tuple or str.
+    SequenceLength pyl_sequence_length(sequence: Borrow) -> Size, MISSES;
+    /// Misses for a number that a store could free or overwrite.
+    GuardLasting pyl_guard_lasting(object: Borrow) -> Int, MISSES;
+    /// Misses unless it is a number or None.
+    GuardPlain pyl_guard_plain(object: Borrow) -> Int, MISSES;
+    /// Misses if it could be noticed that these references, some of which are NULL, are given up late.
+    GuardUnnoticed pyl_guard_unnoticed(objects: OBJECTS, count: Size) -> Int, MISSES;
+    /// Gives a loop's position, count, start and step, and then its sequences. With none, it is over a range.
+    ReadLoop pyl_read_loop(slot: SLOT, sequences: Int, wrappings: Int, state: WORDS) -> Int, MISSES;
+    /// `operation` is a FloatOperation. It gives a NaN unless the operands and the result are finite.
+    FloatOperation pyl_float_operation(operation: Int, is_single: Int, left: Double, right: Double) -> Double, MISSES;
+    /// Misses if CPython or NumPy was built to round a product and a sum only once, as is usual on aarch64.
+    GuardUnfused pyl_guard_unfused() -> Int, MISSES;
+    /// Of an int that is not negative.
+    PowerOfInt pyl_power_of_int(base: I64, exponent: I64) -> I64, MISSES;
+    /// `(left * right + addend) % modulus`, of ints that are not negative.
+    MultiplyModulo pyl_multiply_modulo(left: I64, right: I64, addend: I64, modulus: I64) -> I64, QUIET;
+    /// Builds the object that a value's record describes.
+    BuildValue pyl_build_value(record: WORDS) -> Owned, FAILS;
+    /// Puts a number in place of another, or of None. With a journal that has room, it can be taken back.
+    AssignNumber pyl_assign_number(place: OBJECTS, encoding: Int, number: WORDS, journal: WORDS) -> Int, FAILS;
+    /// Each empties a journal.
+    KeepJournal pyl_keep_journal(journal: WORDS) -> Void, QUIET;
+    UndoJournal pyl_undo_journal(journal: WORDS) -> Void, QUIET;
+    /// Brings a frame and its slots up to date.
+    LeaveNest pyl_leave_nest(frame: FRAME, records: WORDS) -> Int, FAILS;
 
     // Displays. Each steals `items`, and the item, key and value that it adds.
 

@@ -160,14 +160,21 @@ PYL_API PylGlobal *pyl_globals_bind(PylModule *module, PylFrame *frame) {
     return module->globals;
 }
 
-PYL_OUTLINE PyObject *pyl_global_find(PylFrame *frame, PylGlobal *global) {
+PYL_API PyObject *pyl_peek_global(PylFrame *frame, PylGlobal *global) {
     PyObject *value, *name = global->name;
     if (pyl_is_plain_namespace(frame->f_globals) && pyl_is_plain_namespace(frame->f_builtins) &&
         ((value = pyl_dict_find(frame->f_globals, name)) || (value = pyl_dict_find(frame->f_builtins, name))) &&
         !pyl_is_lazy(value)) {
         pyl_global_remember(frame, global, value);
-        return Py_NewRef(value);
+        return value;
     }
+    return NULL;
+}
+
+PYL_OUTLINE PyObject *pyl_global_find(PylFrame *frame, PylGlobal *global) {
+    PyObject *value = pyl_peek_global(frame, global), *name = global->name;
+    if (value)
+        return Py_NewRef(value);
     return pyl_mapping_find(frame->f_globals, name, &value) != 0 ? pyl_loaded(value, name, frame->f_globals)
                                                                  : pyl_builtin_get(frame, name);
 }

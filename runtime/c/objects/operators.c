@@ -97,7 +97,7 @@ PYL_INLINE int pyl_int_operation(int operation, int64_t left, int64_t right, int
     }
 }
 
-PYL_INLINE int pyl_float_operation(int operation, double left, double right, double *result) {
+PYL_INLINE int pyl_plain_float_operation(int operation, double left, double right, double *result) {
     if (operation == NB_ADD)
         *result = left + right;
     else if (operation == NB_SUBTRACT)
@@ -177,7 +177,7 @@ PYL_API PyObject *pyl_binary(PyThreadState *thread, int operation, PyObject *lef
         if (pyl_int_operation(operation, left_int, right_int, &whole))
             return pyl_box_int(whole);
     } else if (pyl_read_float(left, &left_float) && pyl_read_float(right, &right_float)) {
-        if (pyl_float_operation(operation, left_float, right_float, &real))
+        if (pyl_plain_float_operation(operation, left_float, right_float, &real))
             return pyl_box_float(real);
     } else if (operation == NB_ADD && PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right)) {
         return pyl_add_strings(left, right);

@@ -1,5 +1,10 @@
 /* What guessing code asks when its inline test has failed. Nothing here runs unknown code or sets an exception. */
 
+PYL_INLINE int pyl_is_within(int64_t *index, Py_ssize_t length) {
+    *index += *index < 0 ? length : 0;
+    return (size_t)*index < (size_t)length;
+}
+
 PYL_OUTLINE PyObject *pyl_peek_element_slowly(PyObject *container, int64_t index) {
     PyTypeObject *type = Py_TYPE(container);
     if (pyl_is_ready_string(container) && pyl_is_within(&index, PyUnicode_GET_LENGTH(container))) {
@@ -10,8 +15,9 @@ PYL_OUTLINE PyObject *pyl_peek_element_slowly(PyObject *container, int64_t index
         return (PyObject *)(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[index]);
     if (PyTuple_Check(container) && pyl_inherits(type, PYL_SPECIAL(__getitem__), &PyTuple_Type))
         return pyl_is_within(&index, Py_SIZE(container)) ? PyTuple_GET_ITEM(container, index) : NULL;
-    uint64_t place = pyl_find_raw(container, index);
-    return place ? pyl_lend_raw(place) : NULL;
+    if (type == &PyByteArray_Type && pyl_is_within(&index, Py_SIZE(container)))
+        return (PyObject *)(pyl_zero + (uint8_t)PyByteArray_AS_STRING(container)[index]);
+    return NULL;
 }
 
 PYL_OUTLINE PyObject *pyl_peek_at_number(PyObject *dict, int64_t key) {
@@ -28,8 +34,7 @@ PYL_API PyObject *pyl_peek_element(PyObject *container, int64_t index) {
         return pyl_is_within(&index, Py_SIZE(container)) ? PySequence_Fast_ITEMS(container)[index] : NULL;
     if (PyDict_CheckExact(container))
         return pyl_peek_at_number(container, index);
-    PyObject *box = pyl_lend_double(container, index);
-    return box ? box : pyl_peek_element_slowly(container, index);
+    return pyl_peek_element_slowly(container, index);
 }
 
 PYL_API PyObject *pyl_peek_item(PyObject *container, PyObject *key) {
@@ -61,8 +66,7 @@ PYL_API Py_ssize_t pyl_peek_length(PyObject *container) {
         return PySet_GET_SIZE(container);
     lenfunc length = type->tp_as_sequence ? type->tp_as_sequence->sq_length : NULL;
     return (PyList_Check(container) && length == PyList_Type.tp_as_sequence->sq_length) ||
-                   (PyTuple_Check(container) && length == PyTuple_Type.tp_as_sequence->sq_length) ||
-                   type == pyl_array_type
+                   (PyTuple_Check(container) && length == PyTuple_Type.tp_as_sequence->sq_length)
                ? Py_SIZE(container)
                : -1;
 }
@@ -87,7 +91,7 @@ PYL_API double pyl_power_of_float(double base, double exponent) {
 }
 
 PYL_API double pyl_math_function(int function, double operand) {
-    static double (*const functions[])(double) = {sin, cos, tan, exp, log};
+    static double (*const functions[])(double) = {sin, cos, tan, exp, log, log2, log10, log1p, expm1, asin, acos, atan, sinh, cosh, tanh, erf, erfc};
     double result = functions[function](operand);
     return isfinite(result) ? result : NAN;
 }

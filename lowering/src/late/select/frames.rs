@@ -27,6 +27,7 @@ impl Selector<'_, '_, '_> {
                 self.first_position = self.out.load(Type::Ptr, Some(positions::FIELD), self.frame);
             }
             Entry::C(needs) | Entry::Lent { needs, .. } => self.open_c_frame(needs),
+            Entry::Typed => unreachable!("a typed nest borrows its frame"),
             Entry::Resume(_) => {
                 self.frame = self.callee;
                 if self.code.entry == pyrolith_ir::Entry::Frameless {
@@ -39,6 +40,17 @@ impl Selector<'_, '_, '_> {
         if self.out.unit.module.debug_path.is_some() {
             self.describe_variables();
         }
+        self.bind_globals();
+        self.frame
+    }
+
+    /// For a typed nest, which is passed the thread and the frame.
+    pub(super) fn borrow_frame(&mut self) {
+        [self.thread, self.frame] = [0, 1].map(|index| self.out.function.parameters()[index].into());
+        self.bind_globals();
+    }
+
+    fn bind_globals(&mut self) {
         if self.source.insts().filter_map(Inst::python_op).any(|op| op.info().roles.contains(&Role::Global)) {
             let module = address(symbols::MODULE, 0);
             self.globals = match self.plain {
@@ -46,7 +58,6 @@ impl Selector<'_, '_, '_> {
                 None => self.out.value("bind_globals", &[module, self.frame]),
             };
         }
-        self.frame
     }
 
     fn push_frame(&mut self, arguments: Operand, on_error: Option<Block>) {

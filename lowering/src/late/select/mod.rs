@@ -19,18 +19,21 @@ use suspension::Suspension;
 /// Gives the machine function, and the number of slots that its generator needs.
 pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
     let code = unit.module.codes[source.code.expect("a body has a code")].clone();
+    let is_typed = source.purpose == Purpose::Typed;
     let heat = if unit.options.opt_level > 0 { heat::hot_blocks(source) } else { SecondaryMap::new() };
     let needs = |is_debugged| c_functions::Needs::of(source, &code, is_debugged);
     let is_debugged = unit.module.debug_path.is_some();
-    let tight = (unit.is_large && source.purpose != Purpose::Hot).then(|| heat::tight_loops(source));
+    let tight = (unit.is_large && source.purpose != Purpose::Hot && !is_typed).then(|| heat::tight_loops(source));
     let mut out = Emitter::new(unit, Function::new(source.name, source.purpose, source.result.map(machine_type)));
     out.function.code = source.code;
     out.function.stack = source.stack.clone();
+    out.is_marking = !is_typed;
     let mut parameter = || Operand::Value(out.function.add_parameter(Function::ENTRY, Type::Ptr));
     let null = Operand::Int(0);
     let is_c = code.entry.is_c();
-    let (thread, callee) = if is_c { (null, null) } else { (parameter(), parameter()) };
+    let (thread, callee) = if is_c || is_typed { (null, null) } else { (parameter(), parameter()) };
     let entry = match code.is_resumable() {
+        _ if is_typed => Entry::Typed,
         true => Entry::Resume(Suspension::new(source, parameter(), parameter())),
         false if is_c => Entry::C(needs(is_debugged)),
         false if code.entry == pyrolith_ir::Entry::Frameless => {
@@ -62,6 +65,9 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
         selector.define(value, parameter.into());
     }
+    if is_typed {
+        selector.borrow_frame();
+    }
     for block in cfg::reverse_postorder(source) {
         selector.is_hot = heat[block];
         selector.out.is_hot = heat[block] && tight.as_ref().is_none_or(|tight| tight[block]);
@@ -80,6 +86,7 @@ enum Entry {
     Lent { arguments: Operand, needs: c_functions::Needs },
     Resume(Suspension),
     C(c_functions::Needs),
+    Typed,
 }
 
 /// The two arrays on the C stack that all of a function's calls share.

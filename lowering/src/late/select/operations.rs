@@ -76,6 +76,10 @@ impl Selector<'_, '_, '_> {
                 let arguments = self.items(arguments);
                 self.out.call_body(CodeId::from_u32(code as u32), &[self.thread, function, arguments], on_error)
             }
+            (ThreadAddress, _) => Some(self.thread),
+            (FrameAddress, &[frame]) => Some(frame),
+            (SlotAddress, &[Operand::Int(slot)]) => Some(self.slot(slot as u32)),
+            (SlotLend | SlotReclaim, _) => None,
             (Callee, _) => Some(self.callee),
             (Argument, &[Operand::Int(index)]) => Some(self.argument(index)),
             (EndCall, _) => return self.end_call(),

@@ -1,12 +1,12 @@
 //! Finds a function's natural loops, and how they nest.
 
-use pyrolith_ir::{Block, Function, SecondaryMap, cfg};
+use crate::{Block, Function, SecondaryMap, cfg};
 
 pub struct NaturalLoop {
     /// In reverse postorder, so the header is first. Those of inner loops are among them.
     pub blocks: Vec<Block>,
     pub children: Vec<usize>,
-    parent: Option<usize>,
+    pub parent: Option<usize>,
 }
 
 pub struct Forest {

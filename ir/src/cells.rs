@@ -1,10 +1,9 @@
 //! Cells: the words on the stack that only plain loads and stores can reach. They are a function's C variables.
 
 use indexmap::IndexSet;
-use pyrolith_ir::{Block, Element, Function, Inst, Name, Op, Operand, SecondaryMap, StackArray, Type, Value, cfg};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::terms::size_of;
+use crate::{Block, Element, Function, Inst, Name, Op, Operand, SecondaryMap, StackArray, Type, Value, cfg};
 
 pub type Cell = usize;
 
@@ -53,7 +52,7 @@ impl Cells {
             words.sort_by_key(|word| word.place.offset);
             let are_apart = |[first, second]: &[Word; 2]| {
                 first.place.member == second.place.member
-                    && first.place.offset + i64::from(size_of(first.ty)) <= second.place.offset
+                    && first.place.offset + i64::from(first.ty.size()) <= second.place.offset
             };
             cells.escapes[array] |= !words.array_windows().all(are_apart);
         }
