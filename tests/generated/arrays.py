@@ -156,11 +156,11 @@ class Writer:
             (1, lambda: [f"row = m[{self.index()}]", f"row[j] = {self.number(1)}"]),
             (0.5, lambda: [f"pair = ({self.number(1)}, i)", "u = pair[0]"]),
             (2 * self.has_lists, lambda: [f"o.log.append({self.dice.choice([self.number(1), '(i, s)'])})"]),
-            (0.4, lambda: [f"if i == {self.dice.randrange(4)}: meddle(a, xs)"]),
+            (0.4, lambda: [f"if i == {self.dice.randrange(4)}:", "    meddle(a, xs)"]),
             (4 * (depth > 0), lambda: nested(f"if {self.condition()}:", is_in_loop)),
             (1 * (depth > 0), lambda: nested(f"if {self.condition()}:", is_in_loop) + nested("else:", is_in_loop)),
             (4 * (depth > 0), lambda: nested(self.header("j"), True)),
-            (1 * is_in_loop, lambda: [f"if {self.condition()}: {self.dice.choice(['break', 'continue', 'return s'])}"]),
+            (1 * is_in_loop, lambda: [f"if {self.condition()}:", "    " + self.dice.choice(["break", "continue", "return s"])]),
         )
 
     def block(self, depth, is_in_loop):
@@ -173,11 +173,11 @@ class Writer:
 
     def program(self):
         self.is_helper = True
-        again = f"if i > 0: s = helper_{self.seed}(a, b, m, k, xs, o, s, i - 1)"
+        again = ["if i > 0:", f"    s = helper_{self.seed}(a, b, m, k, xs, o, s, i - 1)"]
         helper = [
             self.start(),
             *self.block(1, False),
-            *[again] * (self.dice.random() < 0.2),
+            *again * (self.dice.random() < 0.2),
             f"return {self.number(1)}",
         ]
         self.is_helper = False

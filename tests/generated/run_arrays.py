@@ -32,7 +32,7 @@ class Subclass(np.ndarray):
 
 def meddle(values, items):
     """Resizes what a loop may be going through."""
-    if type(values) is np.ndarray and values.base is None and values.flags.c_contiguous and not meddle.has_views:
+    if type(values) is np.ndarray and values.base is None and values.flags.carray and not meddle.has_views:
         values.resize(len(values) + (1 if len(values) < 8 else -3), refcheck=False)
     elif isinstance(values, (array.array, bytearray)) and len(values) < 8:
         values.append(1)

@@ -4,7 +4,9 @@ use anyhow::Result;
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
-use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, InstructionValue, IntValue, PhiValue, PointerValue};
+use inkwell::values::{
+    BasicMetadataValueEnum, BasicValueEnum, InstructionOpcode, InstructionValue, IntValue, PhiValue, PointerValue,
+};
 use pyrolith_ir::{Block, Edge, Function, Operand, Purpose, SecondaryMap, StackArray, Terminator, Type, Value, cfg};
 
 use super::Effort;
@@ -147,8 +149,16 @@ impl<'a> Translator<'a, '_> {
     }
 
     pub fn offset(&self, base: PointerValue<'a>, offset: IntValue<'a>) -> Result<PointerValue<'a>> {
-        // SAFETY: one index over `i8` is well formed for any pointer, and this only builds an instruction.
-        Ok(unsafe { self.builder.build_gep(self.unit.context.i8_type(), base, &[offset], "") }?)
+        // GVN follows an index round a loop, to the store that a load sees, but it does not follow a product.
+        let product = offset.as_instruction().filter(|it| it.get_opcode() == InstructionOpcode::Mul);
+        let scaled = product.and_then(|product| {
+            let [index, size] = [0, 1].map(|at| Some(product.get_operand(at)?.value()?.into_int_value()));
+            Some((index?, size?.get_sign_extended_constant().filter(|size| (2..=16).contains(size))?))
+        });
+        let (index, size) = scaled.unwrap_or((offset, 1));
+        let item = self.unit.context.i8_type().array_type(size as u32);
+        // SAFETY: one index over an array of `i8` is well formed for any pointer, and this only builds an instruction.
+        Ok(unsafe { self.builder.build_gep(item, base, &[index], "") }?)
     }
 
     fn terminator(&self, terminator: &Terminator) -> Result<()> {

@@ -40,8 +40,7 @@ pub fn choose(plan: &Plan, has_vectors: bool) -> Option<(Method, f64)> {
     let model = Model::of(plan);
     let plain = model.cycles(Pace { lanes: 1.0, copies: 1.0 });
     let lanes = VECTOR_SIZE / f64::from(widest(plan));
-    let runs = if plan.nest.violations.is_empty() { 1.0 } else { 1.5 };
-    let vectors = has_vectors.then(|| (Method::Vectors, runs * model.cycles(Pace { lanes, copies: 2.0 })));
+    let vectors = has_vectors.then(|| (Method::Vectors, model.cycles(Pace { lanes, copies: 2.0 })));
     let has_inner_exits = plan.nest.loops.iter().any(|inner| !plan.nest.facts.terms.is_true(inner.goes_on));
     let copies = (plan.is_deep && !has_inner_exits && (0..plan.nest.loops.len()).all(|of| is_uniform(plan, of)))
         .then(|| (Method::Copies, model.cycles(Pace { lanes: 1.0, copies: 4.0 })));

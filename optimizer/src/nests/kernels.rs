@@ -96,43 +96,31 @@ pub fn call(
 ) -> Vec<Kernel> {
     let levels: Vec<_> =
         if *method == Method::Vectors { levels.iter().copied().map(Some).collect() } else { vec![None] };
-    let (mut kernels, mut rehearsals) = (Vec::new(), Vec::new());
+    let mut kernels = Vec::new();
     for level in levels {
-        let name = format!("{name}_{}", level.map_or("jammed", CpuLevel::name));
-        let write = |plan: &mut Plan, name: &str| schedule(plan, &tiles(plan, level), Name::from(name), level, rules);
-        kernels.push(write(plan, &name));
-        if !plan.nest.violations.is_empty() {
-            rehearsals.push(plan.with_rehearsal(|plan| write(plan, &format!("{name}_rehearsal"))));
-        }
+        let name = Name::from(&format!("{name}_{}", level.map_or("jammed", CpuLevel::name)));
+        kernels.push(schedule(plan, &tiles(plan, level), name, level, rules));
     }
+    let may_stop = !plan.nest.violations.is_empty();
     let (counter, facts) = (plan.nest.counter, &mut plan.nest.facts);
     let (range, trips) = facts.ranges[0].zip(plan.trips[0]).expect("the outermost loop is counted");
     let distance = facts.terms.with_int(BinaryOp::Multiply, trips, range.step);
     let reached = facts.terms.binary(BinaryOp::Add, range.start, distance);
 
-    let words = Array { element: Element::Pointer, count: plan.reductions.len() as u32 };
+    let words = Array { element: Element::Pointer, count: plan.reductions.len() as u32 + u32::from(may_stop) };
     let totals = (words.count > 0).then(|| out.function.stack.push(words));
-    let verdict =
-        (!rehearsals.is_empty()).then(|| Operand::Stack(out.function.stack.push(Array { count: 1, ..words }), 0));
     let mut guard = Guard::open(out, cells, blocks, facts);
-    let (reached, done) = (guard.operand(facts, reached), guard.out.new_block());
-    for &term in kernels.iter().chain(&rehearsals).flat_map(|(_, inputs)| inputs) {
+    let ([start, mut reached], done) =
+        ([range.start, reached].map(|it| guard.operand(facts, it)), guard.out.new_block());
+    for &term in kernels.iter().flat_map(|(_, inputs)| inputs) {
         guard.operand(facts, term);
     }
-    for (index, (kernel, inputs)) in kernels.iter().enumerate() {
+    for (kernel, inputs) in &kernels {
         let is_allowed = kernel.level.map(CpuLevel::rank).filter(|&rank| rank > 0).map(|rank| {
             let level = guard.out.load(Type::I32, None, Operand::Address(CPU_LEVEL.into(), 0));
             guard.out.compute(Op::Compare(Condition::GreaterOrEqual, Type::I32), &[level, Operand::Int(rank)])
         });
         guard.aside(is_allowed, |guard| {
-            if let Some(((rehearsal, inputs), verdict)) = rehearsals.get(index).zip(verdict) {
-                let arguments: Vec<Operand> =
-                    inputs.iter().map(|&term| guard.operand(facts, term)).chain([verdict]).collect();
-                guard.out.emit(Op::Call(rehearsal.name), &arguments, &[], None);
-                let lowest = guard.out.load(Type::I8, None, verdict);
-                let is_clear = guard.out.compute(Op::Compare(Condition::Equal, Type::I8), &[lowest, Operand::Int(0)]);
-                guard.out.leave_if(is_clear, false, guard.plain);
-            }
             let mut arguments: Vec<Operand> = inputs.iter().map(|&term| guard.operand(facts, term)).collect();
             arguments.extend(totals.map(|totals| Operand::Stack(totals, 0)));
             guard.out.emit(Op::Call(kernel.name), &arguments, &[], None);
@@ -140,6 +128,11 @@ pub fn call(
         });
     }
     guard.out.block = done;
+    if let Some(totals) = totals.filter(|_| may_stop) {
+        let trips = guard.out.load(Type::I64, None, Operand::Stack(totals, words.count - 1));
+        let distance = guard.out.compute(Op::Binary(BinaryOp::Multiply, Type::I64), &[trips, Operand::Int(range.step)]);
+        reached = guard.out.compute(Op::Binary(BinaryOp::Add, Type::I64), &[start, distance]);
+    }
     guard.set_cell(counter.cell, reached);
     for (word, &(at, _)) in (0..).zip(&plan.reductions) {
         let cell = plan.nest.loops[0].carried[at].cell.expect("a reduction is a variable");
@@ -147,7 +140,7 @@ pub fn call(
         guard.set_cell(cell, total);
     }
     guard.out.jump(guard.plain, &[]);
-    kernels.into_iter().chain(rehearsals).map(|(kernel, _)| kernel).collect()
+    kernels.into_iter().map(|(kernel, _)| kernel).collect()
 }
 
 /// What was done, in a remark's words.
@@ -163,9 +156,7 @@ pub fn describe(Choice { plan, method, .. }: &Choice, levels: &[CpuLevel]) -> St
     parts.extend(plan.is_deep.then(|| "it is interchanged with its inner loops".into()));
     parts.extend((tiles.rows > 1).then(|| format!("{} rows are jammed together", tiles.rows)));
     parts.extend(tiles.by_columns.then(|| "it is tiled by columns".into()));
-    parts.extend(
-        (!plan.nest.violations.is_empty()).then(|| "its guards are tested first, for all its iterations".into()),
-    );
+    parts.extend((!plan.nest.violations.is_empty()).then(|| "its guards are tested for whole vectors".into()));
     parts.extend((!plan.promoted.is_empty()).then(|| "the items that it updates stay in registers".into()));
     parts.extend((!plan.reductions.is_empty()).then(|| "its totals are split among the lanes".into()));
     parts.join("; ")

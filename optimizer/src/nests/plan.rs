@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Site;
 use super::dependence::{Affine, Parallel, prove_independent};
 use super::facts::{Facts, Range};
-use super::nest::{Carried, Nest, Step, Transfer};
+use super::nest::{Nest, Step, Transfer};
 use super::terms::{Node, Term};
 use super::usage::{Reduction, Usage};
 
@@ -34,7 +34,6 @@ pub struct Plan {
     pub promoted: Vec<usize>,
     /// The last iteration is left out, so that the plain loop gives the variables their final values.
     pub leaves_last: bool,
-    pub is_rehearsal: bool,
 }
 
 pub fn plan(site: &Site, mut nest: Nest, across: usize, rules: FloatRules) -> Result<Plan, Refusal> {
@@ -81,77 +80,23 @@ pub fn plan(site: &Site, mut nest: Nest, across: usize, rules: FloatRules) -> Re
         return Err("it writes nothing");
     }
 
-    let is_rehearsed = !nest.violations.is_empty();
-    let rereads = is_rehearsed && reads_after_storing(&nest, &addresses)?;
+    let rereads = !nest.violations.is_empty() && reads_after_storing(&nest, &addresses)?;
     let loops = if is_deep { &[0, 1][..=across] } else { &[across] };
     prove_independent(&mut nest, &addresses, Parallel { loops, is_deep, may_coincide: !is_deep && !rereads })?;
     let promoted = promotable(&nest, &addresses, across, &is_never_empty);
     if leaves_last {
         trips[0] = trips[0].map(|count| nest.facts.terms.with_int(BinaryOp::Subtract, count, 1));
     }
-    Ok(Plan {
-        nest,
-        across,
-        is_deep,
-        trips,
-        is_never_empty,
-        addresses,
-        needed,
-        reductions,
-        promoted,
-        leaves_last,
-        is_rehearsal: false,
-    })
+    Ok(Plan { nest, across, is_deep, trips, is_never_empty, addresses, needed, reductions, promoted, leaves_last })
 }
 
-/// A rehearsal stores nothing, so it must be able to tell which later loads would see each store.
+/// Where guards may fail, the stores of an iteration are made last. So it must be known which loads would see each.
 fn reads_after_storing(nest: &Nest, addresses: &[Affine]) -> Result<bool, Refusal> {
-    let all = || nest.transfers.iter().zip(addresses);
-    if all().any(|(_, address)| addresses.iter().any(|other| other.origin == address.origin && other.ty != address.ty))
-    {
+    let is_punned = |one: &Affine| addresses.iter().any(|other| other.origin == one.origin && other.ty != one.ty);
+    if addresses.iter().any(is_punned) {
         return Err("the type of its items is only known as it runs");
     }
-    let mut rereads = false;
-    for (at, (store, address)) in all().enumerate().filter(|(_, (transfer, _))| transfer.stored.is_some()) {
-        for (_, other) in all().skip(at).filter(|(transfer, _)| transfer.stored.is_none()) {
-            rereads = true;
-            if other == address && !nest.facts.terms.is_true(store.guard) {
-                return Err("it reads an item that it may just have stored");
-            }
-        }
-    }
-    Ok(rereads)
-}
-
-impl Plan {
-    /// The same loop with no stores, whose one reduction tells whether any iteration would take a rare path.
-    pub fn with_rehearsal<T>(&mut self, use_it: impl FnOnce(&mut Self) -> T) -> T {
-        let ty = [Type::I8, Type::I16, Type::I32]
-            .into_iter()
-            .find(|ty| ty.size() == super::cost::widest(self))
-            .unwrap_or(Type::I64);
-        let Nest { facts, loops, transfers, violations, .. } = &mut self.nest;
-        let (terms, at) = (&mut facts.terms, loops[0].carried.len());
-        let any = violations
-            .clone()
-            .into_iter()
-            .reduce(|any, more| terms.binary(BinaryOp::Or, any, more))
-            .expect("there is one");
-        let (before, any) = (terms.add(Node::Carried(0, at), ty), terms.convert(Conversion::ZeroExtend, any, ty));
-        let next = terms.binary(BinaryOp::Or, before, any);
-        loops[0].carried.push(Carried { cell: None, initial: terms.int(0, ty), next });
-        // What is stored stays in a register, for the loads after it.
-        let mut promoted: Vec<usize> = (0..transfers.len())
-            .filter(|&at| transfers[at].stored.is_some() && terms.is_true(transfers[at].guard))
-            .collect();
-        promoted.dedup_by_key(|at| &self.addresses[*at]);
-        let promoted = std::mem::replace(&mut self.promoted, promoted);
-        let reductions = std::mem::replace(&mut self.reductions, vec![(at, Reduction::Binary(BinaryOp::Or))]);
-        self.is_rehearsal = true;
-        let result = use_it(self);
-        (self.promoted, self.reductions, self.is_rehearsal) = (promoted, reductions, false);
-        result
-    }
+    Ok(nest.transfers.iter().skip_while(|it| it.stored.is_none()).any(|it| it.stored.is_none()))
 }
 
 /// Whether the outermost loop does nothing but load, and then run one loop of a fixed length to its end.

@@ -37,9 +37,20 @@ struct Scheduler<'a> {
     /// The lanes that are not beyond the end. The first always is among them.
     tail: Option<Value>,
     strands: Vec<Strand>,
+    /// The stores that wait until the tile's guards have held, if it has any.
+    postponed: Option<Vec<Postponed>>,
 }
 
-/// Gives the kernel and the terms to pass to it. If there are reductions, the address of a word for each follows.
+#[derive(Clone, Copy)]
+struct Postponed {
+    strand: usize,
+    at: usize,
+    mask: Option<Value>,
+    value: Value,
+}
+
+/// Gives the kernel and the terms to pass to it. If there are reductions or guards, an address follows: that of a word for
+/// each total, and then of one for how many iterations ran before a guard failed.
 pub fn schedule(
     plan: &mut Plan,
     tiles: &Tiles,
@@ -48,7 +59,7 @@ pub fn schedule(
     rules: FloatRules,
 ) -> (Kernel, Vec<Term>) {
     let (out, inputs, indices, tail, strands) = Default::default();
-    let mut scheduler = Scheduler { plan, out, inputs, indices, lanes: 1, tail, strands };
+    let mut scheduler = Scheduler { plan, out, inputs, indices, lanes: 1, tail, strands, postponed: None };
     let totals = scheduler.all_tiles(tiles);
     let Scheduler { mut out, inputs, .. } = scheduler;
     let mut parameters: Vec<Value> = inputs.values().copied().collect();
@@ -157,6 +168,13 @@ impl Scheduler<'_> {
         if self.plan.across == 0 {
             let initial = self.plan.reductions.iter().map(|&(at, _)| self.plan.nest.loops[0].carried[at].initial);
             let totals = Vec::from_iter(initial).into_iter().map(|term| self.input(term)).collect();
+            if !self.plan.nest.violations.is_empty() {
+                let (mut totals, mut reached) = (totals, self.out.int(0));
+                for (&stage, share) in stages() {
+                    (totals, reached) = self.guarded_stage(stage, share, totals, reached);
+                }
+                return [totals, vec![reached]].concat();
+            }
             return stages().fold(totals, |totals, (&stage, share)| self.reducing_stage(stage, share, totals));
         }
         let heights = if tiles.rows > 1 { vec![tiles.rows, 1] } else { vec![1] };
@@ -184,33 +202,39 @@ impl Scheduler<'_> {
         Vec::new()
     }
 
-    fn reducing_stage(&mut self, stage: Stage, (start, stop): (Value, Value), mut totals: Vec<Value>) -> Vec<Value> {
-        let reductions = self.plan.reductions.clone();
+    /// The values that the reductions start with, for each strand.
+    fn partial_totals(&mut self, stage: Stage, totals: &[Value]) -> Vec<Value> {
         let mut initial = Vec::new();
-        for (&(_, reduction), &total) in reductions.iter().zip(&totals) {
+        for (&(_, reduction), &total) in self.plan.reductions.iter().zip(totals) {
             let ty = self.out.shapes[total].ty;
             let start = reduction.identity(ty).map_or(total, |identity| self.out.literal(identity, ty));
             initial.extend(vec![self.out.spread(start, stage.lanes); stage.copies as usize]);
         }
-        let (open, index) = (self.out.open(initial), self.out.value(Type::I64, 1));
+        initial
+    }
+
+    /// Runs one tile, and gives the partial totals after it.
+    fn reducing_tile(&mut self, stage: Stage, index: Value, partial: &[Value]) -> Vec<Value> {
+        let reductions = self.plan.reductions.clone();
         self.indices.insert(0, index);
         self.open_tile(stage, 1);
         let slots =
             || reductions.iter().flat_map(|&(at, _)| (0..stage.copies as usize).map(move |strand| (at, strand)));
-        for ((at, strand), &inside) in slots().zip(&open.inside) {
+        for ((at, strand), &inside) in slots().zip(partial) {
             self.bind(strand, Node::Carried(0, at), inside);
         }
         self.tile();
         let mut next = Vec::new();
-        for ((at, strand), &inside) in slots().zip(&open.inside) {
+        for ((at, strand), &inside) in slots().zip(partial) {
             let value = self.term(strand, self.plan.nest.loops[0].carried[at].next);
             next.push(self.out.blend(self.tail, value, inside));
         }
-        let control = Control::Counted { index, start, stop, step: stage.lanes * stage.copies };
-        let results = self.out.close(open, control, &next);
-        for ((total, &(_, reduction)), parts) in
-            totals.iter_mut().zip(&reductions).zip(results.chunks(stage.copies as usize))
-        {
+        next
+    }
+
+    fn sum_up(&mut self, stage: Stage, mut totals: Vec<Value>, partial: &[Value]) -> Vec<Value> {
+        let parts = partial.chunks(stage.copies as usize);
+        for ((total, (_, reduction)), parts) in totals.iter_mut().zip(self.plan.reductions.clone()).zip(parts) {
             let mut joined = parts[1..].iter().fold(parts[0], |joined, &part| self.join(reduction, joined, part));
             while let half @ 1.. = self.out.lanes(joined) / 2 {
                 let halves = [0..half, half..2 * half].map(|picks| self.out.shuffle(joined, picks));
@@ -219,6 +243,99 @@ impl Scheduler<'_> {
             *total = self.join(reduction, *total, joined);
         }
         totals
+    }
+
+    fn reducing_stage(&mut self, stage: Stage, (start, stop): (Value, Value), totals: Vec<Value>) -> Vec<Value> {
+        let initial = self.partial_totals(stage, &totals);
+        let (open, index) = (self.out.open(initial), self.out.value(Type::I64, 1));
+        let next = self.reducing_tile(stage, index, &open.inside);
+        let control = Control::Counted { index, start, stop, step: stage.lanes * stage.copies };
+        let results = self.out.close(open, control, &next);
+        self.sum_up(stage, totals, &results)
+    }
+
+    /// Stops at the first tile in which a guard fails, and that tile has no effect. Also gives where it has stopped.
+    fn guarded_stage(
+        &mut self,
+        stage: Stage,
+        (start, stop): (Value, Value),
+        totals: Vec<Value>,
+        reached: Value,
+    ) -> (Vec<Value>, Value) {
+        let compare =
+            |this: &mut Self, condition, sides: [Value; 2]| this.out.apply(Op::Compare(condition, Type::I64), &sides);
+        let [is_due, has_some] = [(Condition::Equal, start), (Condition::Less, stop)]
+            .map(|(condition, bound)| compare(self, condition, [reached, bound]));
+        let (runs, mut initial) =
+            (self.out.binary(BinaryOp::And, is_due, has_some), self.partial_totals(stage, &totals));
+        initial.push(reached);
+        let results = self.only_if(runs, initial, |this, initial| {
+            // It also yields the values before its last tile, so that no choice lies on the way round.
+            let open = this.out.open([initial, initial, &[runs]].concat());
+            let (&index, partial) = open.inside[..initial.len()].split_last().expect("the index is the last");
+            this.postponed = Some(Vec::new());
+            let mut next = this.reducing_tile(stage, index, partial);
+            let (mut holds, stores) = (this.guards_hold(), this.postponed.replace(Vec::new()).expect("it was set"));
+            let following = this.out.plus(index, (stage.lanes * stage.copies).into());
+            let has_more = compare(this, Condition::Less, [following, stop]);
+            if this.plan.leaves_last {
+                let ahead = this.out.blend(stage.is_masked.then_some(has_more), following, stop);
+                let holds_ahead = this.guards_hold_at(ahead);
+                holds = this.out.binary(BinaryOp::And, holds, holds_ahead);
+            }
+            this.postponed = None;
+            this.only_if(holds, Vec::new(), |this, _| {
+                stores.into_iter().for_each(|it| this.store(it.strand, it.at, it.mask, it.value));
+                Vec::new()
+            });
+            let goes_on = this.out.binary(BinaryOp::And, holds, has_more);
+            next.push(following);
+            next.extend(open.inside[..initial.len()].iter().chain([&holds]));
+            let results = this.out.close(open, Control::While(goes_on), &next);
+            let (after, before) = results.split_at(initial.len());
+            let held = before.last().copied();
+            after.iter().zip(before).map(|(&after, &before)| this.out.blend(held, after, before)).collect()
+        });
+        let (&reached, partial) = results.split_last().expect("the index is the last");
+        let is_beyond = compare(self, Condition::Less, [stop, reached]);
+        (self.sum_up(stage, totals, partial), self.out.blend(Some(is_beyond), stop, reached))
+    }
+
+    /// The plain loop must finish the first iteration that is left to it, since that brings its variables up to date.
+    fn guards_hold_at(&mut self, index: Value) -> Value {
+        let tile = (self.indices.insert(0, index), self.lanes, self.tail, std::mem::take(&mut self.strands));
+        self.open_tile(Stage { lanes: 1, copies: 1, is_masked: false }, 1);
+        self.tile();
+        let holds = self.guards_hold();
+        self.indices.extend(tile.0.map(|index| (0, index)));
+        (_, self.lanes, self.tail, self.strands) = tile;
+        holds
+    }
+
+    fn guards_hold(&mut self) -> Value {
+        let mut failures = Vec::new();
+        for strand in 0..self.strands.len() {
+            for violation in self.plan.nest.violations.clone() {
+                let fails = self.term(strand, violation);
+                failures.extend(self.out.both(Some(fails), self.tail));
+            }
+        }
+        let (fails, truth) = (self.any_of(&failures), self.out.literal(Operand::Int(1), Type::Bool));
+        self.out.binary(BinaryOp::Xor, fails, truth)
+    }
+
+    /// A loop that runs once if a condition holds. Otherwise its results are the initial values.
+    fn only_if(
+        &mut self,
+        holds: Value,
+        initial: Vec<Value>,
+        body: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let widen = Op::Convert { conversion: Conversion::ZeroExtend, from: Type::Bool, to: Type::I64 };
+        let (start, stop) = (self.out.int(0), self.out.apply(widen, &[holds]));
+        let (open, index) = (self.out.open(initial), self.out.value(Type::I64, 1));
+        let next = body(self, &open.inside);
+        self.out.close(open, Control::Counted { index, start, stop, step: 1 }, &next)
     }
 
     fn join(&mut self, reduction: Reduction, old: Value, new: Value) -> Value {
@@ -353,12 +470,15 @@ impl Scheduler<'_> {
     fn load(&mut self, strand: usize, at: usize, mask: Option<Value>, shared: &mut FxHashMap<Place, Value>) -> Value {
         let (place, lanes, is_reversed) = self.place(strand, at, mask);
         let value = *shared.entry(place).or_insert_with(|| self.out.load(place, self.plan.addresses[at].ty, lanes));
-        if is_reversed { self.out.reversed(value) } else { value }
+        let value = if is_reversed { self.out.reversed(value) } else { value };
+        let is_same = |it: &&Postponed| it.strand == strand && self.plan.addresses[it.at] == self.plan.addresses[at];
+        let earlier = self.postponed.iter().flatten().filter(is_same);
+        earlier.fold(value, |value, store| self.out.blend(store.mask, store.value, value))
     }
 
     fn store(&mut self, strand: usize, at: usize, mask: Option<Value>, value: Value) {
-        if self.plan.is_rehearsal {
-            return;
+        if let Some(postponed) = &mut self.postponed {
+            return postponed.push(Postponed { strand, at, mask, value });
         }
         let (place, lanes, is_reversed) = self.place(strand, at, mask);
         let value = self.out.spread(value, lanes);

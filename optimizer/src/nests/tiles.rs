@@ -38,7 +38,8 @@ pub fn tiles(plan: &Plan, level: Option<CpuLevel>) -> Tiles {
     let by_size = 256 / plan.needed.len().max(1);
     let room = 1 << by_registers.min(by_size).max(1).ilog2();
     let rows = if rows_share && room >= 4 { (room / 2).min(4) } else { 1 };
-    let most_copies = if plan.is_deep || !plan.reductions.is_empty() { 4 } else { 2 };
+    let is_plain = !plan.is_deep && plan.reductions.is_empty() && nest.violations.is_empty();
+    let most_copies = if is_plain { 2 } else { 4 };
     let (rows, copies) = match level {
         Some(_) => (rows, (room / rows).min(most_copies)),
         None if rows > 1 => (2, room / 2),

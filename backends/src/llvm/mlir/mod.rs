@@ -24,7 +24,7 @@ const SIMPLIFY: &str = "builtin.module(canonicalize,cse,loop-invariant-code-moti
 const LOWER: &str = "builtin.module(lower-affine,convert-scf-to-cf,convert-vector-to-llvm,convert-arith-to-llvm,\
     convert-func-to-llvm,convert-cf-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts)";
 const AFTERWARDS: &str =
-    "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),simplifycfg";
+    "early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,loop-deletion,licm),simplifycfg";
 
 fn kernels<'a>(program: &'a Program) -> impl Iterator<Item = &'a Kernel> {
     program.module.kernels.iter().filter(|kernel| program.uses(kernel.name))

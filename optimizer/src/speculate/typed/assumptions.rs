@@ -1,10 +1,10 @@
 //! What one version of a nest takes its inputs for: the evidence, and a premise wherever there is none.
 
-use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::rc::Rc;
 
 use pyrolith_runtime_api::typed::Scalar::{self, *};
 
+use super::dtypes::{Guess, OpenArray};
 use super::evidence::{Constraint, Evidence, Node, Signs, Structure};
 use super::types::{Rule, Types};
 use super::values::{ArrayShape, Origin, Shape};
@@ -13,7 +13,7 @@ const MOST_ROUNDS: usize = 12;
 const HIGHEST_RANK: usize = 5;
 
 /// What unknown containers and numbers are taken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Premise {
     Doubles,
     Singles,
@@ -25,24 +25,8 @@ pub enum Premise {
 }
 
 impl Premise {
-    pub const ALL: [Self; 6] =
-        [Self::Doubles, Self::Singles, Self::Integers, Self::AnyArrays, Self::ListsOfInts, Self::ListsOfFloats];
-
     pub fn has_arrays(self) -> bool {
         !matches!(self, Self::ListsOfInts | Self::ListsOfFloats)
-    }
-
-    /// In a remark's words.
-    pub fn description(self, has_arrays: bool) -> &'static str {
-        match (self, has_arrays) {
-            (Self::Doubles, true) => "arrays of float64, unless the module shows another type",
-            (Self::Singles, true) => "float32",
-            (Self::Integers, true) => "integer arrays",
-            (Self::AnyArrays, true) => "arrays of any real type and strides",
-            (Self::AnyArrays | Self::Singles, false) => "numbers of NumPy's",
-            (Self::Integers | Self::ListsOfInts, _) => "ints",
-            (Self::Doubles | Self::ListsOfFloats, _) => "floats",
-        }
     }
 
     fn numbers(self) -> Types {
@@ -84,19 +68,20 @@ pub struct Solution {
 pub struct Assumptions<'a> {
     evidence: &'a Evidence<'a>,
     pub premise: Premise,
-    solution: Cow<'a, Solution>,
+    dtypes: Vec<(Node, Scalar)>,
+    solution: Rc<Solution>,
 }
 
 impl<'a> Assumptions<'a> {
-    pub fn of(evidence: &'a Evidence<'a>, premise: Premise, solution: &'a OnceCell<Solution>) -> Self {
-        Self { evidence, premise, solution: Cow::Borrowed(solution.get_or_init(|| Self::solve(evidence, premise))) }
+    pub fn of(evidence: &'a Evidence<'a>, guess: &Guess, solution: Rc<Solution>) -> Self {
+        Self { evidence, premise: guess.premise, dtypes: guess.dtypes.clone(), solution }
     }
 
-    fn solve(evidence: &'a Evidence<'a>, premise: Premise) -> Solution {
+    pub fn solve(evidence: &'a Evidence<'a>, guess: &Guess) -> Rc<Solution> {
         let wholeness = vec![Wholeness::Unknown; evidence.node_count()];
         let types = vec![Types::NONE; evidence.node_count()];
-        let solution = Cow::Owned(Solution { types, item_wholeness: wholeness.clone(), wholeness });
-        let mut this = Self { evidence, premise, solution };
+        let solution = Rc::new(Solution { types, item_wholeness: wholeness.clone(), wholeness });
+        let (mut this, premise) = (Self::of(evidence, guess, solution), guess.premise);
         this.trace_wholeness();
         this.trace_types();
         for constraint in &evidence.constraints {
@@ -113,16 +98,17 @@ impl<'a> Assumptions<'a> {
                 _ => continue,
             };
             if is_open {
-                this.solution.to_mut().types[node] = this.solution.types[node] | this.unknown_number(node);
+                let types = this.solution.types[node] | this.unknown_number(node);
+                Rc::make_mut(&mut this.solution).types[node] = types;
             }
         }
         this.trace_types();
-        this.solution.into_owned()
+        this.solution
     }
 
     /// From the indices, back to where they come from.
     fn trace_wholeness(&mut self) {
-        let Solution { wholeness, item_wholeness, .. } = self.solution.to_mut();
+        let Solution { wholeness, item_wholeness, .. } = Rc::make_mut(&mut self.solution);
         for _ in 0..MOST_ROUNDS {
             let mut has_changed = false;
             let mut raise = |held: &mut Wholeness, to: Wholeness| {
@@ -178,7 +164,8 @@ impl<'a> Assumptions<'a> {
                     _ => continue,
                 };
                 has_changed |= !more.is_within(self.solution.types[node]);
-                self.solution.to_mut().types[node] = self.solution.types[node] | more;
+                let types = &mut Rc::make_mut(&mut self.solution).types[node];
+                *types = *types | more;
             }
             if !has_changed {
                 return;
@@ -230,13 +217,17 @@ impl<'a> Assumptions<'a> {
             (false, false) if !is_any => Origin::Numpy,
             _ => Origin::Either,
         };
-        let whole = (Types::NUMPY_INTEGERS | Bool8.into()) - if is_any { Types::NONE } else { Uint64.into() };
+        let guessed = self.dtypes.iter().find(|&&(root, _)| root == self.evidence.root(node));
+        let whole = Types::NUMPY_INTEGERS | Bool8.into();
         let storage = match self.premise {
+            _ if let Some(&(_, dtype)) = guessed => dtype.into(),
             _ if !storage.is_empty() && (!is_any || storage.has(Complex128)) => storage,
-            _ if self.is_whole(wholeness) => whole,
-            Premise::Integers | Premise::ListsOfInts => whole,
+            Premise::AnyArrays if !self.is_whole(wholeness) => whole | Types::of(&[Float32, Float64]),
+            _ if is_any || origin == Origin::Python && self.is_whole(wholeness) => whole,
+            Premise::Integers | Premise::ListsOfInts if origin == Origin::Python => whole,
+            _ if self.is_whole(wholeness) => Int64.into(),
+            Premise::Integers | Premise::ListsOfInts => Int64.into(),
             Premise::Singles => Float32.into(),
-            Premise::AnyArrays => whole | Types::of(&[Float32, Float64]),
             _ => Float64.into(),
         };
         let storage = if origin == Origin::Python { storage - Types::of(&[Bool8, Complex128]) } else { storage };
@@ -246,6 +237,14 @@ impl<'a> Assumptions<'a> {
             origin,
             is_dense: !is_any && storage.only().is_some(),
         })
+    }
+
+    pub fn open_array(&self, root: Node) -> Option<OpenArray> {
+        let is_open = self.evidence.structure(root).storage.only().is_none();
+        let array = self.array(root).filter(|array| is_open && array.origin == Origin::Numpy)?;
+        let is_whole = array.storage.is_within(Types::WHOLE);
+        let may_be_mask = self.axes(root, HIGHEST_RANK).1 == Wholeness::Likely;
+        (!array.storage.has(Complex128)).then_some(OpenArray { root, is_whole, may_be_mask })
     }
 
     /// How deeply a container is subscripted, and whether its innermost items are integers.

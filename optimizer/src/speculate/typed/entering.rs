@@ -92,6 +92,9 @@ impl Translator<'_> {
             self.only_if(is_live, |this| {
                 this.require(Condition::NotEqual, Type::Ptr, word, NO);
                 let shape = this.shape_of(home).expect("it has been assigned");
+                if this.is_counted(variable) {
+                    this.set_word((0, Holder::IsAssigned(variable)), Operand::Int(1));
+                }
                 this.unbox(word, &shape).map(|item| this.put(home, &item))
             })?;
         }
@@ -103,6 +106,7 @@ impl Translator<'_> {
             places.iter().for_each(|&place| self.out.store(Type::Ptr, None, place, NO));
             self.only_if(is_open, |this| this.take_over_loop(header, slot, entry, &places))?;
         }
+        self.guard_counters();
         let count = Operand::Int((assigned.len() + sequences) as i64);
         self.call(RuntimeFunction::GuardUnnoticed, &[Operand::Stack(replaced, 0), count]);
         self.set_word((0, Holder::Entry), entry);

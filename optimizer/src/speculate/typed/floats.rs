@@ -23,9 +23,10 @@ pub struct Suspect {
 }
 
 impl Translator<'_> {
+    /// LLVM would move a comparison with infinity to the integer unit, where it takes twice the instructions.
     pub fn is_finite(&mut self, ty: Type, value: Operand) -> Operand {
-        let size = self.out.compute(Op::Unary(UnaryOp::Absolute, ty), &[value]);
-        self.test(Condition::Less, ty, size, real(f64::INFINITY))
+        let difference = self.out.compute(Op::Binary(BinaryOp::Subtract, ty), &[value, value]);
+        self.test(Condition::Equal, ty, difference, difference)
     }
 
     pub fn pass_suspicion(&mut self, from: Operand, to: Operand) {

@@ -6,7 +6,7 @@ use pyrolith_runtime_api::typed::Encoding;
 use super::evidence::Node;
 use super::translator::{Context, Fact, NO, Outcome, Translator, YES, words};
 use super::types::Types;
-use super::values::{Item, Object, Shape};
+use super::values::{Item, Number, Object, Shape};
 
 const MOST_WORDS: usize = 40;
 
@@ -271,7 +271,10 @@ impl Translator<'_> {
         for (variable, fitted, item) in fitted {
             self.learn(Fact::Assigns(variable));
             self.put((0, Holder::Variable(variable)), &fitted);
-            self.set_word((0, Holder::IsAssigned(variable)), YES);
+            // A counter is marked before its first step, so that a loop of steps carries nothing else.
+            if !self.is_counted(variable) || matches!(item, Item::Number(Number { value: Operand::Int(_), .. })) {
+                self.set_word((0, Holder::IsAssigned(variable)), YES);
+            }
             self.state.held.insert((0, Holder::Variable(variable)), item);
         }
         Ok(())

@@ -167,6 +167,9 @@ impl Translator<'_> {
         } else {
             self.number_at(inst.operands[2])?
         };
+        if let Some(stepped) = self.step_counter(inst, left, right) {
+            return Ok(stepped);
+        }
         let result = self.binary(operator, left, right)?;
         Ok(if self.activation.outline.modular.contains(&inst.results[0]) { result } else { self.settle(result) })
     }

@@ -153,6 +153,9 @@ impl<'t> Translator<'t> {
         if let Some(expected) = spelled.step.filter(|_| spelled.sequences.is_empty()) {
             self.require(Condition::Equal, Type::I64, step, Operand::Int(expected));
         }
+        if spelled.is_enumerated && !spelled.has_start {
+            self.require(Condition::Equal, Type::I64, start, NO);
+        }
         if spelled.has_unit_step() {
             position = self.int(BinaryOp::Multiply, start, step);
             count = self.int(BinaryOp::Add, position, count);
@@ -188,7 +191,11 @@ impl<'t> Translator<'t> {
     /// What a range, or the numbers of `enumerate`, start with and step by.
     pub fn progression(&mut self, header: Block) -> [Operand; 2] {
         let spelled = self.for_loop(header);
-        let start = if spelled.has_unit_step() { NO } else { self.word(self.home(Holder::Start(header))) };
+        let start = if spelled.has_unit_step() || !spelled.has_start {
+            NO
+        } else {
+            self.word(self.home(Holder::Start(header)))
+        };
         [start, spelled.step.map_or_else(|| self.word(self.home(Holder::Step(header))), Operand::Int)]
     }
 
@@ -271,6 +278,9 @@ impl<'t> Translator<'t> {
 
     pub fn poll(&mut self) {
         self.look_up(false, Op::Python(PythonOp::GuardCalm), &[]);
+        if self.activation.is_host() {
+            self.guard_counters();
+        }
     }
 
     /// The item that the header before this block has just passed.

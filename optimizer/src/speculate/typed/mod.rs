@@ -9,6 +9,8 @@ mod arrays;
 mod assumptions;
 mod calls;
 mod complex;
+mod counters;
+mod dtypes;
 mod effects;
 mod entering;
 mod evidence;
@@ -33,14 +35,18 @@ mod types;
 mod values;
 mod versions;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use pyrolith_ir::liveness::Liveness;
 use pyrolith_ir::{
     Array, Block, Builder, CodeId, Data, Element, EntityRef, Extern, Function, Module, Name, Operand, PythonOp, heat,
 };
 
-use self::assumptions::{Assumptions, Premise, Solution};
+use rustc_hash::FxHashMap;
+
+use self::assumptions::{Assumptions, Solution};
+use self::dtypes::Guess;
 use self::evidence::Evidence;
 use self::nest::Nest;
 use self::outline::Outline;
@@ -52,7 +58,7 @@ use crate::{Profile, Remark};
 pub struct Study<'a> {
     survey: &'a Survey<'a>,
     evidence: Evidence<'a>,
-    solutions: [OnceCell<Solution>; Premise::ALL.len()],
+    solutions: RefCell<FxHashMap<Guess, Rc<Solution>>>,
     outlines: Vec<OnceCell<Outline>>,
     /// Its code must be kept small.
     is_large: bool,
@@ -79,8 +85,15 @@ impl<'a> Study<'a> {
         }
     }
 
-    fn assumptions(&self, premise: Premise) -> Assumptions<'_> {
-        Assumptions::of(&self.evidence, premise, &self.solutions[premise as usize])
+    fn assumptions(&self, guess: &Guess) -> Assumptions<'_> {
+        let mut solutions = self.solutions.borrow_mut();
+        let solution = solutions.entry(guess.clone()).or_insert_with(|| Assumptions::solve(&self.evidence, guess));
+        Assumptions::of(&self.evidence, guess, solution.clone())
+    }
+
+    /// Each guess is solved for the whole module, so their number shrinks as that grows.
+    fn may_guess(&self) -> bool {
+        self.solutions.borrow().len() * self.evidence.constraints.len() < 1_000_000
     }
 
     fn outline(&self, code: CodeId) -> &Outline {
@@ -146,8 +159,7 @@ fn explain(body: &Body, header: Block, outcome: Result<&[Version], &Refusal>) ->
     };
     match outcome {
         Ok(versions) => {
-            let mut premises: Vec<_> =
-                versions.iter().map(|version| version.premise.description(version.has_arrays)).collect();
+            let mut premises: Vec<_> = versions.iter().map(|version| version.description.as_str()).collect();
             premises.dedup();
             let gaps = versions[0].gaps.iter().map(|&(position, obstacle)| {
                 remark(position.unwrap_or(own), format!("the typed loop is left for this statement, since {obstacle}"))

@@ -1,8 +1,10 @@
 //! The part of a function that a typed nest stands for.
 
+use std::collections::BTreeSet;
+
 use pyrolith_ir::liveness::Liveness;
 use pyrolith_ir::{Block, Function, Holds, Operand, PythonOp, Role};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::Outline;
 use crate::speculate::survey::Body;
@@ -25,11 +27,14 @@ pub struct Nest<'a> {
     pub headers: Vec<Block>,
     /// For its blocks and for those that they lead to, the `for` loops whose slots are full there.
     pub open: FxHashMap<Block, Loops>,
+    /// The blocks on the ways that meet within a statement, as the arms of `a if test else b` do.
+    arms: FxHashSet<Block>,
 }
 
 impl<'a> Nest<'a> {
     pub fn of_calls(body: &'a Body<'a>, outline: &'a Outline, liveness: &'a Liveness) -> Self {
-        Self { body, outline, liveness, blocks: &[], headers: Vec::new(), open: FxHashMap::default() }
+        let (headers, open, arms) = Default::default();
+        Self { body, outline, liveness, blocks: &[], headers, open, arms }
     }
 
     /// Fails with the reason why the loop cannot be one.
@@ -58,6 +63,7 @@ impl<'a> Nest<'a> {
         if nest.headers.iter().any(|header| is_for(header) && !outline.for_loops.contains_key(header)) {
             return Err("it goes through an iterator, and not a range, an array or a list");
         }
+        nest.find_arms();
         if !nest.headers.iter().all(|&header| nest.is_checkpoint(header)) || nest.handler().is_none() {
             return Err("it is a comprehension");
         }
@@ -78,6 +84,7 @@ impl<'a> Nest<'a> {
         let data = &self.body.function.blocks[block];
         data.parameters.is_empty()
             && !data.insts.first().is_some_and(|inst| inst.is(PythonOp::LoopItem))
+            && !self.arms.contains(&block)
             && !self.outline.reductions.contains(&block)
             && self.liveness.live_in(block).iter().map(|&value| Operand::Value(value)).eq([self.frame()])
     }
@@ -99,6 +106,23 @@ impl<'a> Nest<'a> {
     /// The bits and the slots of its `for` loops.
     pub fn slots(&self) -> impl Iterator<Item = (Loops, Operand)> {
         self.headers.iter().filter_map(|header| Some((self.bit(*header), self.outline.for_loops.get(header)?.slot)))
+    }
+
+    /// Ways can only meet between checkpoints if a miss on any of them goes to the same one.
+    fn find_arms(&mut self) {
+        let earlier =
+            |block: Block| self.outline.forest.predecessors[block].iter().copied().filter(move |&it| it < block);
+        for &block in self.blocks.iter().rev() {
+            if self.is_checkpoint(block) {
+                continue;
+            }
+            let mut ways: BTreeSet<Block> = earlier(block).collect();
+            while ways.len() > 1 {
+                let last = ways.pop_last().expect("there are several");
+                self.arms.insert(last);
+                ways.extend(earlier(last));
+            }
+        }
     }
 
     fn find_open_loops(&mut self) {

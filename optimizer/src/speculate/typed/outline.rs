@@ -18,6 +18,8 @@ pub struct ForLoop {
     pub sequences: Vec<Operand>,
     pub is_enumerated: bool,
     pub is_zipped: bool,
+    /// It is over a range, or `enumerate` is told where to start.
+    pub has_start: bool,
     /// Of the range, if that is a literal.
     pub step: Option<i64>,
 }
@@ -118,8 +120,14 @@ fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Opt
         Some(&Operand::Constant(id)) if let Constant::Int(step) = &survey.module.constants[id] => step.try_into().ok(),
         Some(_) => None,
     };
-    let range =
-        |step| ForLoop { slot: start.operands[0], sequences: Vec::new(), is_enumerated: false, is_zipped: false, step };
+    let range = |step| ForLoop {
+        slot: start.operands[0],
+        sequences: Vec::new(),
+        is_enumerated: false,
+        is_zipped: false,
+        has_start: true,
+        step,
+    };
     let is_range = |operand| {
         evidence.node(body.id, operand).is_some_and(|node| evidence.structure(node).signs.contains(Signs::RANGE))
     };
@@ -149,6 +157,7 @@ fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Opt
         sequences,
         is_enumerated: enumerated.is_some(),
         is_zipped: zipped.is_some(),
+        has_start: arguments(start.operands[1], "enumerate").is_some_and(|all| all.len() > 1),
         ..range(Some(1))
     })
 }

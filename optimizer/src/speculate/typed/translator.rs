@@ -34,6 +34,7 @@ pub type Context = usize;
 pub enum Fact {
     /// Of the host's variable.
     Assigns(usize),
+    Counts(usize),
     StoresAttribute(Operand),
     /// Of a fixed object, by name.
     StoresIn(Operand, Operand),

@@ -1,37 +1,44 @@
 //! Translates a nest once for each premise that makes a difference, and chooses among those versions as it runs.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use pyrolith_ir::{
     Block, Builder, Condition, Function, Name, Op, Operand, Position, Purpose, PythonOp, SecondaryMap, StackArray,
     Terminator, Type, cfg,
 };
-use pyrolith_runtime_api::typed::Scalar;
 use rustc_hash::FxBuildHasher;
 
 use super::Study;
 use super::assumptions::{Assumptions, Premise};
+use super::dtypes::{self, Guess};
+use super::evidence::Node;
 use super::flow::RARE;
 use super::leaving::{FAILED, MISSED_CALL, REFUSED};
 use super::nest::Nest;
 use super::translator::{Fact, Lessons, NO, Obstacle, Outcome, State, Tally, Translator};
+use super::types::Types;
 use super::values::{Item, Object, Shape};
 
 /// Each round learns something, and there is only so much to learn. This bounds the time all the same.
 const MOST_ROUNDS: usize = 40;
 /// The most instructions of all versions of one nest, past which only the most general is added.
 const BUDGET: usize = 12_000;
+/// The most versions for arrays of particular dtypes.
+const MOST_GUESSED: usize = 6;
 
 pub type Refusal = (Option<Position>, Obstacle);
 
 /// One translation of a nest.
 pub struct Version {
-    pub premise: Premise,
+    /// What it takes, in a remark's words.
+    pub description: String,
     /// The nest's own, and then its subroutines.
     functions: Vec<Function>,
     /// For each of its exit blocks, where the generic code goes on.
     exits: Vec<(Block, Block)>,
     tally: Tally,
-    pub has_arrays: bool,
+    has_arrays: bool,
     /// The statements that it leaves to the generic code.
     pub gaps: Vec<Refusal>,
 }
@@ -110,12 +117,19 @@ impl Translator<'_> {
 }
 
 /// Translates until nothing more is learned.
-fn translate(study: &Study, nest: &Nest, assumed: (&Assumptions, usize), name: Name) -> Result<Version, Refusal> {
+fn translate(
+    study: &Study,
+    nest: &Nest,
+    assumed: (&Assumptions, usize),
+    name: Name,
+    met: &mut BTreeSet<Node>,
+) -> Result<Version, Refusal> {
     let mut lessons = Lessons::default();
     for _ in 0..MOST_ROUNDS {
         let function = Function { code: Some(nest.body.id), ..Function::new(name, Purpose::Typed, Some(Type::I32)) };
         let mut translator = Translator::new(study, nest, assumed, &mut lessons, function);
         let outcome = translator.translate();
+        met.append(&mut translator.tally.containers);
         // An obstacle may be due to what is not known yet.
         if !std::mem::take(&mut translator.lessons.has_changed) {
             if translator.obstacles.is_empty() {
@@ -139,10 +153,10 @@ fn finish(mut translator: Translator, outcome: Outcome<()>) -> Result<Version, R
     let start = std::mem::replace(&mut translator.routine.entry, Function::ENTRY);
     let subroutines = translator.split_subroutines();
     translator.ahead(|this| this.out.jump(start, &[]));
-    let is_array = |shape: &Shape| matches!(shape, Shape::Array(_));
-    let has_arrays =
-        translator.lessons.shapes.values().chain(translator.converted.keys().map(|(_, shape)| shape)).any(is_array);
-    let (function, premise) = (translator.out.function, translator.assumptions.premise);
+    let shapes = translator.lessons.shapes.values().chain(translator.converted.keys().map(|(_, shape)| shape));
+    let stored = |all, shape: &Shape| if let Shape::Array(array) = shape { all | array.storage } else { all };
+    let storage = shapes.fold(Types::NONE, stored);
+    let (function, description) = (translator.out.function, describe(translator.assumptions.premise, storage));
     let mut is_reached = SecondaryMap::<Block, bool>::new();
     cfg::reverse_postorder(&function).into_iter().for_each(|block| is_reached[block] = true);
     let exits = translator
@@ -151,13 +165,24 @@ fn finish(mut translator: Translator, outcome: Outcome<()>) -> Result<Version, R
         .filter_map(|(block, target)| is_reached[block].then_some((block, target?)))
         .collect();
     Ok(Version {
-        premise,
+        description,
         functions: [vec![function], subroutines].concat(),
         exits,
         tally: translator.tally,
-        has_arrays,
+        has_arrays: !storage.is_empty(),
         gaps,
     })
+}
+
+fn describe(premise: Premise, storage: Types) -> String {
+    let names: Vec<_> = storage.iter().map(|it| format!("{it:?}").to_lowercase().replace("bool8", "bool")).collect();
+    match (premise, names.len()) {
+        (Premise::AnyArrays | Premise::Singles, 0) => "numbers of NumPy's".into(),
+        (Premise::Integers | Premise::ListsOfInts, 0) => "ints".into(),
+        (_, 0) => "floats".into(),
+        (Premise::AnyArrays, _) | (_, 5..) => "other arrays, more slowly".into(),
+        _ => format!("arrays of {}", names.join(" and ")),
+    }
 }
 
 impl Version {
@@ -207,49 +232,99 @@ impl Version {
     }
 }
 
-/// The versions of a nest, in the order in which they are tried.
-pub fn versions(study: &Study, nest: &Nest, name: Name) -> Result<Vec<Version>, Refusal> {
-    let (mut versions, mut refusal) = (Vec::<Version>::new(), None);
-    let mentions_numpy = study.evidence.mentions_numpy;
-    let mut premises = Premise::ALL.to_vec();
-    if !mentions_numpy {
-        // Arrays may still be passed in from outside, which is worth fewer versions.
-        premises = vec![Premise::ListsOfInts, Premise::ListsOfFloats, Premise::Doubles, Premise::AnyArrays];
-        premises.truncate(if study.is_large { 2 } else { 4 });
-    }
-    premises.retain(|&premise| premise != Premise::Singles || study.evidence.mentioned.has(Scalar::Float32));
-    for premise in premises {
-        let (assumptions, mut rivals, mut choice) = (study.assumptions(premise), 1, 0);
-        // Scalars alone are no reason for a version, but for the most general of each family.
-        let is_alike = |version: &Version| {
-            let earlier = study.assumptions(version.premise);
-            version.tally.containers.iter().all(|&node| earlier.array(node) == assumptions.array(node))
-        };
-        let is_kin =
-            premise.has_arrays() == mentions_numpy && matches!(premise, Premise::AnyArrays | Premise::ListsOfFloats);
-        let is_over_budget = versions.iter().map(Version::size).sum::<usize>() > BUDGET;
-        let is_special = |version: &Version| !version.has_arrays && premise == Premise::Integers;
-        if !is_kin && (is_over_budget || versions.iter().any(|version| is_alike(version) && !is_special(version))) {
-            continue;
-        }
+struct Collector<'a> {
+    study: &'a Study<'a>,
+    nest: &'a Nest<'a>,
+    name: Name,
+    versions: Vec<Version>,
+    refusal: Option<Refusal>,
+    /// Those that any translation has met.
+    containers: BTreeSet<Node>,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, guess: &Guess) {
+        let (assumptions, mut rivals, mut choice) = (self.study.assumptions(guess), 1, 0);
         while choice < rivals {
-            let numbered = format!("{name}_v{}", versions.len());
-            match translate(study, nest, (&assumptions, choice), numbered.as_str().into()) {
+            let numbered = format!("{}_v{}", self.name, self.versions.len());
+            match translate(
+                self.study,
+                self.nest,
+                (&assumptions, choice),
+                numbered.as_str().into(),
+                &mut self.containers,
+            ) {
                 Ok(version) => {
                     rivals = version.tally.rivals.max(1);
-                    if !version.pays(nest, study.is_large) {
-                        refusal.get_or_insert(
-                            version.gaps.first().copied().unwrap_or((None, "it does too little arithmetic")),
-                        );
-                    } else if !versions.iter().any(|earlier| earlier.repeats(&version)) {
-                        versions.push(version);
+                    if !version.pays(self.nest, self.study.is_large) {
+                        let gap = version.gaps.first().copied();
+                        self.refusal.get_or_insert(gap.unwrap_or((None, "it does too little arithmetic")));
+                    } else if !self.versions.iter().any(|earlier| earlier.repeats(&version)) {
+                        self.versions.push(version);
                     }
                 }
-                Err(cause) => _ = refusal.get_or_insert(cause),
+                Err(cause) => _ = self.refusal.get_or_insert(cause),
             }
             choice += 1;
         }
     }
+
+    fn has_room(&self) -> bool {
+        self.versions.iter().map(Version::size).sum::<usize>() < BUDGET
+    }
+
+    /// Whether some container is an array under one premise and none under the other.
+    fn differ(&self, premises: [Premise; 2]) -> bool {
+        let [first, second] = premises.map(|premise| self.study.assumptions(&premise.into()));
+        self.containers.iter().any(|&node| first.array(node).is_some() != second.array(node).is_some())
+    }
+
+    fn add_for_numpy(&mut self) {
+        self.add(&Premise::Doubles.into());
+        if self.versions.is_empty() {
+            self.add(&Premise::Integers.into());
+        }
+        let usual = self.study.assumptions(&Premise::Doubles.into());
+        let open: Vec<_> = self.containers.iter().filter_map(|&root| usual.open_array(root)).collect();
+        let most = if self.study.is_large { MOST_GUESSED / 2 } else { MOST_GUESSED };
+        let guesses = if open.is_empty() {
+            vec![Premise::Integers.into()]
+        } else {
+            dtypes::guesses(&open, self.study.evidence.mentioned)
+        };
+        for guess in guesses.iter().take(2 * most) {
+            if (1..most).contains(&self.versions.len()) && self.has_room() && self.study.may_guess() {
+                self.add(guess);
+            }
+        }
+        self.add(&Premise::AnyArrays.into());
+        if self.has_room() && (self.versions.is_empty() || self.differ([Premise::Doubles, Premise::ListsOfInts])) {
+            self.add(&Premise::ListsOfInts.into());
+        }
+    }
+
+    /// Arrays may still be passed in from outside, which is worth fewer versions.
+    fn add_for_lists(&mut self) {
+        self.add(&Premise::ListsOfInts.into());
+        self.add(&Premise::ListsOfFloats.into());
+        for premise in [Premise::Doubles, Premise::AnyArrays] {
+            if !self.study.is_large && self.has_room() && self.differ([premise, Premise::ListsOfInts]) {
+                self.add(&premise.into());
+            }
+        }
+    }
+}
+
+/// The versions of a nest, in the order in which they are tried.
+pub fn versions<'a>(study: &'a Study<'a>, nest: &'a Nest<'a>, name: Name) -> Result<Vec<Version>, Refusal> {
+    let (versions, refusal, containers) = Default::default();
+    let mut collector = Collector { study, nest, name, versions, refusal, containers };
+    if study.evidence.mentions_numpy {
+        collector.add_for_numpy()
+    } else {
+        collector.add_for_lists()
+    }
+    let Collector { versions, refusal, .. } = collector;
     if versions.is_empty() { Err(refusal.expect("some premise was tried")) } else { Ok(versions) }
 }
 
