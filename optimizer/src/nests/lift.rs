@@ -286,7 +286,7 @@ impl Lifter<'_> {
             if outcome.is_none() && are_cold[0] != are_cold[1] && self.prove(term, are_cold[1], &state) {
                 outcome = Some(are_cold[1]);
                 self.nest.check_count += 1;
-            } else if outcome.is_none() && are_cold[0] != are_cold[1] && self.may_rehearse() {
+            } else if outcome.is_none() && are_cold[0] != are_cold[1] && self.may_stop_early() {
                 outcome = Some(are_cold[1]);
                 self.note_violation(term, are_cold[1], &state);
             }
@@ -314,8 +314,8 @@ impl Lifter<'_> {
         departures
     }
 
-    /// The guards of a typed nest depend on its data, so its innermost loops are first run for those alone.
-    fn may_rehearse(&self) -> bool {
+    /// The guards of a typed nest depend on its data. A kernel for an innermost loop stops where one of them fails.
+    fn may_stop_early(&self) -> bool {
         let Site { function, forest, .. } = self.site;
         self.aim == Aim::Kernel && function.purpose == Purpose::Typed && forest.loops[self.root].children.is_empty()
     }

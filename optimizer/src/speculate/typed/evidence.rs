@@ -129,6 +129,7 @@ impl<'a> Evidence<'a> {
         for body in &survey.bodies {
             this.read_body(body, profile);
         }
+        this.read_annotations();
         this.pass_signs_down();
         this
     }
@@ -661,9 +662,25 @@ impl<'a> Evidence<'a> {
         self.constraints.push(Constraint::Is(item, Scalar::Int.into()));
     }
 
+    fn literal_text(&self, body: &Body, operand: Operand) -> Option<&'a str> {
+        let retained = body.spellings.definer(operand).filter(|inst| inst.is(PythonOp::Retain));
+        text(&self.survey.module.constants, retained.map_or(operand, |inst| inst.operands[0]))
+    }
+
+    /// An annotation that is not evaluated, such as `"NDArray[np.int32]"`, names a dtype too.
+    fn read_annotations(&mut self) {
+        let constants = &self.survey.module.constants;
+        let texts = constants.iter().filter_map(|(id, _)| text(constants, id.into()));
+        for annotation in texts.filter(|text| text.contains("NDArray[") || text.contains("ndarray[")) {
+            let words = annotation.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| word.len() > 3);
+            self.mentioned = self.mentioned | words.filter_map(types::named).collect();
+            self.mentions_numpy = true;
+        }
+    }
+
     /// The type that an argument names.
     fn storage_named(&mut self, body: &Body, operand: Operand) -> Option<Types> {
-        let spelled = text(&self.survey.module.constants, operand);
+        let spelled = self.literal_text(body, operand);
         let scalar = types::named(spelled.or_else(|| self.path(body.id, operand)?.rsplit('.').next())?)?;
         self.mentioned = self.mentioned | scalar.into();
         Some(scalar.into())
@@ -721,7 +738,7 @@ impl<'a> Evidence<'a> {
             }
             ("builtins", "memoryview", _) => self.mark(result, Signs::BUFFER | Signs::FOREIGN),
             ("array", "array", [_, ..]) => {
-                let storage = text(&self.survey.module.constants, operands[0]).and_then(types::named);
+                let storage = self.literal_text(body, operands[0]).and_then(types::named);
                 self.store_as(result, Signs::BUFFER, storage.map(Types::from).unwrap_or_default());
             }
             ("", "append", &[value]) => {

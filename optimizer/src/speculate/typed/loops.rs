@@ -305,7 +305,7 @@ impl<'t> Translator<'t> {
                 sequence => {
                     let address = self.address(sequence)?;
                     let member = self.peek(PythonOp::PeekNth, &[address, position]);
-                    self.classify(member, if spelled.is_zipped { field(inner, index) } else { inner })?
+                    self.classify_member(address, member, if spelled.is_zipped { field(inner, index) } else { inner })?
                 }
             });
         }

@@ -64,6 +64,16 @@ impl Translator<'_> {
         self.unbox(address, &shape)
     }
 
+    /// The same for a member. That of a tuple lasts as long as the tuple does, whatever it is.
+    pub fn classify_member(&mut self, container: Operand, address: Operand, node: Node) -> Outcome<Item> {
+        let shape = self.assumed_shape(node);
+        if shape != Shape::Object {
+            return self.unbox(address, &shape);
+        }
+        self.missing_to(self.state.wrong_type, |this| this.guard_lasting(address, Some(container)));
+        Ok(Item::Object(Object { address, fixed: None }))
+    }
+
     pub fn unbox(&mut self, address: Operand, shape: &Shape) -> Outcome<Item> {
         self.missing_to(self.state.wrong_type, |this| match shape {
             &Shape::Number(types) => Ok(Item::Number(this.unbox_number(address, types))),
@@ -75,7 +85,7 @@ impl Translator<'_> {
                 members.map(|(member, shape)| this.unbox(member, shape)).collect::<Outcome<_>>().map(Item::Tuple)
             }
             _ => {
-                this.guard_lasting(address);
+                this.guard_lasting(address, None);
                 Ok(Item::Object(Object { address, fixed: None }))
             }
         })
@@ -87,14 +97,17 @@ impl Translator<'_> {
     }
 
     /// The nest holds no reference to it, so no store must be able to free it.
-    fn guard_lasting(&mut self, address: Operand) {
+    fn guard_lasting(&mut self, address: Operand, container: Option<Operand>) {
         if self.knows(Fact::Replaces) {
             let ty = self.out.load(Type::Ptr, Some("PyObject.ob_type"), address);
             let flags = self.out.load(Type::I64, Some("PyTypeObject.tp_flags"), ty);
             let is_no_number = self.has_any(flags, NO_NUMBER);
             self.unless(is_no_number, &[], |this| {
-                this.call(RuntimeFunction::GuardLasting, &[address]);
-                Vec::new()
+                let is_in_tuple = container.map_or(NO, |container| this.has_type(container, "PyTuple_Type"));
+                this.unless(is_in_tuple, &[], |this| {
+                    this.call(RuntimeFunction::GuardLasting, &[address]);
+                    Vec::new()
+                })
             });
         }
     }
@@ -266,7 +279,7 @@ impl Translator<'_> {
                 self.peek(PythonOp::PeekElement, &[container, index])
             }
         };
-        self.classify(address, node)
+        self.classify_member(container, address, node)
     }
 
     fn is_number(&self, object: Object) -> bool {
@@ -321,7 +334,7 @@ impl Translator<'_> {
         let address = self.address(item)?;
         self.before_reading_places(None)?;
         let members = self.members_of(address, count).into_iter().zip(&inst.results);
-        members.map(|(member, &result)| self.classify(member, self.node(result.into())?)).collect()
+        members.map(|(member, &result)| self.classify_member(address, member, self.node(result.into())?)).collect()
     }
 
     pub fn truth(&mut self, item: Item) -> Outcome<Operand> {

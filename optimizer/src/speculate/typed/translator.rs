@@ -63,6 +63,7 @@ pub struct Lessons {
     pub contexts: IndexSet<(Context, usize), FxBuildHasher>,
     /// Shapes and facts name fixed objects, so each of those is the same value every time.
     pub values: PrimaryMap<Value, Type>,
+    pub parameters: Option<[Value; 2]>,
     pub lookups: FxHashMap<(Op, Vec<Operand>), Value>,
 }
 
@@ -171,7 +172,9 @@ impl<'t> Translator<'t> {
     ) -> Self {
         function.values = std::mem::take(&mut lessons.values);
         let mut out = Builder::new(function);
-        let [thread, frame] = [(); 2].map(|()| out.function.add_parameter(Function::ENTRY, Type::Ptr).into());
+        let parameters = *lessons.parameters.get_or_insert_with(|| [(); 2].map(|()| out.new_value(Type::Ptr)));
+        out.function.blocks[Function::ENTRY].parameters.extend(parameters);
+        let [thread, frame] = parameters.map(Operand::Value);
         let [prologue, leave] = [(); 2].map(|()| out.new_block());
         let [refused, failed] = [(); 2].map(|()| out.new_cold_block());
         out.jump(prologue, &[]);
