@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from typing import Any
 
@@ -187,6 +188,14 @@ def use_numba(module: Any) -> None:
         raise LookupError("it is no loop over arrays")
     vars(module).update(twins)
     module.work()
+
+
+def use_njit(module: Any) -> None:
+    """Decorates every function of a Python module but `prepare`, and compiles them by one untimed run."""
+    for name, found in list(vars(module).items()):
+        if inspect.isfunction(found) and name != "prepare":
+            setattr(module, name, njit(found))
+    module.work(*module.prepare())
 
 
 def use_blas(module: Any) -> None:

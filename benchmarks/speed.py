@@ -51,6 +51,7 @@ CONTENDERS = {
     "checked": Contender("pyrolith", "-X boundscheck=True,wraparound=True"),
     "cython-native": Contender("cython", c_flags="-march=native -ffp-contract=off"),
     "numba": Contender("cython", setup=IN_PLACE + "numba(m)"),
+    "njit": Contender(setup=IN_PLACE + "njit(m)"),
     "blas": Contender("cython", setup=IN_PLACE + "blas(m)", is_exact=False),
 }
 

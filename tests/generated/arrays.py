@@ -6,6 +6,7 @@ RUNNER = "run_arrays.py"
 PROGRAMS_IN_MODULE = 20
 
 PRELUDE = """\
+import cmath
 import math
 import numpy as np
 from math import sqrt
@@ -22,9 +23,9 @@ FLOATS = ["0.5", "2.0", "0.1", "-0.0", "1e30", "1e300", "math.inf", "np.nan", "1
 ARITHMETIC = ["+", "+", "+", "-", "-", "*", "*", "/", "//", "%"]
 COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
 OF_ONE = """abs abs int float bool round sqrt math.floor math.ceil math.fabs math.sin math.log math.tanh math.isnan
-    math.isinf np.sqrt np.abs np.exp np.sin np.log np.floor np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
+    math.isinf math.radians math.degrees math.gamma math.isqrt math.trunc cmath.exp np.sqrt np.abs np.exp np.sin np.log np.floor np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
     np.int32 np.uint8 np.int8 np.uint64 np.bool_ - - + ~""".split()
-OF_TWO = "min max min max np.minimum np.maximum np.hypot math.atan2 math.pow".split()
+OF_TWO = "min max min max np.minimum np.maximum np.hypot math.atan2 math.pow math.hypot math.gcd math.log".split()
 ITEMS = ["0", "1", "-1", "i", "i", "i", "i", "j", "j", "i - 1", "i + 1", "j - i", "k[j]", "i % 3"]
 
 
@@ -194,12 +195,47 @@ class Writer:
         ]
 
 
+class VectorWriter(Writer):
+    """Writes a loop over long arrays whose iterations may be independent, so that it runs in vectors."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.names = []
+        self.is_in_place = self.dice.random() < 0.3
+
+    def number(self, depth=2):
+        if depth == 0:
+            items = ["a[i]", "a[i - 1]", "a[i + 1]", *["b[i]"] * 2 * self.is_in_place]
+            return self.dice.choice([*items, *items, *self.names * 2, "2", "100", self.dice.choice(["0.5", "s"])])
+        left, right = (self.number(self.dice.randrange(depth)) for _ in range(2))
+        return self.pick(
+            (10, lambda: f"({left} {self.dice.choice('++--**/')} {right})"),
+            (1, lambda: f"{self.dice.choice(['abs', 'np.sqrt', '-'])}({left})"),
+            (1, lambda: f"{self.dice.choice(['min', 'max'])}({left}, {right})"),
+        )
+
+    def program(self):
+        body = []
+        for name in "tu"[: self.dice.randrange(3)]:
+            body.append(f"{name} = {self.number()}")
+            self.names.append(name)
+        for _ in range(self.dice.randint(1, 2)):
+            test = f"if {self.number(0)} {self.dice.choice(COMPARISONS)} {self.number(1)}:"
+            store = f"b[i] {self.dice.choice(['=', '+='][: 1 + self.is_in_place])} {self.number()}"
+            body += self.dice.choice([[store], [store], [test, "    " + store], [test, "    h += 1"]])
+        bounds = self.dice.choice(["1, len(a) - 1", "1, len(a) - 1", "len(a) - 2, 0, -1", "len(a)"])
+        return [
+            f"def case_{self.seed}(a, b, m, k, xs, o, s):",
+            *indented(["'long'", "h = 0", f"for i in range({bounds}):", *indented(body), "return locals()"]),
+        ]
+
+
 def indented(lines):
     return ["    " + line for line in lines]
 
 
 def program(seed):
-    return Writer(seed).program()
+    return (VectorWriter if seed % 5 == 4 else Writer)(seed).program()
 
 
 def module(batch):

@@ -18,7 +18,7 @@ CALLS = 24
 DTYPES = ["f8"] * 6 + ["f4", "i8", "i8", "i4", "u1"] * 2 + ["i1", "i2", "u2", "u4", "u8", "?", "c16", "f2", ">f8", "q"]
 MILD = [0, 1, 2, 3, 5, 1.5, 0.1, 7, 4]
 WILD = [-1, -2.5, -0.0, 127, 200, 255, 2**31 - 1, 2**53 + 1, 2**63 - 1, 3e38, 1e308, 1e-310, np.inf, -np.inf, np.nan]
-SCALARS = [int, int, float, float, np.float64, np.float32, np.int64, np.int32, np.uint8, np.uint64, bool, np.bool_]
+SCALARS = [int, int, float, float, np.float64, np.float32, np.int64, np.int32, np.uint8, np.uint64, bool, np.bool_, complex]
 
 
 class Endless(BaseException):
@@ -79,6 +79,15 @@ def arguments(dice):
     return a, b, m, k, numbers(dice, 6, is_wild), Holder(x, y), s
 
 
+def long_arguments(dice):
+    """Few of the items make NumPy report something."""
+    dtype, length = dice.choice(["f8", "f8", "f8", "i8", "f4", "u1"]), dice.choice([19, 34, 35, 70, 131, 1060])
+    a, b = (np.array(numbers(dice, length, False)).astype(dtype) + 1 for _ in range(2))
+    for _ in range(dice.randrange(3)):
+        a[dice.choice([-2, -3, 17, 16, dice.randrange(length)])] = make_array(dice, (9,), dtype, True).max()
+    return a, dice.choice([b] * 10 + [a, a[::-1]]), None, None, None, None, dice.choice(SCALARS)(dice.choice(MILD))
+
+
 class Holder:
     def __init__(self, x, y):
         self.x, self.y, self.log = x, y, []
@@ -100,7 +109,7 @@ def shown(value):
 
 def call(function, dice):
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        passed = arguments(dice)
+        passed = (long_arguments if function.__doc__ else arguments)(dice)
     errors = dice.choice([{}] * 4 + [{"all": "ignore"}, {"all": "raise"}, {"over": "ignore"}, {"invalid": "raise"}])
     with np.errstate(**errors), warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter(dice.choice(["always"] * 4 + ["error"]))

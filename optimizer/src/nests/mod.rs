@@ -60,7 +60,10 @@ pub fn optimize_nests(module: &mut Module, context: &mut Context, levels: &[CpuL
         let Some(code) = function.code.map(|code| &module.codes[code]) else { continue };
         if (code.has_c_code || is_typed(function)) && cfg::blocks_in_loops(function).values().any(|&is_in| is_in) {
             inline::inline_calls(function, &callees, true);
-            let mut pass = Pass { code, levels, remarks: &mut context.remarks, kernels: &mut kernels };
+            // The first version of a typed nest speaks for all.
+            let is_silent = is_typed(function) && !function.name.ends_with("_v0");
+            let remarks = if is_silent { &mut None } else { &mut context.remarks };
+            let mut pass = Pass { code, levels, remarks, kernels: &mut kernels };
             let skipped = pass.remove_checks(function);
             pass.make_kernels(function, &skipped);
         }

@@ -238,6 +238,7 @@ runtime_functions! {
     /// `(left * right + addend) % modulus`, of ints that are not negative.
     MultiplyModulo pyl_multiply_modulo(left: I64, right: I64, addend: I64, modulus: I64) -> I64, QUIET;
     /// Builds the object that a value's record describes.
+    CallOnNumbers pyl_call_on_numbers(function: Borrow, types: I64, encoding: Int, words: WORDS) -> Int, MISSES;
     BuildValue pyl_build_value(record: WORDS) -> Owned, FAILS;
     /// Puts a number in place of another, or of None. With a journal that has room, it can be taken back.
     AssignNumber pyl_assign_number(place: OBJECTS, encoding: Int, number: WORDS, journal: WORDS) -> Int, FAILS;

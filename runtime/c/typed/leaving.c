@@ -56,6 +56,18 @@ PYL_API PyObject *pyl_build_value(PylWord *record) {
     return value;
 }
 
+/* Calls a function that has no effect with the tuple that the words describe, and puts its result in their place. */
+PYL_API int pyl_call_on_numbers(PyObject *function, int64_t types, int encoding, PylWord *words) {
+    int is_paused = pyl_pause_collector();
+    PyObject *arguments = pyl_build_value(words), *result = arguments ? PyObject_Call(function, arguments, NULL) : NULL;
+    int status = result ? pyl_read_number(result, types, encoding, words) : (PyErr_Clear(), -1);
+    Py_XDECREF(arguments);
+    Py_XDECREF(result);
+    if (is_paused)
+        PyGC_Enable();
+    return status;
+}
+
 /* The loop's slot takes the place of its state in the record. */
 PYL_INLINE int pyl_build_loop(PylWord *rest) {
     int wrappings = (int)rest[0].whole, count = (int)rest[1].whole, built = 0;

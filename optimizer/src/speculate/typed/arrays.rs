@@ -1,6 +1,6 @@
 //! Items, rows and slices of arrays.
 
-use pyrolith_ir::{BinaryOp, Condition, Constant, Conversion, Op, Operand, Type, UnaryOp};
+use pyrolith_ir::{BinaryOp, Condition, Constant, Conversion, Op, Operand, PythonOp, Type, UnaryOp};
 use pyrolith_runtime_api::RuntimeFunction;
 use pyrolith_runtime_api::typed::{ArrayRule, ArrayWord, Encoding, Scalar};
 
@@ -305,12 +305,25 @@ impl Translator<'_> {
         })
     }
 
+    /// A fixed array is tested once. None stands in for one with no items, in which nothing can be stored.
+    fn require_writable(&mut self, array: &Array) {
+        let is_source = |item: &Item| matches!(item, Item::Array(other) if other.is_writable == array.is_writable);
+        if !self.converted.values().any(is_source) {
+            return self.require(Condition::NotEqual, Type::I64, array.is_writable, NO);
+        }
+        let is_writable = self.look_up(true, Op::Compare(Condition::NotEqual, Type::I64), &[array.is_writable, NO]);
+        let is_none = self.look_up(true, Op::Compare(Condition::Equal, Type::Ptr), &[array.owner, NO]);
+        let either = Vec::from_iter(is_writable.into_iter().chain(is_none));
+        let holds = self.look_up(true, Op::Binary(BinaryOp::Or, Type::Bool), &either);
+        self.look_up(true, Op::Python(PythonOp::Guard), holds.as_slice());
+    }
+
     pub fn store_array_item(&mut self, array: &Array, key: Item, value: Item) -> Outcome<()> {
         let number = self.number(value)?;
         let Reached::Address(address) = self.reach(array, key)? else {
             return Err("it assigns to a whole row or slice");
         };
-        self.require(Condition::NotEqual, Type::I64, array.is_writable, NO);
+        self.require_writable(array);
         self.tally.operations += 1;
         let storage = array.shape.storage;
         if storage.has(Scalar::Complex128) {

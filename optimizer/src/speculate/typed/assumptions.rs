@@ -68,13 +68,13 @@ pub struct Solution {
 pub struct Assumptions<'a> {
     evidence: &'a Evidence<'a>,
     pub premise: Premise,
-    dtypes: Vec<(Node, Scalar)>,
+    guess: Guess,
     solution: Rc<Solution>,
 }
 
 impl<'a> Assumptions<'a> {
     pub fn of(evidence: &'a Evidence<'a>, guess: &Guess, solution: Rc<Solution>) -> Self {
-        Self { evidence, premise: guess.premise, dtypes: guess.dtypes.clone(), solution }
+        Self { evidence, premise: guess.premise, guess: guess.clone(), solution }
     }
 
     pub fn solve(evidence: &'a Evidence<'a>, guess: &Guess) -> Rc<Solution> {
@@ -180,8 +180,12 @@ impl<'a> Assumptions<'a> {
 
     fn unknown_number(&self, node: Node) -> Types {
         let is_tested = self.evidence.structure(node).signs.contains(Signs::TESTED);
-        let types =
-            if self.is_whole(self.solution.wholeness[node]) { self.premise.integers() } else { self.premise.numbers() };
+        let types = match self.is_whole(self.solution.wholeness[node]) {
+            true => self.premise.integers(),
+            false if self.guess.has_complexes && self.premise.has_arrays() => self.premise.numbers() | Types::COMPLEXES,
+            false if self.guess.has_complexes => self.premise.numbers() | Complex.into(),
+            false => self.premise.numbers(),
+        };
         if is_tested { types | Bool.into() } else { types }
     }
 
@@ -217,7 +221,7 @@ impl<'a> Assumptions<'a> {
             (false, false) if !is_any => Origin::Numpy,
             _ => Origin::Either,
         };
-        let guessed = self.dtypes.iter().find(|&&(root, _)| root == self.evidence.root(node));
+        let guessed = self.guess.dtypes.iter().find(|&&(root, _)| root == self.evidence.root(node));
         let whole = Types::NUMPY_INTEGERS | Bool8.into();
         let storage = match self.premise {
             _ if let Some(&(_, dtype)) = guessed => dtype.into(),

@@ -60,6 +60,41 @@ impl Translator<'_> {
         }
     }
 
+    /// Runs `emit` for the real types or for the complex ones, as a tag says.
+    pub fn real_or_complex(
+        &mut self,
+        (types, tag): (Types, Operand),
+        mut emit: impl FnMut(&mut Self, Types) -> Outcome<Number>,
+    ) -> Outcome<Number> {
+        let mut all = Types::NONE;
+        let each = |this: &mut Self, kind| {
+            let number = emit(this, kind)?;
+            all = all | number.types;
+            let number = this.recode(number, number.types | Types::COMPLEXES);
+            Ok(vec![number.tag, number.value, number.imaginary])
+        };
+        let is_kind = |this: &mut Self, kind| this.is_among((types, tag), kind);
+        let words =
+            self.by_case(&[Type::I64, Type::F64, Type::F64], &[Types::COMPLEXES, Types::REAL], is_kind, each)?;
+        let widened = Number { imaginary: words[2], ..Number::new(all | Types::COMPLEXES, words[0], words[1]) };
+        Ok(Number { is_computed: false, ..self.recode(widened, all - Types::HIGH) })
+    }
+
+    pub fn real_or_complex_binary(
+        &mut self,
+        operator: &str,
+        sides: [Number; 2],
+        result: (Types, Operand),
+    ) -> Outcome<Number> {
+        self.real_or_complex(result, |this, kind| {
+            if kind == Types::COMPLEXES {
+                return this.complex_binary(operator, sides[0], sides[1], (result.0 & kind, result.1));
+            }
+            let [left, right] = sides.map(|number| this.restrict(number, kind));
+            this.binary(operator, left?, right?)
+        })
+    }
+
     pub fn complex_binary(
         &mut self,
         operator: &str,
@@ -67,10 +102,7 @@ impl Translator<'_> {
         right: Number,
         (types, tag): (Types, Operand),
     ) -> Outcome<Number> {
-        let is_complex = self.is_among((types, tag), Types::COMPLEXES);
-        self.guard(is_complex);
-        let (types, is_square) =
-            (types & Types::COMPLEXES, right.types == Scalar::Int.into() && right.value == Operand::Int(2));
+        let is_square = right.types == Scalar::Int.into() && right.value == Operand::Int(2);
         self.call_once(true, RuntimeFunction::GuardUnfused, &[]);
         // From 3.14, Python no longer makes a real operand complex, which shows in the signs of zeros.
         let is_recent = self.test(Condition::NotEqual, Type::I64, Operand::Named("PYL_SINCE_314".into()), NO);

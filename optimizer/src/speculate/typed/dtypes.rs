@@ -25,18 +25,20 @@ pub struct OpenArray {
 pub struct Guess {
     pub premise: Premise,
     pub dtypes: Vec<(Node, Scalar)>,
+    /// An unknown number may be complex too.
+    pub has_complexes: bool,
 }
 
 impl From<Premise> for Guess {
     fn from(premise: Premise) -> Self {
-        Self { premise, dtypes: Vec::new() }
+        Self { premise, dtypes: Vec::new(), has_complexes: false }
     }
 }
 
 /// Only the ratios matter. A module mostly works with the dtypes that it names.
 fn likelihood(dtype: Scalar, array: &OpenArray, named: Types) -> f64 {
     match (dtype, array.is_whole) {
-        (Complex128, _) | (Float32 | Float64, true) => 0.0,
+        (Float32 | Float64 | Complex128, true) => 0.0,
         (Float64, _) => 1.0,
         _ if named.has(dtype) => 0.9,
         (Bool8, _) if array.may_be_mask => 0.85,
@@ -67,7 +69,9 @@ pub fn guesses(arrays: &[OpenArray], named: Types) -> Vec<Guess> {
     for (index, array) in arrays.iter().enumerate() {
         let like = arrays[..index].iter().position(|other| other.is_whole == array.is_whole);
         let like = like.filter(|_| arrays.len() > MOST_APART);
-        let options = || (Types::REAL - Types::PYTHON).iter().filter(|&it| likelihood(it, array, named) > 0.0);
+        let options = || {
+            ((Types::REAL | Types::COMPLEXES) - Types::PYTHON).iter().filter(|&it| likelihood(it, array, named) > 0.0)
+        };
         let extended = |earlier: &Vec<Scalar>| {
             let allowed = options().filter(|&dtype| like.is_none_or(|like| earlier[like] == dtype));
             allowed.map(|dtype| [&earlier[..], &[dtype]].concat()).collect::<Vec<_>>()
@@ -79,12 +83,13 @@ pub fn guesses(arrays: &[OpenArray], named: Types) -> Vec<Guess> {
         let (all, weight) = (Types::of(&dtypes), likelihood_of_all(arrays, &dtypes, named));
         let premises = match all {
             _ if all.has(Float32) => &[(Premise::Singles, 1.0)][..],
-            _ if all.has(Float64) || all.is_empty() => &[(Premise::Doubles, 1.0)],
+            _ if all.has(Float64) || all.has(Complex128) || all.is_empty() => &[(Premise::Doubles, 1.0)],
             _ => &[(Premise::Integers, 1.0), (Premise::Doubles, 0.4)],
         };
         let dtypes: Vec<_> = arrays.iter().map(|array| array.root).zip(dtypes).collect();
-        ranked
-            .extend(premises.iter().map(|&(premise, part)| (weight * part, Guess { premise, dtypes: dtypes.clone() })));
+        ranked.extend(
+            premises.iter().map(|&(premise, part)| (weight * part, Guess { dtypes: dtypes.clone(), ..premise.into() })),
+        );
     }
     ranked.sort_by(|first, second| second.0.total_cmp(&first.0));
     let least = LEAST_SHARE * ranked[0].0;

@@ -3,7 +3,7 @@
 //! NumPy reports an operation that overflows, divides by zero or is invalid, and each of those gives an infinity or a NaN.
 //! Those survive most later operations, so one test at the end of an expression clears all of its *suspects*.
 
-use pyrolith_ir::{BinaryOp, Condition, Op, Operand, Type, UnaryOp};
+use pyrolith_ir::{BinaryOp, Condition, Inst, Op, Operand, Type, UnaryOp};
 use pyrolith_runtime_api::RuntimeFunction;
 use pyrolith_runtime_api::typed::{FloatOperation, Scalar};
 
@@ -27,6 +27,16 @@ impl Translator<'_> {
     pub fn is_finite(&mut self, ty: Type, value: Operand) -> Operand {
         let difference = self.out.compute(Op::Binary(BinaryOp::Subtract, ty), &[value, value]);
         self.test(Condition::Equal, ty, difference, difference)
+    }
+
+    /// The floats that are no NaN if a condition holds, which has just been computed.
+    pub fn ordered_by(&self, holds: Operand) -> Vec<Operand> {
+        let last = self.out.function.blocks[self.out.block].insts.last();
+        let orders = |inst: &&Inst| {
+            matches!(inst.op, Op::Compare(condition, ty) if ty.is_float() && condition != Condition::NotEqual)
+                && Operand::from(inst.results[0]) == holds
+        };
+        last.filter(orders).map_or(Vec::new(), |inst| inst.operands.to_vec())
     }
 
     pub fn pass_suspicion(&mut self, from: Operand, to: Operand) {

@@ -123,13 +123,14 @@ impl Translator<'_> {
             }
             self.out.block = head;
             self.state.held.clear();
+            self.state.ordered.clear();
         } else if arguments.is_none() {
             return false;
         }
         self.activation.values.extend(data.parameters.iter().copied().zip(arguments.unwrap_or_default()));
         if is_checkpoint {
-            let held = std::mem::take(&mut self.state.held);
-            self.state = State { held, ..self.state_at(block) };
+            let (held, ordered) = (std::mem::take(&mut self.state.held), std::mem::take(&mut self.state.ordered));
+            self.state = State { held, ordered, ..self.state_at(block) };
         }
         if is_header && is_host {
             self.pass_entry_on(block);
@@ -163,7 +164,7 @@ impl Translator<'_> {
         self.is_doomed = false;
         let journal = states.iter().map(|state| state.journal).max()?;
         let held = agreed(&states.iter().map(|state| &state.held).collect::<Vec<_>>());
-        (self.out.block, self.state) = (joined, State { held, journal, ..states.pop()? });
+        (self.out.block, self.state) = (joined, State { held, journal, ordered: Vec::new(), ..states.pop()? });
         homes.iter().map(|&home| self.fetch(home)).collect()
     }
 
@@ -198,11 +199,13 @@ impl Translator<'_> {
                 if let Operand::Int(truth) = holds {
                     return self.follow(&edges[usize::from(truth == 0)]);
                 }
+                let compared = self.ordered_by(holds);
                 self.clear_suspects();
                 let is_cold = |edge: &Edge| self.activation.body.function.blocks[edge.block].is_cold;
                 let are_cold = edges.each_ref().map(is_cold);
                 let (rest, state) = (self.fork(holds, are_cold[1]), self.state.clone());
                 self.out.function.blocks[self.out.block].is_cold |= are_cold[0];
+                self.state.ordered.extend(compared);
                 let first = self.follow(&edges[0]);
                 (self.out.block, self.state) = (rest, state);
                 first.and(self.follow(&edges[1]))

@@ -80,11 +80,34 @@ impl Translator<'_> {
                             .map(|operator| self.binary(operator, left, right).map(Item::Number));
                         results.into_iter().collect::<Outcome<_>>().map(Item::Tuple)
                     }
+                    (Function::Boxed(ty), _) => self.boxed_call((address, path), &numbers, ty),
+                    (Function::Math(_), [_, _]) => self.boxed_call((address, path), &numbers, Scalar::Float),
+                    (Function::Power, [_, _, _]) => self.boxed_call((address, path), &numbers, Scalar::Int),
                     (Function::Ufunc(ufunc), _) => self.ufunc(ufunc, (address, is_fixed), &numbers).map(Item::Number),
                     _ => self.function_of_numbers(function, &numbers).map(|number| Item::Number(self.settle(number))),
                 }
             }
         }
+    }
+
+    fn boxed_call(&mut self, (function, path): (Operand, &str), numbers: &[Number], ty: Scalar) -> Outcome<Item> {
+        // NumPy warns of some conversions of its other types.
+        let allowed = match path {
+            "builtins.pow" => Scalar::Int.into(),
+            _ if path.starts_with("cmath.") && path != "cmath.rect" => {
+                Types::DOUBLES | Types::COMPLEXES | Scalar::Int.into()
+            }
+            _ => Types::REAL - Scalar::Bool8.into(),
+        };
+        let argument = |&number: &Number| self.restrict(number, allowed).map(|it| Item::Number(self.settle(it)));
+        let arguments = Item::Tuple(numbers.iter().map(argument).collect::<Outcome<_>>()?);
+        let (_, words, types) =
+            (self.scratch(2), self.write_scratch(&super::leaving::record(&arguments)), Types::from(ty));
+        let [mask, encoding] = [types.mask(), types.encoding() as i64].map(Operand::Int);
+        self.call(RuntimeFunction::CallOnNumbers, &[function, mask, encoding, words]);
+        let value = self.read_scratch(types::register(types.encoding()), 1);
+        let imaginary = if ty == Scalar::Complex { self.read_scratch(Type::F64, 2) } else { real(0.0) };
+        Ok(Item::Number(Number { imaginary, is_computed: false, ..Number::of(ty, value) }))
     }
 
     fn iteration(&mut self, function: Function, mut arguments: Vec<Item>) -> Outcome<Iterable> {
@@ -152,6 +175,11 @@ impl Translator<'_> {
                     is_computed: false,
                     ..float(self.out.compute(Op::Unary(UnaryOp::Absolute, Type::F64), &[value]))?
                 })
+            }
+            (Function::Angle { is_to_radians }, &[number]) => {
+                let factor = if is_to_radians { std::f64::consts::PI / 180.0 } else { 180.0 / std::f64::consts::PI };
+                let value = self.as_real(number)?;
+                float(self.out.compute(Op::Binary(BinaryOp::Multiply, Type::F64), &[value, real(factor)]))
             }
             (Function::Math(which), &[number]) => {
                 let value = self.as_real(number)?;

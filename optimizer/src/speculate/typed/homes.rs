@@ -250,7 +250,9 @@ impl Translator<'_> {
             Item::Number(number) if number.is_shared && number.types.has(Types::FLOATS | Types::COMPLEXES) => {
                 let parts = [number.value, number.imaginary];
                 for &part in &parts[..1 + usize::from(number.encoding() == Encoding::Complex)] {
-                    self.require(Condition::Equal, number.register(), part, part);
+                    if !self.state.ordered.contains(&part) {
+                        self.require(Condition::Equal, number.register(), part, part);
+                    }
                 }
             }
             Item::Array(array) if array.is_shared => self.require(Condition::Equal, Type::I64, array.is_view, NO),

@@ -25,6 +25,12 @@ pub enum Function {
     FloatAbsolute,
     Math(MathFunction),
     MathOfTwo(FloatOperation),
+    /// `radians` or `degrees`.
+    Angle {
+        is_to_radians: bool,
+    },
+    /// One with no effect, which is called as it is, on boxed numbers. It gives a number of this type.
+    Boxed(Scalar),
     Ufunc(Ufunc),
 }
 
@@ -61,9 +67,9 @@ impl Function {
         use Function::*;
         Some(Types::from(match self {
             Length | CharacterCode | Round(_) => Scalar::Int,
-            Convert(scalar) => scalar,
+            Convert(scalar) | Boxed(scalar) => scalar,
             Classify(_) => Scalar::Bool,
-            SquareRoot | FloatAbsolute | Math(_) | MathOfTwo(_) => Scalar::Float,
+            SquareRoot | FloatAbsolute | Math(_) | MathOfTwo(_) | Angle { .. } => Scalar::Float,
             Ufunc(self::Ufunc::Classify(_)) => Scalar::Bool8,
             Ufunc(self::Ufunc::SquareRoot | self::Ufunc::Loop) => Scalar::Float64,
             _ => return None,
@@ -107,6 +113,12 @@ pub fn find(path: &str) -> Option<Function> {
         ("math", "fabs") => FloatAbsolute,
         ("math", "pow") => MathOfTwo(FloatOperation::Power),
         ("math", "atan2") => MathOfTwo(FloatOperation::Atan2),
+        ("math", "radians" | "degrees") => Angle { is_to_radians: name == "radians" },
+        ("math", "acosh" | "asinh" | "atanh" | "cbrt" | "copysign" | "exp2" | "fmod" | "gamma" | "hypot")
+        | ("math", "ldexp" | "lgamma" | "remainder")
+        | ("cmath", "phase") => Boxed(Scalar::Float),
+        ("math", "comb" | "factorial" | "gcd" | "isqrt" | "lcm" | "perm" | "trunc") => Boxed(Scalar::Int),
+        ("cmath", "cos" | "exp" | "log" | "rect" | "sin" | "sqrt") => Boxed(Scalar::Complex),
         ("math", _) if let Some(class) = class(name) => Classify(class),
         ("math", _) => Math(math_function(name)?),
         ("numpy", _) if let Some(scalar) = types::named(name).filter(|_| name.len() > 3) => Convert(scalar),

@@ -30,6 +30,7 @@ mod objects;
 mod operators;
 mod outline;
 mod recursion;
+mod selects;
 mod translator;
 mod types;
 mod values;

@@ -117,7 +117,8 @@ impl Translator<'_> {
             (_, Double | Complex) => self.as_double(number, true),
             _ => number.value,
         };
-        Number { types, tag: types.only().map_or(number.tag, scalar), value, ..number }
+        let imaginary = if types.encoding() == Complex { number.imaginary } else { real(0.0) };
+        Number { types, tag: types.only().map_or(number.tag, scalar), value, imaginary, ..number }
     }
 
     /// With `is_exact`, an integer must not be rounded.

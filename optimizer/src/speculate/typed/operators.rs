@@ -45,8 +45,10 @@ impl Translator<'_> {
             (left, right) = (self.restrict(left, Types::WHOLE)?, self.restrict(right, Types::WHOLE)?);
         }
         let (types, tag) = self.result_type(rule, left, right)?;
-        if types.has(Types::COMPLEXES) {
+        if types.is_within(Types::COMPLEXES) {
             return self.complex_binary(operator, left, right, (types, tag));
+        } else if types.has(Types::COMPLEXES) {
+            return self.real_or_complex_binary(operator, [left, right], (types, tag));
         }
         self.by_kind((types, tag), |this, kind| {
             if kind.has(Types::WHOLE) {
@@ -70,7 +72,9 @@ impl Translator<'_> {
         if (left.types | right.types).is_within(Types::WHOLE) {
             return Ok(self.compare_integers(condition, left, right));
         } else if (left.types | right.types).has(Types::COMPLEXES) {
-            return Err("it compares complex numbers");
+            let [left, right] =
+                [left, right].map(|it| self.restrict(it, Types::REAL).or(Err("it compares complex numbers")));
+            return self.compare(condition, left?, right?);
         }
         // A Python number is rounded before it is compared with a `float32`. Nothing else is changed by the type in common.
         let rounds = |one: Number, other: Number| one.types.has(Scalar::Float32) && other.types.has(Types::PYTHON);
@@ -123,17 +127,23 @@ impl Translator<'_> {
         let number = self.without_bools(number)?;
         match op {
             PythonOp::Positive => Ok(number),
-            _ if number.types.has(Types::COMPLEXES) => self.complex_negative(number),
+            _ if number.types.is_within(Types::COMPLEXES) => self.complex_negative(number),
+            _ if number.types.has(Types::COMPLEXES) => self
+                .real_or_complex((number.types, number.tag), |this, kind| {
+                    this.restrict(number, kind).and_then(|number| this.unary(op, number))
+                }),
             _ => self.signed_operation(UnaryOp::Negate, number),
         }
     }
 
     pub fn absolute(&mut self, number: Number) -> Outcome<Number> {
         let number = self.without_bools(number)?;
-        if number.types.has(Types::COMPLEXES) {
-            self.complex_absolute(number)
-        } else {
-            self.signed_operation(UnaryOp::Absolute, number)
+        match (number.types.has(Types::COMPLEXES), number.types.has(Types::REAL)) {
+            (false, _) => self.signed_operation(UnaryOp::Absolute, number),
+            (true, false) => self.complex_absolute(number),
+            (true, true) => self.real_or_complex((number.types, number.tag), |this, kind| {
+                this.restrict(number, kind).and_then(|number| this.absolute(number))
+            }),
         }
     }
 

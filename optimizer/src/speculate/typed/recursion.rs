@@ -19,7 +19,8 @@ use super::values::Item;
 const RESULT_WORDS: usize = 40;
 const RETURNED: i64 = 0;
 const MISSED: i64 = 1;
-const FAILED: i64 = -1;
+const MISTYPED: i64 = 2;
+const FAILED: i64 = 3;
 
 pub struct Subroutine {
     name: Name,
@@ -65,8 +66,9 @@ impl Translator<'_> {
         let has_returned = self.test(Condition::Equal, Type::I32, status.into(), Operand::Int(RETURNED));
         let other = self.fork(has_returned, true);
         let returned = std::mem::replace(&mut self.out.block, other);
-        let has_missed = self.test(Condition::Equal, Type::I32, status.into(), Operand::Int(MISSED));
-        self.out.branch(has_missed, self.state.wrong_type, self.routine.failed);
+        let others = [self.state.miss, self.state.wrong_type, self.routine.failed];
+        let edges = [self.state.miss].into_iter().chain(others).map(Into::into).collect();
+        self.out.terminate(Terminator::Switch(status.into(), edges));
         self.out.block = returned;
         if self.knows(Fact::Journals) {
             self.state.journal = if self.knows(Fact::Replaces) { Journal::References } else { Journal::Bytes };
@@ -85,7 +87,7 @@ impl Translator<'_> {
         let entry = self.out.function.blocks.push(BlockData::default());
         let name = format!("{}_call{}", self.out.function.name, self.subroutines.len()).as_str().into();
         self.subroutines.insert(code, Subroutine { name, entry, function });
-        let [missed, failed] = [MISSED, FAILED].map(|status| {
+        let [missed, mistyped, failed] = [MISSED, MISTYPED, FAILED].map(|status| {
             let terminator = Terminator::Return(Some(Operand::Int(status)));
             self.out.function.blocks.push(BlockData { terminator, is_cold: true, ..BlockData::default() })
         });
@@ -94,7 +96,7 @@ impl Translator<'_> {
         let scratch = words(&mut self.out.function, 1);
         let routine =
             std::mem::replace(&mut self.routine, Routine { entry, thread, environment, depth, failed, scratch });
-        let state = std::mem::replace(&mut self.state, State::new(missed, missed));
+        let state = std::mem::replace(&mut self.state, State::new(missed, mistyped));
         let block = std::mem::replace(&mut self.out.block, entry);
         let outcome = self.subroutine_body(code, function, context);
         if outcome.is_err() {

@@ -80,12 +80,14 @@ pub struct State {
     pub suspects: Vec<Suspect>,
     /// What homes are known to hold, with the types of that value alone.
     pub held: FxHashMap<Home, Item>,
+    /// The floats that a comparison on this way has shown to be no NaN.
+    pub ordered: Vec<Operand>,
 }
 
 impl State {
     pub fn new(miss: Block, wrong_type: Block) -> Self {
-        let (assignments, effects, journal, suspects, held) = Default::default();
-        Self { miss, wrong_type, assignments, effects, journal, suspects, held }
+        let (assignments, effects, journal, suspects, held, ordered) = Default::default();
+        Self { miss, wrong_type, assignments, effects, journal, suspects, held, ordered }
     }
 }
 

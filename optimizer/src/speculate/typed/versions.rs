@@ -7,6 +7,7 @@ use pyrolith_ir::{
     Block, Builder, Condition, Function, Name, Op, Operand, Position, Purpose, PythonOp, SecondaryMap, StackArray,
     Terminator, Type, cfg,
 };
+use pyrolith_runtime_api::typed::Scalar;
 use rustc_hash::FxBuildHasher;
 
 use super::Study;
@@ -279,6 +280,12 @@ impl Collector<'_> {
         self.containers.iter().any(|&node| first.array(node).is_some() != second.array(node).is_some())
     }
 
+    fn add_for_complexes(&mut self, premise: Premise) {
+        if self.study.evidence.mentioned.has(Scalar::Complex128) && !self.study.is_large && self.has_room() {
+            self.add(&Guess { has_complexes: true, ..premise.into() });
+        }
+    }
+
     fn add_for_numpy(&mut self) {
         self.add(&Premise::Doubles.into());
         if self.versions.is_empty() {
@@ -293,10 +300,16 @@ impl Collector<'_> {
             dtypes::guesses(&open, self.study.evidence.mentioned)
         };
         for guess in guesses.iter().take(2 * most) {
-            if (1..most).contains(&self.versions.len()) && self.has_room() && self.study.may_guess() {
+            // Where neither floats nor integers will do, only complex numbers may.
+            let is_complex = guess.dtypes.iter().any(|&(_, dtype)| dtype == Scalar::Complex128);
+            if (usize::from(!is_complex)..most).contains(&self.versions.len())
+                && self.has_room()
+                && self.study.may_guess()
+            {
                 self.add(guess);
             }
         }
+        self.add_for_complexes(Premise::Doubles);
         self.add(&Premise::AnyArrays.into());
         if self.has_room() && (self.versions.is_empty() || self.differ([Premise::Doubles, Premise::ListsOfInts])) {
             self.add(&Premise::ListsOfInts.into());
@@ -307,6 +320,7 @@ impl Collector<'_> {
     fn add_for_lists(&mut self) {
         self.add(&Premise::ListsOfInts.into());
         self.add(&Premise::ListsOfFloats.into());
+        self.add_for_complexes(Premise::ListsOfFloats);
         for premise in [Premise::Doubles, Premise::AnyArrays] {
             if !self.study.is_large && self.has_room() && self.differ([premise, Premise::ListsOfInts]) {
                 self.add(&premise.into());
@@ -343,6 +357,7 @@ pub fn assemble(nest: &Nest, name: Name, versions: Vec<Version>) -> (Vec<Functio
     for function in &mut functions {
         cfg::simplify(function);
         cfg::remove_unused_values(function);
+        super::selects::replace_short_branches(function);
         drop_unused_arrays(function);
     }
     (functions, targets.into_iter().collect())
