@@ -23,7 +23,7 @@ FLOATS = ["0.5", "2.0", "0.1", "-0.0", "1e30", "1e300", "math.inf", "np.nan", "1
 ARITHMETIC = ["+", "+", "+", "-", "-", "*", "*", "/", "//", "%"]
 COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
 OF_ONE = """abs abs int float bool round sqrt math.floor math.ceil math.fabs math.sin math.log math.tanh math.isnan
-    math.isinf math.radians math.degrees math.gamma math.isqrt math.trunc cmath.exp np.sqrt np.abs np.exp np.sin np.log np.floor np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
+    math.isinf math.radians math.degrees math.gamma math.isqrt math.trunc cmath.exp np.sqrt np.abs np.exp np.sin np.log np.floor np.ceil np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
     np.int32 np.uint8 np.int8 np.uint64 np.bool_ - - + ~""".split()
 OF_TWO = "min max min max np.minimum np.maximum np.hypot math.atan2 math.pow math.hypot math.gcd math.log".split()
 ITEMS = ["0", "1", "-1", "i", "i", "i", "i", "j", "j", "i - 1", "i + 1", "j - i", "k[j]", "i % 3"]
@@ -161,7 +161,10 @@ class Writer:
             (4 * (depth > 0), lambda: nested(f"if {self.condition()}:", is_in_loop)),
             (1 * (depth > 0), lambda: nested(f"if {self.condition()}:", is_in_loop) + nested("else:", is_in_loop)),
             (4 * (depth > 0), lambda: nested(self.header("j"), True)),
-            (1 * is_in_loop, lambda: [f"if {self.condition()}:", "    " + self.dice.choice(["break", "continue", "return s"])]),
+            (
+                1 * is_in_loop,
+                lambda: [f"if {self.condition()}:", "    " + self.dice.choice(["break", "continue", "return s"])],
+            ),
         )
 
     def block(self, depth, is_in_loop):

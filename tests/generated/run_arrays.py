@@ -18,7 +18,21 @@ CALLS = 24
 DTYPES = ["f8"] * 6 + ["f4", "i8", "i8", "i4", "u1"] * 2 + ["i1", "i2", "u2", "u4", "u8", "?", "c16", "f2", ">f8", "q"]
 MILD = [0, 1, 2, 3, 5, 1.5, 0.1, 7, 4]
 WILD = [-1, -2.5, -0.0, 127, 200, 255, 2**31 - 1, 2**53 + 1, 2**63 - 1, 3e38, 1e308, 1e-310, np.inf, -np.inf, np.nan]
-SCALARS = [int, int, float, float, np.float64, np.float32, np.int64, np.int32, np.uint8, np.uint64, bool, np.bool_, complex]
+SCALARS = [
+    int,
+    int,
+    float,
+    float,
+    np.float64,
+    np.float32,
+    np.int64,
+    np.int32,
+    np.uint8,
+    np.uint64,
+    bool,
+    np.bool_,
+    complex,
+]
 
 
 class Endless(BaseException):

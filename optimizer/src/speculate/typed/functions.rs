@@ -4,9 +4,9 @@ use pyrolith_ir::{BinaryOp, Condition, Constant, Conversion, Op, Operand, Python
 use pyrolith_runtime_api::RuntimeFunction;
 use pyrolith_runtime_api::typed::{Encoding, Scalar};
 
-use super::library::{self, Class, Function, Rounding, Ufunc};
+use super::library::{self, Class, Function, Rounding};
 use super::translator::{Fact, NO, Outcome, Translator, YES};
-use super::types::{self, Rule, Types};
+use super::types::{self, Types};
 use super::values::{Item, Iterable, Number, Object, real, scalar};
 use crate::builtins::text;
 
@@ -207,7 +207,7 @@ impl Translator<'_> {
         }
     }
 
-    fn is_of_class(&mut self, class: Class, ty: Type, value: Operand) -> Operand {
+    pub fn is_of_class(&mut self, class: Class, ty: Type, value: Operand) -> Operand {
         let size = self.out.compute(Op::Unary(UnaryOp::Absolute, ty), &[value]);
         match class {
             Class::Nan => self.test(Condition::NotEqual, ty, value, value),
@@ -241,18 +241,24 @@ impl Translator<'_> {
         Ok(Number { is_computed: number.is_computed, is_shared: number.is_shared && is_same, ..Number::of(ty, value) })
     }
 
-    fn round(&mut self, rounding: Rounding, number: Number) -> Outcome<Number> {
+    /// Gives whether a double is small enough for this, and the whole number that is nearest to it.
+    pub fn nearest_whole(&mut self, value: Operand) -> (Operand, Operand) {
         // Adding this leaves no room for a fraction.
         const SHIFT: f64 = 1.5 * (1_u64 << 52) as f64;
+        let size = self.out.compute(Op::Unary(UnaryOp::Absolute, Type::F64), &[value]);
+        let shifted = self.out.compute(Op::Binary(BinaryOp::Add, Type::F64), &[value, real(SHIFT)]);
+        let nearest = self.out.compute(Op::Binary(BinaryOp::Subtract, Type::F64), &[shifted, real(SHIFT)]);
+        (self.test(Condition::Less, Type::F64, size, real(2f64.powi(51))), nearest)
+    }
+
+    fn round(&mut self, rounding: Rounding, number: Number) -> Outcome<Number> {
         let number = self.restrict(number, Types::REAL - Scalar::Bool8.into())?;
         if number.types.is_within(Types::PYTHON & Types::WHOLE) {
             return self.cast(Scalar::Int, number);
         }
         let value = self.as_double(number, true);
-        let size = self.out.compute(Op::Unary(UnaryOp::Absolute, Type::F64), &[value]);
-        self.require(Condition::Less, Type::F64, size, real(2f64.powi(51)));
-        let shifted = self.out.compute(Op::Binary(BinaryOp::Add, Type::F64), &[value, real(SHIFT)]);
-        let nearest = self.out.compute(Op::Binary(BinaryOp::Subtract, Type::F64), &[shifted, real(SHIFT)]);
+        let (is_small, nearest) = self.nearest_whole(value);
+        self.guard(is_small);
         let whole = self.convert(Conversion::FloatToInt, Type::F64, Type::I64, nearest);
         let (overshoots, back) = match rounding {
             Rounding::ToEven => return Ok(Number::of(Scalar::Int, whole)),
@@ -262,116 +268,5 @@ impl Translator<'_> {
         let has_overshot = self.test(overshoots, Type::F64, nearest, value);
         let correction = self.truth_as_number(has_overshot).value;
         Ok(Number::of(Scalar::Int, self.int(back, whole, correction)))
-    }
-
-    /// The type that a ufunc takes its operands as, where a Python number stands for NumPy's default.
-    fn common_numpy_type(&mut self, numbers: &[Number]) -> Outcome<(Types, Operand)> {
-        let (types, tag) = match *numbers {
-            [only] => (only.types - Types::HIGH, only.tag),
-            [left, right] => self.result_type(Rule::Arithmetic, left, right)?,
-            _ => return Err("a ufunc has an argument for its output"),
-        };
-        let defaults = [(Scalar::Int, Scalar::Int64), (Scalar::Float, Scalar::Float64)];
-        Ok(defaults.into_iter().fold((types, tag), |(types, tag), (own, default)| {
-            let is_own = self.is_among((types, tag), own.into());
-            let tag = self.select(Type::I64, is_own, scalar(default), tag);
-            (if types.has(own) { (types - own.into()) | default.into() } else { types }, tag)
-        }))
-    }
-
-    fn ufunc(&mut self, ufunc: Ufunc, function: (Operand, bool), numbers: &[Number]) -> Outcome<Number> {
-        // Short integers would give `float16` or `float32`.
-        let allowed = match ufunc {
-            Ufunc::SquareRoot | Ufunc::Loop => {
-                Types::FLOATS | Types::of(&[Scalar::Int, Scalar::Int32, Scalar::Uint32, Scalar::Int64])
-            }
-            Ufunc::FloatLoop => Types::FLOATS,
-            _ => Types::REAL - Types::BOOLS - Scalar::Uint64.into(),
-        };
-        let restrict = |&number: &Number| {
-            self.restrict(number, allowed).map(|number| self.recode(number, number.types - Types::HIGH))
-        };
-        let numbers = numbers.iter().map(restrict).collect::<Outcome<Vec<_>>>()?;
-        let (types, tag) = self.common_numpy_type(&numbers)?;
-        match (ufunc, &numbers[..]) {
-            (Ufunc::Classify(class), &[number]) => {
-                let holds = if number.register().is_float() {
-                    self.is_of_class(class, number.register(), number.value)
-                } else {
-                    Operand::Int((class == Class::Finite).into())
-                };
-                Ok(Number::of(Scalar::Bool8, self.truth_as_number(holds).value))
-            }
-            (Ufunc::Absolute, &[number]) => self.absolute(Number { types, tag, ..number }),
-            (Ufunc::Minimum | Ufunc::Maximum, &[left, right]) => self.by_kind((types, tag), |this, kind| {
-                let beats = if ufunc == Ufunc::Minimum { Condition::Less } else { Condition::Greater };
-                this.numpy_extreme(beats, [left, right], (kind, tag)).map(|value| Number::new(kind, tag, value))
-            }),
-            (Ufunc::SquareRoot, &[_]) | (Ufunc::Loop | Ufunc::FloatLoop, _) => {
-                let is_single = self.is_among((types, tag), Scalar::Float32.into());
-                let tag = self.select(Type::I64, is_single, scalar(Scalar::Float32), scalar(Scalar::Float64));
-                let types = types.iter().map(|it| if it == Scalar::Float32 { it } else { Scalar::Float64 }).collect();
-                self.by_kind((types, tag), |this, kind| {
-                    let operands: Vec<Operand> =
-                        numbers.iter().map(|&number| this.as_float(number, kind, false)).collect();
-                    let ty = kind.only().expect("it is one type of float");
-                    Ok(Number::of(
-                        ty,
-                        match ufunc {
-                            Ufunc::SquareRoot => this.numpy_square_root(types::register(kind.encoding()), operands[0]),
-                            _ => this.ufunc_loop(function, ty, &operands),
-                        },
-                    ))
-                })
-            }
-            _ => Err("a ufunc has an argument for its output"),
-        }
-    }
-
-    /// It misses for a NaN and for zeros of different signs, where the choice depends on the processor.
-    fn numpy_extreme(
-        &mut self,
-        beats: Condition,
-        numbers: [Number; 2],
-        (kind, tag): (Types, Operand),
-    ) -> Outcome<Operand> {
-        if kind.has(Types::WHOLE) {
-            let [left, right] = numbers.map(|number| {
-                let number = self.as_whole(number);
-                self.as_integer(number, (kind, tag))
-            });
-            return Ok(self.extreme(beats, left, right));
-        }
-        let (ty, [left, right]) =
-            (types::register(kind.encoding()), numbers.map(|number| self.as_float(number, kind, false)));
-        let [left_wins, right_wins] =
-            [[left, right], [right, left]].map(|[one, other]| self.test(beats, ty, one, other));
-        let differ = self.either(left_wins, right_wins);
-        self.unless(differ, &[], |this| {
-            let bits = [left, right].map(|value| this.bits(ty, value));
-            this.require(Condition::Equal, Type::I64, bits[0], bits[1]);
-            this.require(Condition::Equal, ty, left, right);
-            Vec::new()
-        });
-        Ok(self.select(ty, right_wins, right, left))
-    }
-
-    /// Misses unless the operands and the result are finite, or the only operand is a quiet NaN.
-    fn ufunc_loop(&mut self, (function, is_fixed): (Operand, bool), ty: Scalar, operands: &[Operand]) -> Operand {
-        let (register, size) = (types::register(Types::from(ty).encoding()), Operand::Int(types::size(ty)));
-        let count = Operand::Int(operands.len() as i64);
-        let index = self.call_once(is_fixed, RuntimeFunction::FindUfuncLoop, &[function, scalar(ty), count]);
-        let words = self.write_scratch(&operands.iter().map(|&operand| (register, operand)).collect::<Vec<_>>());
-        self.call(RuntimeFunction::RunUfuncLoop, &[function, index, size, words]);
-        let result = self.read_scratch(register, 2);
-        let is_finite = self.is_finite(register, result);
-        self.unless(is_finite, &[], |this| {
-            let bits = this.bits(register, operands[0]);
-            this.guard(Operand::Int((operands.len() == 1).into()));
-            this.require(Condition::NotEqual, register, operands[0], operands[0]);
-            this.call(RuntimeFunction::GuardUnreported, &[size, NO, bits, bits, bits]);
-            Vec::new()
-        });
-        result
     }
 }

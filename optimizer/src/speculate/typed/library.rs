@@ -55,6 +55,8 @@ pub enum Ufunc {
     Minimum,
     Maximum,
     Classify(Class),
+    Floor,
+    Ceiling,
     /// One that gives floats for integers too. NumPy's own loop computes it, since C's library may round otherwise.
     Loop,
     /// One whose loop is called for floats alone.
@@ -139,7 +141,9 @@ fn ufunc(name: &str) -> Option<Ufunc> {
         "sqrt" => Ufunc::SquareRoot,
         "minimum" => Ufunc::Minimum,
         "maximum" => Ufunc::Maximum,
-        "ceil" | "floor" | "trunc" | "sign" | "square" => Ufunc::FloatLoop,
+        "floor" => Ufunc::Floor,
+        "ceil" => Ufunc::Ceiling,
+        "trunc" | "sign" | "square" => Ufunc::FloatLoop,
         _ if LOOPS.split_whitespace().any(|other| other == name) => Ufunc::Loop,
         _ => Ufunc::Classify(class(name)?),
     })

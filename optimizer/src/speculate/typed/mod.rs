@@ -33,6 +33,7 @@ mod recursion;
 mod selects;
 mod translator;
 mod types;
+mod ufuncs;
 mod values;
 mod versions;
 

@@ -50,6 +50,13 @@ impl<'a> Evidence<'a> {
         text(&self.survey.module.constants, retained.map_or(operand, |inst| inst.operands[0]))
     }
 
+    /// Whether an operand is spelled like `np.nan` or `-math.inf`.
+    fn is_extreme(&self, body: &Body, operand: Operand) -> bool {
+        let negation = body.spellings.definer(operand).filter(|inst| inst.is(PythonOp::Negative));
+        let path = self.path(body.id, negation.map_or(operand, |inst| inst.operands[0]));
+        path.is_some_and(|path| path.ends_with(".inf") || path.ends_with(".nan"))
+    }
+
     /// An annotation that is not evaluated, such as `"NDArray[np.int32]"`, names a dtype too.
     pub(super) fn read_annotations(&mut self) {
         let constants = &self.survey.module.constants;
@@ -157,6 +164,7 @@ impl<'a> Evidence<'a> {
                 let implied = match member {
                     "array" | "asarray" => None,
                     "arange" if (0..positional.len()).any(|index| guess(index).is_float()) => Some(Scalar::Float64),
+                    "full" if operands.get(1).is_some_and(|&fill| self.is_extreme(body, fill)) => Some(Scalar::Float64),
                     "full" if !guess(1).is_int() => guess(1).is_float().then_some(Scalar::Float64),
                     "arange" | "full" => Some(Scalar::Int64),
                     _ => Some(Scalar::Float64),
