@@ -22,8 +22,9 @@ LARGE = ["2147483647", "9007199254740993", "6364136223846793005", "9223372036854
 FLOATS = ["0.5", "2.0", "0.1", "-0.0", "1e30", "1e300", "math.inf", "np.nan", "1.5"]
 ARITHMETIC = ["+", "+", "+", "-", "-", "*", "*", "/", "//", "%"]
 COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
-OF_ONE = """abs abs int float bool round sqrt math.floor math.ceil math.fabs math.sin math.log math.tanh math.isnan
-    math.isinf math.radians math.degrees math.gamma math.isqrt math.trunc cmath.exp np.sqrt np.abs np.exp np.sin np.log np.floor np.ceil np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
+OF_ONE = """abs abs int float bool round sqrt math.floor math.ceil math.fabs math.sin math.log math.tanh
+    math.isnan math.isinf math.radians math.degrees math.gamma math.isqrt math.trunc cmath.exp np.sqrt
+    np.abs np.exp np.sin np.log np.floor np.ceil np.isnan np.isfinite np.sign np.float64 SINGLE np.int64
     np.int32 np.uint8 np.int8 np.uint64 np.bool_ - - + ~""".split()
 OF_TWO = "min max min max np.minimum np.maximum np.hypot math.atan2 math.pow math.hypot math.gcd math.log".split()
 ITEMS = ["0", "1", "-1", "i", "i", "i", "i", "j", "j", "i - 1", "i + 1", "j - i", "k[j]", "i % 3"]
@@ -139,6 +140,7 @@ class Writer:
                 f"for {counter}, {value} in enumerate({self.dice.choice(['a', 'b', 'm[1]', 'a[1:]', 'xs'])}):",
                 f"for {counter}, ({value}, u) in enumerate(zip(a, b), 1):",
                 f"for {value} in {self.dice.choice(['a', 'm[0]', 'xs', '(1, 2.5)'])}:",
+                f"for {counter}, {value} in zip(k, {self.dice.choice(['a', 'xs'])}, strict={self.seed % 3 > 0}):",
                 f"for {counter} in k:",
             ]
         )

@@ -123,6 +123,17 @@ def case_a_list_that_grows():
     each(grow, [[1], [0.5, 19]])
 
 
+def dot(left, right):
+    total = 0
+    for x, y in zip(left, right, strict=True):
+        total += x * y
+    return total
+
+
+def case_a_strict_zip():
+    each(dot, [[1, 2], [1, 2.5, 3], b"abc"], [[3, 4], [2**70, 1, 1], (1, 2, 3)])
+
+
 def ways(left, step):
     return 1 if left <= 0 else ways(left - step, step) + ways(left - 2 * step, step)
 

@@ -98,6 +98,8 @@ shared! {
     Wrapping {
         Enumerate "PYL_IN_ENUMERATE",
         Zip "PYL_IN_ZIP",
+        /// The `zip` is strict.
+        Strict "PYL_IN_STRICT",
     }
 }
 

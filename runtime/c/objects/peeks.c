@@ -91,7 +91,8 @@ PYL_API double pyl_power_of_float(double base, double exponent) {
 }
 
 PYL_API double pyl_math_function(int function, double operand) {
-    static double (*const functions[])(double) = {sin, cos, tan, exp, log, log2, log10, log1p, expm1, asin, acos, atan, sinh, cosh, tanh, erf, erfc};
+    static double (*const functions[])(double) = {sin,  cos,  tan,  exp,  log,  log2, log10, log1p, expm1,
+                                                  asin, acos, atan, sinh, cosh, tanh, erf,   erfc};
     double result = functions[function](operand);
     return isfinite(result) ? result : NAN;
 }

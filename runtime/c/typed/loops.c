@@ -98,7 +98,8 @@ PYL_API int pyl_read_loop(PylSlot *slot, int sequences, int wrappings, PylWord *
     }
     if (PYL_HAS(wrappings, PYL_IN_ZIP)) {
         PylZip *outer = (PylZip *)iterator;
-        if (!pyl_is_private(iterator, &PyZip_Type) || outer->count != sequences || outer->is_strict)
+        if (!pyl_is_private(iterator, &PyZip_Type) || outer->count != sequences ||
+            !outer->is_strict != !PYL_HAS(wrappings, PYL_IN_STRICT))
             return -1;
         iterators = ((PyTupleObject *)outer->iterators)->ob_item;
     }
@@ -147,6 +148,8 @@ PYL_OUTLINE int pyl_resume_loop(PylSlot *slot, const PylWord *state, PyObject **
     PyObject *iterator = PYL_HAS(wrappings, PYL_IN_ZIP) ? PyZip_Type.tp_new(&PyZip_Type, iterators, NULL)
                                                         : Py_NewRef(PyTuple_GET_ITEM(iterators, 0));
     Py_DECREF(iterators);
+    if (iterator && PYL_HAS(wrappings, PYL_IN_STRICT))
+        ((PylZip *)iterator)->is_strict = 1;
     if (iterator && PYL_HAS(wrappings, PYL_IN_ENUMERATE)) {
         Py_SETREF(iterator, PyEnum_Type.tp_vectorcall((PyObject *)&PyEnum_Type, &iterator, 1, NULL));
         if (iterator)

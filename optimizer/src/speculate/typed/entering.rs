@@ -16,7 +16,11 @@ const LOOP_WORDS: usize = 4;
 
 pub fn wrappings(spelled: &ForLoop) -> Operand {
     let bit = |wrapping: Wrapping, holds: bool| i64::from(holds) << wrapping as i64;
-    Operand::Int(bit(Wrapping::Enumerate, spelled.is_enumerated) | bit(Wrapping::Zip, spelled.is_zipped))
+    Operand::Int(
+        bit(Wrapping::Enumerate, spelled.is_enumerated)
+            | bit(Wrapping::Zip, spelled.is_zipped)
+            | bit(Wrapping::Strict, spelled.is_strict),
+    )
 }
 
 impl Translator<'_> {

@@ -4,6 +4,7 @@ use pyrolith_ir::{BinaryOp, Constant, ConstantId, Inst, Op, Operand, PythonOp, T
 use pyrolith_runtime_api::typed::Scalar;
 
 use super::evidence::{Node, types_of};
+use super::outline::zip_with_strict;
 use super::translator::{Outcome, Translator, YES};
 use super::types::Types;
 use super::values::{Item, Number, Object, real};
@@ -96,6 +97,12 @@ impl Translator<'_> {
             Call | CallMethod => {
                 let arguments = &operands[if op == Call { 1 } else { 2 }..];
                 self.library_call(operands[0], arguments)?
+            }
+            CallKeywords
+                if let Some((sequences, _)) =
+                    zip_with_strict(self.study.survey, &self.study.evidence, self.activation.body, inst) =>
+            {
+                self.library_call(operands[0], sequences)?
             }
             _ => return self.statement(op, inst).map(|()| Vec::new()),
         };

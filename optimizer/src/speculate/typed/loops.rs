@@ -248,7 +248,7 @@ impl<'t> Translator<'t> {
         self.set_word(home, moved);
     }
 
-    /// A list may have grown since its loop started.
+    /// A list may have grown since its loop started, and a strict `zip` raises unless all of its sequences are spent.
     fn check_end(&mut self, header: Block) -> Outcome<()> {
         self.end_loop(self.nest.bit(header));
         let sequences = self.sequences(header)?;
@@ -260,6 +260,13 @@ impl<'t> Translator<'t> {
                 has_ended = self.either(has_ended, is_spent);
             }
             self.guard(has_ended);
+        }
+        if self.for_loop(header).is_strict {
+            let position = self.word(self.home(Holder::Position(header)));
+            for sequence in &sequences {
+                let length = self.sequence_length(sequence)?;
+                self.require(Condition::Equal, Type::I64, length, position);
+            }
         }
         Ok(())
     }

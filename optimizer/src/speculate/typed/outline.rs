@@ -5,6 +5,7 @@ use pyrolith_ir::{Block, Constant, Inst, Operand, PythonOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::{Evidence, Signs};
+use crate::builtins::keywords;
 use crate::guesses::operation;
 use crate::speculate::survey::{Body, Survey};
 
@@ -18,6 +19,7 @@ pub struct ForLoop {
     pub sequences: Vec<Operand>,
     pub is_enumerated: bool,
     pub is_zipped: bool,
+    pub is_strict: bool,
     /// It is over a range, or `enumerate` is told where to start.
     pub has_start: bool,
     /// Of the range, if that is a literal.
@@ -110,6 +112,23 @@ impl Outline {
     }
 }
 
+/// The sequences of a call such as `zip(a, b, strict=True)`, and that literal.
+pub fn zip_with_strict<'a>(
+    survey: &Survey,
+    evidence: &Evidence,
+    body: &Body,
+    call: &'a Inst,
+) -> Option<(&'a [Operand], bool)> {
+    let constants = &survey.module.constants;
+    if keywords(constants, call) != ["strict"] || evidence.path(body.id, call.operands[0]) != Some("builtins.zip") {
+        return None;
+    }
+    let (&flag, sequences) = call.operands[2..].split_last().filter(|_| call.is(PythonOp::CallKeywords))?;
+    let retained = body.spellings.definer(flag).filter(|inst| inst.is(PythonOp::Retain));
+    let Operand::Constant(id) = retained.map_or(flag, |inst| inst.operands[0]) else { return None };
+    if let Constant::Bool(is_strict) = constants[id] { Some((sequences, is_strict)) } else { None }
+}
+
 fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Option<ForLoop> {
     let arguments = |operand: Operand, name: &str| {
         let call = body.spellings.definer(operand).filter(|call| call.is(PythonOp::Call))?;
@@ -125,6 +144,7 @@ fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Opt
         sequences: Vec::new(),
         is_enumerated: false,
         is_zipped: false,
+        is_strict: false,
         has_start: true,
         step,
     };
@@ -143,7 +163,8 @@ fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Opt
     }
     let enumerated = arguments(iterable, "enumerate").and_then(<[_]>::first);
     iterable = enumerated.copied().unwrap_or(iterable);
-    let zipped = arguments(iterable, "zip");
+    let strict = body.spellings.definer(iterable).and_then(|call| zip_with_strict(survey, evidence, body, call));
+    let zipped = strict.map(|(sequences, _)| sequences).or(arguments(iterable, "zip"));
     let sequences = zipped.map_or(vec![iterable], <[_]>::to_vec);
     // What a call gives is likely an iterator.
     let is_sequence = |&operand: &Operand| {
@@ -157,6 +178,7 @@ fn spell(survey: &Survey, evidence: &Evidence, body: &Body, start: &Inst) -> Opt
         sequences,
         is_enumerated: enumerated.is_some(),
         is_zipped: zipped.is_some(),
+        is_strict: strict.is_some_and(|(_, is_strict)| is_strict),
         has_start: arguments(start.operands[1], "enumerate").is_some_and(|all| all.len() > 1),
         ..range(Some(1))
     })
