@@ -170,7 +170,7 @@ def test_the_annotated_page_in_a_browser(here, backend):
     assert (found["before"], found["after"]) == (False, True)
     assert all("mul" in listing for listing in found["listings"]) and len(found["listings"]) == 2
     assert found["colors"] == ["rgba(0, 0, 0, 0)", "rgb(255, 176, 102)"]
-    assert any("keeps" in remark and "unboxed" in remark for remark in found["remarks"])
+    assert any("this loop is typed, for" in remark for remark in found["remarks"])
 
 
 def test_annotate_never_overwrites_its_source(here):

@@ -96,7 +96,7 @@ def shout(count):
 """
     write(here, {"loops.py": source})
     remarks = pyrolith("build", "loops.py", "--remarks").stdout.splitlines()
-    assert any(line.startswith("loops.py:4:") and "`total`" in line and "unboxed" in line for line in remarks)
+    assert any(line.startswith("loops.py:4:") and "this loop is typed, for ints" in line for line in remarks)
     assert any(line.startswith("loops.py:10:") and "line 12 may run any code" in line for line in remarks)
     assert any(line.startswith("loops.py:12:") and "`squares` is called and not inlined" in line for line in remarks)
 

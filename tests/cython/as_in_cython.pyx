@@ -128,6 +128,55 @@ def case_patterns_see_c_values():
             same(half, 1.5)
 
 
+cdef class Secret:
+    cdef object content
+    cdef int size
+
+    def __init__(self, content, size):
+        self.content, self.size = content, size
+
+
+def opened(subject):
+    match subject:
+        case Secret(content=[first, *rest], size=1) if first:
+            return first, rest
+        case Secret(content=Secret(content={"key": found})):
+            return found
+        case [Secret(size=2, content=found) | Secret(size=3, content=[found])]:
+            return found
+        case Secret(size=4) | None:
+            return "four"
+    return "nothing"
+
+
+def case_any_pattern_fits_a_private_attribute():
+    subjects = [Secret([1, 2], 1), Secret([0], 1), Secret(Secret({"key": 5}, 0), 0), [Secret("a", 2)], [Secret("b", 3)]]
+    same([opened(it) for it in subjects], [(1, [2]), "nothing", 5, "a", "nothing"])
+    same([opened(it) for it in ([Secret([6], 3)], Secret(0, 4), None, 7)], [6, "four", "four", "nothing"])
+
+
+BEFORE_ITS_CLASS = Aliased().first()
+
+
+cdef class Aliased:
+    def first(self):
+        return 1
+
+    second = first
+
+
+def case_a_method_that_its_class_reads_exists_from_the_start():
+    same((BEFORE_ITS_CLASS, Aliased().first(), Aliased().second()), (1, 1, 1))
+
+
+def case_a_comparison_is_inferred_as_an_object():
+    cdef unsigned int one = 1
+    is_less = one < 1
+    is_more = one > 1
+    copy = is_more
+    same((is_less - one, copy - one), (-1, -1))
+
+
 def case_wide_strings():
     cdef Py_UNICODE *text = u"w\u1234de"
     same((<object>text, text[1:], text[:2], len(text)), ("w\u1234de", "\u1234de", "w\u1234", 4))

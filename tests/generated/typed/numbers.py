@@ -264,6 +264,7 @@ def inference(dice, serial):
 
     def value():
         typed = [made.variable("integer"), made.variable("real"), Code("fixed", "({0} * 2)", made.variable("integer"))]
+        typed.append(Code("fixed", "({0} < 1)", made.variable("integer")))
         return dice.choice([*typed, *typed, "0", "(-1)", "2.5", "True"])
 
     second = dice.choice(["pass", "v = {0}", "v = {0}", "v += {0}"])

@@ -62,9 +62,7 @@ impl BodyChecker<'_, '_> {
         }
         self.scopes.push(Scope { kind: ScopeKind::Class(class), name: def.name.name, usage, ..Scope::default() });
         let mut rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
-        if let Some(class) = class {
-            self.define_early_methods(class, &mut rest);
-        }
+        let lent = class.map(|class| self.define_early_methods(class, &mut rest)).unwrap_or_default();
         // A property of that name takes the docstring's place in the namespace.
         let assigns_doc =
             |it: &Stmt| matches!(&it.kind, StmtKind::Assign { targets, .. } if is_named(&targets[0], "__doc__"));
@@ -76,7 +74,9 @@ impl BodyChecker<'_, '_> {
         } else {
             self.stmt(StmtKind::Pass)
         });
+        def.body.extend(lent.iter().map(|(name, member)| self.cx.assign_name(self.span, name, member.clone())));
         def.body.extend(self.block(rest));
+        def.body.extend(lent.iter().map(|(name, _)| self.stmt(StmtKind::Delete(vec![self.name(name)]))));
         self.scopes.pop();
         let name = def.name.name;
         out.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
@@ -86,11 +86,12 @@ impl BodyChecker<'_, '_> {
         self.rebind(name, true, out);
     }
 
-    fn define_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) {
-        let early = self.take_early_methods(class, body);
+    /// Gives those that the rest of the body reads, and where they are found.
+    fn define_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) -> Vec<(Name, Expr)> {
+        let (early, read) = self.take_early_methods(class, body);
         let body = self.block(early);
         if body.is_empty() {
-            return;
+            return Vec::new();
         }
         let def = ClassDef {
             name: self.cx.identifier(self.span, &class.name),
@@ -101,6 +102,8 @@ impl BodyChecker<'_, '_> {
             body,
         };
         self.found.early_classes.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
+        let members = || self.attribute_of(self.type_object(&Type::Class(class)), "__dict__");
+        read.into_iter().map(|name| (name, self.item_of(members(), self.string(&name)))).collect()
     }
 
     /// The statement's metaclass moves what it binds into the type that exists already.

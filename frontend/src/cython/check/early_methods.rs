@@ -52,22 +52,26 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    /// Takes them out of the body of the open class. A member stays if any statement that stays has its name.
-    pub(super) fn take_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) -> Vec<Stmt> {
+    /// Takes them out of the body of the open class, and gives the names of those that the rest reads. A member stays if
+    /// the rest binds its name, or reads that of a special method.
+    pub(super) fn take_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) -> (Vec<Stmt>, Vec<Name>) {
         let declared = &self.declared.classes[class];
         if declared.has_other_bases || declared.binds("__doc__") {
-            return Vec::new();
+            return Default::default();
         }
         let names: Vec<Option<Name>> = body.iter().map(|stmt| self.free_member(stmt)).collect();
-        let mut mentions = Mentions::default();
+        let (mut mentions, mut bound) = (Mentions::default(), FxHashSet::default());
         for (stmt, _) in body.iter().zip(&names).filter(|(_, name)| name.is_none()) {
             mentions.visit_body(self.cx, std::slice::from_ref(stmt));
-            mentions.0.extend(Usage::of(self.cx, std::slice::from_ref(stmt)).bound);
+            bound.extend(Usage::of(self.cx, std::slice::from_ref(stmt)).bound);
         }
         if ["locals", "vars", "dir", "eval", "exec"].iter().any(|&name| mentions.0.contains(&name.into())) {
-            return Vec::new();
+            return Default::default();
         }
-        let mut names = names.into_iter();
-        body.extract_if(.., |_| names.next().flatten().is_some_and(|name| !mentions.0.contains(&name))).collect()
+        let stays = |name: &Name| bound.contains(name) || mentions.0.contains(name) && name.starts_with("__");
+        let names: Vec<Option<Name>> = names.into_iter().map(|name| name.filter(|name| !stays(name))).collect();
+        let read = names.iter().flatten().copied().filter(|name| mentions.0.remove(name)).collect();
+        let mut names = names.iter();
+        (body.extract_if(.., |_| names.next().is_some_and(Option::is_some)).collect(), read)
     }
 }

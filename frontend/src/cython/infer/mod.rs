@@ -12,12 +12,12 @@ use std::collections::VecDeque;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::assignments::{Assignment, Survey, loop_sources};
+use self::assignments::{Assignment, Source, Survey, loop_sources};
 use self::expressions::Typer;
 use super::declare::Declarer;
 use super::types::Type;
 use super::types::spanning::{assigned_type, variable_type};
-use crate::tree::{Expr, Identifier, Name, NodeId, Stmt};
+use crate::tree::{Expr, ExprKind, Identifier, Name, NodeId, Stmt};
 
 /// An assignment whose type changes this often is taken to give any object.
 const MOST_CHANGES: u8 = 16;
@@ -69,6 +69,8 @@ struct Variable {
     may_be_none: bool,
     may_overflow: bool,
     is_eager: bool,
+    /// Cython takes a comparison for an object. A `bint` is the same until something computes with it.
+    holds_comparison: bool,
     /// The assignments whose values read it.
     readers: Vec<usize>,
 }
@@ -95,6 +97,13 @@ impl Variable {
             None if self.may_be_none => Type::Object,
             None => Type::Error,
             Some(ty) if self.may_be_none && !ty.is_object() => Type::Object,
+            Some(ty)
+                if self.holds_comparison
+                    && (self.may_overflow || ty != Type::number("bint"))
+                    && ty.as_number().is_some() =>
+            {
+                Type::Object
+            }
             Some(ty) => variable_type(&ty, self.may_overflow, self.is_eager),
         }
     }
@@ -119,8 +128,14 @@ impl Solver<'_> {
             }
             let (variable, ty) = variables.get_mut(&name.name)?;
             variable.readers.extend(dependencies.insert((name.name, index)).then_some(index));
+            if variable.holds_comparison && assignment.has_gil && ty.as_number().is_some() {
+                return Some(Type::Object);
+            }
             // An object that only one assignment can have given is known better.
-            let narrowed = reaching.get(&name.id).filter(|_| *ty == Type::Object).map(|&it| &types[it]);
+            let narrowed = reaching
+                .get(&name.id)
+                .filter(|_| *ty == Type::Object && !variable.holds_comparison)
+                .map(|&it| &types[it]);
             let narrowed = narrowed.filter(|it| it.is_object() || it.as_number().is_some());
             Some(narrowed.map_or(ty.clone(), |it| variable_type(it, variable.may_overflow, variable.is_eager)))
         };
@@ -159,6 +174,15 @@ impl Solver<'_> {
     }
 }
 
+fn is_comparison(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Compare { .. } => true,
+        ExprKind::Logical { values, .. } => values.iter().any(is_comparison),
+        ExprKind::Conditional { body, orelse, .. } => is_comparison(body) || is_comparison(orelse),
+        _ => false,
+    }
+}
+
 /// For the body of the innermost scope.
 pub(super) fn variables(declarer: &mut Declarer, body: &[Stmt], has_gil: bool) -> Inference {
     let (mode, span) = (declarer.optional_directive("infer_types"), declarer.span);
@@ -167,7 +191,7 @@ pub(super) fn variables(declarer: &mut Declarer, body: &[Stmt], has_gil: bool) -
     }
     let Survey { assignments, nones, reaching, .. } = Survey::of(declarer, body, has_gil);
     let mut variables = IndexMap::<Name, (Variable, Type), FxBuildHasher>::default();
-    for Assignment { target, has_gil, .. } in &assignments {
+    for Assignment { target, has_gil, source, .. } in &assignments {
         let may_overflow = declarer.scope().usage.overflowing.contains(&target.name);
         let fresh = Variable {
             may_overflow,
@@ -177,7 +201,12 @@ pub(super) fn variables(declarer: &mut Declarer, body: &[Stmt], has_gil: bool) -
             ..Variable::default()
         };
         // Without the GIL, only a C type will do.
-        variables.entry(target.name).or_insert((fresh, Type::Error)).0.is_eager |= !has_gil;
+        let (variable, _) = variables.entry(target.name).or_insert((fresh, Type::Error));
+        variable.is_eager |= !has_gil;
+        variable.holds_comparison |= matches!(source, Source::Value(value) if is_comparison(value));
+    }
+    for assignment in assignments.iter().filter(|it| !it.has_gil) {
+        variables[&assignment.target.name].0.holds_comparison = false;
     }
     let types = vec![Type::Error; assignments.len()];
     let mut solver = Solver { assignments, reaching, types, variables, dependencies: FxHashSet::default() };

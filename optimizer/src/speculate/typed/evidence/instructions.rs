@@ -280,6 +280,9 @@ impl<'a> Evidence<'a> {
         if inst.is(PythonOp::SetItem) && indices.len() == rank {
             let item = self.item(container);
             return self.copy(value, item);
+        } else if inst.is(PythonOp::SetItem) {
+            let row = self.item(container);
+            return self.mark(row, Signs::CONTAINER);
         }
         let field = match last {
             Operand::Constant(id) if let (1, Constant::Int(index)) = (rank, &constants[id]) => index.try_into().ok(),
