@@ -8,6 +8,9 @@ PYL_INLINE int pyl_find_parameter(PyCodeObject *code, PyObject *keyword) {
             return i;
     }
     for (int i = code->co_posonlyargcount; !PyUnicode_CHECK_INTERNED(keyword) && i < end; i++) {
+        Py_ssize_t length = PyUnicode_GET_LENGTH(names[i]);
+        if (pyl_is_ready_string(keyword) && PyUnicode_GET_LENGTH(keyword) != length)
+            continue;
         if (PyUnicode_Compare(names[i], keyword) == 0)
             return i;
     }
