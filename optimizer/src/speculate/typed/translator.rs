@@ -8,7 +8,7 @@ use pyrolith_ir::{
     Array, BinaryOp, Block, Builder, CodeId, Condition, Conversion, Element, Function, Op, Operand, Position,
     PrimaryMap, PythonOp, Signature, StackArray, Terminator, Type, Value,
 };
-use pyrolith_runtime_api::RuntimeFunction;
+use pyrolith_runtime_api::{Effects, RuntimeFunction};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Study;
@@ -268,14 +268,17 @@ impl<'t> Translator<'t> {
         let result = ty.map(|ty| result.unwrap_or_else(|| self.out.new_value(ty)));
         let fails = matches!(op, Op::Python(op) if op.info().effects.fails);
         self.out.emit(op, operands, result.as_slice(), fails.then_some(self.state.miss));
-        let effects = pyrolith_runtime_api::Effects::MISSES | pyrolith_runtime_api::Effects::FAILS;
-        if let Some((result, ty)) =
-            result.zip(ty).filter(|_| callee.is_some_and(|it| it.prototype().effects.intersects(effects)))
-        {
-            match ty {
-                Type::Ptr => self.require(Condition::NotEqual, ty, result.into(), NO),
-                Type::F64 => self.require(Condition::Equal, ty, result.into(), result.into()),
-                _ => self.require(Condition::GreaterOrEqual, ty, result.into(), NO),
+        let effects = callee.map_or(Effects::empty(), |it| it.prototype().effects);
+        if let Some((result, ty)) = result.zip(ty).filter(|_| effects.intersects(Effects::MISSES | Effects::FAILS)) {
+            let has_worked = match ty {
+                Type::Ptr => self.test(Condition::NotEqual, ty, result.into(), NO),
+                Type::F64 => self.test(Condition::Equal, ty, result.into(), result.into()),
+                _ => self.test(Condition::GreaterOrEqual, ty, result.into(), NO),
+            };
+            // A failure is no guess, so `--fail-guards` must not bring it about.
+            match effects.contains(Effects::FAILS) {
+                true => self.out.leave_if(has_worked, false, self.state.miss),
+                false => self.guard(has_worked),
             }
         }
         result.map(Operand::Value)
