@@ -35,6 +35,8 @@ pub struct Module {
     pub is_traced: bool,
     /// A `StopIteration` that leaves a generator does not become a `RuntimeError`, as in Python 2.
     pub lets_stop_iteration_out: bool,
+    /// A store into an item releases its value after its other operands, as the interpreter does from 3.14.
+    pub releases_stored_value_last: bool,
     pub constants: Constants,
     /// The first is the module's body.
     pub codes: PrimaryMap<CodeId, Code>,

@@ -287,9 +287,14 @@ def case_operands_are_released_in_order():
 
         __lt__ = __contains__ = __getitem__ = __delitem__ = __add__
 
+        def __setitem__(self, key, value):
+            pass
+
     print(Operand("a") + Operand("b"), Operand("c") < Operand("d"), Operand("e") in Operand("f"))
     print(Operand("g") is Operand("h"), Operand("i")[Operand("j")], 1 if Operand("k") < Operand("l") else 2)
     del Operand("m")[Operand("n")]
+    Operand("o")[Operand("p")] = Operand("q")
+    Operand("r")[1] = Operand("s")
 
 
 def case_members_of_enums_as_keys():

@@ -6,6 +6,7 @@ mod fuse;
 mod machine;
 mod marshal;
 mod select;
+mod stored_values;
 mod tables;
 
 use pyrolith_ir::verifier::Level;
@@ -34,7 +35,12 @@ pub struct Pass {
 pub const PASSES: &[Pass] = &[
     Pass {
         name: "fuse",
-        run: |module, _| module.functions.iter_mut().for_each(fuse::fuse_releases),
+        run: |module, _| {
+            if module.releases_stored_value_last {
+                module.functions.iter_mut().for_each(stored_values::prolong);
+            }
+            module.functions.iter_mut().for_each(fuse::fuse_releases);
+        },
         level: Level::Object,
     },
     Pass {

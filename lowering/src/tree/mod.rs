@@ -53,6 +53,7 @@ pub fn lower(checked: &Checked, source: &Source, options: &Options) -> Module {
         foreign_c: checked.analysis.cython.as_ref().map(|program| program.shim.embedded()).unwrap_or_default(),
         is_cython: checked.analysis.cython.is_some(),
         lets_stop_iteration_out: checked.analysis.python_2.stop_iteration_leaves_generators,
+        releases_stored_value_last: checked.analysis.cython.is_none() && options.version >= PythonVersion::V3_14,
         ..Module::default()
     };
     let mut unit = Unit {
