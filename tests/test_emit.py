@@ -69,6 +69,15 @@ def test_c_shows_the_source_and_holds_only_what_it_uses(here):
     assert "pyl_match_class" in emit("c", python=None)
 
 
+def test_c_keeps_the_hint_to_inline(here):
+    write(
+        here,
+        {"m.pyx": "cdef inline int near(int n): return n\ncdef int far(int n): return n\nprint(near(1), far(2))\n"},
+    )
+    pyrolith("emit", "m.pyx", "--format", "c", "-o", "m.c")
+    assert set(re.findall(r"static inline int32_t m_c\d+_(\w+)", (here / "m.c").read_text())) == {"near"}
+
+
 def test_c_refuses_the_versions_that_refuse_the_source(here):
     write(here, {"m.py": "type Pair[T] = tuple[T, T]\n"})
     assert '#error "This file serves Python 3.12, 3.13, 3.14, 3.15"' in emit("c", python=None)

@@ -21,11 +21,11 @@ fn weight(function: &Function, block: Block) -> usize {
     function.blocks[block].insts.iter().filter(is_heavy).filter(|inst| inst.on_error.is_some()).count()
 }
 
-/// Whether it is so much Python code that calls of shared fast paths are about as quick as inline copies.
+/// Whether it is so much code that calls which read attributes are quicker than inline code.
 pub fn outgrows_cache(module: &Module) -> bool {
     let functions = module.functions.iter().filter(|function| function.purpose != Purpose::RunsOnce);
     let total: usize = functions.flat_map(|it| it.blocks.keys().map(move |block| weight(it, block))).sum();
-    !module.is_cython && (module.is_shared || total > SMALL_MODULE)
+    module.is_shared || total > SMALL_MODULE
 }
 
 /// The blocks of the loops that are so light that they stay in the cache of instructions from one turn to the next.

@@ -95,6 +95,11 @@ impl Array {
     pub fn alignment(self) -> u32 {
         if let Element::Aligned(bytes) = self.element { bytes } else { 8 }
     }
+
+    /// As static data. The runtime's records start on a line of the cache, which some of them just fill.
+    pub fn static_alignment(self) -> u32 {
+        if let Element::Named(_) = self.element { 64 } else { self.alignment().max(16) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,6 +174,8 @@ pub struct Code {
     pub positions: PrimaryMap<Position, SourceRange>,
     /// It reads, writes or calls by machine operations, whose effects on objects no pass can see.
     pub has_c_code: bool,
+    /// Its author has asked for it to be inlined, which a back end takes as a hint.
+    pub is_inline: bool,
     /// It is resumable, and its call runs it up to a first `yield` that the caller does not see.
     pub starts_at_call: bool,
     pub entry: Entry,

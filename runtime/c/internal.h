@@ -29,7 +29,7 @@ _Static_assert(PyLong_SHIFT == 30 && sizeof(void *) == 8, "Pyrolith needs a 64-b
     X(__bool__) X(__init__) X(__int__) X(__iter__) X(__len__) X(__match_args__) X(__name__) X(__new__) X(__next__) \
     X(__getattr__) X(__path__) X(__setitem__) X(__spec__) X(__str__) X(__contains__) X(__hash__) \
     X(__instancecheck__) X(__setattr__) X(__package__) X(_abc_impl) X(parent) X(submodule_search_locations) \
-    X(items) X(values) \
+    X(__get__) X(items) X(values) \
     X(_initializing) X(close) X(get) X(greenlet) X(keys) X(name) X(send) X(throw)
 /* clang-format on */
 
@@ -110,6 +110,7 @@ typedef struct {
     vectorcallfunc interpreted_vectorcall;
     destructor generator_finalize;
     getattrofunc getattr_hook; /* The `tp_getattro` of a class with `__getattr__`. */
+    newfunc class_new;         /* The `tp_new` of one with `__new__`. */
     destructor class_dealloc;  /* These two are those of every class that is written in Python. */
     traverseproc class_traverse;
     richcmpfunc compare_ints; /* These five save a load where a type's slots are compared with them. */
@@ -121,7 +122,6 @@ typedef struct {
     PyDictKeysObject *empty_table;
     PyObject *empty_tuple;
     PyObject *empty_string;
-    PyObject *characters[128];
     PyObject *names[PYL_NAME_COUNT];
 } PylRuntime;
 
@@ -271,8 +271,9 @@ PYL_INLINE PyObject *pyl_reject_syntax(PyObject *first, PyObject *second) {
 typedef PyObject *(*PylShortcut)(PyThreadState *thread, PyObject *self, PyObject **arguments, Py_ssize_t count);
 
 #define PYL_SHORTCUT(name)                                                                                             \
-    static PyObject *name(__attribute__((unused)) PyThreadState *thread, __attribute__((unused)) PyObject *self,       \
-                          __attribute__((unused)) PyObject **arguments, Py_ssize_t count)
+    static __attribute__((unused)) PyObject *name(__attribute__((unused)) PyThreadState *thread,                       \
+                                                  __attribute__((unused)) PyObject *self,                              \
+                                                  __attribute__((unused)) PyObject **arguments, Py_ssize_t count)
 
 static PyObject *pyl_dict_of_names(PyObject *const *keys, PyObject *const *values, int stride, Py_ssize_t count);
 static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument);

@@ -181,6 +181,8 @@ PYL_DATA PyObject pyl_no_receiver;
 /* Exact floats, and exact ints of one digit. Builds of CPython that count every reference leave both without room. */
 PYL_DATA PylFreeList pyl_free_floats;
 PYL_DATA PylFreeList pyl_free_ints;
+/* The strs of one ASCII character. */
+PYL_DATA PyObject *pyl_characters[128];
 /* The int 0, in the array of the interpreter's small ints. */
 PYL_DATA PyLongObject *pyl_zero;
 PYL_DATA PylStack *pyl_stack;

@@ -11,7 +11,7 @@ typedef enum {
     PYL_LOOP_GENERATOR,
     PYL_LOOP_LIST_ITERATOR,
     PYL_LOOP_RANGE_ITERATOR,
-    PYL_LOOP_NATIVE_ITERATOR, /* Of a static type. */
+    PYL_LOOP_NATIVE_ITERATOR, /* Of an immutable type. */
     PYL_LOOP_ITERATOR,
 } PylLoopKind;
 
@@ -36,6 +36,11 @@ typedef union __attribute__((may_alias)) {
     void *address;
     PyObject *object;
 } PylWord;
+
+/* Where a str's characters and its bits of state lie, and the two of those that say that it is compact and ASCII. */
+#define PYL_ASCII_SIZE sizeof(PyASCIIObject)
+#define PYL_ASCII_STATE_AT offsetof(PyASCIIObject, state)
+#define PYL_COMPACT_ASCII 0x60
 
 #define PYL_FINISHED (-1)
 

@@ -164,9 +164,34 @@ cdef class Aliased:
 
     second = first
 
+    cdef int hidden(self):
+        return 2
+
+    def third(self, hidden=BEFORE_ITS_CLASS):
+        return hidden + self.hidden()
+
 
 def case_a_method_that_its_class_reads_exists_from_the_start():
-    same((BEFORE_ITS_CLASS, Aliased().first(), Aliased().second()), (1, 1, 1))
+    same((BEFORE_ITS_CLASS, Aliased().first(), Aliased().second(), Aliased().third()), (1, 1, 1, 3))
+
+
+def takes_all(int first, second=2, *rest, named=3, **options):
+    return first, second, rest, named, options
+
+
+def case_calls_from_c_bind_every_kind_of_parameter():
+    import functools
+
+    # A partial calls as the interpreter does, and the joined name is not interned.
+    same(functools.partial(takes_all, 1)(), (1, 2, (), 3, {}))
+    same(functools.partial(takes_all, 1, 4, 5)(other=6, **{"".join(["na", "med"]): 7}), (1, 4, (5,), 7, {"other": 6}))
+    same(functools.partial(takes_all, second=0)(first=8), (8, 0, (), 3, {}))
+    for wrong in [functools.partial(takes_all), functools.partial(takes_all, 1, first=1)]:
+        try:
+            wrong()
+        except TypeError:
+            continue
+        raise AssertionError("the call was accepted")
 
 
 def case_a_comparison_is_inferred_as_an_object():

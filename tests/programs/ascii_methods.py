@@ -36,6 +36,21 @@ def case_affixes_and_searches():
     each(lambda text, part: part in text, TEXTS, ["", "a", "b", "ab", "\0", "é", 1])
 
 
+def case_parts_and_replacements():
+    texts = [*TEXTS, "aa", "ba", "a" * 11, "a" * 12, "ab" * 140, Text("bab")]
+    each(lambda text, at: [same(it, text) for it in text.partition(at)], texts, ["a", "q", "ab", "", 1])
+    each(lambda text, at: ([same(it, text) for it in text.split(at)], sys.getsizeof(text.split(at))), texts, "aq")
+    each(lambda text, new: same(text.replace("a", new), text), texts, ["", "a", "b", "aa", "é", "b" * 300])
+    each(lambda text: (text.isalnum(), text.isalpha(), text.isdigit()), [*texts, "12", "a1", "_", "²", "1 "])
+
+
+def case_formats_and_quotes():
+    forms = ["", "{}", "<{}>", "{}{}", "{}}", "{", "}", "{{{}", "{0}", "{:>3}", "a{", "plain", "x" * 250 + "{}"]
+    each(lambda form, value: same(form.format(value), value), forms, ["", "ab", "é", "y" * 9, -12, True, 2**70])
+    each(lambda form: same(form.format("a", 1, None), form), forms)
+    each(lambda it: (repr(it), f"{it!r}"), [*TEXTS, "'", '"', "\\", "~", "\x7f", Text("a"), -5, True])
+
+
 def case_translations():
     tables = [{}, {97: None}, {97: "<>", 98: 65}, {97: ""}, {97: "é"}, {97: 233}, {97: -1}, {97: 1.5}, {97.0: "f"}, "xy"]
     each(lambda text, table: text.translate(table), [*TEXTS, "a" * 2000], [*tables, {"a": "b"}])

@@ -115,6 +115,7 @@ impl<'a> Symbols<'a> {
             // Unoptimized, each value takes a word of the stack.
             Purpose::RunsOnce if function.values.len() < 1 << 16 => "IR_UNUSED IR_UNOPTIMIZED static",
             Purpose::RunsOnce => "IR_UNUSED __attribute__((cold)) static",
+            _ if function.code.is_some_and(|code| self.module.codes[code].is_inline) => "IR_UNUSED static inline",
             Purpose::Ordinary | Purpose::Hot => "IR_UNUSED static",
         };
         format!("{storage} {}({parameters})", declaration(result, &self.name(function.name)))
@@ -148,6 +149,10 @@ impl<'a> Symbols<'a> {
         for (&symbol, data) in self.module.data.iter().filter(|(symbol, _)| self.reachable.contains(symbol)) {
             let name = self.name(symbol);
             match data {
+                Data::Zeroed(array @ Array { element: Element::Named(_), .. }) => {
+                    let (declaration, alignment) = (array_declaration(*array, &name), array.static_alignment());
+                    lines.push(format!("IR_UNUSED static {declaration} __attribute__((aligned({alignment})));"));
+                }
                 Data::Zeroed(array) => lines.push(format!("IR_UNUSED static {};", array_declaration(*array, &name))),
                 Data::Bytes(bytes) => {
                     lines.push(format!("IR_UNUSED static const _Alignas(16) char {name}[] ="));

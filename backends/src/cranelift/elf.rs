@@ -147,7 +147,7 @@ impl Writer {
                         symbol,
                         section,
                         program.size_of(*array),
-                        array.alignment().max(16).into(),
+                        array.static_alignment().into(),
                     );
                 }
                 Data::Functions(names) => {

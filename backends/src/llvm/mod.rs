@@ -109,7 +109,11 @@ pub fn emit(format: Format, program: &Program, options: &Options) -> Result<Vec<
     if options.opt_level > 1 && efforts.iter().any(is_c) {
         // The inliner must judge each C function by what is left of it once its variables are in registers.
         for (function, effort) in program.functions.iter().zip(&efforts) {
+            let is_inline = function.code.is_some_and(|code| program.module.codes[code].is_inline);
             let function = unit.functions[&function.name];
+            if is_inline && is_c(effort) {
+                function.add_attribute(AttributeLoc::Function, unit.attribute("inlinehint", 0));
+            }
             match is_c(effort) {
                 true => function.run_passes(TIDY, &machine, settings()).map_err(failure)?,
                 false => function.add_attribute(AttributeLoc::Function, unit.attribute("noinline", 0)),

@@ -135,6 +135,6 @@ impl<'a> Unit<'a> {
         }
         self.keep_private(global);
         global.set_constant(!matches!(data, Data::Zeroed(_)));
-        global.set_alignment(if let Data::Zeroed(array) = data { array.alignment().max(16) } else { 16 });
+        global.set_alignment(if let Data::Zeroed(array) = data { array.static_alignment() } else { 16 });
     }
 }

@@ -83,6 +83,8 @@ impl<'a> TypedBody<'_, '_, 'a> {
             let mut this = body.typed();
             this.c.function = Some(id);
             this.enter_as_c(symbol_of(id), &definition);
+            let code = this.code;
+            this.unit.module.codes[code].is_inline = this.declared.functions[id].is_inline;
             this.statements(statements);
             this.leave_function();
         });

@@ -47,9 +47,8 @@ function @unbind(%place: ptr) {
   return
 }
 
-; The variables are the parameters, then those that start unbound, and last the free ones. There may be no `%index`th.
-function @fill_variable(%frame: ptr, %function: ptr, %arguments: ptr, %index: i64, %parameters: i64, %first_free: i64, %count: i64) {
-  guard (lt.i64 %index, %count) else done
+; The variables are the parameters, then those that start unbound, and last the free ones.
+function @fill_variable(%frame: ptr, %function: ptr, %arguments: ptr, %index: i64, %parameters: i64, %first_free: i64) {
   %place = offset (field[PylFrame.localsplus] %frame), (mul.i64 %index, 8)
   guard (lt.i64 %index, %first_free) else free
   guard (lt.i64 %index, %parameters) else unbound
@@ -66,26 +65,6 @@ free:
   jump done
 done:
   return
-}
-
-function @fill_four(%frame: ptr, %function: ptr, %arguments: ptr, %start: i64, %parameters: i64, %first_free: i64, %count: i64) {
-  @fill_variable %frame, %function, %arguments, %start, %parameters, %first_free, %count
-  @fill_variable %frame, %function, %arguments, (add.i64 %start, 1), %parameters, %first_free, %count
-  @fill_variable %frame, %function, %arguments, (add.i64 %start, 2), %parameters, %first_free, %count
-  @fill_variable %frame, %function, %arguments, (add.i64 %start, 3), %parameters, %first_free, %count
-  return
-}
-
-; For a frame of up to 16 variables.
-function @push_frame(%thread: ptr, %function: ptr, %arguments: ptr, %parameters: i64, %first_free: i64, %count: i64) -> ptr once {
-  %frame = @begin_push %thread, %function, %count else other
-  @fill_four %frame, %function, %arguments, 0, %parameters, %first_free, %count
-  @fill_four %frame, %function, %arguments, 4, %parameters, %first_free, %count
-  @fill_four %frame, %function, %arguments, 8, %parameters, %first_free, %count
-  @fill_four %frame, %function, %arguments, 12, %parameters, %first_free, %count
-  return %frame
-other cold:
-  return (@pyl_frame_push %thread, %function, %arguments else fail)
 }
 
 ; Unlinks the frame. Fails, with nothing changed, where the runtime must do it.
@@ -105,7 +84,6 @@ plain:
 
 ; Releases the `%index`th of the variables, in the interpreter's order. The first `%bound` of them are never unbound.
 function @clear_variable(%variables: ptr, %index: i64, %count: i64, %bound: i64) {
-  guard (lt.i64 %index, %count) else done
   static #PYL_SINCE_314, backwards, forwards
 backwards:
   @release_variable (load.ptr (offset %variables, (mul.i64 (sub.i64 (sub.i64 %count, 1), %index), 8)))
@@ -117,36 +95,11 @@ forwards:
   return
 unsure:
   @release_variable %object
-  jump done
-done:
   return
 }
 
 function @end_pop(%thread: ptr, %frame: ptr) {
   @release (load.ptr[PylFrame.PYL_FRAME_FUNCTION] %frame)
   store.ptr[PyThreadState.datastack_top] %thread, %frame
-  return
-}
-
-function @clear_four(%variables: ptr, %start: i64, %count: i64) {
-  @clear_variable %variables, %start, %count, 0
-  @clear_variable %variables, (add.i64 %start, 1), %count, 0
-  @clear_variable %variables, (add.i64 %start, 2), %count, 0
-  @clear_variable %variables, (add.i64 %start, 3), %count, 0
-  return
-}
-
-; For a frame of up to 16 variables.
-function @pop_frame(%thread: ptr, %frame: ptr, %count: i64) once {
-  @begin_pop %thread, %frame else other
-  %variables = field[PylFrame.localsplus] %frame
-  @clear_four %variables, 0, %count
-  @clear_four %variables, 4, %count
-  @clear_four %variables, 8, %count
-  @clear_four %variables, 12, %count
-  @end_pop %thread, %frame
-  return
-other cold:
-  @pyl_frame_pop %thread, %frame
   return
 }

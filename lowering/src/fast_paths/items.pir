@@ -13,11 +13,24 @@ function @tuple_place(%container: ptr, %index: i64) -> ptr {
   return (offset (field[PyTupleObject.ob_item] %container), (shl.i64 %index, 3))
 }
 
+; Lends a character of an exact str that is compact and ASCII. Fails for any other, as for an index that is not within it.
+function @ascii_character(%text: ptr, %index: i64) -> ptr {
+  guard (@has_type %text, @PyUnicode_Type) else fail
+  %state = zext.i8.i32 (load.i8 (offset %text, #PYL_ASCII_STATE_AT))
+  guard (eq.i32 (and.i32 %state, #PYL_COMPACT_ASCII), #PYL_COMPACT_ASCII) else fail
+  guard (ult.i64 %index, (load.i64[PyASCIIObject.length] %text)) else fail
+  %code = zext.i8.i64 (load.i8 (offset (offset %text, #PYL_ASCII_SIZE), %index))
+  return (load.ptr (offset @pyl_characters, (shl.i64 %code, 3)))
+}
+
 function @peek_element(%container: ptr, %index: i64) -> ptr fast {
   guard (@has_type %container, @PyList_Type) else tuple
   return (load.ptr (@list_place %container, %index else other))
 tuple:
+  guard (@has_type %container, @PyTuple_Type) else text
   return (load.ptr (@tuple_place %container, %index else other))
+text:
+  return (@ascii_character %container, %index else other)
 other cold:
   return (@pyl_peek_element %container, %index else fail)
 }

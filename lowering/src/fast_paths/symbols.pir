@@ -15,6 +15,7 @@ extern @PyMethodDescr_Type
 extern @PyTuple_Type
 extern @PyUnicode_Type
 
+hidden @pyl_characters
 hidden @pyl_compiled_vectorcall
 hidden @pyl_free_floats
 hidden @pyl_free_ints

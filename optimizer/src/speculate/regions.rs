@@ -185,7 +185,11 @@ impl Run {
                 let replaces = is_object(0) && !context.body.is_initializer() && is_plain_attribute();
                 (shape(2) == Some(Number) && replaces, (Object, Ends))
             }
-            SetItem => (is_object(0) && is_indexed(), (Object, Ends)),
+            SetItem => {
+                // A temporary from before the run is released after it, too late for the value to outlast it.
+                let is_in_order = shape(0).is_some() || !context.survey.module.releases_stored_value_last;
+                (is_object(0) && is_indexed() && is_in_order, (Object, Ends))
+            }
             _ => return None,
         };
         fits.then_some(admission)

@@ -194,6 +194,18 @@ PYL_INLINE void pyl_frame_unlink(PyThreadState *thread, PylFrame *frame) {
 PYL_OUTLINE PyFrameObject *pyl_frame_object(PyThreadState *thread, PylFrame *frame) {
     if (frame->frame_obj)
         return (PyFrameObject *)Py_NewRef(frame->frame_obj);
+#if PYL_RECYCLES && PYL_SINCE_313
+    Py_ssize_t words = pyl_code_of(frame)->co_nlocalsplus + pyl_code_of(frame)->co_stacksize;
+    PyFrameObject *reused =
+        (PyFrameObject *)pyl_reuse_untracked(&PyFrame_Type, sizeof(PyGC_Head), pyl_frame_object_size(words));
+    if (reused) {
+        ((PyGC_Head *)reused)[-1] = (PyGC_Head){0};
+        memset(&reused->f_back, 0, offsetof(PyFrameObject, _f_frame_data) - offsetof(PyFrameObject, f_back));
+        reused->f_frame = frame;
+        reused->f_trace_lines = 1;
+        return (PyFrameObject *)Py_NewRef(frame->frame_obj = reused);
+    }
+#endif
     PylFrame *current = PYL_CURRENT_FRAME(thread);
     PYL_CURRENT_FRAME(thread) = frame;
     PyFrameObject *object = PyThreadState_GetFrame(thread);
@@ -205,10 +217,23 @@ PYL_API void pyl_traceback(PyThreadState *thread, PylFrame *frame) {
     if (PYL_UNLIKELY(!PYL_IS_RAISING(thread)))
         PyErr_SetString(PyExc_SystemError, "error return without exception set");
     PyFrameObject *object = pyl_frame_object(thread, frame);
-    if (object) {
-        PyTraceBack_Here(object);
-        Py_DECREF(object);
+    if (!object)
+        return;
+#if PYL_RECYCLES && PYL_SINCE_313
+    PyBaseExceptionObject *exception = (PyBaseExceptionObject *)thread->current_exception;
+    PyTracebackObject *entry = !exception->traceback || PyTraceBack_Check(exception->traceback)
+                                   ? (PyTracebackObject *)pyl_reuse(&PyTraceBack_Type, sizeof(PyGC_Head), sizeof *entry)
+                                   : NULL;
+    if (entry) {
+        int offset = (int)((char *)frame->PYL_FRAME_POSITION - (char *)pyl_instructions(pyl_code_of(frame)));
+        /* The line is worked out when someone asks for it. */
+        *entry = (PyTracebackObject){entry->ob_base, (PyTracebackObject *)exception->traceback, object, offset, -1};
+        exception->traceback = (PyObject *)entry;
+        return;
     }
+#endif
+    PyTraceBack_Here(object);
+    Py_DECREF(object);
 }
 
 PYL_API void pyl_frame_pop(PyThreadState *thread, PylFrame *frame) {

@@ -90,6 +90,18 @@ PYL_COLD int pyl_thread_layout_holds(PyThreadState *thread) {
                        frame->f_builtins == PyEval_GetBuiltins());
 }
 
+/* Gives NULL if the interpreter's fields have moved, which costs only time. */
+PYL_COLD PyThreadState **pyl_find_gil_holder(PyThreadState *thread) {
+#if PYL_SINCE_312
+    PyInterpreterState *main = PyInterpreterState_Main();
+    PyThreadState **holder = (PyThreadState **)&main->_gil.last_holder;
+    if (main->ceval.gil == &main->_gil && thread->interp->ceval.gil == &main->_gil && *holder == thread)
+        return holder;
+#endif
+    (void)thread;
+    return NULL;
+}
+
 PYL_COLD int pyl_small_int_is_at(PyLongObject *zero, long value) {
     PyObject *number = PyLong_FromLong(value);
     int holds = number == (PyObject *)(zero + value);
@@ -107,7 +119,10 @@ PYL_COLD int pyl_keeps_pair(PyTypeObject *type, PyObject *first, PyObject *secon
 
 PYL_COLD int pyl_layouts_hold(PyThreadState *thread) {
     const size_t variables = offsetof(PylFrame, localsplus);
-    return Py_Version >> 16 == PY_VERSION_HEX >> 16 && PyFunction_Type.tp_basicsize == sizeof(PyFunctionObject) &&
+    const PyASCIIObject text = {.state = {.compact = 1, .ascii = 1}};
+    return Py_Version >> 16 == PY_VERSION_HEX >> 16 &&
+           ((const uint8_t *)&text)[PYL_ASCII_STATE_AT] == PYL_COMPACT_ASCII &&
+           PyFunction_Type.tp_basicsize == sizeof(PyFunctionObject) &&
            PyCode_Type.tp_basicsize == offsetof(PyCodeObject, co_code_adaptive) &&
            (size_t)PyFrame_Type.tp_basicsize == offsetof(PyFrameObject, _f_frame_data) + variables &&
            (size_t)PyGen_Type.tp_basicsize == offsetof(PyGenObject, gi_iframe) + variables &&

@@ -25,10 +25,38 @@ PYL_OUTLINE Py_hash_t pyl_delegated_hash(PyObject *key) {
     return part && pyl_is_ready_string(part) ? PyObject_Hash(part) : -1;
 }
 
+/* The hash of what holds no other keys, where no unknown code is needed to find it, or else -1. */
+PYL_INLINE Py_hash_t pyl_atom_hash(PyObject *key) {
+    Py_hash_t hash = pyl_ready_hash(key);
+    if (hash != -1)
+        return hash;
+    int is_builtin = pyl_is_ready_string(key) || PyBytes_CheckExact(key) || PyLong_CheckExact(key) || key == Py_None;
+    return is_builtin ? Py_TYPE(key)->tp_hash(key) : pyl_delegated_hash(key);
+}
+
+/* CPython's hash of a tuple is a round of xxHash for each item. */
+PYL_OUTLINE Py_hash_t pyl_tuple_hash(PyObject *tuple) {
+    const uint64_t first_prime = 11400714785074694791u, second_prime = 14029467366897019727u;
+    const uint64_t fifth_prime = 2870177450012600261u, length_mask = fifth_prime ^ 3527539;
+    uint64_t total = fifth_prime;
+    for (Py_ssize_t i = 0; i < Py_SIZE(tuple); i++) {
+        Py_hash_t hash = pyl_atom_hash(PyTuple_GET_ITEM(tuple, i));
+        if (hash == -1)
+            return -1;
+        total += (uint64_t)hash * second_prime;
+        total = (total << 31 | total >> 33) * first_prime;
+    }
+    return (Py_hash_t)(total + ((uint64_t)Py_SIZE(tuple) ^ length_mask));
+}
+
+PYL_OUTLINE Py_hash_t pyl_rarer_hash(PyObject *key) {
+    return PyTuple_CheckExact(key) ? pyl_tuple_hash(key) : pyl_atom_hash(key);
+}
+
 /* The hash, where no unknown code is needed to find it, or else -1. */
 PYL_INLINE Py_hash_t pyl_plain_hash(PyObject *key) {
     Py_hash_t hash = pyl_ready_hash(key);
-    return hash != -1 ? hash : pyl_is_ready_string(key) ? PyObject_Hash(key) : pyl_delegated_hash(key);
+    return hash != -1 ? hash : pyl_rarer_hash(key);
 }
 
 /* Whether the key that has the hash of an exact str is equal to it, if that can be told with no call. */
@@ -152,8 +180,12 @@ PYL_INLINE void pyl_add_entry(PyDictObject *dict, size_t place, PyObject *key, P
 
 /* Tells whether it has stored the value, which it then steals. */
 PYL_OUTLINE int pyl_store_in_dict(PyDictObject *dict, PyObject *key, PyObject *value) {
-    Py_hash_t hash =
-        pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(key)) | PyType_IS_GC(Py_TYPE(value))) ? pyl_plain_hash(key) : -1;
+    Py_hash_t hash = pyl_is_quiet_dict(dict, 0) ? pyl_plain_hash(key) : -1;
+    if (PYL_RECYCLES && hash != -1 && !dict->ma_values && !pyl_is_quiet_dict(dict, 1) &&
+        (pyl_may_be_in_cycle(key) || pyl_may_be_in_cycle(value)))
+        pyl_track((PyObject *)dict);
+    if (!PYL_RECYCLES && !pyl_is_quiet_dict(dict, PyType_IS_GC(Py_TYPE(key)) | PyType_IS_GC(Py_TYPE(value))))
+        return 0;
     if (dict->ma_keys == pyl.empty_table && hash != -1 && pyl_start_table(dict, PyUnicode_CheckExact(key))) {
         pyl_count_change(dict);
         pyl_add_entry(dict, (size_t)hash % (1 << PYL_SMALLEST_TABLE), key, hash, value);
@@ -282,6 +314,8 @@ PYL_OUTLINE int pyl_dict_has(PyObject *dict, PyObject *key) {
 PYL_OUTLINE int pyl_search_container(PyObject *item, PyObject *container) {
     if (pyl_is_ready_string(container))
         return pyl_find_in_text(container, item);
+    if (PyBytes_CheckExact(container) && PyBytes_CheckExact(item) && Py_SIZE(item) == 1)
+        return pyl_has_byte(PyBytes_AS_STRING(container), Py_SIZE(container), *PyBytes_AS_STRING(item));
     if (pyl_is_plain_sequence(container))
         return pyl_find_in_sequence(item, PySequence_Fast_ITEMS(container), Py_SIZE(container));
     if (PyDict_CheckExact(container))

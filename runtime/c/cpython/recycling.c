@@ -453,6 +453,65 @@ PYL_INLINE int pyl_recycle_method(PyMethodObject *method) {
     return 1;
 }
 
+/* Of a frame object that has room for so many variables and temporaries. */
+PYL_INLINE size_t pyl_frame_object_size(Py_ssize_t words) {
+    return (size_t)PyFrame_Type.tp_basicsize + (size_t)words * sizeof(PyObject *);
+}
+
+/* Only one that has outlived its call, as that of a traceback has. */
+PYL_INLINE int pyl_recycle_frame(PyFrameObject *object) {
+#if PYL_RECYCLES && PYL_SINCE_313
+    PylFrame *frame = object->f_frame;
+    if (frame != (PylFrame *)object->_f_frame_data || frame->owner != FRAME_OWNED_BY_FRAME_OBJECT)
+        return 0;
+    size_t size = pyl_frame_object_size(pyl_code_of(frame)->co_nlocalsplus + pyl_code_of(frame)->co_stacksize);
+    pyl_untrack((PyObject *)object);
+    Py_DECREF(frame->f_executable);
+    pyl_discard_unless_null(frame->f_funcobj);
+    pyl_discard_unless_null(frame->f_locals);
+    PyObject **variables = frame->localsplus;
+    for (int i = 0; i < frame->stacktop; i++)
+        pyl_discard_unless_null(variables[i]);
+    pyl_discard_unless_null((PyObject *)object->f_back);
+    Py_XDECREF(object->f_trace);
+    Py_XDECREF(object->f_extra_locals);
+    Py_XDECREF(object->f_locals_cache);
+    pyl_free_block((PyGC_Head *)object - 1, sizeof(PyGC_Head) + size);
+    return 1;
+#else
+    (void)object;
+    return 0;
+#endif
+}
+
+PYL_INLINE int pyl_recycle_traceback(PyTracebackObject *entry) {
+    pyl_untrack((PyObject *)entry);
+    pyl_discard_unless_null((PyObject *)entry->tb_next);
+    pyl_discard_unless_null((PyObject *)entry->tb_frame);
+    pyl_free_block((PyGC_Head *)entry - 1, sizeof(PyGC_Head) + sizeof *entry);
+    return 1;
+}
+
+/* For a builtin class that adds no fields to those of `BaseException`. */
+PYL_INLINE int pyl_recycle_exception(PyBaseExceptionObject *exception) {
+    pyl_untrack((PyObject *)exception);
+    pyl_discard_unless_null(exception->dict);
+    pyl_discard_unless_null(exception->args);
+    pyl_discard_unless_null(exception->notes);
+    pyl_discard_unless_null(exception->traceback);
+    pyl_discard_unless_null(exception->cause);
+    pyl_discard_unless_null(exception->context);
+    pyl_free_block((PyGC_Head *)exception - 1, sizeof(PyGC_Head) + sizeof *exception);
+    return 1;
+}
+
+PYL_INLINE int pyl_is_plain_exception_type(PyTypeObject *type) {
+    PyTypeObject *base = (PyTypeObject *)PyExc_BaseException;
+    return type->tp_dealloc == base->tp_dealloc && type->tp_basicsize == sizeof(PyBaseExceptionObject) &&
+           type->tp_new == base->tp_new && type->tp_init == base->tp_init && type->tp_free == PyObject_GC_Del &&
+           !(type->tp_flags & Py_TPFLAGS_HEAPTYPE);
+}
+
 /* Whether it is a class of Python's, whose members are its `__slots__`. Those lie just after its base's fields. */
 PYL_INLINE int pyl_is_plain_class(PyTypeObject *type) {
     return type->tp_dealloc == pyl.class_dealloc && (!Py_SIZE(type) || ((PyHeapTypeObject *)type)->ht_slots);
@@ -521,6 +580,9 @@ PYL_DEALLOCATOR(cell, PyObject)
 PYL_DEALLOCATOR(function, PyFunctionObject)
 PYL_DEALLOCATOR(builtin, PyCFunctionObject)
 PYL_DEALLOCATOR(method, PyMethodObject)
+PYL_DEALLOCATOR(frame, PyFrameObject)
+PYL_DEALLOCATOR(traceback, PyTracebackObject)
+PYL_DEALLOCATOR(exception, PyBaseExceptionObject)
 
 PYL_API void pyl_dealloc(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
@@ -552,6 +614,12 @@ PYL_API void pyl_dealloc(PyObject *object) {
             return pyl_dealloc_builtin(object);
         if (type == &PySet_Type || type == &PyFrozenSet_Type)
             return pyl_dealloc_set(object);
+        if (type == &PyFrame_Type)
+            return pyl_dealloc_frame(object);
+        if (type == &PyTraceBack_Type)
+            return pyl_dealloc_traceback(object);
+        if (type->tp_flags & Py_TPFLAGS_BASE_EXC_SUBCLASS && pyl_is_plain_exception_type(type))
+            return pyl_dealloc_exception(object);
     }
     /* From 3.14 `_Py_Dealloc` is also what defers the freeing of deeply nested objects. */
     (PYL_RECYCLES ? type->tp_dealloc : _Py_Dealloc)(object);

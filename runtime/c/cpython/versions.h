@@ -10,30 +10,70 @@
 
 /* References. */
 
-/* These versions raise half of the count and lower all of it, and a load that is wider than the last store stalls. */
+/* These versions raise half of the count and lower all of it, and a load that is wider than the last store stalls.
+ * So the runtime loads half and stores all. */
 #if PYL_SINCE_312 && !PYL_SINCE_314 && !PYL_COUNTS_REFERENCES
+PYL_INLINE int32_t pyl_low_count(PyObject *object) {
+    /* It is volatile, or compilers would load the whole word after all. */
+    return *(volatile int32_t *)&object->ob_refcnt_split[PY_BIG_ENDIAN];
+}
+
 PYL_INLINE PyObject *pyl_new_reference(PyObject *object) {
-    int32_t count = (int32_t)object->ob_refcnt;
+    int32_t count = pyl_low_count(object);
     if (count >= 0)
         object->ob_refcnt = (uint32_t)count + 1;
     return object;
 }
 
+PYL_INLINE PyObject *pyl_new_reference_unless_null(PyObject *object) {
+    return object ? pyl_new_reference(object) : NULL;
+}
+
+PYL_INLINE void pyl_drop_reference(PyObject *object) {
+    int32_t count = pyl_low_count(object);
+    if (count >= 0 && (object->ob_refcnt = (uint32_t)count - 1) == 0)
+        _Py_Dealloc(object);
+}
+
+PYL_INLINE void pyl_drop_reference_unless_null(PyObject *object) {
+    if (object)
+        pyl_drop_reference(object);
+}
+
+#undef Py_REFCNT
 #undef Py_INCREF
+#undef Py_XINCREF
 #undef Py_NewRef
-#define Py_INCREF(object) ((void)pyl_new_reference((PyObject *)(object)))
+#undef Py_XNewRef
+#undef Py_DECREF
+#undef Py_XDECREF
+#define Py_REFCNT(object) ((Py_ssize_t)(uint32_t)pyl_low_count((PyObject *)(object)))
 #define Py_NewRef(object) pyl_new_reference((PyObject *)(object))
+#define Py_XNewRef(object) pyl_new_reference_unless_null((PyObject *)(object))
+#define Py_INCREF(object) ((void)Py_NewRef(object))
+#define Py_XINCREF(object) ((void)Py_XNewRef(object))
+#define Py_DECREF(object) pyl_drop_reference((PyObject *)(object))
+#define Py_XDECREF(object) pyl_drop_reference_unless_null((PyObject *)(object))
 #endif
 
 /* Threads. */
 
 #if PYL_SINCE_313
 #define PYL_CURRENT_FRAME(thread) ((thread)->current_frame)
-#define pyl_current_thread PyThreadState_GetUnchecked
+#define pyl_attached_thread PyThreadState_GetUnchecked
 #else
 #define PYL_CURRENT_FRAME(thread) ((thread)->cframe->current_frame)
-#define pyl_current_thread _PyThreadState_UncheckedGet
+#define pyl_attached_thread _PyThreadState_UncheckedGet
 #endif
+
+/* Where the GIL notes who took it, or NULL. On 3.11 a thread can swap its state and keep the GIL. */
+static PyThreadState **pyl_gil_holder;
+
+/* Only for code that holds the GIL. This saves a call, and a read of thread-local storage. */
+PYL_INLINE PyThreadState *pyl_current_thread(void) {
+    return PYL_SINCE_312 && PYL_LIKELY(pyl_gil_holder) ? __atomic_load_n(pyl_gil_holder, __ATOMIC_RELAXED)
+                                                       : pyl_attached_thread();
+}
 
 #if PYL_SINCE_312
 #define PYL_DEPTH_LEFT(thread) ((thread)->py_recursion_remaining)

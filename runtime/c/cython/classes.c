@@ -226,8 +226,8 @@ static void pyl_c_class_abandon(PylClass *record, PyObject *self) {
 PYL_INLINE int pyl_c_class_prepare(PylClass *record, PyObject *self) {
     if (record->table_offset)
         PYL_C_AT(self, record->table_offset) = (PyObject *)record->table;
-    for (Py_ssize_t i = 0; i < record->object_count; i++)
-        PYL_C_AT(self, record->object_offsets[i]) = Py_NewRef(Py_None);
+    for (Py_ssize_t *offset = record->object_offsets, *end = offset + record->object_count; offset < end; offset++)
+        PYL_C_AT(self, *offset) = PYL_SINCE_312 && !PYL_COUNTS_REFERENCES ? Py_None : Py_NewRef(Py_None);
     if (record->construct_members && pyl_c_class_construct(record, self) < 0)
         return -1;
     if (record->dict_offset) {
@@ -317,8 +317,10 @@ PYL_INLINE void pyl_c_class_empty(PylClass *record, PyObject *self) {
     if (record->destroy_members ? !pyl_c_class_was_hollow(record, self) : record->finalize != NULL) {
         PyThreadState *thread = pyl_current_thread();
         PyObject *exception = pyl_take_exception(thread);
-        /* A base's `__cinit__` may have failed before these were set. */
-        for (Py_ssize_t i = 0; i < record->object_count && !(record->options & PYL_CLASS_CLEARS_TO_NULL); i++)
+        /* A base's `__cinit__` may have failed before any of these was set. */
+        int is_unset = record->object_count && !PYL_C_AT(self, record->object_offsets[0]) &&
+                       !(record->options & PYL_CLASS_CLEARS_TO_NULL);
+        for (Py_ssize_t i = 0; is_unset && i < record->object_count; i++)
             pyl_c_filled_place(&PYL_C_AT(self, record->object_offsets[i]));
         Py_SET_REFCNT(self, 1);
         if (record->finalize)
@@ -328,13 +330,16 @@ PYL_INLINE void pyl_c_class_empty(PylClass *record, PyObject *self) {
         Py_SET_REFCNT(self, Py_REFCNT(self) - 1);
         pyl_put_exception(thread, exception);
     }
-    for (Py_ssize_t i = 0; i < record->object_count; i++)
-        Py_CLEAR(PYL_C_AT(self, record->object_offsets[i]));
+    for (Py_ssize_t *offset = record->object_offsets, *end = offset + record->object_count; offset < end; offset++) {
+        PyObject *member = PYL_C_AT(self, *offset);
+        PYL_C_AT(self, *offset) = NULL;
+        pyl_discard_unless_null(member);
+    }
     for (Py_ssize_t i = 0; i < record->slice_count; i++)
         pyl_c_slice_clear((PylSlice *)((char *)self + record->object_offsets[record->object_count + i]));
 }
 
-static void pyl_c_class_free(PylClass *record, PyObject *self) {
+static inline void pyl_c_class_free(PylClass *record, PyObject *self) {
     PyTypeObject *type = Py_TYPE(self), *base = record->is_rooted ? &PyBaseObject_Type : record->base;
     for (PylClass *part = record; part; part = part->is_rooted ? part->parent : NULL)
         pyl_c_class_empty(part, self);

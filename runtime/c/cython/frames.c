@@ -23,9 +23,6 @@ PYL_COLD int pyl_c_name_builtins(PylFrame *frame) {
 
 PYL_API int pyl_c_module_begin(PylModule *module, const char *encoding) {
     PylFrame *frame = PYL_CURRENT_FRAME(pyl_current_thread());
-    PyASCIIObject sample = {.state = {.compact = 1, .ascii = 1}};
-    if (*((unsigned char *)&sample + PYL_ASCII_STATE_AT) != PYL_COMPACT_ASCII)
-        return PyErr_SetString(PyExc_ImportError, "this Python lays strings out in an unknown way"), -1;
     if (pyl_c_name_builtins(frame) < 0)
         return -1;
     if (module->has_ended)
@@ -65,7 +62,7 @@ PYL_API void pyl_c_gil_leave(int state) {
 /* A `nogil` function may be called with the GIL or without. */
 PYL_API void *pyl_c_gil_suspend(void) {
     PyThreadState *thread = PyGILState_GetThisThreadState();
-    return thread && thread == pyl_current_thread() ? PyEval_SaveThread() : NULL;
+    return thread && thread == pyl_attached_thread() ? PyEval_SaveThread() : NULL;
 }
 
 PYL_API void pyl_c_gil_resume(void *state) {

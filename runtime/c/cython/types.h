@@ -9,11 +9,6 @@
 #ifndef PYL_CYTHON_TYPES_H
 #define PYL_CYTHON_TYPES_H
 
-/* Where a str's characters and its bits of state lie, and the two of those that say that it is compact and ASCII. */
-#define PYL_ASCII_SIZE sizeof(PyASCIIObject)
-#define PYL_ASCII_STATE_AT offsetof(PyASCIIObject, state)
-#define PYL_COMPACT_ASCII 0x60
-
 #define PYL_MOST_AXES 8
 
 typedef struct {

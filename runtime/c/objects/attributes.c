@@ -109,6 +109,16 @@ PYL_INLINE int pyl_is_unshadowed(PylLookup *lookup, PyObject *object, int8_t gua
     return has_no_dict && lookup->key_count == *lookup->shared_count;
 }
 
+/* What generated code does inline for a value in the instance itself: where that is, or else NULL. */
+PYL_INLINE PyObject **pyl_guarded_place(PylLookup *lookup, PyObject *object) {
+    if (PYL_SINCE_313 ? !((char *)object)[PYL_GUARD_ORIGIN + lookup->guard] : !lookup->guard)
+        return NULL;
+    if (PYL_SINCE_313 || lookup->read == PYL_ACCESS_SLOT)
+        return pyl_word_at(object, lookup->offset);
+    PyDictValues *values = pyl_instance_values(object);
+    return values ? &values->values[0] + lookup->offset : NULL;
+}
+
 PYL_OUTLINE PyObject *pyl_peek_attr_slowly(PyObject *object, PylAttribute *attribute) {
     return pyl_read_plainly(pyl_current_lookup(Py_TYPE(object), attribute), object, attribute);
 }
@@ -117,6 +127,9 @@ PYL_API PyObject *pyl_peek_attr(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
     if (!lookup)
         return pyl_peek_attr_slowly(object, attribute);
+    PyObject **place = pyl_guarded_place(lookup, object);
+    if (PYL_LIKELY(place && *place))
+        return *place;
     PyObject *value = pyl_glance_at_member(lookup, object, attribute);
     if (value || lookup->read == PYL_ACCESS_PROPERTY)
         return value;
@@ -148,6 +161,9 @@ PYL_OUTLINE PyObject *pyl_bind_found(PyObject *found, PyObject *object, PyTypeOb
                                : NULL;
     if (bound)
         return bound;
+    PyObject *method = pyl_special_function(Py_TYPE(found), PYL_SPECIAL(__get__));
+    if (method)
+        return pyl_call_special(pyl_current_thread(), method, found, object ? object : Py_None, (PyObject *)owner);
     Py_INCREF(found);
     Py_XINCREF(object);
     Py_INCREF(owner);
@@ -266,8 +282,13 @@ PYL_OUTLINE PyObject *pyl_get_attr_slowly(PyObject *object, PylAttribute *attrib
             return pyl_get_missing(object, attribute->name);
     } else if (lookup->read == PYL_ACCESS_CLASS) {
         return pyl_get_from_class(object, attribute);
-    } else if (lookup->read == PYL_ACCESS_DESCRIPTOR) {
-        return pyl_bind_found(lookup->found, object, Py_TYPE(object));
+    } else if (lookup->read == PYL_ACCESS_DESCRIPTOR ||
+               (lookup->read == PYL_ACCESS_CHECKED && Py_TYPE(lookup->found)->tp_descr_get)) {
+        Py_INCREF(object);
+        if (!(value = pyl_bind_found(lookup->found, object, Py_TYPE(object))))
+            pyl_name_missing_attribute(pyl_current_thread(), object, attribute->name);
+        Py_DECREF(object);
+        return value;
     } else if ((value = pyl_read_plainly(lookup, object, attribute))) {
         return Py_NewRef(value);
     }
@@ -278,6 +299,9 @@ PYL_API PyObject *pyl_get_attr(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
     if (!lookup)
         return pyl_get_attr_slowly(object, attribute);
+    PyObject **place = pyl_guarded_place(lookup, object);
+    if (PYL_LIKELY(place && *place))
+        return Py_NewRef(*place);
     PyObject *value = pyl_glance_at_member(lookup, object, attribute);
     if (value)
         return Py_NewRef(value);

@@ -8,10 +8,8 @@ PYL_INLINE int pyl_find_parameter(PyCodeObject *code, PyObject *keyword) {
             return i;
     }
     for (int i = code->co_posonlyargcount; !PyUnicode_CHECK_INTERNED(keyword) && i < end; i++) {
-        Py_ssize_t length = PyUnicode_GET_LENGTH(names[i]);
-        if (pyl_is_ready_string(keyword) && PyUnicode_GET_LENGTH(keyword) != length)
-            continue;
-        if (PyUnicode_Compare(names[i], keyword) == 0)
+        int is_same = pyl_is_ready_string(keyword) ? pyl_match_short_texts(names[i], keyword) : -1;
+        if (is_same < 0 ? PyUnicode_Compare(names[i], keyword) == 0 : is_same)
             return i;
     }
     return -1;
@@ -39,6 +37,35 @@ PYL_INLINE PyObject *pyl_gather_options(PyObject **keywords, PyObject **values, 
     return options;
 }
 
+/* A new tuple of the items, which it only borrows. */
+PYL_OUTLINE PyObject *pyl_tuple_of(PyObject *const *items, Py_ssize_t count) {
+    if (!count)
+        return Py_NewRef(pyl.empty_tuple);
+    PyObject *tuple = pyl_new_tuple(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++)
+        PyTuple_SET_ITEM(tuple, i, Py_NewRef(items[i]));
+    return tuple;
+}
+
+/* Puts each keyword argument in the empty place of its parameter, or else among the options for `**kwargs`. Gives the
+ * number of those, or -1 for a call that is wrong or unusual. It takes no references. */
+PYL_INLINE Py_ssize_t pyl_place_keywords(PyCodeObject *code, PyObject *names, PyObject *const *items, PyObject **bound,
+                                         PyObject **keywords, PyObject **values) {
+    Py_ssize_t option_count = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *keyword = PyTuple_GET_ITEM(names, i);
+        if (!PyUnicode_CheckExact(keyword))
+            return -1;
+        int parameter = pyl_find_parameter(code, keyword);
+        if (parameter < 0 ? !(code->co_flags & CO_VARKEYWORDS) : bound[parameter] != NULL)
+            return -1;
+        if (parameter < 0)
+            keywords[option_count] = keyword;
+        *(parameter < 0 ? &values[option_count++] : &bound[parameter]) = items[i];
+    }
+    return option_count;
+}
+
 /* Makes `*args` and `**kwargs`, as far as the code has them, and moves their arguments there unless it fails. */
 PYL_OUTLINE int pyl_bind_surplus(PyCodeObject *code, PyObject *const *items, Py_ssize_t count, PyObject **keywords,
                                  PyObject **values, Py_ssize_t option_count, PyObject **bound) {
@@ -46,7 +73,8 @@ PYL_OUTLINE int pyl_bind_surplus(PyCodeObject *code, PyObject *const *items, Py_
     int collects = !PYL_SINCE_312 && PyGC_Disable();
     int takes_options = code->co_flags & CO_VARKEYWORDS, takes_rest = code->co_flags & CO_VARARGS;
     PyObject *options = takes_options ? pyl_gather_options(keywords, values, option_count) : NULL;
-    PyObject *rest = takes_rest && (options || !takes_options) ? pyl_new_tuple(count) : NULL;
+    PyObject *rest =
+        takes_rest && (options || !takes_options) ? (count ? pyl_new_tuple(count) : Py_NewRef(pyl.empty_tuple)) : NULL;
     if (collects)
         PyGC_Enable();
     if ((takes_options && !options) || (takes_rest && !rest)) {
@@ -76,17 +104,8 @@ PYL_INLINE int pyl_bind_inline(PyObject *callable, PyCodeObject *code, PyObject 
     pyl_move_items(bound, items, given);
     pyl_clear_words(bound + given, (size_t)(named_count - given));
     PyObject *keywords[keyword_count + 1], *values[keyword_count + 1];
-    for (Py_ssize_t i = 0; i < keyword_count; i++) {
-        PyObject *keyword = PyTuple_GET_ITEM(names, i);
-        if (!PyUnicode_CheckExact(keyword))
-            return 0;
-        int parameter = pyl_find_parameter(code, keyword);
-        if (parameter < 0 ? !(flags & CO_VARKEYWORDS) : bound[parameter] != NULL)
-            return 0;
-        if (parameter < 0)
-            keywords[option_count] = keyword;
-        *(parameter < 0 ? &values[option_count++] : &bound[parameter]) = items[count + i];
-    }
+    if (names && (option_count = pyl_place_keywords(code, names, items + count, bound, keywords, values)) < 0)
+        return 0;
     PyObject *defaults = function->func_defaults;
     Py_ssize_t first_default = positional_count - (defaults ? PyTuple_GET_SIZE(defaults) : 0);
     for (int i = given; i < first_default; i++) {

@@ -5,6 +5,7 @@
 PYL_DEFINE PylFreeList pyl_free_floats = {NULL, PYL_FREE_LIST_ROOM};
 PYL_DEFINE PylFreeList pyl_free_ints = {NULL, PYL_FREE_LIST_ROOM};
 static PylFreeList pyl_free_wide_ints = {NULL, PYL_FREE_LIST_ROOM};
+PYL_DEFINE PyObject *pyl_characters[128] = {0};
 PYL_DEFINE PyLongObject *pyl_zero = NULL;
 PYL_DEFINE vectorcallfunc pyl_compiled_vectorcall = NULL;
 
@@ -37,7 +38,7 @@ PYL_INLINE void pyl_discard(PyObject *object) {
     Py_DECREF(object);
 #else
 #if PYL_SINCE_312 && !PYL_SINCE_314
-    int32_t count = (int32_t)object->ob_refcnt;
+    int32_t count = pyl_low_count(object);
     if (count >= 0 && (object->ob_refcnt = (uint32_t)count - 1) == 0)
         pyl_dealloc(object);
 #else
@@ -53,11 +54,9 @@ PYL_INLINE void pyl_discard(PyObject *object) {
 
 /* Gives up a reference without freeing the object, which has another or is about to get one. */
 PYL_INLINE void pyl_hand_over(PyObject *object) {
-#if PYL_SINCE_312
-    if (_Py_IsImmortal(object))
+    if (PYL_SINCE_312 && (int32_t)Py_REFCNT(object) < 0)
         return;
-#endif
-    object->ob_refcnt--;
+    object->ob_refcnt = Py_REFCNT(object) - 1;
 #if PYL_COUNTS_REFERENCES && PYL_SINCE_312
     _Py_DECREF_DecRefTotal();
 #elif PYL_COUNTS_REFERENCES

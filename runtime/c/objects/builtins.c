@@ -14,6 +14,32 @@ PYL_INLINE int pyl_pull(PyThreadState *thread, PyObject *generator, PyObject **i
     return status;
 }
 
+PYL_OUTLINE PyObject *pyl_list_of_generator(PyThreadState *thread, PyObject *generator) {
+    PyObject *list = pyl_new_list(0), *item;
+    int status = list ? 0 : -1;
+    while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
+        if (status > 0)
+            status = pyl_list_append(list, item);
+    }
+    if (status < 0)
+        Py_CLEAR(list);
+    return list;
+}
+
+PYL_SHORTCUT(pyl_shortcut_join) {
+    int is_generator = count == 1 && Py_IS_TYPE(arguments[0], pyl.generator_type);
+    if (!is_generator && (count != 1 || !pyl_is_plain_sequence(arguments[0])))
+        return PYL_DECLINED;
+    PyObject *parts = is_generator ? pyl_list_of_generator(thread, arguments[0]) : Py_NewRef(arguments[0]);
+    if (!parts)
+        return NULL;
+    PyObject *text = pyl_join_ascii(self, PySequence_Fast_ITEMS(parts), Py_SIZE(parts));
+    if (text == PYL_DECLINED)
+        text = PyUnicode_Join(self, parts);
+    pyl_discard(parts);
+    return text;
+}
+
 /* `any`, which stops at a true item, or `all`. */
 PYL_OUTLINE PyObject *pyl_seek_truth(PyThreadState *thread, PyObject **arguments, Py_ssize_t count, int wanted) {
     if (count != 1 || !Py_IS_TYPE(arguments[0], pyl.generator_type))
@@ -58,8 +84,7 @@ PYL_SHORTCUT(pyl_shortcut_hash) {
 }
 
 PYL_SHORTCUT(pyl_shortcut_repr) {
-    int64_t whole;
-    return count == 1 && pyl_read_int(arguments[0], &whole) ? pyl_decimal_string(whole) : PYL_DECLINED;
+    return count == 1 ? pyl_repr(arguments[0]) : PYL_DECLINED;
 }
 
 PYL_SHORTCUT(pyl_shortcut_getattr) {
@@ -78,9 +103,15 @@ PYL_SHORTCUT(pyl_shortcut_setattr) {
 }
 
 PYL_SHORTCUT(pyl_shortcut_next) {
-    if ((count != 1 && count != 2) || !Py_IS_TYPE(arguments[0], pyl.generator_type))
+    if (count != 1 && count != 2)
         return PYL_DECLINED;
-    PyObject *item;
+    PyObject *item, *method = pyl_special_function(Py_TYPE(arguments[0]), PYL_SPECIAL(__next__));
+    if (method) {
+        item = pyl_call_special(thread, method, arguments[0], NULL, NULL);
+        return !item && count == 2 && pyl_swallow(PyExc_StopIteration) ? Py_NewRef(arguments[1]) : item;
+    }
+    if (!Py_IS_TYPE(arguments[0], pyl.generator_type))
+        return PYL_DECLINED;
     PySendResult outcome = pyl_generator_send(thread, (PylGenerator *)arguments[0], Py_None, &item);
     if (outcome != PYGEN_RETURN || count == 1)
         return pyl_yield_or_stop(outcome, item);
@@ -123,13 +154,22 @@ PYL_SHORTCUT(pyl_shortcut_divmod) {
     return NULL;
 }
 
+/* Every native type's `__new__` has this one definition. It refuses a class whose first native base has another. */
 PYL_SHORTCUT(pyl_shortcut_new) {
-    PyTypeObject *type = count == 1 && PyType_Check(arguments[0]) ? (PyTypeObject *)arguments[0] : NULL;
-    int is_plain = PYL_SINCE_313 && self == (PyObject *)&PyBaseObject_Type && type && type->tp_new &&
-                   type->tp_dealloc == pyl.class_dealloc && type->tp_base == &PyBaseObject_Type &&
-                   !(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT) &&
-                   (type->tp_new == PyBaseObject_Type.tp_new || pyl_new_function(type));
-    return is_plain ? pyl_new_instance(type) : PYL_DECLINED;
+    PyTypeObject *owner = (PyTypeObject *)self;
+    PyTypeObject *type = count && PyType_Check(arguments[0]) ? (PyTypeObject *)arguments[0] : NULL, *base = type;
+    if (!type || !self || !PyType_Check(self) || !owner->tp_new)
+        return PYL_DECLINED;
+    while (base->tp_new != owner->tp_new && base->tp_new == pyl.class_new)
+        base = base->tp_base;
+    if (base->tp_new != owner->tp_new || owner->tp_new == pyl.class_new || !pyl_is_subtype(type, owner))
+        return PYL_DECLINED;
+    if (PYL_SINCE_313 && owner == &PyBaseObject_Type && count == 1 && type->tp_dealloc == pyl.class_dealloc &&
+        !(type->tp_flags & Py_TPFLAGS_IS_ABSTRACT))
+        return pyl_new_instance(type);
+    PyObject *rest = pyl_tuple_of(arguments + 1, count - 1), *instance = rest ? owner->tp_new(type, rest, NULL) : NULL;
+    pyl_discard_unless_null(rest);
+    return instance;
 }
 
 PYL_SHORTCUT(pyl_shortcut_get) {
@@ -153,6 +193,25 @@ PYL_SHORTCUT(pyl_shortcut_append) {
 
 PYL_SHORTCUT(pyl_shortcut_add) {
     return count != 1 ? PYL_DECLINED : pyl_add_to_set(self, arguments[0]) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* Only where the list has the room. */
+PYL_SHORTCUT(pyl_shortcut_extend) {
+    PyListObject *list = (PyListObject *)self;
+    if (count != 1 || !pyl_is_plain_sequence(arguments[0]) || arguments[0] == self)
+        return PYL_DECLINED;
+    Py_ssize_t added = Py_SIZE(arguments[0]), length = Py_SIZE(list) + added;
+    if (added && (length > list->allocated || length < list->allocated / 2))
+        return PYL_DECLINED;
+    if (added)
+        pyl_copy_items(list->ob_item + Py_SIZE(list), PySequence_Fast_ITEMS(arguments[0]), 1, added);
+    Py_SET_SIZE(list, length);
+    Py_RETURN_NONE;
+}
+
+/* Only for a key that is absent. */
+PYL_SHORTCUT(pyl_shortcut_pop_key) {
+    return count == 2 && pyl_dict_has(self, arguments[0]) == 0 ? Py_NewRef(arguments[1]) : PYL_DECLINED;
 }
 
 /* Only where CPython would leave the list's room as it is. */
@@ -210,125 +269,28 @@ PYL_COLD void pyl_add_shortcuts(void) {
     pyl_add_shortcut(PyCFunction_Check(made) ? ((PyCFunctionObject *)made)->m_ml : NULL, "__new__", pyl_shortcut_new);
     pyl_add_shortcut(PyDict_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PyDict_Type.tp_methods, "get", pyl_shortcut_get);
+    pyl_add_shortcut(PyDict_Type.tp_methods, "pop", pyl_shortcut_pop_key);
     pyl_add_shortcut(PyDict_Type.tp_methods, "setdefault", pyl_shortcut_setdefault);
     pyl_add_shortcut(PyList_Type.tp_methods, "append", pyl_shortcut_append);
+    pyl_add_shortcut(PyList_Type.tp_methods, "extend", pyl_shortcut_extend);
     pyl_add_shortcut(PyList_Type.tp_methods, "pop", pyl_shortcut_pop);
     pyl_add_shortcut(PySet_Type.tp_methods, "__contains__", pyl_shortcut_contains);
     pyl_add_shortcut(PySet_Type.tp_methods, "add", pyl_shortcut_add);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "endswith", pyl_shortcut_endswith);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "find", pyl_shortcut_find);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "format", pyl_shortcut_format);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "isalnum", pyl_shortcut_isalnum);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "isalpha", pyl_shortcut_isalpha);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "isdigit", pyl_shortcut_isdigit);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "join", pyl_shortcut_join);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "lower", pyl_shortcut_lower);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "lstrip", pyl_shortcut_lstrip);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "partition", pyl_shortcut_partition);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "replace", pyl_shortcut_replace);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "rstrip", pyl_shortcut_rstrip);
+    pyl_add_shortcut(PyUnicode_Type.tp_methods, "split", pyl_shortcut_split);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "startswith", pyl_shortcut_startswith);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "strip", pyl_shortcut_strip);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "translate", pyl_shortcut_translate);
     pyl_add_shortcut(PyUnicode_Type.tp_methods, "upper", pyl_shortcut_upper);
-}
-
-PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *generator) {
-    PyObject *set = pyl_new_set(), *item;
-    int status = set ? 0 : -1;
-    while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
-        if (status > 0)
-            status = pyl_set_add(set, item);
-    }
-    if (status < 0)
-        Py_CLEAR(set);
-    return set;
-}
-
-/* Hashing an item may change the list. */
-PYL_OUTLINE PyObject *pyl_set_of_list(PyObject *list) {
-    PyObject *set = pyl_new_set();
-    for (Py_ssize_t i = 0; set && i < Py_SIZE(list); i++) {
-        if (pyl_set_add(set, Py_NewRef(PyList_GET_ITEM(list, i))) < 0)
-            Py_CLEAR(set);
-    }
-    return set;
-}
-
-/* The items gather in a list only once they are too many for the stack. */
-PYL_OUTLINE PyObject *pyl_tuple_of_generator(PyThreadState *thread, PyObject *generator) {
-    PyObject *items[PYL_MOST_POOLED_ITEMS], *item;
-    Py_ssize_t count = 0;
-    int status = 1;
-    while (count < PYL_MOST_POOLED_ITEMS && (status = pyl_pull(thread, generator, &items[count])) > 0)
-        count++;
-    if (status == 0)
-        return pyl_make_tuple(items, count);
-    while (status < 0 && count > 0)
-        pyl_discard(items[--count]);
-    PyObject *list = status > 0 ? pyl_make_list(items, count) : NULL;
-    if (!list)
-        return NULL;
-    while ((status = pyl_pull(thread, generator, &item)) > 0 && (status = pyl_list_append(list, item)) == 0) {
-    }
-    PyObject *tuple = status < 0 ? NULL : PyList_AsTuple(list);
-    Py_DECREF(list);
-    return tuple;
-}
-
-/* Stands for an object whose `__int__` or `__str__` has answered oddly, so that CPython can judge the answer. */
-typedef struct {
-    PyObject ob_base;
-    PyObject *answer;
-} PylAnswer;
-
-static PyObject *pyl_answer_take(PyObject *holder) {
-    return Py_NewRef(((PylAnswer *)holder)->answer);
-}
-
-/* `int` or `str` of an instance whose class says how in Python. From 3.15 the errors name that class. */
-PYL_OUTLINE PyObject *pyl_convert_instance(PyThreadState *thread, PyTypeObject *type, PyObject *instance) {
-    static PyNumberMethods numbers = {.nb_int = pyl_answer_take};
-    static PyTypeObject holder_type = {.tp_as_number = &numbers, .tp_str = pyl_answer_take};
-    int is_int = type == &PyLong_Type;
-    PyObject *method = pyl_special_function(Py_TYPE(instance), is_int ? PYL_SPECIAL(__int__) : PYL_SPECIAL(__str__));
-    if (!method || PYL_SINCE_315)
-        return PYL_DECLINED;
-    PyObject *answer = pyl_call_special(thread, method, instance, NULL, NULL);
-    if (!answer || Py_IS_TYPE(answer, type))
-        return answer;
-    PylAnswer holder = {{.ob_refcnt = 1, .ob_type = &holder_type}, answer};
-    PyObject *result = (is_int ? PyNumber_Long : PyObject_Str)(&holder.ob_base);
-    Py_DECREF(answer);
-    return result;
-}
-
-/* The shortcut for a builtin type that is called with one argument. */
-static PyObject *pyl_convert_quickly(PyThreadState *thread, PyTypeObject *type, PyObject *argument) {
-    int64_t whole;
-    if (type == &PyType_Type)
-        return Py_NewRef(pyl_peek_seen_type(argument));
-    if (type == Py_TYPE(argument) && (type == &PyUnicode_Type || type == &PyLong_Type || type == &PyFloat_Type))
-        return Py_NewRef(argument);
-    if (type == &PyUnicode_Type && pyl_read_int(argument, &whole))
-        return pyl_decimal_string(whole);
-    if (type == &PyLong_Type && pyl_is_ready_string(argument))
-        return pyl_parse_digits(argument);
-    if (type == &PyUnicode_Type && PyLong_CheckExact(argument) &&
-        pyl_digit_count(argument) <= PYL_MOST_CONVERTED_DIGITS)
-        return pyl_long_decimal_string(argument);
-    if ((type == &PyUnicode_Type || type == &PyLong_Type) && Py_TYPE(argument)->tp_flags & Py_TPFLAGS_HEAPTYPE)
-        return pyl_convert_instance(thread, type, argument);
-    if (type == &PyBool_Type)
-        return pyl_truth_or_declined(pyl_plain_truth(argument));
-    if (type == &PyReversed_Type && PyList_CheckExact(argument) && pyl_reverse_definition)
-        return pyl_reverse_definition->ml_meth(argument, NULL);
-    if (type == &PyTuple_Type && Py_IS_TYPE(argument, pyl.generator_type))
-        return pyl_tuple_of_generator(thread, argument);
-    if (type == &PySet_Type && Py_IS_TYPE(argument, pyl.generator_type))
-        return pyl_set_of_generator(thread, argument);
-    if (type == &PySet_Type && PyList_CheckExact(argument))
-        return pyl_set_of_list(argument);
-    if (PYL_SINCE_312 && type == &PyTuple_Type && PyList_CheckExact(argument)) {
-        PyObject *tuple = pyl_new_tuple(Py_SIZE(argument));
-        if (tuple)
-            pyl_copy_items(((PyTupleObject *)tuple)->ob_item, ((PyListObject *)argument)->ob_item, 1, Py_SIZE(tuple));
-        return tuple;
-    }
-    return PYL_DECLINED;
 }

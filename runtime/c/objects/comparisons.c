@@ -25,8 +25,10 @@ PYL_INLINE int pyl_compares_by_identity(PyObject *object) {
     return Py_TYPE(object)->tp_richcompare == pyl.compare_objects || object == Py_None;
 }
 
-/* The truth of `==` among ints, strs and what compares by identity, or else -1. Unless `is_thorough`, it calls nothing.
- */
+PYL_OUTLINE int pyl_equal_sequences(PyObject *left, PyObject *right);
+
+/* The truth of `==` among ints, strs and what compares by identity, or else -1. Unless `is_thorough`, it calls nothing,
+ * and else it also compares bytes, and tuples of all those. */
 PYL_INLINE int pyl_equal_plainly(PyObject *left, PyObject *right, int is_thorough) {
     int64_t left_int, right_int;
     if (pyl_compares_as_text(left)) {
@@ -42,7 +44,25 @@ PYL_INLINE int pyl_equal_plainly(PyObject *left, PyObject *right, int is_thoroug
     }
     int is_decided = pyl_compares_by_identity(left) &&
                      (pyl_compares_by_identity(right) || pyl_compares_as_text(right) || pyl_compares_as_int(right));
-    return is_decided ? left == right : -1;
+    return is_decided                                        ? left == right
+           : is_thorough && Py_IS_TYPE(left, Py_TYPE(right)) ? pyl_equal_sequences(left, right)
+                                                             : -1;
+}
+
+/* For two objects of one type. Tuples compare their items even if their lengths differ. */
+PYL_OUTLINE int pyl_equal_sequences(PyObject *left, PyObject *right) {
+    if (PyBytes_CheckExact(left))
+        return Py_SIZE(left) == Py_SIZE(right) &&
+               pyl_same_bytes(PyBytes_AS_STRING(left), PyBytes_AS_STRING(right), (size_t)Py_SIZE(left));
+    if (!PyTuple_CheckExact(left))
+        return -1;
+    for (Py_ssize_t i = 0; i < Py_MIN(Py_SIZE(left), Py_SIZE(right)); i++) {
+        PyObject *first = PyTuple_GET_ITEM(left, i), *second = PyTuple_GET_ITEM(right, i);
+        int truth = first == second ? 1 : PyTuple_CheckExact(first) ? -1 : pyl_equal_plainly(first, second, 1);
+        if (truth <= 0)
+            return truth;
+    }
+    return Py_SIZE(left) == Py_SIZE(right);
 }
 
 /* The truth of a comparison that runs no unknown code, of those or of floats, or else -1. */

@@ -125,7 +125,7 @@ PYL_API int pyl_dict_update(PyObject *dict, PyObject *mapping) {
 }
 
 PYL_API PyObject *pyl_convert(PyObject *value, int conversion) {
-    return conversion == 's' ? PyObject_Str(value) : conversion == 'r' ? PyObject_Repr(value) : PyObject_ASCII(value);
+    return conversion == 's' ? PyObject_Str(value) : conversion == 'r' ? pyl_repr(value) : PyObject_ASCII(value);
 }
 
 PYL_API PyObject *pyl_format(PyObject *value, PyObject *specification) {

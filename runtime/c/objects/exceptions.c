@@ -32,6 +32,15 @@ PYL_OUTLINE void pyl_raise_with_cause(PyObject *exception, PyObject *cause) {
         }
         PyException_SetCause(exception, cause);
     }
+#if PYL_SINCE_312
+    /* With nothing being handled it gets no context. A metaclass could have its own idea of a subclass. */
+    PyThreadState *thread = pyl_current_thread();
+    _PyErr_StackItem *handled = thread->exc_info;
+    while (handled && (!handled->exc_value || handled->exc_value == Py_None))
+        handled = handled->previous_item;
+    if (!handled && PyType_CheckExact(Py_TYPE(exception)))
+        return pyl_put_exception(thread, exception);
+#endif
     PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_DECREF(exception);
 }
@@ -79,7 +88,9 @@ PYL_API PyObject *pyl_exception_publish(PyThreadState *thread, PyObject *excepti
 }
 
 PYL_API void pyl_exception_reinstate(PyThreadState *thread, PyObject *previous) {
-    Py_XSETREF(thread->exc_info->exc_value, pyl_unless_none(previous));
+    PyObject *handled = thread->exc_info->exc_value;
+    thread->exc_info->exc_value = pyl_unless_none(previous);
+    pyl_discard_unless_null(handled);
 }
 
 /* Fails unless `classes` is a class of exceptions or a tuple of them, and for `except*` none is of groups. */

@@ -1,66 +1,113 @@
 /* Function objects, and how the interpreter calls a compiled one. */
 
-PYL_OUTLINE PyObject *pyl_vectorcall_binding(PyObject *function, PyObject *const *items, size_t flagged_count,
-                                             PyObject *names) {
-    PylEntry *entry = pyl_direct_entry(function);
-    if (PYL_LIKELY(entry)) {
-        Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-        PyObject *bound[entry->parameter_count + 1];
-        int outcome = pyl_bind(function, entry->code, items, count, names, bound);
-        if (!outcome && entry->module->refuse_call)
-            outcome = entry->module->refuse_call(function, count, names);
-        if (outcome < 0)
-            return NULL;
-        if (outcome)
-            return pyl_enter(pyl_current_thread(), Py_NewRef(function), bound, entry->body);
-    }
-    return pyl.interpreted_vectorcall(function, items, flagged_count, names);
+/* What a call needs of a stub. The way to its entry is three loads in a row, which mostly miss the nearest cache. */
+typedef struct __attribute__((aligned(32))) {
+    PyObject *code; /* No stub is ever freed. */
+    int32_t plain_count;
+    int32_t borrows; /* Whether it has a frameless body. */
+    PylBody body;
+    PylEntry *entry;
+} PylStubNote;
+
+#define PYL_STUB_NOTE_BITS 11
+
+/* Where the function's stub is noted, if it is. */
+PYL_INLINE PylStubNote *pyl_stub_note(PyObject *function) {
+    static PylStubNote notes[1 << PYL_STUB_NOTE_BITS];
+    const uint32_t golden_ratio = 0x9E3779B1;
+    return &notes[(uint32_t)(uintptr_t)((PyFunctionObject *)function)->func_code * golden_ratio >>
+                  (32 - PYL_STUB_NOTE_BITS)];
 }
 
-/* A frameless body that takes defaults and interned keywords needs no references to them. */
+/* Tells whether the function can be called without the trampoline, and then notes its stub. */
+PYL_INLINE int pyl_note_stub(PyObject *function) {
+    PylEntry *entry = pyl_direct_entry(function);
+    if (entry)
+        *pyl_stub_note(function) = (PylStubNote){(PyObject *)entry->code, (int32_t)entry->plain_count,
+                                                 entry->borrower != NULL, entry->body, entry};
+    return entry != NULL;
+}
+
+PYL_OUTLINE PyObject *pyl_vectorcall_binding(PyObject *function, PyObject *const *items, size_t flagged_count,
+                                             PyObject *names, PylEntry *entry) {
+    Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    PyObject *bound[entry->parameter_count + 1];
+    int outcome = pyl_bind(function, entry->code, items, count, names, bound);
+    if (!outcome && entry->module->refuse_call)
+        outcome = entry->module->refuse_call(function, count, names);
+    if (outcome < 0)
+        return NULL;
+    return outcome ? pyl_enter(pyl_current_thread(), Py_NewRef(function), bound, entry->body)
+                   : pyl.interpreted_vectorcall(function, items, flagged_count, names);
+}
+
+#define PYL_MOST_LENT 16
+
+/* A frameless body needs no references to what its caller holds. */
 PYL_OUTLINE PyObject *pyl_vectorcall_borrower(PyObject *function, PyObject *const *items, size_t flagged_count,
                                               PyObject *names, PylEntry *entry) {
-    PyObject *bound[16], *defaults = ((PyFunctionObject *)function)->func_defaults;
-    PyObject **parameters = ((PyTupleObject *)entry->code->co_localsplusnames)->ob_item;
-    Py_ssize_t count = PyVectorcall_NARGS(flagged_count), total = entry->plain_count, i = 0;
-    Py_ssize_t first_default = total - (defaults ? Py_SIZE(defaults) : 0), unused = names ? Py_SIZE(names) : 0;
-    if (count > total || total > 16 || (names && count < entry->code->co_posonlyargcount) || !pyl_has_stack())
-        return pyl_vectorcall_binding(function, items, flagged_count, names);
-    for (; i < count; i++) {
-        bound[i] = items[i];
-        __asm__("" : "+r"(i)); /* Too few words to be worth a call of memcpy. */
+    PyCodeObject *code = entry->code;
+    PyObject *bound[PYL_MOST_LENT + 2], *held[PYL_MOST_LENT + 2], *keywords[PYL_MOST_LENT], *values[PYL_MOST_LENT];
+    Py_ssize_t count = PyVectorcall_NARGS(flagged_count), keyword_count = names ? Py_SIZE(names) : 0, option_count = 0;
+    int positional_count = code->co_argcount, named_count = positional_count + code->co_kwonlyargcount;
+    int given = (int)Py_MIN(count, positional_count), held_count = 0;
+    if (named_count > PYL_MOST_LENT || keyword_count > PYL_MOST_LENT || !pyl_has_stack() ||
+        (count > given && !(code->co_flags & CO_VARARGS)))
+        return pyl_vectorcall_binding(function, items, flagged_count, names, entry);
+    pyl_move_items(bound, items, given);
+    pyl_clear_words(bound + given, (size_t)(named_count - given));
+    if (names && (option_count = pyl_place_keywords(code, names, items + count, bound, keywords, values)) < 0)
+        return pyl_vectorcall_binding(function, items, flagged_count, names, entry);
+    PyObject *defaults = ((PyFunctionObject *)function)->func_defaults;
+    for (int i = given; i < named_count; i++) {
+        if (bound[i])
+            continue;
+        if (i >= positional_count)
+            bound[i] = pyl_keyword_default((PyFunctionObject *)function, code, i);
+        else if (defaults && positional_count - i <= Py_SIZE(defaults))
+            bound[i] = PyTuple_GET_ITEM(defaults, Py_SIZE(defaults) - (positional_count - i));
+        if (!bound[i]) {
+            pyl_release_all(held, held_count);
+            return pyl_vectorcall_binding(function, items, flagged_count, names, entry);
+        }
+        held[held_count++] = Py_NewRef(bound[i]);
     }
-    for (; i < total; i++) {
-        Py_ssize_t at = unused ? Py_SIZE(names) : 0;
-        while (at && PyTuple_GET_ITEM(names, at - 1) != parameters[i])
-            at--;
-        if (!at && i < first_default)
-            break;
-        unused -= at != 0;
-        bound[i] = at ? items[count + at - 1] : PyTuple_GET_ITEM(defaults, i - first_default);
-    }
-    if (i < total || unused)
-        return pyl_vectorcall_binding(function, items, flagged_count, names);
-    Py_XINCREF(defaults);
-    PyObject *result = pyl_call_borrower(pyl_current_thread(), function, bound, entry);
-    Py_XDECREF(defaults);
+    PyObject **last = bound + named_count, *result = NULL;
+    int is_bound = 1;
+    if (code->co_flags & CO_VARARGS)
+        held_count += is_bound = !!(held[held_count] = *last++ = pyl_tuple_of(items + given, count - given));
+    if (code->co_flags & CO_VARKEYWORDS && is_bound)
+        held_count += is_bound = !!(held[held_count] = *last = pyl_gather_options(keywords, values, option_count));
+    if (is_bound)
+        result = pyl_call_borrower(pyl_current_thread(), function, bound, entry);
+    for (int i = 0; i < held_count; i++)
+        pyl_discard(held[i]);
     return result;
+}
+
+PYL_OUTLINE PyObject *pyl_vectorcall_plainly(PyObject *function, PyObject *const *items, Py_ssize_t count,
+                                             PylBody body) {
+    PyObject *copies[PYL_MOST_LENT];
+    for (Py_ssize_t i = 0; i < count; i++)
+        copies[i] = Py_NewRef(items[i]);
+    return pyl_enter(pyl_current_thread(), Py_NewRef(function), copies, body);
 }
 
 /* How the interpreter and C code call a compiled function. */
 static PyObject *pyl_function_vectorcall(PyObject *function, PyObject *const *items, size_t flagged_count,
                                          PyObject *names) {
-    PyObject *copies[8];
-    PylEntry *entry = pyl_direct_entry(function);
+    PylStubNote *note = pyl_stub_note(function);
+    if (PYL_UNLIKELY(note->code != ((PyFunctionObject *)function)->func_code) && !pyl_note_stub(function))
+        return pyl.interpreted_vectorcall(function, items, flagged_count, names);
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-    if (!entry || names || count != entry->plain_count || (size_t)count > Py_ARRAY_LENGTH(copies))
-        return entry && entry->borrower ? pyl_vectorcall_borrower(function, items, flagged_count, names, entry)
-                                        : pyl_vectorcall_binding(function, items, flagged_count, names);
-    if (entry->borrower && pyl_has_stack())
-        return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, entry);
-    for (Py_ssize_t i = 0; i < count; i++)
-        copies[i] = Py_NewRef(items[i]);
-    return pyl_enter(pyl_current_thread(), Py_NewRef(function), copies, entry->body);
+    int is_plain = !names && count == note->plain_count;
+    if (!note->borrows)
+        return is_plain && count <= PYL_MOST_LENT
+                   ? pyl_vectorcall_plainly(function, items, count, note->body)
+                   : pyl_vectorcall_binding(function, items, flagged_count, names, note->entry);
+    if (is_plain && pyl_has_stack())
+        return pyl_call_borrower(pyl_current_thread(), function, (PyObject **)items, note->entry);
+    return pyl_vectorcall_borrower(function, items, flagged_count, names, note->entry);
 }
 
 /* PyFunction_New, for the usual case in which the function's builtins are those of the frame that defines it. */

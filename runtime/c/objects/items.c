@@ -13,7 +13,7 @@ PYL_INLINE int pyl_read_index(PyObject *index, Py_ssize_t length, Py_ssize_t *po
 
 PYL_INLINE PyObject *pyl_character_at(PyObject *string, Py_ssize_t position) {
     Py_UCS4 character = PyUnicode_READ_CHAR(string, position);
-    return character < 128 ? Py_NewRef(pyl.characters[character]) : PyUnicode_FromOrdinal((int)character);
+    return character < 128 ? Py_NewRef(pyl_characters[character]) : PyUnicode_FromOrdinal((int)character);
 }
 
 /* Lends an item of a list or a tuple, or gives NULL. */
@@ -82,7 +82,7 @@ PYL_API PyObject *pyl_get_item(PyObject *container, PyObject *index) {
     } else if (type == &PyTuple_Type) {
         item = pyl_sequence_item(container, ((PyTupleObject *)container)->ob_item, index);
     } else if (pyl_is_ascii(container) && pyl_read_index(index, PyUnicode_GET_LENGTH(container), &position)) {
-        item = pyl.characters[(int)pyl_ascii_text(container)[position]];
+        item = pyl_characters[(int)pyl_ascii_text(container)[position]];
     }
     return item ? Py_NewRef(item) : pyl_get_item_slowly(container, index);
 }

@@ -31,18 +31,20 @@ PYL_INLINE int pyl_is_vacant(const PylLookup *row) {
     return row->version == 0 || row->version == PYL_NO_VERSION;
 }
 
+/* No row straddles two lines of the cache. */
 PYL_COLD void pyl_grow_rows(PylAttribute *attribute) {
     uint32_t count = attribute->mask ? 2 * (attribute->mask + 1) : 4;
-    PylLookup *old = attribute->rows, *rows = (PylLookup *)PyMem_RawCalloc(count, sizeof *rows);
+    PylLookup *old = attribute->rows, *rows = (PylLookup *)aligned_alloc(sizeof *rows, count * sizeof *rows);
     if (!rows)
         return;
+    memset(rows, 0, count * sizeof *rows);
     rows[0].version = PYL_NO_VERSION;
     for (uint32_t i = 0; i <= attribute->mask; i++) {
         if (!pyl_is_vacant(&old[i]))
             rows[old[i].version % count] = old[i];
     }
     if (old != &attribute->first)
-        PyMem_RawFree(old);
+        free(old);
     attribute->first.version = PYL_NO_VERSION;
     attribute->rows = rows;
     attribute->mask = count - 1;

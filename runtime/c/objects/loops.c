@@ -29,11 +29,11 @@ PYL_INLINE int pyl_loop_over(PylSlot *slot, PyObject *object, PylLoopKind kind) 
 PYL_INLINE int pyl_loop_over_iterator(PylSlot *slot, PyObject *iterator) {
     PyTypeObject *type = Py_TYPE(iterator);
     return pyl_loop_over(slot, iterator,
-                         type == pyl.generator_type                                       ? PYL_LOOP_GENERATOR
-                         : PYL_SINCE_312 && type == &PyListIter_Type                      ? PYL_LOOP_LIST_ITERATOR
-                         : PYL_SINCE_312 && type == &PyRangeIter_Type                     ? PYL_LOOP_RANGE_ITERATOR
-                         : !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) && type != &PyGen_Type ? PYL_LOOP_NATIVE_ITERATOR
-                                                                                          : PYL_LOOP_ITERATOR);
+                         type == pyl.generator_type                                         ? PYL_LOOP_GENERATOR
+                         : PYL_SINCE_312 && type == &PyListIter_Type                        ? PYL_LOOP_LIST_ITERATOR
+                         : PYL_SINCE_312 && type == &PyRangeIter_Type                       ? PYL_LOOP_RANGE_ITERATOR
+                         : type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE && type != &PyGen_Type ? PYL_LOOP_NATIVE_ITERATOR
+                                                                                            : PYL_LOOP_ITERATOR);
 }
 
 PYL_API int pyl_loop_start(PylSlot *slot, PyObject *iterable) {

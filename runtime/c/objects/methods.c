@@ -16,7 +16,7 @@ PYL_OUTLINE PyObject *pyl_peek_method_slowly(PyObject *object, PylAttribute *att
     return is_method && pyl_find_own(lookup, object, attribute->name, &place) == PYL_ABSENT ? lookup->found : NULL;
 }
 
-/* The same with no call. */
+/* The same with no call, for an instance that the row's guard does not cover. */
 PYL_INLINE PyObject *pyl_glance_at_method(PylLookup *lookup, PyObject *object, PylAttribute *attribute) {
     PyObject *found = lookup->found;
     if (lookup->read != PYL_ACCESS_INSTANCE || !found || !pyl_is_unbound_method(found))
@@ -26,13 +26,13 @@ PYL_INLINE PyObject *pyl_glance_at_method(PylLookup *lookup, PyObject *object, P
     PyDictObject *dict = pyl_own_dict(lookup, object);
     if (dict)
         return pyl_first_candidate(dict->ma_keys, 1, pyl_string_hash(attribute->name)) ? NULL : found;
-    int has_nothing = lookup->key_count < 0 ? !*pyl_word_at(object, lookup->dict_offset)
-                                            : pyl_is_unshadowed(lookup, object, lookup->method_guard);
-    return has_nothing ? found : NULL;
+    return lookup->key_count < 0 && !*pyl_word_at(object, lookup->dict_offset) ? found : NULL;
 }
 
 PYL_API PyObject *pyl_peek_method(PyObject *object, PylAttribute *attribute) {
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
+    if (PYL_LIKELY(lookup && pyl_is_unshadowed(lookup, object, lookup->method_guard)))
+        return lookup->found;
     PyObject *method = lookup ? pyl_glance_at_method(lookup, object, attribute) : NULL;
     return method ? method : pyl_peek_method_slowly(object, attribute);
 }
@@ -60,6 +60,10 @@ PYL_API PyObject *pyl_get_method(PyObject *object, PylAttribute *attribute, PyOb
     PylLookup *lookup = pyl_cached_lookup(Py_TYPE(object), attribute);
     if (!lookup)
         return pyl_get_method_slowly(object, attribute, results);
+    if (PYL_LIKELY(pyl_is_unshadowed(lookup, object, lookup->method_guard))) {
+        results[0] = object;
+        return Py_NewRef(lookup->found);
+    }
     if (lookup->found && lookup->read == PYL_ACCESS_INSTANCE)
         return pyl_get_class_function(object, attribute, results, lookup);
     PyObject *own = pyl_glance_at_member(lookup, object, attribute);

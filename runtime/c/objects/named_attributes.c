@@ -18,7 +18,7 @@ PYL_OUTLINE PylAttribute *pyl_admit_name(struct PylNamed *place, PyObject *name,
     }
     if (attribute) {
         if (attribute->rows != &attribute->first)
-            PyMem_RawFree(attribute->rows);
+            free(attribute->rows);
         Py_DECREF(attribute->name);
     } else if (!(attribute = place->attribute = (PylAttribute *)PyMem_RawMalloc(sizeof *attribute))) {
         return NULL;

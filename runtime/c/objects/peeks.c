@@ -9,7 +9,7 @@ PYL_OUTLINE PyObject *pyl_peek_element_slowly(PyObject *container, int64_t index
     PyTypeObject *type = Py_TYPE(container);
     if (pyl_is_ready_string(container) && pyl_is_within(&index, PyUnicode_GET_LENGTH(container))) {
         Py_UCS4 character = PyUnicode_READ_CHAR(container, index);
-        return character < 128 ? pyl.characters[character] : NULL;
+        return character < 128 ? pyl_characters[character] : NULL;
     }
     if (type == &PyBytes_Type && pyl_is_within(&index, Py_SIZE(container)))
         return (PyObject *)(pyl_zero + (uint8_t)PyBytes_AS_STRING(container)[index]);
@@ -28,7 +28,7 @@ PYL_OUTLINE PyObject *pyl_peek_at_number(PyObject *dict, int64_t key) {
 PYL_API PyObject *pyl_peek_element(PyObject *container, int64_t index) {
     if (pyl_is_ascii(container))
         return pyl_is_within(&index, PyUnicode_GET_LENGTH(container))
-                   ? pyl.characters[(int)pyl_ascii_text(container)[index]]
+                   ? pyl_characters[(int)pyl_ascii_text(container)[index]]
                    : NULL;
     if (pyl_is_plain_sequence(container))
         return pyl_is_within(&index, Py_SIZE(container)) ? PySequence_Fast_ITEMS(container)[index] : NULL;

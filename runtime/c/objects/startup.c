@@ -42,16 +42,12 @@ PYL_COLD int pyl_make_strings(void) {
         if (!(pyl.names[i] = PyUnicode_InternFromString(text)))
             return -1;
     }
-    for (int i = 0; i < 128; i++) {
-        if (!(pyl.characters[i] = PyUnicode_FromOrdinal(i)))
-            return -1;
-    }
     return (pyl.empty_string = PyUnicode_New(0, 0)) && (pyl.empty_tuple = PyTuple_New(0)) ? 0 : -1;
 }
 
 /* Takes the slot functions that CPython does not export from objects that have them. */
 PYL_COLD int pyl_sample_slots(void) {
-    PyObject *scope = Py_BuildValue("{sO}", "__getattr__", Py_None);
+    PyObject *scope = Py_BuildValue("{sOsO}", "__getattr__", Py_None, "__new__", Py_None);
     PyObject *code = scope ? (PyObject *)PyCode_NewEmpty("", "", 0) : NULL;
     PyObject *function = code ? PyFunction_New(code, scope) : NULL;
     PyObject *cls = function ? PyObject_CallFunction((PyObject *)&PyType_Type, "s()O", "", scope) : NULL;
@@ -60,6 +56,7 @@ PYL_COLD int pyl_sample_slots(void) {
         pyl.interpreted_vectorcall = ((PyFunctionObject *)function)->vectorcall;
         PyDict_Clear(scope);
         pyl.empty_table = ((PyDictObject *)scope)->ma_keys;
+        pyl.class_new = ((PyTypeObject *)cls)->tp_new;
         pyl.class_dealloc = ((PyTypeObject *)cls)->tp_dealloc;
         pyl.class_traverse = ((PyTypeObject *)cls)->tp_traverse;
         /* What was tracked last links to the head of that list. */
@@ -154,7 +151,10 @@ PYL_COLD int pyl_start_runtime(PyInterpreterState *interpreter, const char *modu
         pyl = *runtime;
     else if (pyl_share_runtime(registry) < 0)
         return -1;
+    for (int i = 0; i < 128; i++)
+        pyl_characters[i] = PyUnicode_FromOrdinal(i); /* These are static objects, so it cannot fail. */
     pyl_stack = &pyl.shared->stack;
+    pyl_gil_holder = pyl_find_gil_holder(pyl_attached_thread());
     pyl_compiled_vectorcall = pyl.compiled_vectorcall;
     for (int i = 0; i < PYL_NAME_COUNT; i++)
         pyl_attribute_start(&pyl_specials[i], pyl.names[i]);

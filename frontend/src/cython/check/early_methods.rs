@@ -53,7 +53,7 @@ impl BodyChecker<'_, '_> {
     }
 
     /// Takes them out of the body of the open class, and gives the names of those that the rest reads. A member stays if
-    /// the rest binds its name, or reads that of a special method.
+    /// the rest binds its name, or mentions that of a special method or a C method, which the class's dict may lack.
     pub(super) fn take_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) -> (Vec<Stmt>, Vec<Name>) {
         let declared = &self.declared.classes[class];
         if declared.has_other_bases || declared.binds("__doc__") {
@@ -68,7 +68,14 @@ impl BodyChecker<'_, '_> {
         if ["locals", "vars", "dir", "eval", "exec"].iter().any(|&name| mentions.0.contains(&name.into())) {
             return Default::default();
         }
-        let stays = |name: &Name| bound.contains(name) || mentions.0.contains(name) && name.starts_with("__");
+        let is_c_method = |name: &Name| {
+            let definitions = &self.declared.definitions;
+            let defines = |def: &FunctionDef| def.name.name == *name && definitions.contains_key(&def.name.id);
+            body.iter().any(|stmt| matches!(&stmt.kind, StmtKind::FunctionDef(def) if defines(def)))
+        };
+        let stays = |name: &Name| {
+            bound.contains(name) || mentions.0.contains(name) && (name.starts_with("__") || is_c_method(name))
+        };
         let names: Vec<Option<Name>> = names.into_iter().map(|name| name.filter(|name| !stays(name))).collect();
         let read = names.iter().flatten().copied().filter(|name| mentions.0.remove(name)).collect();
         let mut names = names.iter();

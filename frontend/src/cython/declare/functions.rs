@@ -230,6 +230,7 @@ impl Declarer<'_, '_> {
                 general_types: general_types.clone(),
                 is_static: context.modifiers.is_static,
                 is_final: self.has_mark(name.id, "final"),
+                is_inline: context.modifiers.is_inline || self.has_mark(name.id, "inline"),
                 takes_gil: syntax.clauses.takes_gil,
                 ..self.plain_function(signature, origin.clone())
             });
@@ -251,6 +252,7 @@ impl Declarer<'_, '_> {
             is_static: false,
             is_overridden: false,
             is_final: false,
+            is_inline: false,
             takes_gil: false,
             is_defined: false,
             is_used: false,
@@ -457,6 +459,7 @@ impl Declarer<'_, '_> {
                     let declared = &mut self.declared.functions[id];
                     let Signature { failure, is_nogil, .. } = *declared.signature;
                     declared.signature = Rc::new(Signature { failure, is_nogil, ..(*own.signature).clone() });
+                    declared.is_inline |= own.is_inline;
                     (declared.takes_gil, declared.shows_traceback) =
                         (declared.takes_gil || own.takes_gil, own.shows_traceback);
                 }

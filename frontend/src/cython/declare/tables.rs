@@ -231,6 +231,7 @@ pub struct Function {
     /// A subclass has a method of its name.
     pub is_overridden: bool,
     pub is_final: bool,
+    pub is_inline: bool,
     pub takes_gil: bool,
     pub is_defined: bool,
     pub is_used: bool,

@@ -1,6 +1,6 @@
 //! Calls of the runtime and of fast paths.
 //!
-//! A fast path's purpose says where its code goes: `ordinary` always inline, `fast` inline in hot code, and `once`
+//! A fast path's purpose says where its code goes: `ordinary` always inline, `fast` inline in all but cold code, and `once`
 //! never. A shared copy is made for each combination of literal arguments. In portable C, one that differs by version is
 //! shared too, and the C compiler inlines it, so that each use is one line.
 
@@ -11,7 +11,20 @@ use pyrolith_runtime_api::{Effects, RuntimeFunction};
 
 use super::library::fast_path;
 use super::positions::Need;
-use super::{Arrival, Emitter, common};
+use super::{Arrival, Emitter, Heat, common};
+
+/// These are so long and so common that only hot code has them inline. Warm code has all the others.
+const ATTRIBUTE_PATHS: [&str; 9] = [
+    "attr_place",
+    "get_attr",
+    "get_constant",
+    "get_method",
+    "last_attr_place",
+    "peek_attr",
+    "peek_constant",
+    "peek_method",
+    "set_attr",
+];
 
 /// A fast path, those of its arguments that are literals, whether it may fail, and how its copy is used.
 pub type Specialisation = (Name, Vec<Option<Operand>>, bool, Sharing);
@@ -82,9 +95,7 @@ impl Emitter<'_, '_> {
         on_error: Option<Block>,
     ) -> Vec<Arrival> {
         let result = match callee.into() {
-            Callee::FastPath(template)
-                if template.purpose == Purpose::Ordinary || template.purpose == Purpose::FastPath && self.inlines() =>
-            {
+            Callee::FastPath(template) if self.expands(template) => {
                 if self.unit.options.layout.is_some() || on_error.is_some() || !differs_by_version(template) {
                     return self.expand(template, arguments, on_error);
                 }
@@ -94,6 +105,14 @@ impl Emitter<'_, '_> {
             Callee::Runtime(function) => self.call_runtime(function, arguments, on_error),
         };
         vec![self.arrival(result.into_iter().collect())]
+    }
+
+    fn expands(&self, template: &Function) -> bool {
+        match template.purpose {
+            Purpose::FastPath if ATTRIBUTE_PATHS.contains(&template.name.as_str()) => self.heat_here() == Heat::Hot,
+            Purpose::FastPath => self.inlines(),
+            purpose => purpose == Purpose::Ordinary,
+        }
     }
 
     fn call_runtime(
@@ -172,7 +191,7 @@ impl Emitter<'_, '_> {
         };
         let purpose = if *sharing == Sharing::Called { Purpose::FastPath } else { Purpose::Inlined };
         let mut out = Emitter::new(self.unit, Function::new(template.name, purpose, result));
-        out.is_hot = *sharing != Sharing::Inlined { is_hot: false };
+        out.heat = if *sharing == (Sharing::Inlined { is_hot: false }) { Heat::Cold } else { Heat::Hot };
         let arguments: Vec<Operand> = (literals.iter().zip(template.parameters()))
             .map(|(literal, &parameter)| {
                 let ty = template.values[parameter];

@@ -44,7 +44,7 @@ pub struct Unit<'a> {
     pub known: IndexSet<Name, FxBuildHasher>,
     /// The function of each code.
     pub bodies: FxHashMap<CodeId, Name>,
-    /// Whether only its tight loops, and what a profile found hot, have their fast paths inline.
+    /// Whether only its tight loops, and what a profile found hot, read attributes inline.
     pub is_large: bool,
     outlined: FxHashMap<Specialisation, Outlined>,
     defines_common_paths: bool,
@@ -81,11 +81,19 @@ pub struct Arrival {
     pub values: Vec<Operand>,
 }
 
+/// How much size is spent on speed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heat {
+    Cold,
+    /// Hot code of a module that outgrows the cache of instructions, outside its tight loops.
+    Warm,
+    Hot,
+}
+
 pub struct Emitter<'u, 'a> {
     pub unit: &'u mut Unit<'a>,
     pub builder: Builder,
-    /// Whether fast paths that are not in cold blocks go inline.
-    pub is_hot: bool,
+    pub heat: Heat,
     /// Whether anything may look at the frame's position.
     pub is_marking: bool,
     /// How much of the frame's position the calls so far look at.
@@ -116,11 +124,21 @@ pub fn address(symbol: &str, index: usize) -> Operand {
 
 impl<'u, 'a> Emitter<'u, 'a> {
     pub fn new(unit: &'u mut Unit<'a>, function: Function) -> Self {
-        Self { unit, builder: Builder::new(function), is_hot: true, is_marking: true, need: positions::Need::Nothing }
+        Self {
+            unit,
+            builder: Builder::new(function),
+            heat: Heat::Hot,
+            is_marking: true,
+            need: positions::Need::Nothing,
+        }
+    }
+
+    pub fn heat_here(&self) -> Heat {
+        if self.is_cold() { Heat::Cold } else { self.heat }
     }
 
     pub fn inlines(&self) -> bool {
-        self.is_hot && !self.is_cold()
+        self.heat_here() >= Heat::Warm
     }
 
     /// Turns an operand that is not a value into one of the machine level.

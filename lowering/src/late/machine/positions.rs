@@ -3,12 +3,16 @@
 //! Emitting leaves marks that say what must hold at a point. [`place`] turns into stores those that do not hold
 //! already. Each operation marks its line before it starts, so that its many rare paths need no store of their own.
 
-use pyrolith_ir::{Access, Function, Inst, Op, Operand, Position, PrimaryMap, PythonOp, SourceRange, Type, cfg};
+use pyrolith_ir::{
+    Access, Array, BlockData, Element, Function, Inst, Op, Operand, Position, PrimaryMap, PythonOp, SourceRange, Type,
+    Value, cfg,
+};
 
 use super::Emitter;
 
 pub const FIELD: &str = "PylFrame.PYL_FRAME_POSITION";
 pub const CODE_UNIT_SIZE: i64 = 2;
+const VOLATILE: Access = Access { ty: Type::Ptr, field: None, is_volatile: true };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -79,10 +83,20 @@ pub fn place(
         },
     );
     let store = Op::Store(Access { ty: Type::Ptr, field: field.map(Into::into), is_volatile: false });
+    // A back end would work out all of a loop's positions before it, and spill them. It cannot move a volatile load.
+    let in_loop = cfg::blocks_in_loops(function);
+    let is_marked = |data: &BlockData| data.insts.iter().any(|inst| inst.is(PythonOp::FrameAt));
+    let is_looping = function.blocks.iter().any(|(block, data)| in_loop[block] && is_marked(data));
+    let kept = first.as_value().filter(|_| is_looping).map(|first| keep_in_memory(function, first));
     for (block, data) in &mut function.blocks {
         let mut known = states[block].unwrap_or_default();
         for inst in std::mem::take(&mut data.insts) {
             if let Some(position) = step(&mut known, &inst) {
+                let first = kept.map_or(first, |word| {
+                    let copy = function.values.push(Type::Ptr);
+                    data.insts.push(Inst::new(Op::Load(VOLATILE), &[word], &[copy]));
+                    copy.into()
+                });
                 let address = function.values.push(Type::Ptr);
                 let distance = Operand::Int(CODE_UNIT_SIZE * i64::from(position.as_u32()));
                 data.insts.push(Inst::new(Op::Offset, &[first, distance], &[address]));
@@ -92,4 +106,18 @@ pub fn place(
             }
         }
     }
+}
+
+/// Stores a value in a word of the stack, as soon as it is made.
+fn keep_in_memory(function: &mut Function, value: Value) -> Operand {
+    let word = Operand::Stack(function.stack.push(Array { element: Element::Pointer, count: 1 }), 0);
+    for data in function.blocks.values_mut() {
+        if let Some(at) = data.insts.iter().position(|inst| inst.results.contains(&value)) {
+            data.insts.insert(at + 1, Inst::new(Op::Store(VOLATILE), &[word, value.into()], &[]));
+            return word;
+        }
+    }
+    let data = function.blocks.values_mut().find(|data| data.parameters.contains(&value)).expect("it is defined");
+    data.insts.insert(0, Inst::new(Op::Store(VOLATILE), &[word, value.into()], &[]));
+    word
 }

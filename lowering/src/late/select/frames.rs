@@ -7,17 +7,10 @@ use super::{Entry, Selector};
 use crate::late::machine::{Arrival, address, positions, symbols};
 
 const MOST_VARIABLES_INLINE: usize = 32;
-const MOST_VARIABLES_SHARED: usize = 16;
 
 impl Selector<'_, '_, '_> {
     fn has_inline_frame(&self) -> bool {
         self.out.inlines() && self.code.is_function() && self.code.variables.len() <= MOST_VARIABLES_INLINE
-    }
-
-    /// Whether it is pushed and popped by fast paths that all frames of its shape share.
-    fn has_shared_frame(&self) -> bool {
-        let is_quick = self.is_hot && !self.out.is_cold() && !self.out.inlines();
-        is_quick && self.code.is_function() && self.code.variables.len() <= MOST_VARIABLES_SHARED
     }
 
     pub(super) fn enter_frame(&mut self, on_error: Option<Block>) -> Operand {
@@ -66,11 +59,6 @@ impl Selector<'_, '_, '_> {
         let shape = [self.code.parameter_count().into(), first_free].map(Operand::Int);
         let makes_cells = self.code.variables.iter().any(|variable| variable.is_cell);
         let operands = [self.thread, self.callee, arguments];
-        if self.has_shared_frame() && !makes_cells {
-            let operands = [&operands[..], &shape, &[Operand::Int(count)]].concat();
-            self.frame = self.out.call("push_frame", &operands, on_error).expect("it has a result");
-            return;
-        }
         let mut arrivals = Vec::new();
         if self.has_inline_frame() && !makes_cells {
             let other = self.out.new_cold_block();
@@ -78,7 +66,7 @@ impl Selector<'_, '_, '_> {
             self.frame = frame.expect("it has a result");
             for index in 0..count {
                 let filled = [self.frame, self.callee, arguments, Operand::Int(index)];
-                self.out.run("fill_variable", &[&filled[..], &shape, &[Operand::Int(count)]].concat());
+                self.out.run("fill_variable", &[&filled[..], &shape].concat());
             }
             arrivals.push(self.out.arrival(vec![self.frame]));
             self.out.block = other;
@@ -108,7 +96,7 @@ impl Selector<'_, '_, '_> {
 
     /// Pops the frame and returns, in code that all of the function's returns share. Tells whether it did.
     pub(super) fn return_from_frame(&mut self, result: Operand) -> bool {
-        if !(self.has_inline_frame() || self.has_shared_frame()) || !matches!(self.entry, Entry::Call { .. }) {
+        if !self.has_inline_frame() || !matches!(self.entry, Entry::Call { .. }) {
             return false;
         }
         let result = self.operand(result, true);
@@ -135,10 +123,6 @@ impl Selector<'_, '_, '_> {
 
     pub(super) fn pop_frame(&mut self) -> Vec<Arrival> {
         let operands = [self.thread, self.frame];
-        if self.has_shared_frame() {
-            let count = Operand::Int(self.code.variables.len() as i64);
-            return self.out.call_apart("pop_frame", &[self.thread, self.frame, count], None);
-        }
         let mut arrivals = Vec::new();
         if self.has_inline_frame() {
             let (other, count) = (self.out.new_cold_block(), self.code.variables.len() as i64);

@@ -13,7 +13,7 @@ use pyrolith_ir::{
     SecondaryMap, StackArray, Terminator, Type, Value, cfg, heat,
 };
 
-use super::machine::{Arrival, Emitter, Unit, address, positions, symbols, tidy};
+use super::machine::{Arrival, Emitter, Heat, Unit, address, positions, symbols, tidy};
 use suspension::Suspension;
 
 /// Gives the machine function, and the number of slots that its generator needs.
@@ -59,7 +59,6 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         slots: Vec::new(),
         scratch: [None; 2],
         exit: None,
-        is_hot: false,
     };
     for &value in source.parameters() {
         let parameter = selector.out.function.add_parameter(Function::ENTRY, source.values[value]);
@@ -69,8 +68,11 @@ pub fn select(unit: &mut Unit, source: &Function) -> (Function, u32) {
         selector.borrow_frame();
     }
     for block in cfg::reverse_postorder(source) {
-        selector.is_hot = heat[block];
-        selector.out.is_hot = heat[block] && tight.as_ref().is_none_or(|tight| tight[block]);
+        selector.out.heat = match tight.as_ref() {
+            _ if !heat[block] => Heat::Cold,
+            Some(tight) if !tight[block] => Heat::Warm,
+            _ => Heat::Hot,
+        };
         selector.block(block);
     }
     let slot_count = selector.finish_suspension();
@@ -117,8 +119,6 @@ struct Selector<'s, 'u, 'a> {
     slots: Vec<StackArray>,
     scratch: [Option<StackArray>; 2],
     exit: Option<Block>,
-    /// Whether the block should be quick, though it may have to be compact too.
-    is_hot: bool,
 }
 
 fn machine_type(ty: Type) -> Type {

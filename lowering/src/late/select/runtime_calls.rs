@@ -7,7 +7,7 @@ use pyrolith_ir::{Block, Condition, Inst, Operand, PythonOp, Role, Signature, Ty
 use pyrolith_runtime_api::{Kind, RuntimeFunction};
 
 use super::{Scratch, Selector};
-use crate::late::machine::{Arrival, address, fast_path, symbols};
+use crate::late::machine::{Arrival, Heat, address, fast_path, symbols};
 
 impl Selector<'_, '_, '_> {
     pub(super) fn runtime_call(
@@ -19,7 +19,9 @@ impl Selector<'_, '_, '_> {
     ) -> Vec<Arrival> {
         let function = op.info().function.unwrap_or_else(|| panic!("the runtime has no function for `{}`", op.name()));
         let mut arguments = self.arguments(function, inst, operands);
-        let takes_releases = fast_path(op.name().into()).map(|path| path.parameters().len() > arguments.len());
+        let skips_path = self.out.heat_here() < Heat::Hot && inst.releases == 0 && starts_with_fast_path(op);
+        let path = fast_path(op.name().into()).filter(|_| !skips_path);
+        let takes_releases = path.map(|path| path.parameters().len() > arguments.len());
         let mut arrivals = match takes_releases {
             Some(true) => {
                 arguments.push(Operand::Int(object_releases(op, inst)));
@@ -96,6 +98,12 @@ impl Selector<'_, '_, '_> {
         };
         self.out.arrival(value.into_iter().collect())
     }
+}
+
+/// Whether the runtime's function tries the same case first, so that a shared copy of the path would only delay others.
+fn starts_with_fast_path(op: PythonOp) -> bool {
+    use PythonOp::*;
+    matches!(op, GetAttr | GetConstant | GetMethod | PeekAttr | PeekConstant | PeekMethod | SetAttr)
 }
 
 /// The instruction's `releases`, counted from its first object operand.
