@@ -35,7 +35,10 @@ pub fn add_dependencies(
         Error::Source(Report::new(&path, &source, vec![error]))
     })?;
     let system = system_constants(source);
+    let drops_assertions =
+        crate::foreign::settings(unit, source).is_ok_and(|it| it.defines("CYTHON_WITHOUT_ASSERTIONS", &options.macros));
     if let Some(files) = &mut source.cython {
+        files.drops_assertions = drops_assertions;
         files.constants = [system, options.constants.clone()].concat();
         files.answers.is_cpp = options.is_cpp;
         files.machine = crate::target::Target::new(options.target.as_deref()).map_err(crate::error::usage)?.cpu.into();

@@ -12,12 +12,32 @@
 #define CYTHON_COMPILING_IN_GRAAL 0
 #define CYTHON_COMPILING_IN_LIMITED_API 0
 #define CYTHON_COMPILING_IN_PYPY 0
+#define CYTHON_ABI "3_3_0"
+#define CYTHON_HEX_VERSION 0x030300F0
 #define __PYX_LIMITED_VERSION_HEX PY_VERSION_HEX
+#define __Pyx_PyUnicode_DATA PyUnicode_DATA
+#define __Pyx_PyUnicode_GET_LENGTH PyUnicode_GET_LENGTH
+#define __Pyx_PyUnicode_KIND(text) ((int)PyUnicode_KIND(text))
+#define __Pyx_PyUnicode_READ PyUnicode_READ
+#define __Pyx_PyUnicode_READ_CHAR PyUnicode_READ_CHAR
+#define __Pyx_PyUnicode_WRITE PyUnicode_WRITE
+#define __Pyx_Py_Is Py_Is
+#define __Pyx_Py_IsFalse Py_IsFalse
+#define __Pyx_Py_IsNone Py_IsNone
+#define __Pyx_Py_IsTrue Py_IsTrue
+#define __Pyx_SET_REFCNT Py_SET_REFCNT
+#define __Pyx_SET_SIZE Py_SET_SIZE
 #define DL_EXPORT(type) type
 #define DL_IMPORT(type) type
 #define __cdecl
 #define __fastcall
 #define __stdcall
+#endif
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
 /* A declaration may give a header's integer or pointer another type, and the shim gets a literal as an argument. */

@@ -109,6 +109,17 @@ impl<'a> Settings<'a> {
         self.values(Key::Language).last() == Some("c++")
     }
 
+    /// Whether the user's C is compiled with this macro, given the definitions that come before the settings'.
+    pub fn defines(&self, name: &str, earlier: &[String]) -> bool {
+        let is_it = |definition: &str| definition.split('=').next() == Some(name);
+        let is_set = earlier.iter().map(String::as_str).chain(self.values(Key::DefineMacros)).any(is_it)
+            && !self.values(Key::UndefMacros).any(is_it);
+        self.values(Key::ExtraCompileArgs).fold(is_set, |is_set, argument| match argument.split_at_checked(2) {
+            Some((option @ ("-D" | "-U"), definition)) if is_it(definition) => option == "-D",
+            _ => is_set,
+        })
+    }
+
     fn last(&self, key: Key) -> Option<&Setting<'a>> {
         self.0.iter().rfind(|setting| setting.key == key)
     }

@@ -100,6 +100,7 @@
 #include "cython/orderings.c"
 #include "cython/pickles.c"
 #include "cython/class_bodies.c"
+#include "cython/late_defaults.c"
 #include "cython/dataclasses.c"
 #include "cython/formats.c"
 #include "cython/arrays.c"

@@ -248,3 +248,13 @@ def case_instances_start_anew():
     raises(KeyError, Leaf, 1, True)
     same(events, ["root", "end of leaf", "end of root"])
     raises(TypeError, lambda: Leaf.__new__(Root))
+
+
+def case_an_item_lives_as_long_as_its_container():
+    cdef list texts = [b"first", b"second"]
+    cdef dict table = {1: texts[0]}
+    cdef int index = 1
+    cdef char *by_position = texts[index]
+    cdef char *by_key = table[1]
+    same((by_position, by_key), (b"second", b"first"))
+    same(<void *>texts[0] == <void *>table[index], True)

@@ -11,6 +11,12 @@ typedef float __attribute__((may_alias)) ir_f32;
 typedef double __attribute__((may_alias)) ir_f64;
 typedef void *__attribute__((may_alias)) ir_ptr;
 
+#ifdef CYTHON_WITHOUT_ASSERTIONS
+#define IR_KEEPS_ASSERTIONS 0
+#else
+#define IR_KEEPS_ASSERTIONS 1
+#endif
+
 #define IR_UNUSED __attribute__((unused))
 #ifdef __clang__
 #define IR_UNOPTIMIZED __attribute__((cold, noinline, optnone))

@@ -49,6 +49,8 @@ pub struct Files {
     pub constants: Vec<(String, String)>,
     /// The target's processor, as `uname` calls it.
     pub machine: String,
+    /// The macro `CYTHON_WITHOUT_ASSERTIONS` is defined for the build.
+    pub drops_assertions: bool,
 }
 
 impl Files {

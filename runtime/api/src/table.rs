@@ -84,7 +84,7 @@ runtime_functions! {
     NameDelete pyl_name_delete(frame: FRAME, name: Borrow) -> Int, ANY;
     SetUpAnnotations pyl_set_up_annotations(frame: FRAME) -> Int, ANY;
     /// False under `python -O`, and under `-OO`.
-    IsDebug pyl_is_debug() -> Int, QUIET;
+    IsDebug pyl_is_debug() -> Int, NOGIL;
     KeepsDocstrings pyl_keeps_docstrings() -> Int, QUIET;
 
     // Attributes. Each shields `object`.
@@ -583,6 +583,8 @@ runtime_functions! {
     /// moves the signature at the start of its docstring to `__text_signature__`.
     CDecorator pyl_c_decorator(kind: Int) -> Owned, ANY;
     /// A method that calls `function` with its first two arguments swapped.
+    CLackingDefaults pyl_c_lacking_defaults(function: Borrow, names: Borrow) -> Owned, ANY;
+    CWithDefaults pyl_c_with_defaults(function: Borrow, defaults: Borrow) -> Owned, ANY;
     CSwapped pyl_c_swapped(function: Borrow) -> Owned, ANY;
     /// Each entry is (signature, function, matchers), with a matcher for each of the parameters in `choosers`.
     CFusedNew pyl_c_fused_new(entries: Borrow, choosers: Borrow) -> Owned, ANY;

@@ -1,4 +1,4 @@
-/* The `class` statement of an extension type, which moves its namespace into the type that is there already. */
+/* The `class` statement of an extension type, which binds its names in the type that is there already. */
 
 /* The Python classes that follow its first base exist only once its statement runs. */
 PYL_COLD int pyl_c_class_add_bases(PylClass *record, PyObject *bases) {
@@ -18,11 +18,7 @@ PYL_COLD int pyl_c_class_add_bases(PylClass *record, PyObject *bases) {
 
 PYL_COLD int pyl_c_class_finish(PylClass *record) {
     PyTypeObject *type = record->type;
-    int status = pyl_c_class_set_slots(record) < 0 ? -1 : pyl_c_class_set_reduce(record);
-    if (status == 0 && record->is_ordered)
-        status = pyl_c_class_complete_order(record);
-    if (status == 0)
-        status = pyl_c_class_wrap_specials(record);
+    int status = pyl_c_class_set_reduce(record) < 0 ? -1 : pyl_c_class_wrap_specials(record);
     PyObject *initializer = _PyType_Lookup(type, PYL_NAME(__init__)), *cinit = record->python_cinit.function;
     int has_init = PyFunction_Check(initializer);
     /* A class of Python's among the bases could get another `__init__`. */
@@ -38,16 +34,12 @@ PYL_COLD int pyl_c_class_finish(PylClass *record) {
     return status;
 }
 
-/* Tells each descriptor its owner and its name, as `type` does. */
-PYL_COLD int pyl_c_class_name_members(PyTypeObject *type, PyObject *members) {
-    PyObject *key, *value;
-    int status = 0;
-    for (Py_ssize_t position = 0; status == 0 && PyDict_Next(members, &position, &key, &value);) {
-        if (PyObject_HasAttrString((PyObject *)Py_TYPE(value), "__set_name__"))
-            status =
-                pyl_status_of(PyObject_CallMethod((PyObject *)Py_TYPE(value), "__set_name__", "OOO", value, type, key));
-    }
-    return status;
+/* Tells a descriptor its owner and its name, as `type` does. */
+PYL_COLD int pyl_c_class_name_member(PyTypeObject *type, PyObject *name, PyObject *member) {
+    PyObject *kind = (PyObject *)Py_TYPE(member);
+    if (PyFunction_Check(member) || !PyObject_HasAttrString(kind, "__set_name__"))
+        return 0;
+    return pyl_status_of(PyObject_CallMethod(kind, "__set_name__", "OOO", member, type, name));
 }
 
 /* The method for a slot that every object has shows the slot's docstring, unless it has its own. */
@@ -70,63 +62,95 @@ PYL_COLD void pyl_c_class_note_method(PyObject *member) {
         entry->has_receiver = entry->code->co_argcount > 0;
 }
 
-static PyObject *pyl_c_class_fill(PyObject *capsule, PyObject *arguments) {
+/* Both the metaclass and the namespace of the statement. */
+typedef struct {
+    PyDictObject members;
+    PylClass *record;
+    int is_ordered;
+    int is_early; /* It runs before the module's body, and the class's real statement is yet to come. */
+} PylClassBody;
+
+PYL_COLD int pyl_c_class_bind(PylClassBody *body, PyObject *key, const char *text, PyObject *value) {
     static const char *const dropped[] = {"__qualname__", "__firstlineno__", "__static_attributes__"};
     static const char *const aliases[][2] = {{"__nonzero__", "__bool__"}, {"__long__", "__int__"}};
-    PylClass *record = (PylClass *)PyCapsule_GetPointer(capsule, NULL);
-    PyObject *name, *bases, *members, *key, *value;
-    if (!PyArg_ParseTuple(arguments, "OOO!", &name, &bases, &PyDict_Type, &members))
-        return NULL;
-    if (PyObject_IsTrue(bases) && pyl_c_class_add_bases(record, bases) < 0)
-        return NULL;
-    for (Py_ssize_t position = 0; PyDict_Next(members, &position, &key, &value);) {
-        const char *text = PyUnicode_AsUTF8(key);
-        int status = text ? pyl_c_class_document_slot(key, value) : -1, is_dropped = 0;
-        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(dropped); i++)
-            is_dropped |= strcmp(text, dropped[i]) == 0 && !pyl_c_is_property(value);
-        for (size_t i = 0; text && i < Py_ARRAY_LENGTH(aliases); i++) {
-            if (strcmp(text, aliases[i][0]) == 0 && !PyDict_GetItemString(members, aliases[i][1]))
-                text = aliases[i][1];
-        }
-        pyl_c_class_note_method(value);
-        /* Every class body starts by taking the module's present name. */
-        if (text && strcmp(text, "__module__") == 0 && value == PyDict_GetItem(record->globals, PYL_NAME(__name__)) &&
-            PyUnicode_CheckExact(PyDict_GetItem(record->type->tp_dict, key))) {
-            if (PyDict_SetItem(record->type->tp_dict, key, value) < 0)
-                return NULL;
-        }
-        if (status < 0 || is_dropped) {
-        } else if (strcmp(text, "__classcell__") == 0) {
-            status = PyCell_Set(value, (PyObject *)record->type);
-        } else if (strcmp(text, "__classdictcell__") == 0) {
-            status = PyCell_Set(value, record->type->tp_dict);
-        } else if (strcmp(text, ".docstring") == 0) {
-            status = pyl_c_class_set(record, "__doc__", Py_NewRef(value));
-        } else if (strcmp(text, "__cinit__") == 0) {
-            record->python_cinit = pyl_c_method_of(Py_NewRef(value));
-        } else if (PyFunction_Check(value) && !strcmp(text, "__class_getitem__")) {
-            status = pyl_c_class_set(record, text, PyClassMethod_New(value));
-        } else {
-            status = pyl_c_class_set(record, text, pyl_c_member_for(record->type, key, value));
-        }
-        if (status < 0)
-            return NULL;
+    PylClass *record = body->record;
+    PyTypeObject *type = record->type;
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(dropped); i++) {
+        if (strcmp(text, dropped[i]) == 0 && !pyl_c_is_property(value))
+            return 0;
     }
-    if (PyDict_GetItemString(members, "__eq__") && !PyDict_GetItemString(record->type->tp_dict, "__hash__") &&
-        pyl_c_class_set(record, "__hash__", Py_NewRef(Py_None)) < 0)
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(aliases); i++) {
+        if (strcmp(text, aliases[i][0]) == 0 && !PyDict_GetItemString((PyObject *)body, aliases[i][1]))
+            text = aliases[i][1];
+    }
+    if (pyl_c_class_document_slot(key, value) < 0)
+        return -1;
+    pyl_c_class_note_method(value);
+    /* Every class body starts by taking the module's present name. */
+    if (strcmp(text, "__module__") == 0 && value == PyDict_GetItem(record->globals, PYL_NAME(__name__)) &&
+        PyUnicode_CheckExact(PyDict_GetItem(type->tp_dict, key)) && PyDict_SetItem(type->tp_dict, key, value) < 0)
+        return -1;
+    if (strcmp(text, "__classcell__") == 0)
+        return PyCell_Set(value, (PyObject *)type);
+    if (strcmp(text, "__classdictcell__") == 0)
+        return PyCell_Set(value, type->tp_dict);
+    if (strcmp(text, "__cinit__") == 0)
+        return record->python_cinit = pyl_c_method_of(Py_NewRef(value)), 0;
+    int takes_class = PyFunction_Check(value) && !strcmp(text, "__class_getitem__");
+    if (pyl_c_class_set(record, text, takes_class ? PyClassMethod_New(value) : pyl_c_member_for(type, key, value)) < 0)
+        return -1;
+    return pyl_c_class_name_member(type, key, value);
+}
+
+/* As in Cython, the type has each name as soon as the body binds it. */
+static int pyl_c_class_body_assign(PylClassBody *body, PyObject *key, PyObject *value) {
+    const char *text = PyUnicode_AsUTF8(key);
+    if (!text || PyDict_Type.tp_as_mapping->mp_ass_subscript((PyObject *)body, key, value) < 0)
+        return -1;
+    if (value)
+        return pyl_c_class_bind(body, key, text, value);
+    PyTypeObject *type = body->record->type;
+    return PyDict_GetItem(type->tp_dict, key) ? pyl_c_class_change(type, text, NULL) : 0;
+}
+
+static PyObject *pyl_c_class_body_prepare(PylClassBody *body, PyObject *arguments) {
+    PyObject *name, *bases;
+    if (!PyArg_ParseTuple(arguments, "OO!", &name, &PyTuple_Type, &bases) ||
+        (PyTuple_GET_SIZE(bases) && pyl_c_class_add_bases(body->record, bases) < 0))
         return NULL;
-    if (pyl_c_class_name_members(record->type, members) < 0)
+    return Py_NewRef(body);
+}
+
+static PyObject *pyl_c_class_body_end(PylClassBody *body, PyObject *Py_UNUSED(items), PyObject *Py_UNUSED(options)) {
+    PylClass *record = body->record;
+    int is_unhashable =
+        PyDict_GetItemString((PyObject *)body, "__eq__") && !PyDict_GetItemString(record->type->tp_dict, "__hash__");
+    if ((is_unhashable && pyl_c_class_set(record, "__hash__", Py_NewRef(Py_None)) < 0) ||
+        pyl_c_class_set_slots(record) < 0 || (body->is_ordered && pyl_c_class_complete_order(record) < 0) ||
+        (!body->is_early && pyl_c_class_finish(record) < 0))
         return NULL;
-    int status = record->is_early ? pyl_c_class_set_slots(record) : pyl_c_class_finish(record);
-    return status < 0 ? NULL : Py_NewRef(record->type);
+    return Py_NewRef(record->type);
 }
 
 PYL_API PyObject *pyl_c_class_filler(PylClass *record, int is_ordered, int is_early) {
-    static PyMethodDef definition = {"fill_class", pyl_c_class_fill, METH_VARARGS, NULL};
-    record->is_ordered = is_ordered;
-    record->is_early = is_early;
-    PyObject *capsule = PyCapsule_New(record, NULL, NULL);
-    PyObject *filler = capsule ? PyCFunction_New(&definition, capsule) : NULL;
-    Py_XDECREF(capsule);
-    return filler;
+    static PyMethodDef methods[] = {{"__prepare__", PYL_METHOD(pyl_c_class_body_prepare), METH_VARARGS, NULL}, {0}};
+    static PyType_Slot slots[] = {
+        {Py_mp_ass_subscript, (void *)pyl_c_class_body_assign},
+        {Py_tp_call, (void *)pyl_c_class_body_end},
+        {Py_tp_methods, methods},
+        {0, NULL},
+    };
+    static PyType_Spec specification = {
+        "pyrolith.class_body", sizeof(PylClassBody), 0,
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE, slots};
+    static PyTypeObject *type;
+    if (!type && !(type = (PyTypeObject *)PyType_FromSpecWithBases(&specification, (PyObject *)&PyDict_Type)))
+        return NULL;
+    PylClassBody *body = (PylClassBody *)PyDict_Type.tp_new(type, pyl.empty_tuple, NULL);
+    if (body) {
+        body->record = record;
+        body->is_ordered = is_ordered;
+        body->is_early = is_early;
+    }
+    return (PyObject *)body;
 }

@@ -30,21 +30,25 @@ static PyObject *pyl_c_class_compare(PyObject *self, PyObject *other, int compar
     return PyObject_CallMethod(self, "__richcmp__", "Oi", other, comparison);
 }
 
-/* Only the class's own set-up may change it. */
-PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value) {
-    PyTypeObject *type = record->type;
+/* Only the class's own set-up may change it. NULL deletes the name. */
+PYL_COLD int pyl_c_class_change(PyTypeObject *type, const char *name, PyObject *value) {
     type->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
     /* These would reach the metatype's descriptors, and they have no slot to update. */
-    int is_title = !strcmp(name, "__doc__") || !strcmp(name, "__module__");
-    int is_reserved = is_title || !strcmp(name, "__dict__") || !strcmp(name, "__class__") ||
-                      !strcmp(name, "__name__") || !strcmp(name, "__qualname__");
-    if (value && is_title)
-        Py_SETREF(value, pyl_c_title_of(PyDict_GetItemString(type->tp_dict, name), value, name[2] == 'm'));
-    int status = !value        ? -1
-                 : is_reserved ? PyDict_SetItemString(type->tp_dict, name, value)
-                               : PyObject_SetAttrString((PyObject *)type, name, value);
+    int is_reserved = !strcmp(name, "__doc__") || !strcmp(name, "__module__") || !strcmp(name, "__dict__") ||
+                      !strcmp(name, "__class__") || !strcmp(name, "__name__") || !strcmp(name, "__qualname__");
+    int status = value && is_reserved ? PyDict_SetItemString(type->tp_dict, name, value)
+                                      : PyObject_SetAttrString((PyObject *)type, name, value);
     PyType_Modified(type);
     type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    return status;
+}
+
+/* Steals the value, which is NULL if making it has failed. */
+PYL_COLD int pyl_c_class_set(PylClass *record, const char *name, PyObject *value) {
+    PyTypeObject *type = record->type;
+    if (value && (!strcmp(name, "__doc__") || !strcmp(name, "__module__")))
+        Py_SETREF(value, pyl_c_title_of(PyDict_GetItemString(type->tp_dict, name), value, name[2] == 'm'));
+    int status = value ? pyl_c_class_change(type, name, value) : -1;
     Py_XDECREF(value);
     return status;
 }

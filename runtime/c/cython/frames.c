@@ -35,7 +35,8 @@ PYL_API int pyl_c_module_begin(PylModule *module, const char *encoding) {
     module->body = Py_NewRef(pyl_peek(frame->PYL_FRAME_FUNCTION));
     pyl_c_encoding = encoding;
     module->refuse_call = pyl_c_refuse_call;
-    /* A function that runs without the GIL must find this done. */
+    /* A function that runs without the GIL must find these done. */
+    pyl_is_debug();
     module->home_globals = pyl_globals_bind(module, frame);
     PylFrame *home = (PylFrame *)(void *)module->home;
     home->f_globals = frame->f_globals;

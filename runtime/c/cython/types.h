@@ -83,8 +83,6 @@ typedef struct PylClass {
     PylMethod python_cinit, python_init;
     struct PylSpecial *specials;
     int is_rooted; /* This module has made all of its ancestors but `object`. */
-    int is_ordered;
-    int is_early; /* What fills it now is not yet its `class` statement. */
     vectorcallfunc call;
     struct PylPickling *pickling;
     PylFreeList spares;

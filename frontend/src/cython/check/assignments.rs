@@ -13,7 +13,7 @@ use crate::cython::typed::{Conversion, Op, Rules};
 use crate::cython::types::Type;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprKind, Name, Stmt, StmtKind};
 
-pub(super) fn points_into_temporary(string: &Expr) -> bool {
+fn points_into_temporary(string: &Expr) -> bool {
     match string.op() {
         Some((Op::Convert(Conversion::Assume), [inner])) => points_into_temporary(inner),
         Some((Op::Convert(Conversion::FromObject), [object])) => {
@@ -386,11 +386,16 @@ impl BodyChecker<'_, '_> {
         }
     }
 
-    /// Stores a value that has the place's type.
-    pub(super) fn store(&mut self, place: Place, value: Expr, out: &mut Vec<Stmt>) {
-        if points_into_temporary(&value) {
+    /// For a value that outlives its statement.
+    pub(super) fn require_lasting(&mut self, value: &Expr) {
+        if points_into_temporary(value) || self.body.dangling_view == Some(value.id) {
             self.report("this C string would point into a temporary Python object");
         }
+    }
+
+    /// Stores a value that has the place's type.
+    pub(super) fn store(&mut self, place: Place, value: Expr, out: &mut Vec<Stmt>) {
+        self.require_lasting(&value);
         if place.ty().is_aggregate() {
             self.size_of(place.ty());
         }

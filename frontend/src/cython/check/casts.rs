@@ -1,5 +1,7 @@
 //! `<type>value`.
 
+use pyrolith_runtime_api::RuntimeFunction;
+
 use super::meanings::Open;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::typed::{Conversion, Op};
@@ -8,20 +10,27 @@ use crate::tree::{Expr, ExprKind};
 
 /// Whether nothing but the expression holds the object that it gives.
 pub(super) fn is_temporary(object: &Expr) -> bool {
+    // A part of an object is taken to live as long as the object does, unless it is made on demand.
+    let is_item_temporary = |whole: &Expr| is_temporary(whole) || whole.ty().is_python_string();
     match object.op() {
         Some((Op::Convert(Conversion::Assume | Conversion::Test { .. } | Conversion::Required { .. }), [inner])) => {
             is_temporary(inner)
         }
         Some((Op::Convert(Conversion::ToObject), [inner])) => !inner.ty().is_truth() && inner.as_int().is_none(),
+        Some((Op::Runtime(RuntimeFunction::CDictItem | RuntimeFunction::CGetElement), [whole, ..])) => {
+            is_item_temporary(whole)
+        }
         Some((op, _)) => matches!(op, Op::Call(_) | Op::Runtime(_)),
-        None => matches!(
-            object.kind,
+        None => match &object.kind {
+            ExprKind::Subscript { object, .. } => is_item_temporary(object),
+            ExprKind::Attribute { object, .. } => object.typed().is_none() && is_temporary(object),
             ExprKind::Call { .. }
-                | ExprKind::Binary { .. }
-                | ExprKind::Formatted(_)
-                | ExprKind::List(_)
-                | ExprKind::Dict(_)
-        ),
+            | ExprKind::Binary { .. }
+            | ExprKind::Formatted(_)
+            | ExprKind::List(_)
+            | ExprKind::Dict(_) => true,
+            _ => false,
+        },
     }
 }
 

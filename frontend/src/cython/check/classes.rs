@@ -5,7 +5,7 @@ use pyrolith_runtime_api::RuntimeFunction;
 use super::BodyChecker;
 use crate::cython::declare::properties::accessor_role;
 use crate::cython::declare::{Scope, ScopeKind};
-use crate::cython::expressions::{dotted, is_named, text_of};
+use crate::cython::expressions::{dotted, text_of};
 use crate::cython::syntax::{ClassKind, Declaration, TypeKind};
 use crate::cython::typed::Op;
 use crate::cython::types::{ClassId, Type};
@@ -46,10 +46,10 @@ impl BodyChecker<'_, '_> {
             }
             return;
         }
-        let is_ordered = self.has_mark(def.name.id, "total_ordering");
+        let mut is_ordered = self.has_mark(def.name.id, "total_ordering");
         match class {
             Some(class) => {
-                let is_ordered = self.take_ordering(&mut def) || is_ordered;
+                is_ordered |= self.take_ordering(&mut def);
                 self.prepare_extension(class, &mut def, is_ordered);
             }
             None => self.prepare_python_class(&mut def, is_ordered),
@@ -61,22 +61,12 @@ impl BodyChecker<'_, '_> {
             });
         }
         self.scopes.push(Scope { kind: ScopeKind::Class(class), name: def.name.name, usage, ..Scope::default() });
-        let mut rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
-        let lent = class.map(|class| self.define_early_methods(class, &mut rest)).unwrap_or_default();
-        // A property of that name takes the docstring's place in the namespace.
-        let assigns_doc =
-            |it: &Stmt| matches!(&it.kind, StmtKind::Assign { targets, .. } if is_named(&targets[0], "__doc__"));
-        let is_hidden = class.is_some_and(|it| self.declared.classes[it].binds("__doc__"))
-            && !def.body.is_empty()
-            && !rest.iter().any(assigns_doc);
-        def.body.push(if is_hidden {
-            self.cx.assign_name(self.span, ".docstring", self.name("__doc__"))
-        } else {
-            self.stmt(StmtKind::Pass)
+        let rest = def.body.split_off(usize::from(starts_with_docstring(&def.body)));
+        def.body.push(self.stmt(StmtKind::Pass));
+        def.body.extend(match class {
+            Some(class) => self.fill_extension(class, is_ordered, rest),
+            None => self.block(rest),
         });
-        def.body.extend(lent.iter().map(|(name, member)| self.cx.assign_name(self.span, name, member.clone())));
-        def.body.extend(self.block(rest));
-        def.body.extend(lent.iter().map(|(name, _)| self.stmt(StmtKind::Delete(vec![self.name(name)]))));
         self.scopes.pop();
         let name = def.name.name;
         out.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
@@ -86,27 +76,24 @@ impl BodyChecker<'_, '_> {
         self.rebind(name, true, out);
     }
 
-    /// Gives those that the rest of the body reads, and where they are found.
-    fn define_early_methods(&mut self, class: ClassId, body: &mut Vec<Stmt>) -> Vec<(Name, Expr)> {
-        let (early, read) = self.take_early_methods(class, body);
-        let body = self.block(early);
-        if body.is_empty() {
-            return Vec::new();
+    /// Adds the early statement of the open class, and gives the body of the real one.
+    fn fill_extension(&mut self, class: ClassId, is_ordered: bool, body: Vec<Stmt>) -> Vec<Stmt> {
+        let (early, late) = self.extension_body(class, body);
+        if !early.is_empty() {
+            let def = ClassDef {
+                name: self.cx.identifier(self.span, &class.name),
+                type_params: Vec::new(),
+                bases: Vec::new(),
+                keywords: self.filling(class, is_ordered, true),
+                decorators: Vec::new(),
+                body: early,
+            };
+            self.found.early_classes.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
         }
-        let def = ClassDef {
-            name: self.cx.identifier(self.span, &class.name),
-            type_params: Vec::new(),
-            bases: Vec::new(),
-            keywords: self.filling(class, false, true),
-            decorators: Vec::new(),
-            body,
-        };
-        self.found.early_classes.push(self.stmt(StmtKind::ClassDef(Box::new(def))));
-        let members = || self.attribute_of(self.type_object(&Type::Class(class)), "__dict__");
-        read.into_iter().map(|name| (name, self.item_of(members(), self.string(&name)))).collect()
+        late
     }
 
-    /// The statement's metaclass moves what it binds into the type that exists already.
+    /// The statement's metaclass puts what it binds into the type that exists already.
     fn filling(&self, class: ClassId, is_ordered: bool, is_early: bool) -> Vec<Keyword> {
         let arguments =
             [self.typed(Op::ClassRecord(class), Type::Null, []), self.c_int(is_ordered), self.c_int(is_early)];
@@ -223,7 +210,7 @@ impl BodyChecker<'_, '_> {
                     if let Some(docstring) = self.property_docstring(&def, text_of(&parts[3])).filter(|_| role == 0) {
                         parts[3] = self.string(&docstring);
                     }
-                    self.at(stmt.span, |this| this.define_python_function(*def, out));
+                    self.at(stmt.span, |this| this.define_python_function(*def, out, Self::decorated_statement));
 
                     let (temp, save) = self.cx.save(stmt.span, self.name(&name));
                     out.push(save);

@@ -40,7 +40,13 @@ impl Visitor<'_> for Memory {
 }
 
 impl BodyChecker<'_, '_> {
-    pub(super) fn define_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
+    /// `bind` makes the statement of a checked `def` that is neither a C function nor fused.
+    pub(super) fn define_function(
+        &mut self,
+        mut def: FunctionDef,
+        out: &mut Vec<Stmt>,
+        bind: impl FnOnce(&mut Self, FunctionDef) -> Stmt,
+    ) {
         if self.syntax.cpp_methods.contains(&def.name.id) {
             return;
         }
@@ -52,16 +58,21 @@ impl BodyChecker<'_, '_> {
         }
         self.note_doctest(&def, "", false);
         self.embed_signature(&mut def);
-        self.define_python_function(def, out);
+        self.define_python_function(def, out, bind);
     }
 
-    pub(super) fn define_python_function(&mut self, mut def: FunctionDef, out: &mut Vec<Stmt>) {
+    pub(super) fn define_python_function(
+        &mut self,
+        mut def: FunctionDef,
+        out: &mut Vec<Stmt>,
+        bind: impl FnOnce(&mut Self, FunctionDef) -> Stmt,
+    ) {
         let (name, receiver) = (def.name.name, self.receiver_type(&def));
         let types: Vec<Type> = self.expectations(&def, receiver.as_ref()).into_iter().map(|it| it.ty).collect();
         def.decorators = self.objects(def.decorators);
         if fused_in(&types).is_empty() {
             let def = self.specialized_function(def, receiver.as_ref());
-            out.push(self.decorated_statement(def));
+            out.push(bind(self, def));
         } else {
             self.define_fused_function(def, receiver.as_ref(), &types, out);
         }

@@ -142,7 +142,6 @@ impl BodyChecker<'_, '_> {
             Some(_) => self.runtime(RuntimeFunction::CFusedForClass, Type::Object, [made]),
             None => made,
         };
-        let decorated = decorators.into_iter().rev().fold(made, |inner, decorator| self.call_of(decorator, [inner]));
-        out.push(self.cx.assign_name(self.span, &name, decorated));
+        out.push(self.cx.assign_name(self.span, &name, self.decorated(made, decorators)));
     }
 }

@@ -101,6 +101,8 @@ struct Body {
     temporaries: Vec<VariableId>,
     /// What `typeof` adds for the last result of C++, if that is a reference, and where the expression stands.
     reference: Option<(Span, &'static str)>,
+    /// The last `string_view` that was made, if it points into a temporary object.
+    dangling_view: Option<NodeId>,
     /// Where the last expression that is a whole statement stands.
     discarded: Option<Span>,
     /// The macro that the open statement has used, if that is no whole statement of C.
@@ -114,6 +116,7 @@ struct Found {
     c_functions: Vec<Stmt>,
     /// What gives the `cdef class`es their methods before the module's body runs.
     early_classes: Vec<Stmt>,
+    early_methods: Option<early_methods::EarlyMethods>,
     /// The inline functions of `.pxd` files that have been used, and are yet to be checked.
     wanted: Vec<FunctionId>,
     /// The functions that box or unbox the items of C++ containers.

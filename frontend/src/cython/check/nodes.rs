@@ -107,6 +107,10 @@ impl BodyChecker<'_, '_> {
         self.cx.call(self.span, callee, arguments.into())
     }
 
+    pub(super) fn decorated(&self, function: Expr, decorators: Vec<Expr>) -> Expr {
+        decorators.into_iter().rev().fold(function, |inner, decorator| self.call_of(decorator, [inner]))
+    }
+
     pub(super) fn runtime(&self, function: RuntimeFunction, ty: Type, arguments: impl Into<Vec<Expr>>) -> Expr {
         self.typed(Op::Runtime(function), ty, arguments)
     }

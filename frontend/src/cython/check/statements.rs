@@ -1,8 +1,8 @@
 //! Statements, other than assignments, loops, `with` and definitions.
 
+use pyrolith_foreign::Size;
 use pyrolith_runtime_api::RuntimeFunction;
 
-use super::assignments::points_into_temporary;
 use super::meanings::Part;
 use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Entry, Home};
@@ -50,7 +50,28 @@ impl BodyChecker<'_, '_> {
         self.with_gil_if_lacking(vec![self.stmt(kind)])
     }
 
+    /// The macro `CYTHON_WITHOUT_ASSERTIONS` leaves it out, and emitted C cannot know of that macro yet.
+    fn assertion(&mut self, test: Expr, message: Option<Box<Expr>>) -> Stmt {
+        let (test, bint) = (self.test(test), Type::number("bint"));
+        let assertion = if self.body.has_gil {
+            let message = self.boxed_object(message);
+            self.stmt(StmtKind::Assert { test: Box::new(test), message })
+        } else {
+            let holds = Branch { start: self.span.start, test, body: vec![self.stmt(StmtKind::Pass)] };
+            let test = Box::new(self.constant(Constant::Bool(false)));
+            let orelse = self.taking_gil(|this| StmtKind::Assert { test, message: this.boxed_object(message) });
+            let checked = self.stmt(StmtKind::If { branches: vec![holds], orelse });
+            self.when(self.runtime(RuntimeFunction::IsDebug, bint.clone(), []), vec![checked])
+        };
+        if self.shim.is_portable() {
+            return self.when(self.size(Size::symbolic("IR_KEEPS_ASSERTIONS"), bint), vec![assertion]);
+        }
+        // What it would assign stays a local variable.
+        if self.files.drops_assertions { self.when(self.known(false), vec![assertion]) } else { assertion }
+    }
+
     fn statement(&mut self, stmt: Stmt, out: &mut Vec<Stmt>) {
+        let Some(stmt) = self.define_early(stmt, out) else { return };
         let kind = match stmt.kind {
             StmtKind::If { branches, orelse } => return self.if_chain(branches, orelse, out),
             StmtKind::While { test, body, orelse } => {
@@ -70,21 +91,10 @@ impl BodyChecker<'_, '_> {
             StmtKind::Assign { targets, value } => return self.assignment(targets, *value, out),
             StmtKind::AugAssign { target, op, value } => return self.augmented_assignment(*target, op, *value, out),
             StmtKind::Delete(targets) => return targets.into_iter().for_each(|target| self.delete(target, out)),
-            StmtKind::FunctionDef(def) => return self.define_function(*def, out),
+            StmtKind::FunctionDef(def) => return self.define_function(*def, out, Self::decorated_statement),
             StmtKind::ClassDef(def) => return self.define_class(*def, out),
             StmtKind::Return(value) => self.return_statement(value.map(|it| *it)),
-            StmtKind::Assert { test, message } if !self.body.has_gil => {
-                let holds =
-                    Branch { start: self.span.start, test: self.test(*test), body: vec![self.stmt(StmtKind::Pass)] };
-                let test = Box::new(self.constant(Constant::Bool(false)));
-                StmtKind::If {
-                    branches: vec![holds],
-                    orelse: self.taking_gil(|this| StmtKind::Assert { test, message: this.boxed_object(message) }),
-                }
-            }
-            StmtKind::Assert { test, message } => {
-                StmtKind::Assert { test: Box::new(self.test(*test)), message: self.boxed_object(message) }
-            }
+            StmtKind::Assert { test, message } => return out.push(self.assertion(*test, message)),
             StmtKind::Raise { exception, cause } => {
                 return out.extend(self.taking_gil(|this| StmtKind::Raise {
                     exception: this.boxed_object(exception),
@@ -181,9 +191,7 @@ impl BodyChecker<'_, '_> {
             }
             Some(value) => {
                 let value = self.value_as(value, ty);
-                if points_into_temporary(&value) {
-                    self.report("this C string would point into a temporary Python object");
-                }
+                self.require_lasting(&value);
                 return StmtKind::Return(Some(Box::new(self.given_back(value))));
             }
         }

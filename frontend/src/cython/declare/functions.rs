@@ -17,8 +17,6 @@ pub(super) struct Context {
     /// The class of its first parameter.
     pub receiver: Option<ClassId>,
     pub has_body: bool,
-    /// It is that of a function pointer, where a lone `dict` is a type and no name.
-    pub is_type: bool,
 }
 
 impl tree::Parameters {
@@ -78,12 +76,11 @@ impl Declarer<'_, '_> {
     }
 
     /// Its name and its type, of which a lone word may be either.
-    pub(super) fn c_parameter(&mut self, parameter: &CParameter, may_be_type: bool, is_extern: bool) -> Parameter {
+    pub(super) fn c_parameter(&mut self, parameter: &CParameter, may_be_type: bool) -> Parameter {
         let name = parameter.name.map_or(Name::default(), |name| name.name);
         if may_be_type
             && matches!(parameter.ty.kind, TypeKind::Implicit)
-            && let Some(ty) =
-                self.type_at_path(&[name], Reading::Mixed).filter(|it| !matches!(it, Type::Builtin(_)) || is_extern)
+            && let Some(ty) = self.type_at_path(&[name], Reading::Mixed)
         {
             return Parameter::new(Name::default(), ty);
         }
@@ -107,8 +104,7 @@ impl Declarer<'_, '_> {
         let mut parameters = Vec::new();
         for (index, written) in syntax.parameters.iter().enumerate() {
             let receiver = context.receiver.filter(|_| index == 0);
-            let takes_builtins = context.modifiers.is_extern || context.is_type;
-            let mut parameter = self.c_parameter(written, receiver.is_none() && !context.has_body, takes_builtins);
+            let mut parameter = self.c_parameter(written, receiver.is_none() && !context.has_body);
             self.within(written.ty.span, |this| {
                 match (parameter.ty.plain(), receiver) {
                     (Type::Object, Some(class)) => parameter.ty = Type::Class(class),
@@ -215,8 +211,7 @@ impl Declarer<'_, '_> {
         context: Context,
         origin: &Origin,
     ) -> Vec<Function> {
-        let general =
-            syntax.parameters.iter().map(|it| self.c_parameter(it, !context.has_body, context.modifiers.is_extern).ty);
+        let general = syntax.parameters.iter().map(|it| self.c_parameter(it, !context.has_body).ty);
         let general_types: Vec<Type> = general.collect();
         let mut functions = Vec::new();
         for specialization in self.specializations(&general_types) {

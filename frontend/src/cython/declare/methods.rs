@@ -47,8 +47,7 @@ impl Declarer<'_, '_> {
         if self.declared.classes[class].methods.iter().any(|it| it.name == name.name) {
             return;
         }
-        let context =
-            Context { modifiers, receiver: (!modifiers.is_static).then_some(class), has_body: false, is_type: false };
+        let context = Context { modifiers, receiver: (!modifiers.is_static).then_some(class), has_body: false };
         let functions = self.new_functions(name, signature, context, &self.origin_at(site, None));
         let functions = self.add_functions(name.name, functions);
         self.add_method(class, Method { name: name.name, functions, is_property: false, setter: None }, is_sealed);
@@ -67,12 +66,7 @@ impl Declarer<'_, '_> {
             .find(|method| method.name == name)
             .map(|method| method.functions.clone());
         let own = self.signature_syntax(def).map(|(syntax, modifiers)| {
-            let context = Context {
-                modifiers,
-                receiver: (!modifiers.is_static).then_some(class),
-                has_body: true,
-                is_type: false,
-            };
+            let context = Context { modifiers, receiver: (!modifiers.is_static).then_some(class), has_body: true };
             self.new_functions(def.name, &syntax, context, &self.origin_at(site, Some(def)))
         });
         if own.is_none() && earlier.is_none() {

@@ -29,7 +29,7 @@ impl Declarer<'_, '_> {
     pub(super) fn declare_accessor(&mut self, class: ClassId, def: &FunctionDef, decorator: &Expr, site: Site) {
         let (name, (role, owner)) = (def.name.name, accessor_role(decorator).expect("the caller has looked"));
         let Some((syntax, modifiers)) = self.signature_syntax(def) else { return };
-        let context = Context { modifiers, receiver: Some(class), has_body: true, is_type: false };
+        let context = Context { modifiers, receiver: Some(class), has_body: true };
         let own = self.new_functions(def.name, &syntax, context, &self.origin_at(site, Some(def)));
         let Some(functions) = self.match_definition(def, Some(own), None) else { return };
         let signature = self.declared.functions[functions[0]].signature.clone();

@@ -168,7 +168,7 @@ impl Declarer<'_, '_> {
                 }
             }
             TypeKind::Function(syntax) => {
-                let mut signature = self.declared_signature(syntax, Context { is_type: true, ..Context::default() });
+                let mut signature = self.declared_signature(syntax, Context::default());
                 if let Some(ExceptionSyntax::Cpp(handler)) = syntax.clauses.exception {
                     signature.throws = Some((handler, self.module));
                 }

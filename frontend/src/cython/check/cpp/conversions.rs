@@ -8,6 +8,7 @@ use super::super::nodes::Steps;
 use super::super::{BodyChecker, Value};
 use super::calls::Outcome;
 use super::{fill, is_expiring, listed};
+use crate::cython::check::casts::is_temporary;
 use crate::cython::typed::Op;
 use crate::cython::types::{Failure, Number, Signature, Type};
 use crate::tree::{DictItem, Expr, ExprKind};
@@ -140,6 +141,7 @@ impl BodyChecker<'_, '_> {
             return self.after(steps, made);
         }
         let (mut steps, object) = (Steps::new(), self.boxed(value));
+        let dangles = name == "string_view" && is_temporary(&object);
         let object = self.hold(&mut steps, object);
         let made = self.temporary(listed(Vec::new()), to, Outcome::translating(Failure::Never));
         let made = self.hold(&mut steps, made);
@@ -162,7 +164,9 @@ impl BodyChecker<'_, '_> {
             }
         };
         steps.push(self.cpp_operation(filling, &Type::number("int"), Outcome::translating(Failure::MINUS_ONE)));
-        self.after(steps, self.typed(Op::Expiring { is_rvalue: false }, to.clone(), [made]))
+        let converted = self.after(steps, self.typed(Op::Expiring { is_rvalue: false }, to.clone(), [made]));
+        self.body.dangling_view = dangles.then_some(converted.id);
+        converted
     }
 
     /// An implicit conversion to a class or to a pointer to one. Gives the value back if other rules decide.

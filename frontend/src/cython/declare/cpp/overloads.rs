@@ -86,7 +86,7 @@ impl Declarer<'_, '_> {
         self.surrounded(overload.module, class, bound, |this| {
             let mut parameters = Vec::new();
             for written in &syntax.parameters {
-                let mut parameter = this.c_parameter(written, true, true);
+                let mut parameter = this.c_parameter(written, true);
                 parameter.ty = match parameter.ty {
                     Type::Array(item, _) => Type::Pointer(item),
                     ty @ Type::Function(_) => ty.pointer(),
