@@ -129,9 +129,14 @@ pub fn measure_leniently(
     version: PythonVersion,
     options: &Options,
 ) {
-    if measure(compiler, unit, source, version, options).is_err() {
+    let lacks_header = measure(compiler, unit, source, version, options).is_err();
+    if lacks_header {
         let _ = ask_in_rounds(compiler, unit, source, version, options, true);
-        // A missing header may be the reason for any refusal.
+    }
+    let has_refusals = source.cython.as_ref().is_some_and(|files| files.answers.values.values().any(Result::is_err));
+    let is_refused = || Pipeline { unit, source, version, patch: 0, options, levels: &[] }.check(None).is_err();
+    // The reason for any refusal may be a header that is missing, or is not the one that the C will be compiled with.
+    if lacks_header || has_refusals && is_refused() {
         source.cython.iter_mut().for_each(|files| files.answers.values.retain(|_, answer| answer.is_ok()));
     }
 }
@@ -163,7 +168,12 @@ fn ask_in_rounds(
         let program = pyrolith_frontend::cython::program(source, &pipeline.front_options());
         let open = program.shim.open_questions();
         if open.is_empty() {
-            return Ok(());
+            // Only now is it known whether a macro needs its caller's frame.
+            if !program.shim.is_cpp() || program.shim.is_emitted_cpp() || !program.shim.must_be_embedded() {
+                return Ok(());
+            }
+            source.cython.iter_mut().for_each(|files| files.answers.embeds_cpp = true);
+            continue;
         }
         let foreign = Foreign::new(compiler, &pipeline)?;
         let questions: Vec<&str> = open.iter().map(|(_, question)| question.as_str()).collect();
@@ -214,6 +224,7 @@ impl<'a> Foreign<'a> {
             include_folders: &self.options.include_folders,
             opt_level: self.options.opt_level,
             is_cpp: program.shim.is_cpp(),
+            is_hasty: false,
             headers: program.shim.headers(),
             generated: program.shim.generated.iter().map(|(ending, text)| (name(ending), text.as_str())).collect(),
         })

@@ -13,7 +13,7 @@ from harness import BACKENDS, ROOT, needs, pyrolith, run, write
 pytestmark = needs("g++")
 
 FOLDER = ROOT / "tests/cpp"
-PROGRAMS = ["objects", "containers", "lifetimes", "own_classes"]
+PROGRAMS = ["objects", "containers", "lifetimes", "own_classes", "lenient"]
 HEAD = "# distutils: language = c++\nfrom libcpp.vector cimport vector\n"
 
 
@@ -41,6 +41,7 @@ REFUSED = [
     ("cdef vector[int*] v\nprint(v)", "cannot convert"),
     ("cdef cppclass Own:\n    Own(int)\nnew Own(1)", "is not defined in this module"),
     ("cdef int& f():\n    return 1 + 1", "a reference can be returned only"),
+    ("from libcpp.string_view cimport string_view\ncdef string_view v = 'a'.encode()", "temporary Python object"),
     ("cdef vector[int] v\nif v: pass", "has no truth"),
     ("cdef vector[int] v\nprint(v is None)", "no identity"),
     ("cdef extern from *:\n    int f() except +nogil", "would name a handler"),

@@ -409,6 +409,7 @@ REFUSED = [
     ("cdef void f():\n    return 1", "cannot return a value"),
     ("cdef f():\n    yield 1", "cannot yield"),
     ("def f(a, b):\n    cdef char *s = a + b", "temporary Python object"),
+    ("def f(g):\n    cdef char *s = g()[0]", "temporary Python object"),
     ("def f(x):\n    with nogil:\n        x.append(1)", "needs the GIL"),
     ("cdef int g(): return 1\ncdef int f() nogil:\n    return g()", "needs the GIL"),
     ("def f(const int[:] v):\n    v[0] = 1", "const memoryview"),

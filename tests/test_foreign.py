@@ -335,3 +335,105 @@ def test_a_pxd_defines_constants_and_cpdef_functions(here):
         pyrolith("build", f"{name}.pyx", "--backend", "cranelift")
     code = "import owner, user\nprint(owner.own, owner.stepped(1, count=4), user.results)"
     assert run(sys.executable, "-c", code).stdout == "0.5 3.0 (0.5, 2.5)\n"
+
+
+GUARDED = {
+    "state.h": "#include <setjmp.h>\ntypedef struct { int depth; jmp_buf place; } state_t;\n",
+    "guard.h": """
+static inline int entered(void) { return doubled(++state.depth); }
+static inline int declared_by_c(void) { return 3; }
+#define GUARD() (setjmp(state.place) ? -1 : entered())
+#define ESCAPE() longjmp(state.place, 1)
+""",
+    "guard.pxd": """# cython: preliminary_late_includes_cy28=True
+cdef extern from "state.h":
+    ctypedef struct state_t:
+        int depth
+cdef extern from "guard.h":
+    int GUARD()
+    void ESCAPE()
+cdef state_t state "state"
+cdef int doubled "doubled"(int) noexcept
+cdef int third()
+""",
+    "guard.pyx": """# cython: preliminary_late_includes_cy28=True
+cdef extern from "guard.h":
+    int third "declared_by_c"()
+cdef int doubled(int number) noexcept:
+    return 2 * number
+print(GUARD())
+""",
+    "user.pyx": """
+from guard cimport GUARD, ESCAPE, state, third
+def run():
+    outcome = GUARD()
+    print(outcome, state.depth, third())
+    if outcome > 0:
+        ESCAPE()
+run()
+""",
+}
+
+
+@pytest.mark.parametrize("is_emitted", [False, True])
+def test_a_late_header_uses_what_has_a_name_in_c(here, is_emitted):
+    write(here, {f"late/{name}" if name.endswith(".h") else name: text for name, text in GUARDED.items()})
+    for name in ["guard", "user"]:
+        if is_emitted:
+            build_emitted("-Ilate", name=name)
+        else:
+            pyrolith("build", f"{name}.pyx", "-I", "late", "--backend", "cranelift")
+    assert evaluate("import user").splitlines() == ["2", "4 2 3", "-1 2 3"]
+
+
+def test_emitted_c_compiles_with_the_assertions_of_its_macros(here):
+    write(here, {"m.pyx": "cdef extern from *:\n    int PyUnicode_KIND(object)\nprint(PyUnicode_KIND('a'))\n"})
+    build_emitted("-UNDEBUG")
+    assert evaluate("import m") == "1"
+
+
+def test_emitted_c_may_get_another_header_than_the_one_at_hand(here):
+    source = "cdef extern from 'api.h':\n    int newer()\n    enum: VERSION\nprint(newer(), <char *>VERSION)\n"
+    headers = {"old/api.h": "int older(void);", "new/api.h": '#define newer() 2\n#define VERSION "2.0"'}
+    write(here, headers | {"m.pyx": source})
+    build_emitted("-Inew", found=["-I", "old"])
+    assert evaluate("import m") == "2 b'2.0'"
+
+
+ASSERTIONS = """
+cdef int count = 0
+cdef bint counted() noexcept nogil:
+    global count
+    count += 1
+    return True
+with nogil:
+    assert counted()
+assert counted()
+print(count)
+"""
+
+
+@pytest.mark.parametrize("is_emitted", [False, True])
+@pytest.mark.parametrize(("flags", "count"), [([], "2"), (["-DCYTHON_WITHOUT_ASSERTIONS"], "0")])
+def test_a_macro_leaves_assertions_out(here, is_emitted, flags, count):
+    write(here, {"m.pyx": ASSERTIONS})
+    if is_emitted:
+        build_emitted(*flags)
+    else:
+        pyrolith("build", "m.pyx", "--backend", "cranelift", *flags)
+    assert (evaluate("import m"), run(sys.executable, "-O", "-c", "import m").stdout) == (count, "0\n")
+
+
+def test_what_a_pxd_has_said_of_a_name_stands(here):
+    files = {
+        "shop/__init__.py": "",
+        "shop/kinds.pxd": "cdef class Kind:\n    cdef int size\ncdef int count(list)\n",
+        "shop/kinds.pyx": "cdef class Kind: pass\ncdef int count(list items): return len(items)\n",
+        "shop/parts/use.pxi": "from .kinds cimport count\n",
+        "shop/m.pxd": "from .kinds cimport Kind\ncdef object Kind\ncdef str NAME\ncdef int N\ncdef object N\n",
+        "shop/m.pyx": "include 'parts/use.pxi'\ncdef const char *NAME = 'a'\nN = True\n"
+        "cdef Kind kind = Kind()\nprint(repr(NAME), N, kind.size, count([1]))\n",
+    }
+    write(here, files)
+    pyrolith("build", "shop/kinds.pyx", "shop/m.pyx", "--backend", "cranelift")
+    assert evaluate("import shop.m") == "'a' 1 0 1"

@@ -22,6 +22,8 @@ static inline void *pyl_api_fetch(PyObject *module, const char *name, const char
 /// As in Cython, the public functions of a module of C++ have that language's linkage, unless a macro chooses another.
 const CHOSEN_LINKAGE: &str = "#if defined(__cplusplus) && defined(CYTHON_EXTERN_C)\nCYTHON_EXTERN_C\n#endif\n";
 
+const INTERNAL: &str = "__attribute__((unused)) static ";
+
 pub struct Interface {
     /// The dotted name.
     pub module: String,
@@ -88,10 +90,12 @@ impl Interface {
             let slot = slot(&self.module, c_name);
             match item {
                 Item::Function(adapter, _) => {
-                    let linkage = if *is_internal { "" } else { CHOSEN_LINKAGE };
+                    let linkage = if *is_internal { INTERNAL } else { CHOSEN_LINKAGE };
                     Some(format!("static void *{slot};\n{linkage}{}", adapter.define(c_name, &slot)))
                 }
-                Item::Variable(ty, _) => Some(format!("{};\n", ty.declare(c_name))),
+                Item::Variable(ty, _) => {
+                    Some(format!("{}{};\n", if *is_internal { INTERNAL } else { "" }, ty.declare(c_name)))
+                }
                 Item::Class => Some(format!("PyTypeObject *{slot};\n")),
                 Item::Type => None,
             }

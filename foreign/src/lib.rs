@@ -22,7 +22,7 @@ pub use adapter::Adapter;
 pub use c_compiler::{CCompiler, cpu_of};
 pub use c_type::{CType, Passed, Passing};
 pub use definitions::Definitions;
-pub use operation::{Expression, Operation};
+pub use operation::{Expression, Frame, Operation};
 pub use probe::{Answer, Answers, Facts};
 pub use session::{Object, Session};
 pub use shim::Shim;

@@ -3,6 +3,8 @@
 //! It is spelled as Cython would spell it, so it works whatever the real declaration is, and the C compiler resolves
 //! it. Generated code reaches it as a function whose parameters are plain registers.
 
+use ustr::Ustr;
+
 use crate::c_type::parameter_list;
 use crate::{CType, Passed, Passing};
 
@@ -92,13 +94,21 @@ impl Expression {
     }
 }
 
+/// Whether an operation calls `setjmp` or `alloca`, and so must be expanded in the function that uses it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Frame {
+    Unused,
+    Used,
+    /// The header is not at hand, so it may if this name is that of a macro.
+    UsedIfMacro(Ustr),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Operation {
     pub expression: Expression,
     /// With none, the expression may also be a statement that a macro expands to.
     pub result: Option<Passed>,
-    /// It calls `setjmp` or `alloca`, so it must be expanded in the function that uses it.
-    pub uses_frame: bool,
+    pub frame: Frame,
     /// The statements that handle any exception of C++. They return, unless the operation has no result.
     pub handler: Option<String>,
 }
@@ -106,6 +116,11 @@ pub struct Operation {
 impl Operation {
     /// The definition of a function, or of a macro that stands for one.
     pub(crate) fn define(&self, symbol: &str, is_cpp: bool) -> String {
+        if let Frame::UsedIfMacro(name) = self.frame {
+            let [expanded, called] =
+                [Frame::Used, Frame::Unused].map(|frame| Self { frame, ..self.clone() }.define(symbol, is_cpp));
+            return format!("#ifdef {name}\n{expanded}\n#else\n{called}\n#endif");
+        }
         let mut registers = Vec::new();
         let mut parameter = |passing: Passing| {
             registers.push(passing.register());
@@ -128,7 +143,7 @@ impl Operation {
             }
         };
         let declared = registers.iter().enumerate().map(|(index, ty)| ty.declare(&format!("pyl_a{index}")));
-        if self.uses_frame {
+        if self.frame == Frame::Used {
             let names: Vec<String> = (0..registers.len()).map(|index| format!("x{index}")).collect();
             let starts: String =
                 declared.zip(&names).map(|(variable, name)| format!("{variable} = pyl_{name}; ")).collect();
@@ -159,7 +174,7 @@ mod tests {
         let expression = Expression::Item(items.into(), index.into());
         let result = Some(Passed { ty: record(), passing: Passing::Memory });
         assert_eq!(
-            Operation { expression, result, uses_frame: false, handler: None }.define("f", false),
+            Operation { expression, result, frame: Frame::Unused, handler: None }.define("f", false),
             "PYL_SHIM void f(void *pyl_a0, void *pyl_a1, int32_t pyl_a2) \
              { ((*(record *)pyl_a0) = (*(record *)pyl_a1).items[((short)pyl_a2)]); }"
         );

@@ -35,6 +35,8 @@ pub struct Session<'a> {
     pub include_folders: &'a [PathBuf],
     pub opt_level: u8,
     pub is_cpp: bool,
+    /// A refusal will count as no answer, so it need not be a true one.
+    pub is_hasty: bool,
     /// The `#include` lines and the verbatim C.
     pub headers: Vec<Snippet>,
     /// The names and texts of the module's own headers, which the user's may include before they are first written.
@@ -56,7 +58,7 @@ impl Session<'_> {
                 *text = format!("#if __has_include({name})\n{text}\n#endif");
             }
         }
-        self
+        Self { is_hasty: true, ..self }
     }
 
     pub fn compile(&self, snippets: &[Snippet]) -> Result<Object, Fault> {
@@ -107,7 +109,7 @@ impl Session<'_> {
                     (*answer, has_progressed) = (Err(complaint.message.into()), true);
                 }
                 // The same holds after a macro that leaves a brace open, or closes one.
-                if complaint.message.starts_with("expected ") && !is_sequel {
+                if complaint.message.starts_with("expected ") && !is_sequel && !self.is_hasty {
                     break;
                 }
             }

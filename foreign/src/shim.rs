@@ -140,7 +140,7 @@ impl Shim {
 
     /// The symbol of the function that does the operation.
     pub fn function(&mut self, operation: &Operation, offset: u32) -> String {
-        self.uses_frame |= operation.uses_frame;
+        self.uses_frame |= operation.frame == crate::Frame::Used;
         self.define(operation.define(SYMBOL, self.is_cpp()), offset)
     }
 
@@ -190,7 +190,11 @@ impl Shim {
         if self.headers.is_empty() && self.functions.is_empty() && self.assertions.is_empty() {
             return String::new();
         }
-        let assertions = snippets(&self.assertions).filter(|_| self.is_portable());
+        // A macro among them may hold statements, as `assert` does, which only a function can.
+        let [start, end] =
+            ["__attribute__((unused)) static void pyl_assumptions(void) {", "}"].map(|it| (0, it.to_owned()));
+        let assertions = [start].into_iter().chain(snippets(&self.assertions)).chain([end]);
+        let assertions = assertions.filter(|_| self.is_portable() && !self.assertions.is_empty());
         let parts = self.headers().into_iter().chain(assertions).chain(self.functions());
         let opcodes =
             OPCODES.split_whitespace().filter(|_| self.has_own_headers).map(|name| format!("#undef {name}\n"));

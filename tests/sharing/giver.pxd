@@ -29,3 +29,8 @@ cdef class Holder:
 cdef class Mover:
     cdef spot moved(self, spot start, step by, double[:] scale=*) noexcept nogil
     cpdef double complex turned(self, double complex z)
+
+cdef class Counter:
+    cdef int count(self, int number)
+
+cdef int count_with(Counter counter, int number) except -3

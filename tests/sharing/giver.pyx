@@ -60,3 +60,12 @@ cdef class Mover:
 
     def report(self):
         return self.moved(point(1, 2), (3, 4)), self.turned(1)
+
+
+cdef class Counter:
+    cdef int count(self, int number):
+        raise KeyError(number)
+
+
+cdef int count_with(Counter counter, int number) except -3:
+    return counter.count(number) + 1

@@ -3,7 +3,7 @@ import weakref
 from array import array
 
 cimport giver
-from giver cimport Holder, Mover, kept, point, spot, step
+from giver cimport Counter, Holder, Mover, count_with, kept, point, spot, step
 
 include "checks.pxi"
 
@@ -94,3 +94,13 @@ def case_aggregates_in_methods():
         found = mover.moved(found, by, scale)
     same((found, mover.turned(2)), ({"x": 4, "y": 42.0}, 2j))
     same((Back().report()[0], Back().report()[1].imag), ({"x": -2, "y": 2.0}, -1.0))
+
+
+cdef class Failing(Counter):
+    cdef int count(self, int number):
+        raise IndexError(number)
+
+
+def case_a_method_with_no_clause_may_fail_with_any_result():
+    raises(KeyError, lambda: Counter().count(1) + 1)
+    raises(IndexError, lambda: count_with(Failing(), 1))

@@ -79,6 +79,14 @@ impl Files {
         }
     }
 
+    /// The source or the `.pxd` that the file is part of.
+    fn includer(&self, file: usize) -> usize {
+        match self.links().find(|&(_, linked)| linked == file) {
+            Some((&Request::Include(asker, _), _)) if asker < file => self.includer(asker),
+            _ => file,
+        }
+    }
+
     pub(crate) fn module_of(&self, file: usize) -> &str {
         self.file(file).map_or(&self.module, |file| &file.module)
     }
@@ -198,13 +206,16 @@ pub fn add_dependencies(
     let mut index = 0;
     while index <= source.files().others.len().min(MOST_FILES) {
         let here = source.files().path(index).unwrap_or(&path).parent().unwrap_or(folder).to_owned();
+        // An included file cimports as the file that includes it does.
+        let home = source.files().includer(index);
+        let home = source.files().path(home).unwrap_or(&path).parent().unwrap_or(folder).to_owned();
         let is_bundled = source.files().is_bundled(index);
         for request in (index == 0).then_some(Request::Own).into_iter().chain(requests(source, index)) {
             let find = |roots: &[&Path]| {
                 let candidates: Vec<PathBuf> = match &request {
                     Request::Own => [vec![path.with_extension("pxd")], module_paths(&own_name, &here, roots)].concat(),
                     Request::Include(_, name) => [&*here].iter().chain(roots).map(|root| root.join(name)).collect(),
-                    Request::Module(_, name) => module_paths(name, &here, roots),
+                    Request::Module(_, name) => module_paths(name, &home, roots),
                 };
                 candidates.into_iter().find(|candidate| candidate.is_file()).and_then(|it| it.canonicalize().ok())
             };
@@ -216,7 +227,8 @@ pub fn add_dependencies(
                 Request::Own => find(&[&[root], &included[..]].concat()),
                 _ => find(&[root, folder]).or_else(|| (!is_ours).then(|| find(&included))?),
             };
-            let further = || find(&far.iter().map(PathBuf::as_path).collect::<Vec<_>>());
+            // Last comes Python 2's implicit relative import.
+            let further = || find(&far.iter().chain([&home]).map(PathBuf::as_path).collect::<Vec<_>>());
             if let Some(found) = near.or_else(|| (!is_ours && request != Request::Own).then(further)?) {
                 let file = File { start: 0, path: found.clone(), module: module_name(&found) };
                 source.link(request, file, || read(&found, transcode))?;

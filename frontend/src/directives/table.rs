@@ -61,6 +61,7 @@ pub const HONOURED: &[Directive] = &[
     directive("initializedcheck", ON, ANYWHERE),
     directive("iterable_coroutine", OFF, DEFINITIONS),
     directive("language_level", Kind::Choice(&["3", "3str", "2"]), MODULE),
+    directive("preliminary_late_includes_cy28", OFF, MODULE),
     directive("legacy_implicit_noexcept", OFF, ANYWHERE),
     directive("linetrace", OFF, ANYWHERE),
     directive("nonecheck", OFF, ANYWHERE),
@@ -100,7 +101,6 @@ pub const INERT: &[Directive] = &[
     directive("optimize.unpack_method_calls_in_pyinit", OFF, ANYWHERE),
     directive("optimize.use_switch", ON, ANYWHERE),
     directive("overflowcheck.fold", ON, ANYWHERE),
-    directive("preliminary_late_includes_cy28", OFF, MODULE),
     directive("type_version_tag", ON, ANYWHERE),
     // Without the guard a function is only there more often, or else the build fails.
     directive("c_compile_guard", Kind::Text, &[Extent::Function]),

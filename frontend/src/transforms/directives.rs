@@ -248,6 +248,8 @@ impl Rewriter for Uses {
             Some(name) if directives::is_known_prefix(name) => {
                 cx.error(expr.span, format!("the directive '{name}' can only be a decorator or head a 'with' block"));
             }
+            // It is a type, however like `ccomplex` it looks.
+            Some("complex") => {}
             Some(name) if let Some(known) = directives::suggest(name) => {
                 cx.error(expr.span, format!("there is no '{path}'; did you mean the directive '{known}'?"));
             }

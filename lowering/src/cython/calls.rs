@@ -100,9 +100,14 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let room = signature.result.is_aggregate().then(|| self.room_for_result(&signature.result));
         passed.splice(..0, room);
         let mut gives_status = false;
+        let mut failure = match *target {
+            Target::Virtual(id) if signature.failure == Failure::Check => self.declared.virtual_failure(id),
+            _ => signature.failure,
+        };
         let result = match *target {
             Target::Function { id, .. } if !matches!(self.declared.functions[id].origin, Origin::Imported) => {
-                gives_status = self.declared.functions[id].gives_status();
+                let function = &self.declared.functions[id];
+                (gives_status, failure) = (function.gives_status(), function.own_failure());
                 self.call_own(id, &passed)
             }
             Target::Extern { symbol, is_shim } => {
@@ -124,7 +129,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             self.fail_if(has_failed);
             return ZERO;
         }
-        let result = self.checked_result(signature, result);
+        let result = self.checked_result(signature, failure, result);
         room.unwrap_or(result)
     }
 
@@ -149,7 +154,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         self.c.has_loop = true;
     }
 
-    fn checked_result(&mut self, signature: &Signature, result: Operand) -> Operand {
+    fn checked_result(&mut self, signature: &Signature, failure: Failure, result: Operand) -> Operand {
         let ty = register(&signature.result);
         if signature.result.is_object() {
             let has_failed = self.is_zero(ty, result);
@@ -165,7 +170,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             ),
             _ => result,
         };
-        match signature.failure {
+        match failure {
             Failure::Never => {}
             Failure::Check => self.fail_if_raising(),
             Failure::Value { value, is_ambiguous } => {

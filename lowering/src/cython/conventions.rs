@@ -119,12 +119,13 @@ impl<'a> TypedBody<'_, '_, 'a> {
         *self.unit.c.entrances.entry(key).or_insert(thunk)
     }
 
-    /// Whether a memoryview is a place that other modules can reach, and so holds a slice.
+    /// Whether a memoryview is a place that other modules or pointers can reach, and so holds a slice.
     pub(super) fn holds_slice(&self, place: &Expr) -> bool {
         place.ty().is_view()
             && match place.op() {
                 Some((&Op::Variable(id), _)) => self.declared.variables[id].is_exported,
                 Some((&Op::Attribute(class, _), _)) => self.declared.classes[class].is_shared,
+                Some((Op::Item, _)) => true,
                 _ => false,
             }
     }

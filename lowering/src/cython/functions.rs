@@ -57,7 +57,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         Definition {
             result: self.own_result(id),
             gives_object: signature.result.is_object(),
-            on_error: if let Failure::Value { value, .. } = signature.failure {
+            on_error: if let Failure::Value { value, .. } = function.own_failure() {
                 Some(value)
             } else {
                 function.gives_status().then_some(Immediate::Int(-1))

@@ -111,7 +111,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
     }
 
     pub(super) fn item_size(&self, pointer: &CType) -> Size {
-        self.declared.size_of(pointer.item().expect("it is a pointer or an array"))
+        self.declared.size_of(&pointer.item().expect("it is a pointer or an array").sliced())
     }
 
     pub(super) fn variable_extent(&self, id: VariableId) -> Extent {

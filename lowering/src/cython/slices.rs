@@ -147,7 +147,9 @@ impl<'a> TypedBody<'_, '_, 'a> {
 
     fn stored_slice(&mut self, place: &'a Expr, usage: Use) -> Slice {
         let address = self.place(place);
-        if self.unit.analysis.directives.is_on("initializedcheck", Some(place.span.start)) {
+        // What a pointer leads to may have been filled by hand, and then has no owner.
+        let is_checked = !matches!(place.op(), Some((Op::Item, _)));
+        if is_checked && self.unit.analysis.directives.is_on("initializedcheck", Some(place.span.start)) {
             let owner = self.read_field(Type::Ptr, address, "PylSlice.owner");
             let is_unset = self.is_zero(Type::Ptr, owner);
             match place.op() {

@@ -32,7 +32,7 @@ static Py_ssize_t pyl_c_distance(PyObject *matcher, PyObject *argument, Py_buffe
             if (PyTuple_GET_ITEM(order, i) == detail)
                 return i;
         }
-        return argument == Py_None ? 2000 : PYL_NO_MATCH;
+        return PYL_NO_MATCH;
     case 'v':
         if (argument == Py_None)
             return 500;

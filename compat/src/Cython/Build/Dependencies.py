@@ -199,5 +199,5 @@ def cythonize(
         return extension
 
     # A hook is called for one extension after another.
-    with ThreadPoolExecutor(1 if hook else nthreads or os.cpu_count()) as pool:
+    with ThreadPoolExecutor(1 if hook or len(found) < 2 else nthreads or os.cpu_count()) as pool:
         return [extension for extension in pool.map(lambda pair: converted(*pair), found.values()) if extension]

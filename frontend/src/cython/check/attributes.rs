@@ -5,7 +5,7 @@ use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::Entry;
 use crate::cython::expressions::dotted;
 use crate::cython::typed::Op;
-use crate::cython::types::{ClassId, Type};
+use crate::cython::types::{ClassId, MOST_DIMENSIONS, Type};
 use crate::source::Span;
 use crate::tree::{Expr, ExprKind, Name};
 
@@ -81,6 +81,7 @@ impl BodyChecker<'_, '_> {
             Err(value) => value,
         };
         let value = if value.literal().is_some() { Value::object(value.expr) } else { value };
+        let value = if value.ty.item().is_some_and(Type::is_view) { self.as_slice_record(value) } else { value };
         let ty = value.ty.unbuffered().clone();
         let (record, is_const) = ty.item().map_or((&ty, is_const), |item| (item.plain(), item.is_const()));
         match record {
@@ -128,6 +129,15 @@ impl BodyChecker<'_, '_> {
             self.node(ExprKind::Attribute { object, name, name_span: member.span }),
             Type::Object,
         ))
+    }
+
+    /// A pointer to a memoryview leads to Cython's struct, whose members can be assigned to.
+    fn as_slice_record(&mut self, pointer: Value) -> Value {
+        let axes = Type::Array(Type::number("Py_ssize_t").into(), MOST_DIMENSIONS.into());
+        let head = [("memview", Type::Void.pointer()), ("_data", Type::number("char").pointer())];
+        let members = head.into_iter().chain(["shape", "strides", "suboffsets"].map(|name| (name, axes.clone())));
+        let record = self.own_struct("memoryview".into(), members.map(|(name, ty)| (name.into(), ty)).collect());
+        Value::of(self.assumed(pointer.expr, &record.pointer()))
     }
 
     pub(super) fn attribute_place(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {

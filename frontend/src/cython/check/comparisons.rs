@@ -36,7 +36,7 @@ impl BodyChecker<'_, '_> {
         if let [(op, right)] = &rest[..]
             && let Some(holds) = self.type_test(&left, *op, right)
         {
-            return self.literal(Constant::Bool(holds != is_negated(*op)));
+            return self.literal(Constant::Bool(holds));
         }
         if let [(op, _)] = rest[..]
             && is_rich(op)

@@ -12,6 +12,9 @@ use crate::cython::types::Type;
 use crate::cython::types::operators::Directives;
 use crate::tree::{BinaryOp, Constant, Expr, ExprKind, Keyword, Name};
 
+/// The release whose language is compiled.
+const CYTHON_VERSION: &str = "3.3.0";
+
 /// Whether a call of it is no call of an object.
 pub(super) fn is_special(name: &str) -> bool {
     !matches!(name, "view.array" | "array")
@@ -23,6 +26,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn cython_value(&mut self, path: Name) -> Value {
         match path.strip_prefix("cython.").unwrap_or_default() {
             "NULL" => Value::of(self.null()),
+            "__version__" => self.literal(Constant::string(CYTHON_VERSION.into())),
             "compiled" => self.literal(Constant::Bool(true)),
             name if let Some(member) = name.strip_prefix("dataclasses.") => {
                 Value::object(self.imported("dataclasses", member))
@@ -58,6 +62,11 @@ impl BodyChecker<'_, '_> {
             ("cdiv" | "cmod", 2) => {
                 let [left, right] = [(); 2].map(|()| self.value(arguments.remove(0)));
                 let op = if name == "cmod" { BinaryOp::Modulo } else { BinaryOp::Divide };
+                if left.ty.is_object() || right.ty.is_object() {
+                    return self
+                        .binary(left, if name == "cmod" { op } else { BinaryOp::FloorDivide }, right, false)
+                        .into();
+                }
                 self.number_binary(
                     left,
                     op,

@@ -21,16 +21,18 @@ impl BodyChecker<'_, '_> {
     }
 
     /// A number has the type that it really has, unless its declaration is exact.
-    fn extern_place(&mut self, place: Spelled, declared: Type, is_exact: bool) -> Expr {
+    fn extern_place(&mut self, place: Spelled, declared: Type, is_exact: bool, is_enumerator: bool) -> Expr {
         // A bit field has no type until it is promoted.
         let is_member = matches!(place.expression, Expression::Member(..) | Expression::Arrow(..));
-        let spelled = if is_member { place.expression.promoted_type() } else { place.expression.type_of() };
+        // What is declared as a member of an enum may be a string.
+        let is_promoted = is_member || is_enumerator && !self.is_header_enum(&declared);
+        let spelled = if is_promoted { place.expression.promoted_type() } else { place.expression.type_of() };
         let is_exact = is_exact || is_member && self.is_header_enum(&declared);
         let real = if is_exact { declared.clone() } else { self.real_type(&declared, &spelled) };
         self.extern_node(place, if declared.is_const() { real.constant() } else { real }, declared)
     }
 
-    pub(super) fn extern_variable(&mut self, c_name: Name, ty: Type, is_exact: bool) -> Expr {
+    pub(super) fn extern_variable(&mut self, c_name: Name, ty: Type, is_exact: bool, is_enumerator: bool) -> Expr {
         self.note_use(&ty);
         // The bundled declarations give the values of constants in place of their names.
         let literal = ty
@@ -45,12 +47,12 @@ impl BodyChecker<'_, '_> {
                     c_name.parse::<i128>().ok().map(|value| self.int(number.wrap(value as i64), ty.plain().clone()))
                 }
             });
-        literal.unwrap_or_else(|| self.extern_place(Spelled::text(c_name), ty, is_exact))
+        literal.unwrap_or_else(|| self.extern_place(Spelled::text(c_name), ty, is_exact, is_enumerator))
     }
 
     /// One that is no `int` to C, as a macro need not be, keeps its own type.
     pub(super) fn extern_enumerator(&mut self, c_name: Name, ty: Type, is_exact: bool) -> Value {
-        let value = self.extern_variable(c_name, ty.clone(), is_exact);
+        let value = self.extern_variable(c_name, ty.clone(), is_exact, true);
         let is_int = value.ty().as_number().is_some_and(|it| it.is_like(Number::of("int")));
         if is_int || self.declared.enum_class(&ty).is_some() { self.as_declared(value, &ty) } else { Value::of(value) }
     }
@@ -101,7 +103,7 @@ impl BodyChecker<'_, '_> {
             Some((field, is_exact)) if field.is_indirect || is_in_shim => {
                 let member = self.spelled_member(whole, field.c_name.to_string());
                 Ok(match field.is_indirect {
-                    true => self.extern_place(member, ty.clone(), is_exact),
+                    true => self.extern_place(member, ty.clone(), is_exact, false),
                     false => self.extern_node(member, ty.clone(), field.declared.unwrap_or(field.ty)),
                 })
             }
@@ -137,7 +139,7 @@ impl BodyChecker<'_, '_> {
         }
         let own_type = place.expression.type_of();
         let is_as_declared = item.as_number().is_some() && self.real_type(&item, &own_type) == item;
-        (is_in_shim || !is_as_declared).then(|| self.extern_place(place, item, false))
+        (is_in_shim || !is_as_declared).then(|| self.extern_place(place, item, false, false))
     }
 
     pub(super) fn extern_attribute(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
@@ -146,7 +148,7 @@ impl BodyChecker<'_, '_> {
         let expression = Expression::Operand(self.passed(&Type::Class(attribute.0), Reader::Shim));
         let member =
             Spelled { expression, operands: vec![instance] }.map(|it| Expression::Arrow(it.into(), c_name.to_string()));
-        self.extern_place(member, ty, is_exact)
+        self.extern_place(member, ty, is_exact, false)
     }
 
     /// Whether lowering cannot store this part of an aggregate.

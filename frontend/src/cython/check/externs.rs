@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use pyrolith_foreign::{Answer, Expression, Operation, Passed, Passing};
+use pyrolith_foreign::{Answer, Expression, Frame, Operation, Passed, Passing};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::calls::Given;
@@ -202,6 +202,8 @@ impl BodyChecker<'_, '_> {
         let mut uses_frame = FRAME_FUNCTIONS.contains(&c_name.as_str());
         let trial =
             if is_exact || uses_frame { Answer::Known(()) } else { self.shim.compiles(&by_value, false, offset) };
+        let may_be_macro =
+            trial == Answer::Unknown && c_name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
         let takes_variables = match trial {
             Answer::Known(()) => is_exact && ASSIGNING_MACROS.contains(&c_name.as_str()),
             Answer::Unknown => self.shim.is_portable(),
@@ -221,9 +223,11 @@ impl BodyChecker<'_, '_> {
                 true
             }
         };
-        if uses_frame && self.shim.is_cpp() {
-            return self.unsupported("'setjmp' or 'alloca' in a module of C++");
-        }
+        let frame = match uses_frame {
+            true => Frame::Used,
+            false if may_be_macro && self.shim.is_portable() && !self.shim.is_cpp() => Frame::UsedIfMacro(c_name),
+            false => Frame::Unused,
+        };
         let expression = if takes_variables { by_variable } else { by_value };
         // Cython tests a result that may mean failure in a variable of the declared type.
         let is_as_declared = is_exact || function.signature.failure != Failure::Never;
@@ -234,7 +238,7 @@ impl BodyChecker<'_, '_> {
             .collect();
         let call = self.call_in_shim(
             expression,
-            uses_frame,
+            frame,
             parts,
             &Signature { result: result.sliced(), ..(*function.signature).clone() },
         );
@@ -315,7 +319,7 @@ impl BodyChecker<'_, '_> {
         let expression = call_of(&callee.expression, arguments.iter().enumerate());
         let operands = callee.operands.into_iter().chain(arguments.into_iter().flat_map(|it| it.operands)).collect();
         let call = self.cpp_pointer_call(Spelled { expression, operands }, signature).unwrap_or_else(|call| {
-            self.call_in_shim(call.expression, false, vec![(0, call.operands)], &signature.with_slices())
+            self.call_in_shim(call.expression, Frame::Unused, vec![(0, call.operands)], &signature.with_slices())
         });
         let call = self.returned_view(call, &signature.result);
         let call = self.after(steps, call);
@@ -346,18 +350,18 @@ impl BodyChecker<'_, '_> {
     fn call_in_shim(
         &mut self,
         expression: Expression,
-        uses_frame: bool,
+        frame: Frame,
         parts: Vec<(usize, Vec<Expr>)>,
         like: &Signature,
     ) -> Expr {
-        self.call_with_handler(expression, uses_frame, parts, like, None)
+        self.call_with_handler(expression, frame, parts, like, None)
     }
 
     /// The same, with the statements that handle an exception of C++.
     pub(super) fn call_with_handler(
         &mut self,
         mut expression: Expression,
-        uses_frame: bool,
+        frame: Frame,
         parts: Vec<(usize, Vec<Expr>)>,
         like: &Signature,
         handler: Option<String>,
@@ -396,7 +400,7 @@ impl BodyChecker<'_, '_> {
             ty => Some(self.passed(ty, Reader::Shim)),
         };
         let offset = self.span.start;
-        let symbol = self.shim.function(&Operation { expression, result, uses_frame, handler }, offset).into();
+        let symbol = self.shim.function(&Operation { expression, result, frame, handler }, offset).into();
         let signature =
             Rc::new(Signature { is_nogil: like.is_nogil, ..Signature::plain(returned, types, like.failure) });
         let call = self
@@ -412,7 +416,7 @@ impl BodyChecker<'_, '_> {
     pub(super) fn in_shim(&mut self, Spelled { expression, operands }: Spelled, result: Type) -> Expr {
         self.call_in_shim(
             expression,
-            false,
+            Frame::Unused,
             vec![(0, operands)],
             &Signature { is_nogil: true, ..Signature::plain(result, [], Failure::Never) },
         )

@@ -1,14 +1,14 @@
-//! Fused types in bodies: tests of them, and the `def` that chooses a specialisation at run time.
+//! Fused types in bodies: indices of them, and the `def` that chooses a specialisation at run time.
 
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::functions::is_fresh;
 use super::{BodyChecker, Value};
-use crate::cython::declare::{Entry, Reading};
+use crate::cython::declare::Reading;
 use crate::cython::expressions::{dotted, index_items, is_named};
 use crate::cython::types::Type;
 use crate::cython::types::substitution::{Specialization, fused_in};
-use crate::tree::{CompareOp, Constant, Expr, ExprKind, FunctionDef, Stmt};
+use crate::tree::{Constant, Expr, ExprKind, FunctionDef, Stmt};
 
 impl BodyChecker<'_, '_> {
     /// An index that names C types, as the key of a specialisation.
@@ -28,32 +28,6 @@ impl BodyChecker<'_, '_> {
             .iter()
             .any(is_c)
             .then(|| self.literal(Constant::string(self.declared.signature_key(&types).as_str().into())))
-    }
-
-    /// `T is int` or `T in other`, where one side names a fused type. The result ignores a `not`.
-    pub(super) fn type_test(&mut self, left: &Expr, op: CompareOp, right: &Expr) -> Option<bool> {
-        let names_fused = |side: &Expr| match self.entry_of(side) {
-            Some(Entry::Type(ty)) => ty.is_fused(),
-            _ => matches!(self.cython_name(side), Some("integral" | "floating" | "numeric")),
-        };
-        if !names_fused(left) && !names_fused(right) {
-            return None;
-        }
-        let given = self.type_of_expression(left, Reading::C)?;
-        if matches!(op, CompareOp::In | CompareOp::NotIn) {
-            let outer = std::mem::take(&mut self.specialization);
-            let types: Option<Vec<Type>> =
-                index_items(right).iter().map(|item| self.type_of_expression(item, Reading::C)).collect();
-            let members: Option<Vec<Type>> =
-                types.map(|types| types.iter().flat_map(|ty| self.instances_of(ty)).collect());
-            self.specialization = outer;
-            return Some(members?.iter().any(|member| member.is_same(&given)));
-        }
-        let other = self.type_of_expression(right, Reading::C)?;
-        if given.is_fused() || other.is_fused() {
-            self.report("this fused type is not specialised here");
-        }
-        Some(given.is_same(&other))
     }
 
     pub(super) fn define_fused_function(

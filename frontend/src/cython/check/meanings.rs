@@ -142,7 +142,7 @@ impl BodyChecker<'_, '_> {
                 return self.extern_enumerator(c_name, ty, is_exact).into();
             }
             Entry::Variable(ty, Home::Extern { c_name, is_exact, .. }) => {
-                match self.extern_variable(c_name, ty, is_exact) {
+                match self.extern_variable(c_name, ty, is_exact, false) {
                     place if matches!(place.op(), Some((Op::Extern(_), _))) => Place::Typed(place),
                     value => return Value::of(value).into(),
                 }

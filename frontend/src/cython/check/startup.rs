@@ -23,8 +23,11 @@ impl BodyChecker<'_, '_> {
         let publications = self.publications();
         self.span = Span::default();
         let (classes, enums, numpy) = (self.make_classes(), self.make_enums(), self.start_numpy());
-        let (early, late): (Vec<_>, Vec<_>) =
-            publications.into_iter().partition(|it| !matches!(it, Publication::Class(..)));
+        let (early, late): (Vec<_>, Vec<_>) = publications.into_iter().partition(|it| match *it {
+            Publication::Function(_, id) => !matches!(self.declared.functions[id].origin, Origin::Imported),
+            Publication::None(_) => true,
+            Publication::Class(..) | Publication::Variable(..) => false,
+        });
         let [early, late] = [early, late].map(|all| all.into_iter().map(|it| self.publish(it)).collect::<Vec<_>>());
         let (exports, defaults) = (self.exports(), self.check_wanted_functions());
         let defaults = self.owning(defaults, Vec::new());
@@ -96,6 +99,7 @@ impl BodyChecker<'_, '_> {
                 )
             }
             Publication::Class(c_name, id) => (c_name, self.type_object(&Type::Class(id))),
+            Publication::Variable(c_name, id) => (c_name, self.typed(Op::AddressOf, Type::Null, [self.variable(id)])),
             Publication::None(c_name) => {
                 let address = self.extern_address(c_name);
                 let none = self.runtime(RuntimeFunction::CFilledPlace, Type::Void, [address]);
@@ -154,7 +158,8 @@ impl BodyChecker<'_, '_> {
             match module.entries.get(&name) {
                 Some(Entry::Function(functions)) => {
                     for &id in functions.iter() {
-                        if matches!(self.declared.functions[id].origin, Origin::Own) {
+                        // A header may define what the `.pxd` declares.
+                        if matches!(self.declared.functions[id].origin, Origin::Own | Origin::Extern(_)) {
                             exported.push((self.declared.function_export(id), self.function_address(id)));
                         }
                     }

@@ -8,7 +8,7 @@ use super::{BodyChecker, Meaning, Value};
 use crate::cython::declare::{Entry, Home};
 use crate::cython::expressions::is_none;
 use crate::cython::typed::Op;
-use crate::cython::types::Type;
+use crate::cython::types::{Flavor, Type};
 use crate::cython::usage::Usage;
 use crate::tree::{Branch, Constant, Expr, ExprKind, Stmt, StmtKind, Try};
 
@@ -176,7 +176,16 @@ impl BodyChecker<'_, '_> {
     fn return_statement(&mut self, value: Option<Expr>) -> StmtKind {
         let Some(function) = self.open_c_function().map(|id| self.declared.functions[id].clone()) else {
             let ty = self.body.result.clone().unwrap_or(Type::Object);
-            return StmtKind::Return(value.map(|value| Box::new(self.value_as(value, &ty))));
+            return StmtKind::Return(value.map(|value| {
+                let part = self.part(value);
+                // To Cython a C number is a `str` until the test fails.
+                let is_number = |ty: Type| ty.as_number().is_some_and(|it| it.flavor == Flavor::Plain);
+                if !ty.is_builtin("str") || !is_number(self.natural_type(&part.1)) {
+                    return Box::new(self.part_as(part, &ty));
+                }
+                let object = self.part_as(part, &Type::Object);
+                Box::new(self.tested(object, &ty, true))
+            }));
         };
         let ty = &function.signature.result;
         match value {

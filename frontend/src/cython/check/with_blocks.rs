@@ -4,6 +4,7 @@ use pyrolith_runtime_api::RuntimeFunction;
 
 use super::nodes::Steps;
 use super::{BodyChecker, Value};
+use crate::cython::declare::Storage;
 use crate::cython::typed::Op;
 use crate::cython::types::Type;
 use crate::tree::{Expr, ExprKind, Stmt, StmtKind, WithItem};
@@ -42,22 +43,36 @@ impl BodyChecker<'_, '_> {
         }
         let is_c_method = |name: &str| matches!(manager.ty, Type::Class(class) if self.declared.find_method(class, name.into()).is_some_and(|it| !self.declared.is_cpdef(&it.functions)));
         let is_typed = !is_async && (is_c_method("__enter__") || is_c_method("__exit__"));
-        let (manager, mut checked) =
-            (if is_typed { self.entered_manager(manager) } else { self.boxed(manager) }, Vec::new());
-        let target = target.map(|target| self.receiver_for(target, &Type::Object, &mut checked));
+        let (manager, entered) = if is_typed { self.entered_manager(manager) } else { (self.boxed(manager), None) };
+        let mut checked = Vec::new();
+        let target = match (target, entered) {
+            (Some(target), Some(entered)) => {
+                self.assign(target, entered, &mut checked);
+                None
+            }
+            (target, _) => target.map(|target| self.receiver_for(target, &Type::Object, &mut checked)),
+        };
         checked.extend(self.suite(body));
         out.push(self.stmt(StmtKind::With { is_async, items: vec![WithItem { manager, target }], body: checked }));
     }
 
-    /// Python cannot see C methods. So this enters the manager, and gives it one that has only the rest to do.
-    fn entered_manager(&mut self, manager: Value) -> Expr {
+    /// Python cannot see C methods. So this enters the manager, and gives it one that has only the rest to do. A C value
+    /// for the target is given apart.
+    fn entered_manager(&mut self, manager: Value) -> (Expr, Option<Value>) {
         let mut steps = Steps::new();
         let manager = self.hold_value(&mut steps, manager);
         let manager = self.embed(manager);
         let exit = self.object(self.attribute_of(manager.clone(), "__exit__"));
         let entered = self.value(self.call_of(self.attribute_of(manager, "__enter__"), []));
-        let entered = self.void_as_none(entered);
-        self.after(steps, self.runtime(RuntimeFunction::CEnteredManager, Type::Object, [exit, entered]))
+        let is_c_value = !entered.ty.is_object() && !matches!(entered.ty, Type::Void | Type::Error);
+        let (entered, c_value) = if is_c_value {
+            let kept = self.new_variable(".entered".into(), entered.ty.clone(), Storage::Local);
+            let store = self.assignment_to(self.variable(kept), entered.expr);
+            (self.after(vec![store], self.none()), Some(Value::of(self.variable(kept))))
+        } else {
+            (self.void_as_none(entered), None)
+        };
+        (self.after(steps, self.runtime(RuntimeFunction::CEnteredManager, Type::Object, [exit, entered])), c_value)
     }
 
     fn gil_statement(&mut self, is_held: bool, condition: Option<&Expr>, body: Vec<Stmt>, out: &mut Vec<Stmt>) {

@@ -25,6 +25,8 @@ pub(super) struct OwnTypes {
 fn plain_number(number: Number) -> CType {
     CType::named(match number.base.as_str() {
         "Py_UNICODE" => "wchar_t",
+        "long long" if number.is_exact_width => "int64_t",
+        "unsigned long long" if number.is_exact_width => "uint64_t",
         "__int128" if number.is_unsigned() => "unsigned __int128",
         name @ ("_Bool" | "__int128") => name,
         name if name != "bint" && Number::named(name).is_some() => name,

@@ -61,10 +61,12 @@ impl Declarer<'_, '_> {
                 }
             };
         }
+        // As in Cython, the first module that gets a name keeps it.
+        if matches!(modules[holder].entries.get(&last), Some(&Entry::Module(old)) if modules[old].file.is_some()) {
+            return;
+        }
         // The package's modules that were cimported before it stay within reach.
-        if let Some(Entry::Module(old)) = modules[holder].entries.insert(last, Entry::Module(module))
-            && modules[old].file.is_none()
-        {
+        if let Some(Entry::Module(old)) = modules[holder].entries.insert(last, Entry::Module(module)) {
             let parts = modules[old].entries.clone();
             modules[module].entries.extend(parts);
         }

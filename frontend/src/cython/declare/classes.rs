@@ -249,7 +249,8 @@ impl Declarer<'_, '_> {
                 "is inherited, and a dataclass cannot declare it again"
             }
             Some(_) if is_hint => return,
-            Some(_) if !is_foreign => "is declared twice",
+            // One of a base is hidden.
+            Some((owner, _)) if owner == class && !is_foreign => "is declared twice",
             _ if is_sealed => "is not in the declaration of the class, which must list every C attribute",
             _ if modifiers.is_cpdef => "cannot be declared with 'cpdef'",
             _ if matches!(ty, Type::Buffer(..)) => "cannot be a buffer",

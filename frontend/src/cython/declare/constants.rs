@@ -220,7 +220,7 @@ impl Declarer<'_, '_> {
         let root = crate::cython::expressions::dotted(operand).and_then(|path| self.lookup(path[0]));
         let may_be_type = !matches!(root, Some(Entry::Variable(..)));
         let ty = if may_be_type && let Some(ty) = self.type_of_expression(operand, Reading::C) {
-            ty
+            ty.sliced()
         } else if may_be_type
             && let ExprKind::Attribute { object, name, .. } = &operand.kind
             && let Some((_, member)) =

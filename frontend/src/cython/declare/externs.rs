@@ -140,7 +140,8 @@ impl Declarer<'_, '_> {
     /// A typedef of a header's. The C compiler is asked only if it is used, since it may not exist.
     pub(super) fn extern_number(&mut self, number: Number, c_name: Name) -> Type {
         if self.is_bundled_here() && !VARYING_TYPES.contains(&c_name.as_str()) {
-            return self.with_target_sign(Type::of_number(number));
+            let is_exact_width = number.is_exact_width || number.base.ends_with("long long") && c_name.contains("int");
+            return self.with_target_sign(Type::of_number(Number { is_exact_width, ..number }));
         }
         match self.as_told(self.shim.known_facts(&CType::named(c_name)), number, c_name) {
             Some(real) => Type::of_number(real),
@@ -299,10 +300,12 @@ impl Declarer<'_, '_> {
     }
 
     pub fn into_program(mut self) -> Program {
+        self.declare_borrowed();
         self.finish_interface();
-        for (offset, declaration) in self.prototypes {
+        for (offset, declaration) in std::mem::take(&mut self.prototypes) {
             self.shim.include(declaration, offset, true);
         }
+        self.include_late_headers();
         Program { declared: self.declared, shim: self.shim, loops_in_shim: false }
     }
 }

@@ -6,7 +6,7 @@ use super::{Declarer, Entry, Function, Home, OWN_MODULE, Origin, Reading, Site};
 use crate::cython::expressions::{dotted, index_items, is_none};
 use crate::cython::syntax::{self, CParameter, ExceptionSyntax, Modifiers, SignatureSyntax, TypeKind, TypeSyntax};
 use crate::cython::types::substitution::{Specialization, fused_in};
-use crate::cython::types::{ClassId, Failure, Flavor, FunctionId, Immediate, Parameter, Signature, Type};
+use crate::cython::types::{ClassId, Failure, FunctionId, Parameter, Signature, Type};
 use crate::tree::{self, Constant, Expr, ExprKind, FunctionDef, Identifier, Name};
 
 const MOST_SPECIALIZATIONS: usize = 1000;
@@ -91,12 +91,21 @@ impl Declarer<'_, '_> {
             matches!(&parameter.ty.kind, TypeKind::Hint(hint) if super::resolve::optional_part(hint).is_none());
         let refuses_none =
             is_required && !defaults_to_none && matches!(ty, Type::Class(_) | Type::Builtin(_) | Type::View(_));
-        let is_reference = matches!(parameter.ty.kind, TypeKind::Reference(..));
+        let is_reference = match &parameter.ty.kind {
+            TypeKind::Named(path) => self.declared.reference_typedefs.contains(&path[path.len() - 1]),
+            other => matches!(other, TypeKind::Reference(..)),
+        };
         Parameter { name, ty: if defaults_to_none { optional_type(ty) } else { ty }, refuses_none, is_reference }
     }
 
     pub(super) fn declared_signature(&mut self, syntax: &SignatureSyntax, context: Context) -> Signature {
-        let result = self.resolve(&syntax.result).unbuffered().clone();
+        let result = match self.resolve(&syntax.result).unbuffered() {
+            // It is a macro, or gives a pointer.
+            Type::Array(item, _) if context.modifiers.is_extern && matches!(syntax.result.kind, TypeKind::Named(_)) => {
+                Type::Pointer(item.clone())
+            }
+            result => result.clone(),
+        };
         if matches!(result, Type::Array(..) | Type::Function(_)) {
             self.report(format!("a function cannot return a value of type '{result}'"));
         }
@@ -138,6 +147,10 @@ impl Declarer<'_, '_> {
         if gives_reference && failure != Failure::Never {
             failure = Failure::Check;
         }
+        // A mere declaration, a pointer or a method may stand for a function that marks its failure otherwise.
+        if context.has_body && context.receiver.is_none() && !gives_reference {
+            failure = failure.with_usual_mark(&result);
+        }
         let is_nogil = syntax.clauses.is_nogil || syntax.clauses.takes_gil || context.modifiers.is_nogil;
         let is_cpdef = context.modifiers.is_cpdef && !context.modifiers.is_extern;
         let (result, is_variadic) = (if gives_reference { result.pointer() } else { result }, syntax.is_variadic);
@@ -156,11 +169,6 @@ impl Declarer<'_, '_> {
     }
 
     pub fn failure(&mut self, result: &Type, clause: Option<&ExceptionSyntax>, is_extern: bool) -> Failure {
-        let implied = match result.as_number() {
-            Some(number) if number.is_float() => Some(Immediate::Float((-1f64).to_bits())),
-            Some(number) if !matches!(number.flavor, Flavor::Enum(_)) => Some(Immediate::Int(number.wrap(-1))),
-            _ => result.is_address().then_some(Immediate::Int(0)),
-        };
         match clause {
             // Nothing is thrown out of a function of Cython's.
             Some(ExceptionSyntax::Cpp(_)) => {
@@ -179,7 +187,6 @@ impl Declarer<'_, '_> {
             _ if result.is_object() => Failure::Never,
             Some(ExceptionSyntax::Never) => Failure::Never,
             None if is_extern || self.directive("legacy_implicit_noexcept") => Failure::Never,
-            None if let Some(value) = implied => Failure::Value { value, is_ambiguous: true },
             None | Some(ExceptionSyntax::Check) => Failure::Check,
             Some(_) if matches!(result, Type::Fused(_) | Type::Wide(_) | Type::Complex(_) | Type::Error) => {
                 Failure::Check
@@ -280,20 +287,32 @@ impl Declarer<'_, '_> {
         if site.is_extern && self.declare_overload(declared, signature, modifiers) {
             return;
         }
-        let name = declared.name;
-        let origin = if site.is_extern {
-            Origin::Extern(declared.c_name.unwrap_or(name.name))
-        } else {
-            self.origin_at(site, None)
-        };
         let is_star = |default: &Expr| matches!(default.kind, ExprKind::Constant(Constant::Ellipsis));
         if !site.is_extern && !signature.parameters.iter().flat_map(|it| &it.default).all(is_star) {
             self.report("in a declaration, a default is written '=*'");
         }
         let context = Context { modifiers: Modifiers { is_extern: site.is_extern, ..modifiers }, ..Context::default() };
-        let functions = self.new_functions(name, signature, context, &origin);
+        let functions = self.new_functions(declared.name, signature, context, &self.prototype_origin(declared, site));
+        self.add_prototype(declared, functions, modifiers, site);
+    }
+
+    pub(super) fn prototype_origin(&self, declared: &syntax::Variable, site: Site) -> Origin {
+        match site.is_extern {
+            true => Origin::Extern(declared.c_name.unwrap_or(declared.name.name)),
+            false => self.origin_at(site, None),
+        }
+    }
+
+    pub(super) fn add_prototype(
+        &mut self,
+        declared: &syntax::Variable,
+        functions: Vec<Function>,
+        modifiers: Modifiers,
+        site: Site,
+    ) {
+        let name = declared.name;
         let functions = self.add_functions(name.name, functions);
-        self.offer(name, declared.c_name, context.modifiers);
+        self.offer(name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if (site.is_in_pxd || modifiers.is_api) && !site.is_extern {
             self.declared.modules[self.module].exported.push(name.name);
         }
@@ -452,7 +471,12 @@ impl Declarer<'_, '_> {
                 }
                 for (own, &id) in own.into_iter().flatten().zip(earlier.iter()) {
                     let declared = &mut self.declared.functions[id];
-                    let Signature { failure, is_nogil, .. } = *declared.signature;
+                    let Signature { mut failure, is_nogil, .. } = *declared.signature;
+                    if declared.class.is_none()
+                        && own.signature.failure == failure.with_usual_mark(&own.signature.result)
+                    {
+                        failure = own.signature.failure;
+                    }
                     declared.signature = Rc::new(Signature { failure, is_nogil, ..(*own.signature).clone() });
                     declared.is_inline |= own.is_inline;
                     (declared.takes_gil, declared.shows_traceback) =

@@ -2,9 +2,9 @@
 
 use pyrolith_foreign::interface::{self, Interface, Item};
 
-use super::{Declarer, Entry, Home, OWN_MODULE, Reader};
+use super::{Declarer, Entry, Home, OWN_MODULE, Origin, Reader};
 use crate::cython::syntax::Modifiers;
-use crate::cython::types::{ClassId, FunctionId, Type};
+use crate::cython::types::{ClassId, FunctionId, Type, VariableId};
 use crate::source::Span;
 use crate::tree::{Identifier, Name};
 
@@ -13,6 +13,8 @@ pub enum Publication {
     Function(Name, FunctionId),
     Class(Name, ClassId),
     None(Name),
+    /// The address of one that is cimported.
+    Variable(Name, VariableId),
 }
 
 /// A declaration at the top of the module that has `public`, `api` or both.
@@ -23,15 +25,21 @@ pub(super) struct Offer {
     pub span: Span,
     pub is_public: bool,
     pub is_api: bool,
-    /// A function that has neither, but a name in C by which the module's own headers may call it.
+    /// It has neither, but a name in C by which the module's own headers may use it.
     pub is_internal: bool,
 }
 
 impl Declarer<'_, '_> {
+    /// Whether there is C of the user's so far, which may use the module's names.
+    pub(super) fn has_own_c(&self) -> bool {
+        self.shim.has_own_headers() || self.has_late_headers()
+    }
+
     /// Notes a declaration at the top of the module.
     pub(super) fn offer(&mut self, name: Identifier, c_name: Option<Name>, modifiers: Modifiers) {
-        let is_named = self.syntax.functions.contains_key(&name.id) && self.syntax.c_names.contains_key(&name.id);
-        let is_internal = is_named && self.shim.has_own_headers() && !modifiers.is_public && !modifiers.is_api;
+        let is_named = c_name.is_some()
+            || self.syntax.functions.contains_key(&name.id) && self.syntax.c_names.contains_key(&name.id);
+        let is_internal = is_named && self.has_own_c() && !modifiers.is_public && !modifiers.is_api;
         let (is_public, is_api) = (modifiers.is_public || is_internal, modifiers.is_api);
         let is_new = self.offers.iter().all(|offer| offer.name != name.name);
         if self.module == OWN_MODULE && (is_public || is_api) && !modifiers.is_extern && is_new {
@@ -43,6 +51,11 @@ impl Declarer<'_, '_> {
     pub fn publications(&self) -> Vec<Publication> {
         let slot = |c_name: Name| interface::slot(&self.files.module, &c_name).into();
         let publication = |offer: &Offer| match *self.declared.modules[OWN_MODULE].entries.get(&offer.name)? {
+            Entry::Function(ref functions)
+                if offer.is_internal && !self.declared.functions[functions[0]].is_defined =>
+            {
+                None
+            }
             Entry::Function(ref functions) if !self.declared.is_fused(functions[0]) => {
                 Some(Publication::Function(slot(offer.c_name), functions[0]))
             }
@@ -50,21 +63,35 @@ impl Declarer<'_, '_> {
             Entry::Type(Type::Class(id)) => Some(Publication::Class(slot(self.public_names(id)?.1), id)),
             _ => None,
         };
-        self.offers.iter().filter(|offer| offer.is_public).filter_map(publication).collect()
+        self.offers
+            .iter()
+            .filter(|offer| offer.is_public)
+            .filter_map(publication)
+            .chain(self.borrowed_publications())
+            .collect()
     }
 
     fn offered(&mut self, offer: Offer) -> Option<interface::Offer> {
         let Offer { name, mut c_name, span, mut is_public, is_api, is_internal } = offer;
         self.span = span;
+        let reader = if is_internal { Reader::Shim } else { Reader::Client };
         let item = match self.declared.modules[OWN_MODULE].entries.get(&name).cloned()? {
+            Entry::Function(functions) if is_internal && !self.declared.functions[functions[0]].is_defined => {
+                // One late header may use what another defines.
+                let function = self.declared.functions[functions[0]].clone();
+                if matches!(function.origin, Origin::Extern(_)) && self.has_late_headers() {
+                    let declaration = self.c_type(&Type::Function(function.signature), reader).declare(&c_name);
+                    self.prototypes.push((span.start, format!("static {declaration};")));
+                }
+                return None;
+            }
             Entry::Function(functions) if !self.declared.is_fused(functions[0]) => {
                 let [_, capsule] = self.declared.function_export(functions[0]);
-                let reader = if is_internal { Reader::Shim } else { Reader::Client };
                 Item::Function(self.adapter(&self.declared.functions[functions[0]].signature.clone(), reader), capsule)
             }
             Entry::Variable(ty, home) => {
                 is_public = matches!(home, Home::Extern { .. });
-                Item::Variable(self.c_type(ty.plain(), Reader::Client), self.declared.variable_export(&ty))
+                Item::Variable(self.c_type(ty.plain(), reader), self.declared.variable_export(&ty))
             }
             Entry::Type(ty @ Type::Class(id)) => {
                 c_name = self.public_names(id)?.1;

@@ -163,11 +163,13 @@ impl Declarer<'_, '_> {
         let slot = overridden
             .slot
             .filter(|_| (own.is_cpdef, own.optional_count > 0) == (theirs.is_cpdef, theirs.optional_count > 0));
+        let marks_otherwise = function.own_failure() != overridden.own_failure() && own.failure != Failure::Never;
         if overridden.is_final {
             self.report(format!("the final method '{}' cannot be overridden", id.name));
         } else if !fits {
             self.report(format!("the signature of '{}' does not fit that of the method which it overrides", id.name));
         }
+        self.declared.marked_overrides.extend(marks_otherwise.then_some(id.name));
         self.declared.classes[class].slots.iter_mut().filter(|(_, it)| *it == old).for_each(|(_, it)| *it = id);
         slot
     }

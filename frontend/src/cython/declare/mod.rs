@@ -14,6 +14,7 @@ mod exports;
 mod externs;
 mod functions;
 mod headers;
+mod late_headers;
 mod layout;
 pub mod methods;
 mod modules;
@@ -23,6 +24,7 @@ pub(super) mod resolve;
 mod scopes;
 mod tables;
 mod text;
+mod type_tests;
 mod variables;
 
 use std::rc::Rc;
@@ -68,6 +70,7 @@ pub(super) struct Declarer<'c, 'a> {
     /// They follow the types that they name.
     prototypes: Vec<pyrolith_foreign::Snippet>,
     offers: Vec<headers::Offer>,
+    late_headers: late_headers::LateHeaders,
     /// The macros of verbatim C that stand for a type and make each variable of it local to its thread.
     thread_local_types: Vec<Name>,
 }
@@ -93,6 +96,7 @@ impl<'c, 'a> Declarer<'c, 'a> {
             own_types: Default::default(),
             prototypes: Vec::new(),
             offers: Vec::new(),
+            late_headers: Default::default(),
             thread_local_types: Vec::new(),
         }
     }

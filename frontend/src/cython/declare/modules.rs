@@ -158,6 +158,7 @@ impl Declarer<'_, '_> {
                 for variable in variables {
                     self.within(variable.name.span, |this| {
                         this.declare_variable(variable, *modifiers, site);
+                        this.note_c_name(variable, site);
                         if lacks_header {
                             this.declare_for_c(variable.name.name);
                         }
@@ -187,7 +188,9 @@ impl Declarer<'_, '_> {
             Declaration::CppClass(class) if !site.is_extern => self.define_cpp_class(class),
             Declaration::ForwardClass(_) | Declaration::CppClass(_) => {}
             Declaration::Extern { header, verbatim, body } => {
-                self.include_header(*header, *verbatim);
+                if !self.include_late(*header, *verbatim, body) {
+                    self.include_header(*header, *verbatim);
+                }
                 self.declare_all(body, Site { is_extern: true, ..site });
             }
             Declaration::Cimport(modules) => {

@@ -16,7 +16,7 @@ pub fn accessor_role(decorator: &Expr) -> Option<(Name, Option<Name>)> {
 }
 
 fn fault_of_setter(signature: &Signature) -> Option<&'static str> {
-    match (&signature.result, &signature.failure) {
+    match (&signature.result, signature.failure.with_usual_mark(&signature.result)) {
         _ if signature.parameters.len() != 2 => Some("takes the instance and the value"),
         (Type::Void, Failure::Never) => None,
         (Type::Void, _) => Some("must be 'noexcept' if it is 'void'"),

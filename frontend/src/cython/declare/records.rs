@@ -136,19 +136,19 @@ impl Declarer<'_, '_> {
         let (name, c_name) = (declared.name.name, declared.c_name.unwrap_or(declared.name.name));
         let module = (!site.is_extern).then_some(self.declared.modules[self.module].name);
         let ty = self.resolve(&declared.ty);
+        self.declared.reference_typedefs.extend(matches!(declared.ty.kind, TypeKind::Reference(..)).then_some(name));
         if site.is_extern && self.thread_local_types.contains(&c_name) {
             return self.define(declared.name, Entry::Type(ty));
         }
+        let is_cpp_bool = self.shim.is_cpp() && c_name.rsplit("::").next() == Some("bool");
         let aliased = match *ty.plain() {
             Type::Buffer(..) => self.bad_type("only a function's variable can be a buffer"),
-            Type::Number(number) if site.is_extern && (c_name == "_Bool" || c_name == "bool" && self.shim.is_cpp()) => {
-                Type::Number(Number {
-                    name,
-                    flavor: number.flavor,
-                    base: "_Bool".into(),
-                    ..Number::of("unsigned char")
-                })
-            }
+            Type::Number(number) if site.is_extern && (c_name == "_Bool" || is_cpp_bool) => Type::Number(Number {
+                name,
+                flavor: number.flavor,
+                base: "_Bool".into(),
+                ..Number::of("unsigned char")
+            }),
             Type::Number(number) | Type::Wide(number) if site.is_extern && number.flavor != Flavor::Truth => {
                 self.extern_number(Number { name, module, ..number }, c_name)
             }
@@ -282,7 +282,7 @@ impl Declarer<'_, '_> {
             self.span = member.span;
             let entry = if site.is_extern {
                 let home = Home::Extern {
-                    c_name: scope.map_or(self.c_name(*member), |it| format!("{it}::{}", self.c_name(*member)).into()),
+                    c_name: scope.map_or(self.c_name(*member), |it| format!("{it}::{}", member.name).into()),
                     is_enumerator: true,
                     is_exact: self.is_bundled_here(),
                 };

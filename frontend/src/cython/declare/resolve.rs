@@ -46,7 +46,7 @@ fn shadow_type(name: &str) -> Option<Type> {
     }
     let spelled = match name {
         "py_int" | "py_long" => return Type::builtin("int"),
-        "unicode" | "set" | "frozenset" | "dict" | "list" | "tuple" | "bytes" | "str" => return Type::builtin(name),
+        "object" => return Some(Type::Object),
         "py_float" | "py_complex" => return Type::builtin(&name[3..]),
         "longdoublecomplex" => "long double complex",
         "complex" | "doublecomplex" => "double complex",
@@ -59,7 +59,7 @@ fn shadow_type(name: &str) -> Option<Type> {
         "uchar" | "ushort" | "uint" | "ulong" => &format!("unsigned {}", &name[1..]),
         other => other,
     };
-    c_type_named(spelled)
+    c_type_named(spelled).or_else(|| Type::builtin(name))
 }
 
 fn is_exception_name(name: &str) -> bool {
@@ -149,7 +149,9 @@ impl Declarer<'_, '_> {
                 ty => ty.constant(),
             },
             TypeKind::Pointer(inner) => match self.resolve(inner) {
-                inner if inner.is_object() => self.bad_type("a pointer cannot lead to a Python object"),
+                inner if inner.is_object() && !inner.is_view() => {
+                    self.bad_type("a pointer cannot lead to a Python object")
+                }
                 Type::Error => Type::Error,
                 inner => inner.pointer(),
             },
@@ -329,6 +331,11 @@ impl Declarer<'_, '_> {
             ExprKind::Attribute { object, name, .. } if self.shim.is_cpp() && dotted(expr).is_none() => {
                 let outer = self.type_of_expression(object, reading)?;
                 self.nested_type(&outer, *name)
+            }
+            // Where only a type can stand, the spellings of the `cython` module need no import.
+            ExprKind::Name(name) if reading == Reading::C && self.is_builtin_name(name.name) => {
+                let ty = self.type_at_path(&[name.name], reading);
+                ty.or_else(|| Some(self.with_target_sign(shadow_type(&name.name)?)))
             }
             ExprKind::Name(_) | ExprKind::Attribute { .. } => self.type_at_path(&dotted(expr)?, reading),
             _ if let Some(text) = text_of(expr) => {

@@ -40,6 +40,10 @@ pub struct Declarations {
     pub(super) typedefs: Vec<(Type, Name, Name)>,
     /// The item types, by their allocations, of the arrays whose lengths are not written as numbers.
     pub(super) of_named_length: Vec<Rc<Type>>,
+    /// The names of the typedefs that stand for references of C++.
+    pub(super) reference_typedefs: FxHashSet<Name>,
+    /// The names of the methods of which an override has a mark of failure that its base lacks.
+    pub(super) marked_overrides: FxHashSet<Name>,
     /// The names of the C properties of all classes.
     pub properties: FxHashSet<Name>,
     /// Something is declared `volatile`.
@@ -257,6 +261,12 @@ impl Function {
             && self.signature.failure == Failure::Check
     }
 
+    /// How a function that this module compiles really fails, which its direct callers can rely on.
+    pub fn own_failure(&self) -> Failure {
+        let Signature { failure, result, gives_reference, .. } = &*self.signature;
+        if *gives_reference { *failure } else { failure.with_usual_mark(result) }
+    }
+
     pub fn has_receiver(&self) -> bool {
         self.class.is_some() && !self.is_static
     }
@@ -361,6 +371,14 @@ impl Declarations {
     /// Whether a table of methods holds this one as C calls it.
     pub fn is_c_slot(&self, class: ClassId, signature: &Signature) -> bool {
         signature.is_variadic || self.ancestors(class).any(|it| self.classes[it].is_shared)
+    }
+
+    /// How a method fails, whichever override is called. Another module's need not mark its failure.
+    pub fn virtual_failure(&self, method: FunctionId) -> Failure {
+        let function = &self.functions[method];
+        let is_closed = function.class.is_some_and(|class| !self.is_c_slot(class, &function.signature))
+            && !self.marked_overrides.contains(&method.name);
+        if is_closed { function.own_failure() } else { function.signature.failure }
     }
 
     pub fn has_named_length(&self, array: &Type) -> bool {

@@ -13,6 +13,13 @@ impl Declarer<'_, '_> {
             return self.declare_prototype(declared, signature, modifiers, site);
         }
         let ty = self.resolve(&declared.ty);
+        // As in C, a typedef of a function declares one.
+        if let Type::Function(signature) = &ty
+            && self.scopes.is_empty()
+        {
+            let function = self.plain_function((**signature).clone(), self.prototype_origin(declared, site));
+            return self.add_prototype(declared, vec![function], modifiers, site);
+        }
         if matches!(declared.ty.kind, TypeKind::Reference(..)) && !site.is_extern {
             self.report("a variable cannot be a reference; use a pointer");
         }
@@ -60,15 +67,30 @@ impl Declarer<'_, '_> {
         }
     }
 
+    /// As in Cython, what a `.pxd` has said of a name stands against a variable of another type.
+    fn is_overruled(&self, name: Name, ty: &Type) -> bool {
+        let module = &self.declared.modules[self.module];
+        match module.entries.get(&name) {
+            Some(Entry::Variable(old, _)) => !old.is_same(ty) && module.exported.contains(&name),
+            Some(&Entry::Type(Type::Class(class))) => self.declared.classes[class].is_shared,
+            _ => false,
+        }
+    }
+
     fn declare_global(&mut self, declared: &syntax::Variable, ty: Type, modifiers: Modifiers, site: Site) {
         let name = declared.name.name;
         if matches!(ty, Type::Buffer(..)) {
             return self.report("only a function's variable can be a buffer");
         }
+        if !site.is_extern && self.is_overruled(name, &ty) {
+            return;
+        }
         let stored = self.stored_type(&ty);
+        let is_plain = !ty.is_object() && !ty.is_const() && !self.declared.holds_cpp_class(&ty) && !modifiers.is_api;
+        let is_named = declared.c_name.is_some() && is_plain && self.has_own_c();
         let home = match self.entries().get(&name).cloned() {
-            // The shim defines a public one, for C code to link with.
-            _ if site.is_extern || modifiers.is_public && self.module == OWN_MODULE => Home::Extern {
+            // The shim defines one that C code may use.
+            _ if site.is_extern || (modifiers.is_public || is_named) && self.module == OWN_MODULE => Home::Extern {
                 c_name: declared.c_name.unwrap_or(name),
                 is_enumerator: false,
                 is_exact: !site.is_extern || self.is_bundled_here(),
@@ -87,7 +109,8 @@ impl Declarer<'_, '_> {
                 None => Home::Memory(self.new_variable(name, stored, Storage::Static)),
             },
         };
-        self.offer(declared.name, declared.c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
+        let c_name = declared.c_name.filter(|_| is_named || modifiers.is_public || modifiers.is_api);
+        self.offer(declared.name, c_name, Modifiers { is_extern: site.is_extern, ..modifiers });
         if !site.is_extern && (site.is_in_pxd || modifiers.is_api) {
             self.declared.modules[self.module].exported.push(name);
             if let Home::Memory(id) = home {

@@ -10,8 +10,8 @@ use crate::cython::syntax::Form;
 use crate::cython::types::Type;
 use crate::cython::usage::Usage;
 use crate::tree::{
-    BinaryOp, Clause, Constant, Expr, ExprKind, FunctionDef, Handler, Identifier, Name, NodeId, Pattern, PatternKind,
-    Stmt, StmtKind,
+    BinaryOp, Branch, Clause, Constant, Expr, ExprKind, FunctionDef, Handler, Identifier, Name, NodeId, Pattern,
+    PatternKind, Stmt, StmtKind,
 };
 use crate::visit::{Context, Visitor};
 
@@ -139,6 +139,20 @@ fn caught(declarer: &mut Declarer, classes: &Expr) -> Type {
     joint.unwrap_or(Type::Object)
 }
 
+/// The blocks of an `if` that belong to the specialisation at hand.
+fn possible_blocks<'t>(declarer: &mut Declarer, branches: &'t [Branch], orelse: &'t [Stmt]) -> Vec<&'t [Stmt]> {
+    let mut blocks = Vec::new();
+    for Branch { test, body, .. } in branches {
+        let truth = declarer.decided_by_types(test);
+        blocks.extend((truth != Some(false)).then_some(&body[..]));
+        if truth == Some(true) {
+            return blocks;
+        }
+    }
+    blocks.push(orelse);
+    blocks
+}
+
 /// Finds the clauses of the list comprehensions whose variables are the body's own.
 struct Unscoped<'t>(Vec<&'t Clause>);
 
@@ -264,8 +278,12 @@ impl<'t> Survey<'t> {
 
     /// Each block may run or not, and `enter` goes before the first.
     fn branches(&mut self, declarer: &mut Declarer, stmt: &'t Stmt, enter: impl FnOnce(&mut Self)) {
+        let blocks = match &stmt.kind {
+            StmtKind::If { branches, orelse } => possible_blocks(declarer, branches, orelse),
+            _ => inner_blocks(stmt),
+        };
         let (mut touched, mut enter, had_gil) = (Vec::new(), Some(enter), self.has_gil);
-        for block in inner_blocks(stmt) {
+        for block in blocks {
             let mark = self.changes.len();
             enter.take().into_iter().for_each(|enter| enter(self));
             self.block(declarer, block);

@@ -66,8 +66,15 @@ impl Typer<'_, '_, '_> {
 
     pub(super) fn static_member(&mut self, object: &Expr, name: Name) -> Option<Entry> {
         self.declarer.shim.is_cpp().then_some(())?;
-        let class = self.class_named(object)?;
-        self.declarer.static_member(&class, name)
+        let owner = match &object.kind {
+            ExprKind::Attribute { object, name, .. }
+                if let Some(Entry::Type(nested @ Type::Number(_))) = self.static_member(object, *name) =>
+            {
+                nested
+            }
+            _ => self.class_named(object)?,
+        };
+        self.declarer.static_member(&owner, name)
     }
 
     /// An empty list stands for those of an object whose type is not known yet.

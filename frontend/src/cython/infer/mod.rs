@@ -67,6 +67,7 @@ struct Variable {
     /// Each type that it is given, with the number of assignments that give it.
     given: Vec<(Type, i32)>,
     may_be_none: bool,
+    is_deleted: bool,
     may_overflow: bool,
     is_eager: bool,
     /// Cython takes a comparison for an object. A `bint` is the same until something computes with it.
@@ -97,6 +98,14 @@ impl Variable {
             None if self.may_be_none => Type::Object,
             None => Type::Error,
             Some(ty) if self.may_be_none && !ty.is_object() => Type::Object,
+            // Of C values, `del` takes only a pointer to an object of C++.
+            Some(ty)
+                if self.is_deleted
+                    && !ty.is_object()
+                    && !ty.item().is_some_and(|it| declarer.declared.is_cpp_class(it)) =>
+            {
+                Type::Object
+            }
             Some(ty)
                 if self.holds_comparison
                     && (self.may_overflow || ty != Type::number("bint"))
@@ -195,8 +204,8 @@ pub(super) fn variables(declarer: &mut Declarer, body: &[Stmt], has_gil: bool) -
         let may_overflow = declarer.scope().usage.overflowing.contains(&target.name);
         let fresh = Variable {
             may_overflow,
-            // Only a variable that holds an object can be deleted.
-            may_be_none: nones.contains(&target.name) || declarer.scope().usage.deleted.contains(&target.name),
+            may_be_none: nones.contains(&target.name),
+            is_deleted: declarer.scope().usage.deleted.contains(&target.name),
             is_eager: mode.is_some(),
             ..Variable::default()
         };

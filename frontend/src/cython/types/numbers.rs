@@ -36,6 +36,8 @@ pub struct Number {
     pub is_const_typedef: bool,
     /// It is spelled with `signed`, which to Cython makes another type than the one without.
     pub says_signed: bool,
+    /// Cython takes it for a `long long`, but it is `int64_t` or `uint64_t`, which C++ may tell from that.
+    pub is_exact_width: bool,
     pub kind: Kind,
     pub size: u32,
     /// Of two operands, the one of higher rank gives the result's type.
@@ -86,6 +88,7 @@ impl Number {
             is_open: false,
             is_const_typedef: false,
             says_signed: false,
+            is_exact_width: false,
             module: None,
             kind,
             size,

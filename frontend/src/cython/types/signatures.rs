@@ -1,6 +1,6 @@
 //! The types of C functions, and how their arguments travel.
 
-use super::Type;
+use super::{Flavor, Type};
 use crate::tree::Name;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +62,18 @@ pub enum Failure {
 
 impl Failure {
     pub const MINUS_ONE: Self = Self::Value { value: Immediate::Int(-1), is_ambiguous: false };
+
+    /// Spares callers a look at the thread's state, unless the result is -1 or NULL.
+    pub fn with_usual_mark(self, result: &Type) -> Self {
+        let value = match result.as_number() {
+            _ if self != Self::Check => return self,
+            Some(number) if number.is_float() => Immediate::Float((-1f64).to_bits()),
+            Some(number) if !matches!(number.flavor, Flavor::Enum(_)) => Immediate::Int(number.wrap(-1)),
+            _ if result.is_address() => Immediate::Int(0),
+            _ => return self,
+        };
+        Self::Value { value, is_ambiguous: true }
+    }
 }
 
 impl Signature {

@@ -61,7 +61,7 @@ impl Parser<'_> {
         if matches!(self.word_ahead(0), "const" | "volatile") && matches!(self.kind_ahead(1), Name | LeftParen) {
             let is_const = self.at_soft_keyword("const");
             self.bump();
-            let inner = self.base_type(needs_name)?;
+            let inner = self.base_type(needs_name && !is_const)?;
             if !is_const {
                 self.dialect().syntax.volatile.insert(inner.span.start);
             }
@@ -98,7 +98,9 @@ impl Parser<'_> {
             Name => self.word_ahead(1) == "nogil" && self.kind_ahead(2) == Colon,
             Star | DoubleStar | Dot | LeftBracket | Ampersand => false,
             LeftParen => {
-                !matches!(self.kind_ahead(2), Star | DoubleStar) && !CALLING_CONVENTIONS.contains(&self.word_ahead(2))
+                let inside = (2..MOST_DERIVATIONS).find(|&at| self.kind_ahead(at) != LeftParen).unwrap_or(2);
+                !matches!(self.kind_ahead(inside), Star | DoubleStar)
+                    && !CALLING_CONVENTIONS.contains(&self.word_ahead(2))
             }
             _ => true,
         }

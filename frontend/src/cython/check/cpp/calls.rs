@@ -1,7 +1,7 @@
 //! Calls of functions, methods and constructors, and the exceptions that they throw.
 
-use pyrolith_foreign::Expression;
 use pyrolith_foreign::class::INITIALIZER;
+use pyrolith_foreign::{Expression, Frame};
 
 use super::super::calls::Given;
 use super::super::externs::Spelled;
@@ -112,7 +112,8 @@ impl BodyChecker<'_, '_> {
             }
         }
         let like = Signature { is_nogil: true, ..Signature::plain(returned, [], failure) };
-        let call = self.call_with_handler(spelled.expression, false, vec![(0, spelled.operands)], &like, catching);
+        let call =
+            self.call_with_handler(spelled.expression, Frame::Unused, vec![(0, spelled.operands)], &like, catching);
         if *result == Type::Void && *call.ty() != Type::Void {
             self.after(vec![call], self.int(0, Type::Void))
         } else {

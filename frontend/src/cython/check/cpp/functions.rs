@@ -4,7 +4,7 @@
 //! room that the caller gives, beside a flag, whether or not the class has a destructor. So two modules agree on a method
 //! even if only one of them was compiled with the header at hand.
 
-use pyrolith_foreign::Operation;
+use pyrolith_foreign::{Frame, Operation};
 
 use super::super::externs::Spelled;
 use super::super::meanings::{Part, Place};
@@ -62,7 +62,8 @@ impl BodyChecker<'_, '_> {
     pub(in crate::cython::check) fn giving(&mut self, result: &Type, body: Vec<Stmt>) -> Vec<Stmt> {
         let (empty, expression) =
             (self.at_result(result, "$->is_there = false", None), self.at_result(result, "$->clear()", None));
-        let operation = Operation { expression: expression.expression, result: None, uses_frame: false, handler: None };
+        let operation =
+            Operation { expression: expression.expression, result: None, frame: Frame::Unused, handler: None };
         let (empty, offset) = (self.in_shim(empty, Type::Void), self.span.start);
         let destructor = self.shim.function(&operation, offset).into();
         vec![self.cx.evaluate(empty), self.managed(Op::Giving(destructor), [], body)]

@@ -3,7 +3,7 @@
 //! A local variable or a temporary that has a destructor lies beside a flag, which tells whether it holds an object. The
 //! body stands in an [`Op::Owning`] block, which destroys what is left on every way out.
 
-use pyrolith_foreign::Operation;
+use pyrolith_foreign::{Frame, Operation};
 use pyrolith_runtime_api::RuntimeFunction;
 
 use super::super::BodyChecker;
@@ -164,7 +164,7 @@ impl BodyChecker<'_, '_> {
         for &object in owned.iter().rev() {
             let (flag, offset) = (self.declared.cpp.flags[&object], self.declared.variables[object].span.start);
             let expression = fill("pyl_cpp::drop($, $)", self.with_flag(object)).expression;
-            let operation = Operation { expression, result: None, uses_frame: false, handler: None };
+            let operation = Operation { expression, result: None, frame: Frame::Unused, handler: None };
             objects.push(Owned { object, flag, destructor: self.shim.function(&operation, offset).into() });
             out.push(self.effect(Op::Clear, [self.variable(flag)]));
         }

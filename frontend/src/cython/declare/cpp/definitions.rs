@@ -262,7 +262,7 @@ impl Declarer<'_, '_> {
         let clause = method.syntax.clauses.exception.as_ref();
         let failure =
             self.surrounded(method.module, None, Vec::new(), |this| Some(this.failure(result, clause, false)));
-        match failure.unwrap_or(Failure::Check) {
+        match failure.unwrap_or(Failure::Check).with_usual_mark(result) {
             Failure::Value { .. }
                 if binding != Binding::Value || result.as_number().is_some_and(|it| it.is_c_bool()) =>
             {

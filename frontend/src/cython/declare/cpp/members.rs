@@ -105,7 +105,26 @@ impl Declarer<'_, '_> {
                 _ => None,
             })?,
         };
-        rest.iter().try_fold(first, |ty, &name| self.nested_type(&ty, name))
+        rest.iter().try_fold(first, |ty, &name| self.nested_type(&ty, name).or_else(|| self.type_around(&ty, name)))
+    }
+
+    /// Cython seeks a member of a class in the scopes around that too.
+    fn type_around(&mut self, ty: &Type, name: Name) -> Option<Type> {
+        let Instance { outer, module, .. } = self.declared.cpp.instances[&self.declared.cpp_class(ty)?];
+        match (outer.map(Type::Struct), self.declared.modules[module].entries.get(&name)) {
+            (Some(outer), _) => self.nested_type(&outer, name).or_else(|| self.type_around(&outer, name)),
+            (None, Some(Entry::Type(found))) => Some(found.clone()),
+            _ => None,
+        }
+    }
+
+    /// Cython tells nested classes apart by their own names alone, and leaves the rest to C++.
+    pub(super) fn are_nested_namesakes(&self, left: &Type, right: &Type) -> bool {
+        let name = |ty| {
+            let instance = &self.declared.cpp.instances[&self.declared.cpp_class(ty)?];
+            instance.outer.map(|_| instance.c_name)
+        };
+        name(left).is_some() && name(left) == name(right)
     }
 
     pub(super) fn surrounding_type(&mut self, name: Name) -> Option<Type> {
@@ -164,11 +183,20 @@ impl Declarer<'_, '_> {
                 }))
             }
             Declaration::Typedef(typedef) => self.resolve_in(class, &typedef.ty),
-            Declaration::Enum { name: Some(name), .. } => {
+            Declaration::Enum { name: Some(name), members, .. } => {
                 let spelling = self.qualified(class, name);
                 let number =
                     Number { name: name.name, base: spelling, flavor: Flavor::Enum(None), ..Number::of("int") };
-                Type::Number(self.extern_enum(number, spelling))
+                let ty = Type::Number(self.extern_enum(number, spelling));
+                let member = |(member, _): &(Identifier, _)| {
+                    let c_name = format!("{spelling}::{}", member.name).into();
+                    (
+                        member.name,
+                        Entry::Variable(ty.clone(), Home::Extern { c_name, is_enumerator: true, is_exact: false }),
+                    )
+                };
+                self.declared.cpp.nested_enums.insert(spelling, members.iter().map(member).collect());
+                ty
             }
             Declaration::Struct { name, fields, is_union, .. } => {
                 let spelling = self.qualified(class, name);
@@ -195,6 +223,9 @@ impl Declarer<'_, '_> {
 
     /// What a class has under a name, with no object at hand.
     pub fn static_member(&mut self, ty: &Type, name: Name) -> Option<Entry> {
+        if let Some(number) = ty.as_number() {
+            return self.declared.cpp.nested_enums.get(&number.base)?.get(&name).cloned();
+        }
         let class = self.declared.cpp_class(ty)?;
         if let Some(nested) = self.nested_type(ty, name) {
             return Some(Entry::Type(nested));

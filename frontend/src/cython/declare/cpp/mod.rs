@@ -50,6 +50,8 @@ pub struct Tables {
     real_classes: FxHashMap<Name, StructId>,
     /// The plain structs that classes declare, by their spelling.
     nested_structs: FxHashMap<Name, StructId>,
+    /// The members of the enums that classes declare, by the spelling of the enum.
+    nested_enums: FxHashMap<Name, Entries>,
     /// The extern functions, by module and name.
     functions: FxHashMap<(usize, Name), Vec<Overload>>,
     /// For a local variable whose object needs destroying: the variable that tells whether it holds one.

@@ -279,8 +279,11 @@ impl Declarer<'_, '_> {
         })
     }
 
-    /// Whether the class has a constructor that takes just an object of another class.
+    /// Whether the class has a constructor that takes just an object of another class, or is taken to have one.
     pub fn converts_by_constructor(&mut self, given: &Type, wanted: &Type) -> bool {
+        if self.are_nested_namesakes(given, wanted) {
+            return true;
+        }
         let Some(class) = self.declared.cpp_class(wanted).filter(|_| self.declared.is_cpp_class(given)) else {
             return false;
         };
