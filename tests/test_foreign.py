@@ -437,3 +437,25 @@ def test_what_a_pxd_has_said_of_a_name_stands(here):
     write(here, files)
     pyrolith("build", "shop/kinds.pyx", "shop/m.pyx", "--backend", "cranelift")
     assert evaluate("import shop.m") == "'a' 1 0 1"
+
+
+@pytest.mark.parametrize("is_emitted", [False, True])
+def test_a_macro_may_give_a_jump_buffer(here, is_emitted):
+    source = """\
+from libc.setjmp cimport jmp_buf, longjmp, setjmp
+cdef extern from "place.h":
+    jmp_buf PLACE()
+def jump():
+    if setjmp(PLACE()):
+        return "jumped"
+    longjmp(PLACE(), 1)
+print(jump())
+"""
+    write(
+        here, {"m.pyx": source, "late/place.h": "#include <setjmp.h>\nstatic jmp_buf place;\n#define PLACE() place\n"}
+    )
+    if is_emitted:
+        build_emitted("-Ilate")
+    else:
+        pyrolith("build", "m.pyx", "-I", "late")
+    assert evaluate("import m") == "jumped"

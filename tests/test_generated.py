@@ -45,6 +45,7 @@ TYPED_SAMPLES = [
     ("numbers", 400, ["--backend", "cranelift"]),
     ("numbers", 80, ["--emitted"]),
     *[("numbers", 80, ["--backend", "llvm"])] * ("llvm" in BACKENDS),
+    ("typedefs", 120, ["--emitted"]),
     ("objects", 36, ["--backend", "cranelift"]),
     *[("lifetimes", 12, ["--backend", "cranelift"])] * bool(shutil.which("g++")),
 ]

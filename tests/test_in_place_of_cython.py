@@ -97,6 +97,18 @@ def test_an_unsupported_option_is_refused_by_name(here, installed, command, name
     assert done.returncode and "Pyrolith does not support" in last and name in last and not list(here.glob("*.c"))
 
 
+def test_an_empty_include_folder_is_the_current_one(here, installed):
+    write(here, {"src/m.pyx": "from near cimport X\n", "near.pxd": "cdef enum:\n    X\n"})
+    installed.run("python", "-c", CYTHONIZE + "cythonize(Extension('m', ['src/m.pyx'], include_dirs=['']))")
+    assert (here / "src/m.c").exists()
+
+
+def test_a_page_that_needs_a_later_header_does_not_stop_the_build(here, installed):
+    write(here, {"m.pyx": "cdef extern from 'later.h':\n    int later()\nlater()\n"})
+    assert "m.html was not written" in installed.run("cython", "-a", "m.pyx").stderr
+    assert (here / "m.c").exists()
+
+
 def test_pyximport(here, installed):
     write(here, {"m.pyx": "def half(int x): return x / 2\n", "later.pyx": ""})
     trial = (

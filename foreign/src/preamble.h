@@ -74,7 +74,8 @@
 #define PYL_SUM_FITS(a, b) (intptr_t)!__builtin_add_overflow(a, b, &(__typeof__(+a)){0})
 #define PYL_DIFFERENCE_FITS(a, b) (intptr_t)!__builtin_sub_overflow(a, b, &(__typeof__(+a)){0})
 #define PYL_PRODUCT_FITS(a, b) (intptr_t)!__builtin_mul_overflow(a, b, &(__typeof__(+a)){0})
-#define PYL_SHIFT_FITS(a, b) (intptr_t)((uint64_t)(b) < 8 * sizeof(+a) && PYL_PRODUCT_FITS(a, (uint64_t)1 << (b)))
+#define PYL_SHIFT_FITS(a, b) \
+    (intptr_t)(((a) > 0 || (a) == 0) && (uint64_t)(b) < 8 * sizeof(+a) && PYL_PRODUCT_FITS(a, (uint64_t)1 << (b)))
 #define PYL_MARKED(T, mark, call) __extension__({ \
     T pyl_value = (call); pyl_value == (T)(mark) ? (mark) : (long long)pyl_value; })
 

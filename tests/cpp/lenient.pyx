@@ -88,3 +88,16 @@ def case_alloca():
     cdef int *room = <int *>alloca(2 * sizeof(int))
     room[0], room[1] = 1, 2
     assert room[0] + room[1] == 3
+
+
+cdef extern from *:
+    """
+    static int first_letter(char *text) { return text[0]; }
+    """
+    int first_letter(const char *text)
+
+
+def case_a_header_may_lack_the_const_of_its_declaration():
+    cdef char[2] text = [97, 0]
+    cdef char *letters = text
+    same(first_letter(letters), 97)

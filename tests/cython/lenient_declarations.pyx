@@ -36,6 +36,18 @@ def case_an_extern_function_may_give_a_typedef_of_an_array():
     same((width(SPAN_OF(&holder)), through(&number), likely(number > 3), unlikely(number > 4)), (7, 4, True, False))
 
 
+cdef extern from *:
+    ctypedef int unnamed_in_c
+    ctypedef class builtins.bytearray as Letters [object PyByteArrayObject, check_size ignore]:
+        cdef unnamed_in_c *ob_start
+
+
+def case_the_typedef_of_a_members_items_need_not_exist():
+    cdef Letters letters = <Letters>bytearray(b"ab")
+    cdef long second = letters.ob_start[1]
+    same(second, 98)
+
+
 def case_the_first_module_keeps_a_name():
     same(library.sqrt(4), 2.0)
 
@@ -173,3 +185,14 @@ def case_a_pointer_may_lead_to_a_memoryview():
     same((corner(tables[0]), corner(tables[1]), tables[1].shape[0], sizeof(Table)), (4.0, 3.0, 3, 208))
     tables[1] = None
     free(tables)
+
+
+ctypedef float single_t
+
+
+def case_an_undeclared_variable_holds_a_float_of_another_name_as_an_object():
+    cdef single_t named = 0.1
+    cdef long double wide = 0.1
+    own, other = named, wide
+    same((cython.typeof(own), cython.typeof(other)), ("float object", "float object"))
+    same(own * own, 0.10000000149011612**2)

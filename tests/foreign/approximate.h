@@ -135,3 +135,6 @@ typedef sys_real_t wire_real_t;
 typedef struct {
     int low, high;
 } range_t;
+#define SHORTEN(text, size) _PyBytes_Resize(&text, size)
+#define RENEW(object, other) (Py_INCREF(other), Py_DECREF(object), object = other, 0)
+typedef float short_real_t;

@@ -5,8 +5,10 @@ cimport cython
 from cython.parallel cimport prange
 from cpython.bytes cimport PyBytes_AsStringAndSize
 from cpython.object cimport PyObject
+from libc.math cimport sqrt
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free
+from libc.string cimport memset
 
 include "checks.pxi"
 
@@ -445,3 +447,60 @@ def case_a_macro_makes_a_variable_local_to_each_thread():
 
     with ThreadPoolExecutor() as pool:
         assert (counted_call(), pool.submit(counted_call).result(), counted_call()) == (1, 1, 2)
+
+
+cdef extern from "approximate.h":
+    int SHORTEN(object text, Py_ssize_t size) except -1
+    int RENEW(object variable, object other)
+    ctypedef double short_real_t
+
+
+cdef class Keeper:
+    cdef object kept
+
+
+def case_a_macro_replaces_the_reference_of_a_local_variable():
+    cdef bytes text = b"ab" * int("5000")
+    SHORTEN(text, 3)
+    same(text, b"aba")
+    first, second = [1], [2]
+    for _ in range(3):
+        RENEW(first, second)
+    assert first is second
+
+    def resumed():
+        own = b"cd" * int("5000")
+        yield len(own)
+        SHORTEN(own, 1)
+        yield own
+
+    same(list(resumed()), [10000, b"c"])
+
+
+def case_a_macro_replaces_only_a_copy_of_any_other_reference():
+    import sys
+
+    cdef Keeper keeper = Keeper()
+    old, new = [1], [2]
+    keeper.kept = old
+    counts = sys.getrefcount(old), sys.getrefcount(new)
+    RENEW(keeper.kept, new)
+    same((sys.getrefcount(old), sys.getrefcount(new), keeper.kept), (*counts, [1]))
+
+
+def case_a_typedef_of_another_size_is_converted_for_the_library():
+    cdef short_real_t quarter = 0.25
+    cdef double plain = quarter
+    same((sqrt(quarter), plain), (0.5, 0.25))
+
+
+cdef struct worded_t:
+    int default, register
+
+
+def case_a_member_may_be_named_as_a_word_of_c():
+    cdef worded_t worded = worded_t(1, 2)
+    cdef char[8] text
+    snprintf(text, 8, "%d", (&worded).default)
+    memset(&worded, 0, sizeof(worded))
+    same((<bytes>text, worded), (b"1", {"default": 0, "register": 0}))

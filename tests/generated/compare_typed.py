@@ -1,8 +1,9 @@
 """Runs generated functions of Cython source as Cython builds them and as Pyrolith does, and reduces what differs.
 
-Usage: compare_typed.py {numbers,objects,lifetimes} FIRST_SEED COUNT [--all] [--emitted | OPTION...]
+Usage: compare_typed.py {numbers,typedefs,objects,lifetimes} FIRST_SEED COUNT [--all] [--emitted | OPTION...]
 
-The options are those of `pyrolith build`. `--all` lists every difference as it is, and does not reduce the first.
+The options are those of `pyrolith build`, and `typedefs` needs `--emitted`.
+`--all` lists every difference as it is, and does not reduce the first.
 """
 
 import collections
@@ -14,12 +15,13 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE), str(HERE.parent)]
 
-from typed import compilers, lifetimes, numbers, objects, values  # noqa: E402
+from typed import compilers, lifetimes, numbers, objects, typedefs, values  # noqa: E402
 from typed.code import Case  # noqa: E402
 
 # The families of functions, what a module of them starts with, and how many it holds.
 SUBJECTS = {
     "numbers": (numbers.FAMILIES, values.HEADER, 500),
+    "typedefs": (typedefs.FAMILIES, typedefs.HEADER, 250),
     "objects": (objects.FAMILIES, objects.HEADER, 120),
     "lifetimes": (lifetimes.FAMILIES, lifetimes.HEADER, 40),
 }

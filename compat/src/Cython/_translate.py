@@ -111,7 +111,12 @@ def translate(source: str, output: Path, settings: Settings, more: Sequence[str]
         if header.is_file() and header.read_bytes().startswith(GENERATED) and header.resolve() != wanted.resolve():
             shutil.copyfile(header, wanted)
     if settings.annotate or Options.annotate:
-        execute("annotate", [for_this_python(), f"-o={output.with_suffix('.html')}", *arguments], [source])
+        page = output.with_suffix(".html")
+        try:
+            execute("annotate", [for_this_python(), f"-o={page}", *arguments], [source])
+        except CompileError as error:
+            # The page shows machine code, so it needs headers that the build may only find later.
+            print(f"{page} was not written:\n{error}", file=sys.stderr)
 
 
 def write_shared_module(name: str, output: Path, settings: Settings) -> None:

@@ -1,7 +1,7 @@
 //! Calls C functions.
 
 use pyrolith_frontend::cython::declare::Origin;
-use pyrolith_frontend::cython::typed::{Call, Target};
+use pyrolith_frontend::cython::typed::{self, Call, Target};
 use pyrolith_frontend::cython::types::{Failure, FunctionId, Immediate, Number, Signature, Type as CType};
 use pyrolith_frontend::tree::{Expr, Stmt};
 use pyrolith_ir::{self as ir, Condition, Extern, Name, Op, Operand, PythonOp, Type};
@@ -9,6 +9,7 @@ use pyrolith_ir::{self as ir, Condition, Extern, Name, Op, Operand, PythonOp, Ty
 use super::TypedBody;
 use super::functions::{Definition, symbol_of};
 use super::machine::{ZERO, int, register, sized};
+use super::replaceable::Words;
 use crate::late::ENCLOSURE_MARK;
 
 fn letter(ty: Type) -> char {
@@ -86,8 +87,10 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let pointer = (*target == Target::Pointer)
             .then(|| self.operand(operands.split_off_first().expect("the address comes first")));
         let mut passed = vec![ZERO; positions.len()];
+        let mut words = Words::default();
         for (&position, operand) in positions.iter().zip(operands) {
             passed[position] = match operand.ty() {
+                _ if let Some((typed::Op::Replaceable, [object])) = operand.op() => self.add_word(&mut words, object),
                 CType::View(_) => self.record(operand),
                 _ if *has_receiver && position == 0 => self.borrow(operand),
                 _ => self.argument(operand),
@@ -104,6 +107,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
             Target::Virtual(id) if signature.failure == Failure::Check => self.declared.virtual_failure(id),
             _ => signature.failure,
         };
+        self.fill_words(&words);
         let result = match *target {
             Target::Function { id, .. } if !matches!(self.declared.functions[id].origin, Origin::Imported) => {
                 let function = &self.declared.functions[id];
@@ -123,6 +127,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
                 self.call_at(address, signature, &passed)
             }
         };
+        self.empty_words(words);
         self.after_call();
         if gives_status {
             let has_failed = self.is_negative(Type::I32, result);

@@ -113,7 +113,7 @@ impl<'a> TypedBody<'_, '_, 'a> {
         let size = Number::of("size_t");
         match (from, to) {
             (&CType::Number(from), &CType::Number(to)) => self.cast_number(value, from, to),
-            _ if from.is_same(to) || from.is_address() && to.is_address() => value,
+            _ if from.is_same(to) && from.has_sizes_of(to) || from.is_address() && to.is_address() => value,
             (CType::Complex(_) | CType::Wide(_), CType::Number(number))
                 if number.flavor == Flavor::Truth
                     && (number.is_c_bool() || from.numeric_part().is_some_and(Number::is_float)) =>

@@ -20,6 +20,7 @@ mod loops;
 mod machine;
 mod memory;
 mod objects;
+mod replaceable;
 mod slices;
 mod teams;
 mod truths;

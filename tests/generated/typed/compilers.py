@@ -29,6 +29,7 @@ GCC = [
     "-fPIC",
     "-I",
     sysconfig.get_path("include"),
+    f"-I{HERE}",
     "-fsanitize-undefined-trap-on-error",
 ]
 # Signed overflow wraps, as under CPython's own flags. All else that C leaves undefined traps, and so is not compared.

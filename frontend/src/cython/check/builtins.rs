@@ -322,9 +322,11 @@ impl BodyChecker<'_, '_> {
                 if ty.is_object() && !self.body.has_gil {
                     ty = Type::Number(promoted(widest(first, second)));
                 }
-                let [left, right] = [&next, &best]
-                    .map(|side| self.convert(side.clone(), &Type::Number(usual_conversion(first, second))));
-                self.compare(op, left, right)
+                self.open_comparison(&next, op, &best).map(|it| self.truth_of(it)).unwrap_or_else(|| {
+                    let [left, right] = [&next, &best]
+                        .map(|side| self.convert(side.clone(), &Type::Number(usual_conversion(first, second))));
+                    self.compare(op, left, right)
+                })
             }
             None => {
                 let wins = self.link(next.clone(), op, best.clone());

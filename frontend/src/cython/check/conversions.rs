@@ -103,7 +103,7 @@ impl BodyChecker<'_, '_> {
             {
                 self.mismatch(&value.ty, to)
             }
-            (from, _) if from.is_same(to) && *to != Type::Void => self.assumed(value.expr, to),
+            (from, _) if from.is_same(to) && from.has_sizes_of(to) && *to != Type::Void => self.assumed(value.expr, to),
             (Type::Tuple(given), Type::Tuple(wanted)) if given.len() == wanted.len() => {
                 let mut steps = Steps::new();
                 let whole = self.hold(&mut steps, value.expr);
@@ -203,7 +203,7 @@ impl BodyChecker<'_, '_> {
                     _ => self.int(number.wrap(exact as i64), to.clone()),
                 }
             }
-            (Some((&Op::Float(exact), _)), _, Some(number)) => match number.size {
+            (Some((&Op::Float(exact), _)), _, Some(number)) if !value.ty().is_open() => match number.size {
                 _ if to.is_truth() => self.int(exact != 0.0, to.clone()),
                 4 if number.is_float() => self.typed(Op::Float(f64::from(exact as f32)), to.clone(), []),
                 _ if number.is_float() => self.typed(Op::Float(exact), to.clone(), []),

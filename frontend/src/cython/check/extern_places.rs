@@ -73,10 +73,15 @@ impl BodyChecker<'_, '_> {
         Some((record, &record.fields[position as usize]))
     }
 
-    /// How C spells a place that is a header's variable, or a member of a header's struct.
+    /// How C spells a place that is a header's variable, or a member of a header's struct or class.
     pub(super) fn spelled_extern(&mut self, place: &Expr) -> Option<Spelled> {
         match place.op()? {
             (Op::Extern(_), _) => Some(self.spelled(place.clone())),
+            (&Op::Attribute(class, position), [instance]) => {
+                let declared = &self.declared.classes[class];
+                (declared.foreign.is_some() && declared.module.is_some_and(|it| !self.declared.is_exact(it)))
+                    .then(|| self.spelled_attribute(instance.clone(), (class, position)))
+            }
             (_, operands) => {
                 let name = self.extern_field(place)?.1.c_name.to_string();
                 Some(self.spelled_member(operands[0].clone(), name))
@@ -142,12 +147,16 @@ impl BodyChecker<'_, '_> {
         (is_in_shim || !is_as_declared).then(|| self.extern_place(place, item, false, false))
     }
 
-    pub(super) fn extern_attribute(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
-        let Field { c_name, ty, .. } = self.declared.attribute(attribute).field.clone();
-        let is_exact = self.declared.classes[attribute.0].module.is_none_or(|it| self.declared.is_exact(it));
+    fn spelled_attribute(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Spelled {
+        let c_name = self.declared.attribute(attribute).field.c_name;
         let expression = Expression::Operand(self.passed(&Type::Class(attribute.0), Reader::Shim));
-        let member =
-            Spelled { expression, operands: vec![instance] }.map(|it| Expression::Arrow(it.into(), c_name.to_string()));
+        Spelled { expression, operands: vec![instance] }.map(|it| Expression::Arrow(it.into(), c_name.to_string()))
+    }
+
+    pub(super) fn extern_attribute(&mut self, instance: Expr, attribute: (ClassId, u32)) -> Expr {
+        let ty = self.declared.attribute(attribute).field.ty.clone();
+        let is_exact = self.declared.classes[attribute.0].module.is_none_or(|it| self.declared.is_exact(it));
+        let member = self.spelled_attribute(instance, attribute);
         self.extern_place(member, ty, is_exact, false)
     }
 

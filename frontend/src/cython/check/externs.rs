@@ -59,6 +59,16 @@ fn call_of<'a>(callee: &Expression, arguments: impl Iterator<Item = (usize, &'a 
     Expression::Call(callee.clone().into(), arguments.into_iter().map(|(_, it)| it.expression.clone()).collect())
 }
 
+/// The header may lack the `const` that its declaration has.
+fn only_adds_const(pointer: &Type, to: &Type) -> bool {
+    pointer.item().zip(to.item()).is_some_and(|(own, wanted)| wanted.is_const() && own == wanted.plain())
+}
+
+/// An array that is declared as a struct. A macro that gives one gives the very place, which a copy would not serve for.
+fn is_jump_buffer(ty: &Type) -> bool {
+    matches!(ty, Type::Struct(id) if matches!(id.name.as_str(), "jmp_buf" | "sigjmp_buf"))
+}
+
 impl BodyChecker<'_, '_> {
     /// What a variadic function gets for an argument.
     pub(super) fn variadic_argument(&mut self, part: Part) -> Value {
@@ -140,8 +150,9 @@ impl BodyChecker<'_, '_> {
             Some(ty) => match self.part_as((span, meaning), ty) {
                 converted
                     if ty.is_address()
-                        && !self.shim.is_cpp()
-                        && matches!(converted.op(), Some((Op::Convert(Conversion::Assume), [inner])) if inner.ty().is_address()) =>
+                        && let Some((Op::Convert(Conversion::Assume), [inner])) = converted.op()
+                        && inner.ty().is_address()
+                        && (!self.shim.is_cpp() || only_adds_const(inner.ty(), ty)) =>
                 {
                     unwrap(converted)
                 }
@@ -174,6 +185,19 @@ impl BodyChecker<'_, '_> {
         Argument { position, value, variable }
     }
 
+    /// Lets a macro replace the reference that an object is passed with, as one around `_PyBytes_Resize` does.
+    fn replaceable(&self, argument: &mut Argument) {
+        if let Spelled { expression: Expression::Temporary(passed), operands } = &mut argument.variable
+            && let [object] = operands.as_slice()
+            && object.ty().is_object()
+            && !object.ty().is_view()
+            && self.body.has_gil
+        {
+            let word = self.typed(Op::Replaceable, Type::Null, std::mem::take(operands));
+            argument.variable = Spelled { expression: Expression::At(passed.ty.clone()), operands: vec![word] };
+        }
+    }
+
     pub(super) fn extern_call(&mut self, id: FunctionId, c_name: Name, mut given: Vec<Given>) -> Value {
         let function = self.declared.functions[id].clone();
         self.use_function(id);
@@ -182,7 +206,7 @@ impl BodyChecker<'_, '_> {
         }
         let Some(positions) = self.bound_positions(&function.signature, 0, &given) else { return self.invalid() };
         let parameter = |position: usize| function.signature.parameters.get(position).map(|it| &it.ty);
-        let arguments: Vec<Argument> =
+        let mut arguments: Vec<Argument> =
             positions.into_iter().zip(given).map(|(at, (_, part))| self.argument(at, part, parameter(at))).collect();
         let mut callee = Expression::text(c_name);
         if c_name == "va_start" {
@@ -214,7 +238,6 @@ impl BodyChecker<'_, '_> {
                     if *declared != Type::Void {
                         return self.error(format!("the C compiler says: {reason}"));
                     }
-                    let mut arguments = arguments;
                     arguments.sort_by_key(|it| it.position);
                     let operands = arguments.into_iter().flat_map(|it| it.variable.operands).collect();
                     return self.fragment(c_name, Spelled { expression: by_variable, operands }, &reason);
@@ -228,7 +251,12 @@ impl BodyChecker<'_, '_> {
             false if may_be_macro && self.shim.is_portable() && !self.shim.is_cpp() => Frame::UsedIfMacro(c_name),
             false => Frame::Unused,
         };
-        let expression = if takes_variables { by_variable } else { by_value };
+        let expression = if takes_variables {
+            arguments.iter_mut().for_each(|it| self.replaceable(it));
+            call_of(&callee, arguments.iter().map(|it| (it.position, &it.variable)))
+        } else {
+            by_value
+        };
         // Cython tests a result that may mean failure in a variable of the declared type.
         let is_as_declared = is_exact || function.signature.failure != Failure::Never;
         let result = if is_as_declared { declared.clone() } else { self.real_type(declared, &expression.type_of()) };
@@ -236,6 +264,11 @@ impl BodyChecker<'_, '_> {
             .into_iter()
             .map(|it| (it.position, if takes_variables { it.variable } else { it.value }.operands))
             .collect();
+        if is_jump_buffer(declared) {
+            let signature = Signature { result: declared.clone().pointer(), ..(*function.signature).clone() };
+            let address = self.call_in_shim(expression, frame, parts, &signature);
+            return Value::of(self.typed(Op::Item, declared.clone(), [address, self.long(0)]));
+        }
         let call = self.call_in_shim(
             expression,
             frame,

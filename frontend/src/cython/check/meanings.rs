@@ -243,7 +243,10 @@ impl BodyChecker<'_, '_> {
         match place {
             Place::Typed(place) if *place.ty() == Type::Void => self.error("there is no value of type 'void'"),
             Place::Typed(place) => {
-                self.note_use(place.ty());
+                // What a pointer leads to is measured when it is reached, and its typedef may exist only in Cython.
+                if !matches!(place.ty().plain(), Type::Pointer(item) if item.as_number().is_some()) {
+                    self.note_use(place.ty());
+                }
                 Value::of(place)
             }
             Place::Python(expr, ty) => Value { expr, ty },

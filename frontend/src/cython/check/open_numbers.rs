@@ -10,9 +10,21 @@ use super::nodes::Steps;
 use super::operators::{operand, operands};
 use super::{BodyChecker, Value};
 use crate::cython::declare::{Reader, Storage, c_operator};
-use crate::cython::typed::{Conversion, Op};
+use crate::cython::typed::{Conversion, Op, Rules};
 use crate::cython::types::{Number, Type};
 use crate::tree::{BinaryOp, CompareOp, Expr, UnaryOp};
+
+/// Integer arithmetic with the same low bits, which is defined where a signed result overflows.
+fn wrapping(expression: Expression) -> Expression {
+    let unsigned = |it: Box<Expression>| Box::new(Expression::Call(Expression::text("(uint64_t)").into(), vec![*it]));
+    match expression {
+        Expression::Infix(left, operator @ ("+" | "-" | "*" | "<<"), right) => {
+            Expression::Infix(unsigned(left), operator, right)
+        }
+        Expression::Prefix("-", value) => Expression::Prefix("-", unsigned(value)),
+        other => other,
+    }
+}
 
 impl BodyChecker<'_, '_> {
     fn spelled_operand(&mut self, value: Value) -> Spelled {
@@ -23,13 +35,17 @@ impl BodyChecker<'_, '_> {
 
     /// Both sides, if one is open.
     fn open_infix(&mut self, left: &Value, operator: &'static str, right: &Value) -> Option<Spelled> {
-        operands(left, right).filter(|(first, second)| first.c.is_open || second.c.is_open)?;
-        let (left, right) = (self.spelled_operand(left.clone()), self.spelled_operand(right.clone()));
+        let (first, second) = operands(left, right).filter(|(first, second)| first.c.is_open || second.c.is_open)?;
+        let [left, right] = [(left, first, second), (right, second, first)].map(|(side, own, other)| {
+            let side = self.convert(side.clone(), &Type::Number(own.c_within(other.ty)));
+            self.spelled(side)
+        });
         Some(left.join(right, |left, right| Expression::Infix(left, operator, right)))
     }
 
     fn open_result(&mut self, spelled: Spelled, ty: Number) -> Value {
         let computed = Type::Number(ty.opened(spelled.expression.type_of().to_string().into()));
+        let spelled = if ty.is_float() { spelled } else { spelled.map(wrapping) };
         let value = self.in_shim(spelled, computed);
         self.nominal(value, ty, false)
     }
@@ -55,6 +71,48 @@ impl BodyChecker<'_, '_> {
         }
         let spelled = self.open_infix(left, operator, right)?;
         Some(self.open_result(spelled, ty))
+    }
+
+    /// `//` and `**` of floats, for which Cython calls the C library. `rules` say whether a divisor is checked.
+    pub(super) fn open_float_call(
+        &mut self,
+        sides: [&Value; 2],
+        op: BinaryOp,
+        ty: Number,
+        rules: Rules,
+    ) -> Option<Value> {
+        let (first, second) = operands(sides[0], sides[1]).filter(|(first, second)| {
+            ty.is_float()
+                && matches!(op, BinaryOp::FloorDivide | BinaryOp::Power)
+                && (first.c.is_open || second.c.is_open)
+        })?;
+        let (mut steps, double) = (Steps::new(), Type::number("double"));
+        let [left, right] = [(sides[0], first), (sides[1], second)].map(|(side, given)| {
+            let is_stored =
+                rules.checks_zero && op == BinaryOp::FloorDivide && second.constant.is_none_or(|it| it == 0.0);
+            let side = if is_stored && !given.is_integer_literal { self.stored(side.clone()) } else { side.clone() };
+            if side.literal().is_some() { side } else { self.hold_operand(&mut steps, side) }
+        });
+        let spelled = if op == BinaryOp::Power {
+            let name = if ty.base == "float" { "__builtin_powf" } else { "__builtin_pow" };
+            let [left, right] = [left, right].map(|side| {
+                let side = self.convert(side, &Type::Number(ty));
+                self.spelled(side)
+            });
+            // An optimizing C compiler multiplies for a square, which may round otherwise than the library.
+            if second.constant == Some(2.0) {
+                left.clone().join(left, |left, right| Expression::Infix(left, "*", right))
+            } else {
+                left.join(right, |left, right| Expression::Call(Expression::text(name).into(), vec![*left, *right]))
+            }
+        } else {
+            let divisor = self.convert(right.clone(), &double);
+            steps.extend(rules.checks_zero.then(|| self.arithmetic(op, rules, divisor.clone(), divisor)));
+            let quotient = self.open_infix(&left, "/", &right).expect("a side is open");
+            quotient.map(|it| Expression::Call(Expression::text("__builtin_floor").into(), vec![it]))
+        };
+        let result = self.open_result(spelled, ty);
+        Some(self.value_after(steps, result))
     }
 
     /// As in Cython, both sides are first converted to the type of the result.
@@ -122,6 +180,15 @@ impl BodyChecker<'_, '_> {
         Some(match expr.op()? {
             (&Op::Int(number), _) if ty.is_open() && !(0..128).contains(&number) => {
                 let value = self.spelled(self.long(number));
+                self.in_shim(value, ty)
+            }
+            (&Op::Float(number), _) if ty.is_open() && f64::from(number as f32) != number => {
+                let value = self.spelled(self.typed(Op::Float(number), Type::number("double"), []));
+                self.in_shim(value, ty)
+            }
+            (Op::Convert(Conversion::FromObject), [object]) if ty.is_open() && ty.as_integer().is_none() => {
+                let value = self.conversion(Conversion::FromObject, object.clone(), &Type::number("double"));
+                let value = self.spelled(value);
                 self.in_shim(value, ty)
             }
             (Op::Convert(Conversion::Number) | Op::Nominal { .. }, [value])

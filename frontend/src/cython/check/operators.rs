@@ -72,7 +72,7 @@ impl BodyChecker<'_, '_> {
 
     /// A value of the type `ty`, which C has computed in the type of `expr`.
     fn computed(&self, expr: Expr, ty: Number) -> Value {
-        if expr.ty().as_number().is_some_and(|c| c.is_like(ty)) {
+        if expr.ty().as_number().is_some_and(|c| c == ty || c.is_like(ty) && !c.is_open && !ty.is_open) {
             Value::of(self.cast_number(expr, &Type::Number(ty)))
         } else {
             self.nominal(expr, ty, false)
@@ -362,16 +362,17 @@ impl BodyChecker<'_, '_> {
             operation = Operation { operands: operation.ty, c: operation.ty, ..operation };
         }
         let Operation { ty, operands: number, c, stores_operands } = operation;
-        let Rules { floors, checks_zero, .. } = self.rules(ty, directives);
-        if let Some(result) = self.open_binary([&left, &right], op, ty, !floors && !checks_zero) {
+        let (rules, sides) = (self.rules(ty, directives), [&left, &right]);
+        let open = self.open_binary(sides, op, ty, !rules.floors && !rules.checks_zero);
+        if let Some(result) = open.or_else(|| self.open_float_call(sides, op, ty, rules)) {
             return result;
         }
-        let number = number.closed();
         let [left, right] = [(left, first), (right, second)].map(|(side, given)| {
             let side = if stores_operands && !given.is_integer_literal { self.stored(side) } else { side };
-            self.convert(side, &Type::Number(number))
+            let side = self.convert(side, &Type::Number(number));
+            self.cast_number(side, &Type::Number(number.closed()))
         });
-        let expr = self.cast_number(self.arithmetic(op, self.rules(ty, directives), left, right), &Type::Number(c));
+        let expr = self.cast_number(self.arithmetic(op, rules, left, right), &Type::Number(c));
         match expr.as_int().filter(|_| are_literals) {
             Some(bits) => self.typed_literal(ty.exact(bits), Suffix { is_unsigned: false, longs }, ty),
             None => self.computed(expr, ty),

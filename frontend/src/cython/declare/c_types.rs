@@ -22,6 +22,17 @@ pub(super) struct OwnTypes {
     waiting: Vec<(StructId, Reader)>,
 }
 
+/// The words of C and C++ that are none of Python's.
+const RESERVED: &str = "alignas alignof asm auto bool case catch char concept const constexpr decltype default delete do \
+    double enum explicit export extern false float friend goto inline int long mutable namespace new noexcept nullptr \
+    operator private protected public register requires restrict short signed sizeof static struct switch template \
+    this throw true typedef typeid typename typeof union unsigned using virtual void volatile";
+
+/// The name that a member of the module's own has in C, as in Cython.
+pub(super) fn safe_in_c(name: Name) -> Name {
+    if RESERVED.split(' ').any(|word| name == word) { format!("__pyx_{name}").into() } else { name }
+}
+
 fn plain_number(number: Number) -> CType {
     CType::named(match number.base.as_str() {
         "Py_UNICODE" => "wchar_t",

@@ -277,7 +277,8 @@ impl Declarer<'_, '_> {
         });
         let (is_readable, is_writable) =
             (modifiers.is_public || modifiers.is_readonly, modifiers.is_public && !ty.is_const());
-        let field = Field::new(name, declared.c_name.unwrap_or(name), ty, offset);
+        let c_name = declared.c_name.unwrap_or(if is_foreign { name } else { super::c_types::safe_in_c(name) });
+        let field = Field::new(name, c_name, ty, offset);
         self.declared.classes[class].attributes.push(Attribute {
             field,
             span: self.span,

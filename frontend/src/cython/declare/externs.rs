@@ -111,12 +111,7 @@ impl Declarer<'_, '_> {
     fn as_told(&self, answer: Answer<Facts>, declared: Number, spelling: Name) -> Option<Number> {
         match answer {
             Answer::Known(facts) => number_with(facts, declared, spelling),
-            Answer::Unknown
-                if self.shim.is_portable()
-                    && declared.flavor == Flavor::Plain
-                    && !declared.is_float()
-                    && declared.size <= 8 =>
-            {
+            Answer::Unknown if self.shim.is_portable() && declared.flavor == Flavor::Plain && declared.size <= 8 => {
                 Some(declared.opened(spelling))
             }
             _ => Some(Number { foreign: Some(spelling), ..declared }),
@@ -231,9 +226,13 @@ impl Declarer<'_, '_> {
             }
             _ => self.as_told(answer, Number { flavor: Flavor::Plain, ..number }, spelled.to_string().into()),
         };
+        let is_unknown_to_c = number.flavor == Flavor::Plain
+            && number
+                .foreign
+                .is_some_and(|it| matches!(self.shim.facts(&CType::named(it), self.span.start), Answer::Refused(_)));
         match real.filter(|real| real.size <= 8 && real.is_float() == number.is_float()) {
             Some(real) if real.is_open => Type::Number(real),
-            Some(real) if !real.is_like(number) || number.is_open => {
+            Some(real) if !real.is_like(number) || number.is_open || is_unknown_to_c => {
                 Type::Number(Number { name: number.name, ..Number::like(real) })
             }
             _ => declared.clone(),

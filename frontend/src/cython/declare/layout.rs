@@ -162,7 +162,7 @@ impl Declarations {
             }
             _ => (b'O', Vec::new()),
         };
-        let kind = match ty.as_number().filter(|it| it.is_open).and_then(|it| it.foreign) {
+        let kind = match ty.as_integer().filter(|it| it.is_open).and_then(|it| it.foreign) {
             Some(name) => Size::symbolic(format_args!("PYL_IS_UNSIGNED({name}) ? 'u' : 'i'")),
             None => u32::from(kind).into(),
         };

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use pyrolith_foreign::Size;
 
+use super::c_types::safe_in_c;
 use super::{Declarer, Entries, Entry, Enum, Field, Home, OWN_MODULE, Site, Storage, Struct};
 use crate::cython::syntax::{self, TypeKind};
 use crate::cython::types::{Flavor, Number, StructId, Type};
@@ -80,7 +81,8 @@ impl Declarer<'_, '_> {
             if foreign.is_none() {
                 self.size_of(&ty);
             }
-            fields.push(Field::new(name, member.c_name.unwrap_or(name), ty, None));
+            let c_name = if foreign.is_none() { safe_in_c(name) } else { name };
+            fields.push(Field::new(name, member.c_name.unwrap_or(c_name), ty, None));
         }
         self.declared.structs[id].is_packed = is_packed;
         self.set_fields(id, fields);

@@ -79,6 +79,9 @@ pub enum Op {
 
     /// `(place)`.
     AddressOf,
+    /// `(object)`, as an argument of a call: the address of a word that owns a reference during the call, which a macro
+    /// may replace. A local variable gives its own reference, and gets what the word holds afterwards.
+    Replaceable,
     /// `(value, place)`.
     Assign,
     /// `(view, variable)`. Unless it keeps the owner, something else does that until the function ends.

@@ -184,6 +184,20 @@ impl Type {
         }
     }
 
+    /// Of two types that are [the same](Self::is_same): whether their values are held alike. A header's typedef need not
+    /// be what it is declared as.
+    pub fn has_sizes_of(&self, other: &Self) -> bool {
+        match (self.plain(), other.plain()) {
+            (Self::Tuple(own), Self::Tuple(others)) => {
+                own.iter().zip(others.iter()).all(|(own, it)| own.has_sizes_of(it))
+            }
+            (own, other) => own
+                .numeric_part()
+                .zip(other.numeric_part())
+                .is_none_or(|(own, other)| own == other || own.is_like(other) && !own.is_open && !other.is_open),
+        }
+    }
+
     /// Calls `visit` with this type and with each that it is made of.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);

@@ -59,7 +59,7 @@ impl Operand {
     }
 
     /// An integer literal in an operation on floats is written as a `double`, even beside a `float`.
-    fn c_within(self, operation: Number) -> Number {
+    pub fn c_within(self, operation: Number) -> Number {
         if self.is_integer_literal && operation.is_float() { Number::of("double") } else { self.c }
     }
 }

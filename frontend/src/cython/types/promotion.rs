@@ -7,7 +7,8 @@ use super::{Flavor, Number, Type};
 pub fn widest(left: Number, right: Number) -> Number {
     let is_enum = |number: Number| matches!(number.flavor, Flavor::Enum(_));
     let order = |it: Number| {
-        let size = if is_enum(it) && it.size <= 4 { 0 } else { it.size };
+        let size = as_declared(it).size;
+        let size = if is_enum(it) && size <= 4 { 0 } else { size };
         (it.is_float(), size, it.rank, it.is_unsigned(), it.name != it.base)
     };
     match (is_enum(left), is_enum(right)) {
@@ -17,9 +18,15 @@ pub fn widest(left: Number, right: Number) -> Number {
     }
 }
 
+/// Of an open number only the declaration is known.
+fn as_declared(number: Number) -> Number {
+    Number::named(&number.base).filter(|_| number.is_open).unwrap_or(number.closed())
+}
+
 /// C's integer promotion, which gives at least an `int`.
 pub fn promoted(number: Number) -> Number {
     match number.flavor {
+        _ if number.is_open => usual_conversion(number, Number::of("int")),
         Flavor::Plain if number.size >= 4 => number,
         Flavor::Character => Number::of("unsigned int"),
         _ if number.size > 4 => Number::of(if number.is_signed() { "long" } else { "unsigned long" }),
@@ -30,8 +37,17 @@ pub fn promoted(number: Number) -> Number {
 /// C's rule, the usual arithmetic conversions. Of two integers of one size, the unsigned one wins.
 pub fn usual_conversion(left: Number, right: Number) -> Number {
     let order = |it: Number| (it.is_float(), it.size, it.is_unsigned(), it.rank);
+    if left.is_open || right.is_open {
+        return open_sum(left, right, usual_conversion(as_declared(left), as_declared(right)));
+    }
     let (left, right) = (promoted(left), promoted(right));
     if order(right) > order(left) { right } else { left }
+}
+
+/// The type that the C compiler gives to the sum of the two. `like` is what their declarations suggest.
+fn open_sum(left: Number, right: Number, like: Number) -> Number {
+    let spelling = |it: Number| it.foreign.filter(|_| it.is_open).unwrap_or(Number::like(promoted(it.closed())).base);
+    like.opened(format!("__typeof__(({})0 + ({})0)", spelling(left), spelling(right)).into())
 }
 
 /// For the parts of two complex numbers. The result is soft only if both are.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::assignability::pointer_fits;
 use super::builtins::numeric_result;
 use super::promotion::{widest, widest_complex};
-use super::{ClassId, Flavor, Order, Type, View};
+use super::{ClassId, Flavor, Number, Order, Type, View};
 
 /// Gives the nearest class that both classes derive from.
 pub type CommonBase<'a> = &'a dyn Fn(ClassId, ClassId) -> Option<ClassId>;
@@ -19,7 +19,7 @@ pub fn spanning_type(left: &Type, right: &Type, common_base: CommonBase) -> Type
         (Type::Builtin(own), Type::Builtin(other)) if own.name == other.name && own != other => Type::builtin(own.name),
         (&Type::Complex(left), &Type::Complex(right)) => Some(Type::Complex(widest_complex(left, right))),
         (Type::Function(_), _) => spanning_pointer(left, right),
-        _ if left.is_same(right) => Some(left.clone()),
+        _ if left == right || left.is_same(right) && !left.is_open() && !right.is_open() => Some(left.clone()),
         (&Type::Complex(own), other) | (other, &Type::Complex(own)) => {
             part(other).map(|it| Type::Complex(widest(it, own)))
         }
@@ -56,6 +56,10 @@ pub fn variable_type(ty: &Type, may_overflow: bool, is_eager: bool) -> Type {
         Type::View(view) if view.may_be_indirect != 0 => Type::Object,
         plain if is_eager || plain.is_truth() => plain.clone(),
         Type::Number(number) | Type::Wide(number) if may_overflow && !number.is_float() => python(),
+        // Cython keeps only C's plain `float`, `double` and `double complex`.
+        Type::Number(number) if number.is_float() && number.name != number.base => python(),
+        Type::Wide(number) if number.is_float() => python(),
+        Type::Complex(part) if !part.is_soft() && !part.is_like(Number::of("double")) => python(),
         Type::Tuple(items) if items.iter().all(|item| item.numeric_part().is_some()) => python(),
         plain => plain.clone(),
     }

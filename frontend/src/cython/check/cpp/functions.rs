@@ -22,7 +22,11 @@ impl BodyChecker<'_, '_> {
         let is_place = matches!(part.1, Meaning::Place(Place::Typed(_)));
         let (given, pointer) = (self.natural_type(&part.1), parameter.ty.clone().pointer());
         let value = match part {
-            part @ (_, Meaning::Place(_)) if given.is_same(parameter.ty.plain()) => self.part_value(part).expr,
+            part @ (_, Meaning::Place(_))
+                if given.is_same(parameter.ty.plain()) && given.has_sizes_of(&parameter.ty) =>
+            {
+                self.part_value(part).expr
+            }
             part => self.part_as(part, &parameter.ty),
         };
         if !parameter.is_reference {
