@@ -95,7 +95,7 @@ def build(
     flags = {"-g": debug, "--shared-library": shared_library, "--no-shared-library": shared_library is False}
     options += [flag for flag, is_set in flags.items() if is_set]
     options += [f"-X{name}={value}" for name, value in (directives or {}).items()]
-    options += [f"-I={os.fspath(folder) or os.curdir}" for folder in include_dirs]
+    options += [f"-I={os.fspath(folder)}" for folder in include_dirs]
     messages, _ = execute("build", [*options, *arguments], sources)
     for warning in diagnostics_in(messages):
         warnings.warn_explicit(warning.message, CompileWarning, warning.file or "", warning.line or 0)

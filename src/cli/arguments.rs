@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
@@ -234,7 +235,7 @@ pub struct Common {
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     pub message_format: MessageFormat,
     /// Search a folder for .pxd files and C headers
-    #[arg(short = 'I', value_name = "DIR")]
+    #[arg(short = 'I', value_name = "DIR", value_parser = OsStringValueParser::new().map(folder))]
     include_folders: Vec<PathBuf>,
     /// Search a folder for libraries
     #[arg(short = 'L', value_name = "DIR")]
@@ -301,6 +302,11 @@ impl Common {
             instrumentation: self.fail_guards.clone().or(self.count_misses.then_some(Instrumentation::CountingMisses)),
         })
     }
+}
+
+/// Build scripts give an empty name for the current folder, as `os.path.dirname` does.
+fn folder(name: OsString) -> PathBuf {
+    if name.is_empty() { ".".into() } else { name.into() }
 }
 
 fn directive(text: &str) -> Result<(String, String), &'static str> {

@@ -132,9 +132,7 @@ class Converter:
             extension.include_dirs.append(os.path.dirname(source) or os.curdir)
         macros = [name if value is None else f"{name}={value}" for name, value in extension.define_macros]
         more = [f"--module-name={extension.name.removesuffix('.__init__')}", *(f"-D{macro}" for macro in macros)]
-        translate(
-            source, output, settings, [*more, *(f"-I={folder or os.curdir}" for folder in extension.include_dirs)]
-        )
+        translate(source, output, settings, [*more, *(f"-I={folder}" for folder in extension.include_dirs)])
         extension.sources = [str(output), *(it for it in extension.sources if Path(it) != output)]
         extension.depends += [path for path in files if path.endswith(".h") and path not in extension.depends]
         extension.is_from_pyrolith = True
