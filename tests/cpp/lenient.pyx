@@ -100,4 +100,4 @@ cdef extern from *:
 def case_a_header_may_lack_the_const_of_its_declaration():
     cdef char[2] text = [97, 0]
     cdef char *letters = text
-    same(first_letter(letters), 97)
+    assert first_letter(letters) == 97

@@ -36,7 +36,7 @@ cdef extern from "things.hpp" namespace "things" nogil:
         red, blue
 
     cpdef enum class Level "things::Colour"(unsigned char):
-        low "red", high "blue"
+        red "things::Colour::red", blue "ignored"
 
     enum Small:
         low "things::Small::low"
@@ -140,7 +140,7 @@ def same_level(Level level):
 
 
 def case_a_scoped_enum_has_only_its_members():
-    assert same_level(200) is <object>Level.high and raised(same_level, 2)[0] == "ValueError"
+    assert same_level(200) is <object>Level.blue and raised(same_level, 2)[0] == "ValueError"
 
 
 def case_approximate_declarations():
