@@ -14,16 +14,22 @@ PYL_INLINE int pyl_pull(PyThreadState *thread, PyObject *generator, PyObject **i
     return status;
 }
 
-PYL_OUTLINE PyObject *pyl_list_of_generator(PyThreadState *thread, PyObject *generator) {
-    PyObject *list = pyl_new_list(0), *item;
-    int status = list ? 0 : -1;
+/* Takes over `container`, which is NULL if making it has failed. `add` takes over each item. */
+PYL_INLINE PyObject *pyl_fill_from_generator(PyThreadState *thread, PyObject *container,
+                                             int (*add)(PyObject *, PyObject *), PyObject *generator) {
+    PyObject *item;
+    int status = container ? 0 : -1;
     while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
         if (status > 0)
-            status = pyl_list_append(list, item);
+            status = add(container, item);
     }
     if (status < 0)
-        Py_CLEAR(list);
-    return list;
+        Py_CLEAR(container);
+    return container;
+}
+
+PYL_OUTLINE PyObject *pyl_list_of_generator(PyThreadState *thread, PyObject *generator) {
+    return pyl_fill_from_generator(thread, pyl_new_list(0), pyl_list_append, generator);
 }
 
 PYL_SHORTCUT(pyl_shortcut_join) {

@@ -1,15 +1,7 @@
 /* Shortcuts for the builtin types, when they are called with one argument. */
 
 PYL_OUTLINE PyObject *pyl_set_of_generator(PyThreadState *thread, PyObject *generator) {
-    PyObject *set = pyl_new_set(), *item;
-    int status = set ? 0 : -1;
-    while (status == 0 && (status = pyl_pull(thread, generator, &item)) != 0) {
-        if (status > 0)
-            status = pyl_set_add(set, item);
-    }
-    if (status < 0)
-        Py_CLEAR(set);
-    return set;
+    return pyl_fill_from_generator(thread, pyl_new_set(), pyl_set_add, generator);
 }
 
 /* Hashing an item may change the list. */
